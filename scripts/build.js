@@ -7,8 +7,8 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 rmSync('dist', { recursive: true, force: true })
 await build({
   entryPoints: {
-    cli: 'apps/gateway/src/cli.ts',
-    'import-worker': 'apps/gateway/src/sources/import-worker.ts',
+    cli: 'apps/gateway/src/cli/main.ts',
+    'import-worker': 'apps/gateway/src/sources/background/import-worker.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -1,13 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Draft } from '../../packages/catalog/src/importers/draft.ts'
-import {
-  compileSource,
-  draftOpenApi,
-  draftToolList,
-  searchDocument,
-} from '../../packages/catalog/src/index.ts'
-import { identifier } from '../../packages/catalog/src/names.ts'
+import { draftOpenApi } from '../../packages/catalog/src/importers/openapi.ts'
+import { compileSource, draftToolList, searchDocument } from '../../packages/catalog/src/index.ts'
+import { identifier } from '../../packages/catalog/src/model/names.ts'
 import type { SearchDocument, SearchFamily } from '../../packages/catalog/src/search/search-types.ts'
 
 /** What search is given of a catalog, made by the product's own importer. */

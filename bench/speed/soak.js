@@ -16,7 +16,7 @@ const STDIO_SERVER = fileURLToPath(
 )
 const STAGES = 10
 const WARM_UP_STAGES = 2
-const LONGEST_DRAIN_MS = 15_000
+const MAX_DRAIN_MS = 15_000
 
 export async function soak(run) {
   for (const name of ['standard', ...run.collections.slice(1)]) await soakOn(run, COLLECTIONS[name])
@@ -100,7 +100,7 @@ async function mixFor(client, { name, family, group }, tools) {
 async function drained(server) {
   for (let waited = 0; ; waited += 500) {
     const { sockets, processes } = await server.usage()
-    if (sockets + processes === 0 || waited >= LONGEST_DRAIN_MS) return sockets + processes
+    if (sockets + processes === 0 || waited >= MAX_DRAIN_MS) return sockets + processes
     await sleep(500)
   }
 }

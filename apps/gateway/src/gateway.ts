@@ -1,31 +1,26 @@
 /** The composition root: what serves views, for HTTP, stdio and the command line alike. */
-import { type CallRecord, type Catalog, CatalogSearch, messageOf, parseDuration } from '@toolprism/catalog'
-import {
-  Pages,
-  type PlanSettings,
-  planView,
-  type ServerOptions,
-  selectionFor,
-  View,
-  type ViewServices,
-} from '@toolprism/views'
-import { RateLimits } from './access/rate-limits.ts'
-import { Signer } from './access/signer.ts'
+
+import { type Catalog, CatalogSearch, messageOf, parseDuration } from '@toolprism/catalog'
+import type { CallRecord } from '@toolprism/catalog/store'
+import { Pages, type PlanSettings, planView, selectionFor, View, type ViewServices } from '@toolprism/views'
 import { Learner } from './activity/learner.ts'
 import { Recorder } from './activity/recorder.ts'
+import { RateLimits } from './auth/rate-limits.ts'
+import { Signer } from './auth/signer.ts'
 import { CallRunner } from './calls/call-runner.ts'
-import type { CallSite, Visit } from './calls/call-site.ts'
-import { HttpCalls } from './calls/http-calls.ts'
-import { McpCalls } from './calls/mcp-calls.ts'
-import { ResultKeeper } from './calls/result-keeper.ts'
-import { loadProfiles } from './client-profiles.ts'
-import type { Log } from './log.ts'
-import { Connections } from './mcp-sources/connections.ts'
-import { packageVersion } from './package-files.ts'
+import { HttpCalls } from './calls/http/http-call.ts'
+import { McpCalls } from './calls/mcp-call.ts'
+import { ResultStore } from './calls/results/result-store.ts'
+import { loadProfiles } from './config/load-profiles.ts'
+import type { Log } from './config/log.ts'
+import { packageVersion } from './config/package-files.ts'
+import { Credentials } from './credentials/credentials.ts'
+import { OAuthTokens } from './credentials/oauth-tokens.ts'
+import { McpConnections } from './mcp-client/connections.ts'
+import type { ServerOptions } from './mcp-server/sdk-server.ts'
 import { repeat } from './repeat.ts'
-import { Credentials } from './secrets/credentials.ts'
-import { OAuthTokens } from './secrets/oauth-tokens.ts'
-import { Refresher } from './sources/refresher.ts'
+import type { CallContext, RequestContext } from './request-context.ts'
+import { Refresher } from './sources/background/refresher.ts'
 import type { Workspace } from './workspace.ts'
 
 const FOLLOW_MS = 250
@@ -40,7 +35,7 @@ export interface Gateway {
   log: Log
   limits: RateLimits
   signer: Signer
-  keeper: ResultKeeper
+  results: ResultStore
   search: CatalogSearch
   refresher: Refresher
   planSettings: PlanSettings
@@ -49,7 +44,7 @@ export interface Gateway {
   catalog(): Catalog
   /** Serves the newest revision now, without waiting to notice it. */
   catchUp(): Promise<void>
-  view(visit: Visit): View
+  view(context: RequestContext): View
   /** The longest that any call may run. */
   longestCallMs(): number
   /** Starts following the store and writing to it in the background. A single command needs neither. */
@@ -72,17 +67,17 @@ export async function openGateway(
   const search = new CatalogSearch()
   const limits = new RateLimits(store, settings)
   const signer = new Signer(store.database)
-  const keeper = new ResultKeeper(store.results, signer, settings)
+  const results = new ResultStore(store.results, signer, settings)
   const tokens = new OAuthTokens(vault, store.counters, upstream)
   const credentials = new Credentials(vault, tokens)
-  const connections = new Connections(workspace, credentials, log)
+  const connections = new McpConnections(workspace, credentials, log)
   const refresher = new Refresher(workspace, connections, log)
   const learner = settings.noLearning ? undefined : new Learner(store.learning, search)
   const pupil = teaches ? learner : undefined
   const recorder = new Recorder(store.activity, pupil, settings, onCall)
   const runner = new CallRunner(
-    new HttpCalls(upstream, credentials, keeper, settings),
-    new McpCalls(connections, keeper),
+    new HttpCalls(upstream, credentials, results, settings),
+    new McpCalls(connections, results),
     limits,
     recorder,
     settings,
@@ -134,14 +129,14 @@ export async function openGateway(
     log,
     limits,
     signer,
-    keeper,
+    results,
     search,
     refresher,
     planSettings,
     serverOptions: {
       info: { name: 'toolprism', version: packageVersion() },
       cache: { ttlMs: settings.listTtl, cacheScope: settings.noAuth ? 'public' : 'private' },
-      onBug: (error) => log.error({ err: error }, 'a request failed'),
+      onError: (error) => log.error({ err: error }, 'a request failed'),
     },
     catalog: () => catalog,
     catchUp,
@@ -151,21 +146,21 @@ export async function openGateway(
         ...[...catalog.sources.values()].map((source) => parseDuration(source.settings.timeout ?? '') ?? 0),
       ),
 
-    view(visit) {
-      const { caller, address, client, session } = visit
+    view(context) {
+      const { caller, address, client, session } = context
       const plan = planView(selectionFor(catalog, caller), address, client, planSettings)
-      const site: CallSite = { plan, ...visit }
+      const callContext: CallContext = { plan, ...context }
       return new View(
         plan,
         services,
         {
-          run: (call) => runner.run(call, site),
-          readResult: (request) => keeper.read(request, site),
+          run: (call) => runner.run(call, callContext),
+          readResult: (request) => results.read(request, callContext),
           admitDiscovery: () => limits.admitDiscovery(caller),
           searched: (query, results) => pupil?.searched(caller.id, query, results),
-          listed: (page) => recorder.listed(visit, page === 'later'),
+          listed: (page) => recorder.listed(context, page === 'later'),
           missed: (name) =>
-            recorder.called(visit, {
+            recorder.called(context, {
               name,
               family: '',
               given: {},

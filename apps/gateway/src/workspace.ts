@@ -1,17 +1,11 @@
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import {
-  CatalogEditor,
-  CatalogReader,
-  messageOf,
-  openStore,
-  type Store,
-  ToolprismError,
-} from '@toolprism/catalog'
-import { packageFile, packageVersion } from './package-files.ts'
-import { masterKey } from './secrets/master-key.ts'
-import { Vault } from './secrets/vault.ts'
-import type { Settings } from './settings.ts'
+import { CatalogEditor, CatalogReader, messageOf, systemClock, ToolprismError } from '@toolprism/catalog'
+import { openStore, type Store } from '@toolprism/catalog/store'
+import { packageFile, packageVersion } from './config/package-files.ts'
+import type { Settings } from './config/settings.ts'
+import { masterKey } from './credentials/master-key.ts'
+import { Vault } from './credentials/vault.ts'
 import { Upstream } from './upstream/upstream.ts'
 
 export const DATABASE_FILE = 'toolprism.db'
@@ -35,7 +29,7 @@ export async function openWorkspace(settings: Settings, actor: string): Promise<
     })
   }
   const location = databaseUrl ? { url: databaseUrl } : { file: join(data, DATABASE_FILE) }
-  const store = await openStore(location, packageFile('migrations'))
+  const store = await openStore(location, packageFile('migrations'), systemClock)
   const vault = new Vault(store.secrets, masterKey(settings), Boolean(databaseUrl))
   const upstream = new Upstream(`toolprism/${packageVersion()}`)
   return { settings, store, reader: new CatalogReader(store), vault, upstream, actor }
@@ -50,7 +44,7 @@ export function editCatalog(
   { store, reader, actor, settings }: Workspace,
   dryRun?: boolean,
 ): Promise<CatalogEditor> {
-  return CatalogEditor.open(store, reader, { actor, dryRun, history: settings.history })
+  return CatalogEditor.open(store, reader, { actor, dryRun, history: settings.history, clock: systemClock })
 }
 
 export function logChange({ store, actor }: Workspace, action: string, subject: string): Promise<void> {

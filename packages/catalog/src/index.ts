@@ -1,71 +1,77 @@
-export { Catalog, type FamilyFacts, indexAfter, type Source } from './catalog.ts'
-export type { ToolChange } from './catalog-diff.ts'
-export { CatalogEditor, type Publication } from './catalog-editor.ts'
-export { CatalogReader } from './catalog-reader.ts'
-export { CatalogSearch } from './catalog-search.ts'
-export { byName, compileSource, type Edition, type Listing, type Tool } from './edition.ts'
-export { type ErrorCode, messageOf, ToolprismError } from './errors.ts'
-export { exactDigits, parseExact, stringifyExact } from './exact-json.ts'
 export { bundle, mayReferToFiles } from './importers/bundle.ts'
-export type { Draft, Skipped, SourceKind } from './importers/draft.ts'
-export { draftOpenApi } from './importers/openapi.ts'
-export { decodeText, kindOf, listedTools, parseDocument, withoutFence } from './importers/parse-document.ts'
+export { type Draft, emptyDraft } from './importers/draft.ts'
+export { type DocumentFormat, draftDocument, formatOf, SERVER_LIST } from './importers/formats.ts'
+export { decodeText, parseDocument, withoutFence } from './importers/parse-document.ts'
 export { draftToolList } from './importers/tool-list.ts'
+export { type Clock, MAX_TIMER_MS, systemClock } from './model/clock.ts'
+export type { EditionKind, Listing, Skipped, Tool } from './model/edition.ts'
 export {
-  arrayOf,
+  DocumentError,
+  describeError,
+  type ErrorCode,
+  hasCode,
+  isProgrammingError,
+  messageOf,
+  ToolprismError,
+  throwWithPrefix,
+} from './model/errors.ts'
+export { exactDigits, parseExact, stringifyExact } from './model/exact-json.ts'
+export {
+  asArray,
+  asObject,
+  asString,
   digest,
+  getOwn,
   isObject,
   type JsonObject,
   jsonBytes,
   mapValues,
-  objectOf,
-  own,
-  textOf,
-} from './json.ts'
+} from './model/json.ts'
+export { compactJson, nestsDeeperThan } from './model/json-text.ts'
 export {
   durationSchema,
   type FamilyOverride,
   familyOverrideSchema,
   httpUrlSchema,
   type Manifest,
+  MODES,
+  type Mode,
   nameSchema,
-  type Origin,
   rateSchema,
   type SavedView,
   type Scope,
+  type SourceLocation,
   type SourceSettings,
   savedViewSchema,
-  scopeSchema,
   sourceSettingsSchema,
   type ToolOverride,
   toolOverrideSchema,
-} from './manifest.ts'
-export { defaultName, identifier, identityKey, snakeCase } from './names.ts'
-export { didYouMean, nearest } from './nearest.ts'
-export { pace } from './pace.ts'
-export { matchesPattern } from './pattern.ts'
-export { shorten } from './prose.ts'
-export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './quantities.ts'
+} from './model/manifest.ts'
+export {
+  type BUILT_IN_TOOL_NAMES,
+  byName,
+  defaultName,
+  identifier,
+  identityKey,
+  snakeCase,
+} from './model/names.ts'
+export { didYouMean, nearest } from './model/nearest.ts'
+export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
+export { pace } from './model/pace.ts'
+export { matchesPattern } from './model/pattern.ts'
+export { shorten } from './model/prose.ts'
+export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
 export type { BoundArguments, Callable } from './requests/bind-arguments.ts'
 export { buildRequest, type HttpRequest, serverUrl } from './requests/build-request.ts'
 export { decodeJson } from './requests/decode-value.ts'
-export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './requests/operation.ts'
 export { percentEncode } from './requests/styles.ts'
-export { type ExpandedSchema, expandSchema } from './schemas/expand.ts'
+export { Catalog, type FamilyFacts, indexAfter, type Source } from './revisions/catalog.ts'
+export type { ToolChange } from './revisions/catalog-diff.ts'
+export { CatalogEditor, type Publication } from './revisions/catalog-editor.ts'
+export { CatalogReader } from './revisions/catalog-reader.ts'
+export { compileSource } from './revisions/compile-source.ts'
+export { LISTED_SCHEMA_BYTES } from './schemas/portable.ts'
+export { CatalogSearch } from './search/catalog-search.ts'
 export { lessonWords } from './search/lesson-words.ts'
-export type { SearchAnswer, SearchRequest } from './search/search-types.ts'
-export { searchDocument } from './search-document.ts'
-export {
-  CALLS_PER_WRITE,
-  type CallFilter,
-  type CallRecord,
-  type Outcome,
-  type PageReads,
-} from './store/activity.ts'
-export type { Count } from './store/counters.ts'
-export type { Grants, KeyRecord } from './store/keys.ts'
-export type { SearchRecord } from './store/learning.ts'
-export type { StoredResult } from './store/results.ts'
-export type { SealedSecret, SecretAddress } from './store/secrets.ts'
-export type { SourceState, SourceStatus } from './store/source-states.ts'
-export { openStore, type Store, type StoreLocation } from './store/store.ts'
+export { searchDocument } from './search/search-document.ts'
+export type { SearchAnswer } from './search/search-types.ts'

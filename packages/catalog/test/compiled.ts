@@ -1,7 +1,7 @@
-import { compileSource } from '../src/edition.ts'
 import { draftOpenApi } from '../src/importers/openapi.ts'
 import { Callable } from '../src/requests/bind-arguments.ts'
 import { buildRequest, serverUrl } from '../src/requests/build-request.ts'
+import { compileSource } from '../src/revisions/compile-source.ts'
 import { SchemaSet } from '../src/schemas/schema-set.ts'
 
 export const SEEDED = { seed: 20_260_728, numRuns: 300 }

@@ -1,7 +1,7 @@
 /** The arguments of the three tools, read as leniently as models write them. */
 import { decodeJson, type JsonObject, shorten, ToolprismError } from '@toolprism/catalog'
 import { z } from 'zod'
-import { MOST_RESULTS } from './agent-tools.ts'
+import { MAX_RESULTS } from './agent-tools.ts'
 
 const count = z.coerce.number().int()
 
@@ -15,7 +15,7 @@ export const searchArguments = z.strictObject({
   limit: count
     .min(1)
     .default(5)
-    .transform((limit) => Math.min(limit, MOST_RESULTS)),
+    .transform((limit) => Math.min(limit, MAX_RESULTS)),
   offset: count.min(0).max(1_000_000).optional(),
 })
 

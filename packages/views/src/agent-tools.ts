@@ -4,7 +4,7 @@ import { describeFamilies, exampleQueries } from './overview.ts'
 import type { Selection } from './selection.ts'
 
 export const ALWAYS_LOAD = { 'anthropic/alwaysLoad': true }
-export const MOST_RESULTS = 25
+export const MAX_RESULTS = 25
 const LOCAL_READ = { readOnlyHint: true, openWorldHint: false }
 
 function listed(listing: Listing): string {
@@ -26,7 +26,7 @@ function searchTool(selection: Selection, then: string): string {
       properties: {
         query: { type: 'string', description: 'Empty to browse' },
         family: { type: 'string', description: 'Only this family, or family/group' },
-        limit: { type: 'integer', default: 5, maximum: MOST_RESULTS },
+        limit: { type: 'integer', default: 5, maximum: MAX_RESULTS },
         offset: { type: 'integer' },
       },
       required: ['query'],

@@ -2,8 +2,8 @@
 import {
   type CatalogSearch,
   didYouMean,
-  expandSchema,
   jsonBytes,
+  LISTED_SCHEMA_BYTES,
   type Listing,
   type SearchAnswer,
   shorten,
@@ -15,12 +15,11 @@ import { scopeOfNames, splitNames } from './scope.ts'
 import type { Selection } from './selection.ts'
 import { signatureText } from './signature.ts'
 
-const LISTED_SCHEMA_BYTES = 5000
 const OPENED_SCHEMA_BYTES = 12_000
 /** Each result before an offset is ranked too, so this bounds the work of one search. */
-const DEEPEST_OFFSET = 200
+const MAX_OFFSET = 200
 
-export interface Query {
+export interface ToolQuery {
   query: string
   family?: string | undefined
   limit: number
@@ -34,7 +33,7 @@ export interface FoundTool {
   matched: string[]
 }
 
-export interface Findings {
+export interface FoundTools {
   found: FoundTool[]
   /** When browsing: how many tools there are. */
   total?: number
@@ -42,7 +41,11 @@ export interface Findings {
   hint?: string
 }
 
-export async function findTools(scope: Selection, search: CatalogSearch, request: Query): Promise<Findings> {
+export async function findTools(
+  scope: Selection,
+  search: CatalogSearch,
+  request: ToolQuery,
+): Promise<FoundTools> {
   const { query, limit, offset = 0 } = request
   const names = splitNames(request.family?.toLowerCase())
   scope.requireNames(names)
@@ -69,10 +72,10 @@ export async function findTools(scope: Selection, search: CatalogSearch, request
     }
   }
 
-  if (offset > DEEPEST_OFFSET) {
+  if (offset > MAX_OFFSET) {
     throw new ToolprismError(
       'invalid',
-      `With a query, offset may be ${DEEPEST_OFFSET} at most. Use other words, or browse a family.`,
+      `With a query, offset may be ${MAX_OFFSET} at most. Use other words, or browse a family.`,
     )
   }
   const { hits, suggestions } = await search.search(selection.catalog, {
@@ -121,7 +124,7 @@ export async function definedResults(
     const result = results[index]
     if (!result || jsonBytes(results) <= limit) break
     result.description = shorten(result.description, 200)
-    result.inputSchema = expandSchema(await selection.catalog.callable(tool), '', 500).schema
+    result.inputSchema = (await selection.catalog.callable(tool)).expandSchema('', 500).schema
   }
   return results
 }
@@ -134,7 +137,7 @@ export async function describeTool(
 ): Promise<object> {
   const [[, listing] = []] = await selection.catalog.listings([tool])
   const budget = path ? Math.min(OPENED_SCHEMA_BYTES, limit - 3000) : LISTED_SCHEMA_BYTES
-  const { schema, abridged } = expandSchema(await selection.catalog.callable(tool), path, budget)
+  const { schema, abridged } = (await selection.catalog.callable(tool)).expandSchema(path, budget)
   const note = `These parts are abridged; give one as path to open it: ${shorten(abridged.join(', '), 600)}`
   return { ...listing, inputSchema: schema, ...(path && { path }), ...(abridged.length > 0 && { note }) }
 }

@@ -7,11 +7,11 @@ export {
 } from './client-profiles.ts'
 export { type FamilySummary, listFamilies, tokensOf } from './family-list.ts'
 export { describeTool, findTools, resultOf, type SearchResult, toolNamed } from './find-tools.ts'
-export type { ServerOptions } from './mcp-server.ts'
+
 export { Pages } from './pages.ts'
 export { scopeOfNames, splitNames } from './scope.ts'
 export { Selection } from './selection.ts'
-export { failure, type Session, type ToolCall, View, type ViewHost, type ViewServices } from './view.ts'
+export { errorResult, type Session, type ToolCall, View, type ViewHost, type ViewServices } from './view.ts'
 export {
   type PlanSettings,
   planView,

@@ -3,7 +3,7 @@ import {
   type Catalog,
   didYouMean,
   digest,
-  own,
+  getOwn,
   type Scope,
   shorten,
   type Tool,
@@ -13,7 +13,7 @@ import { LRUCache } from 'lru-cache'
 import { permits } from './scope.ts'
 
 /** Bounds the tools that all remembered selections of a revision refer to. */
-const MOST_REFERENCES = 2_000_000
+const MAX_REFERENCES = 2_000_000
 const remembered = new WeakMap<Catalog, LRUCache<string, Selection>>()
 
 export interface Tally {
@@ -56,7 +56,7 @@ export class Selection {
     if (!cache) {
       const sizeCalculation = (selection: Selection): number =>
         selection.tools.length + selection.id.length + 1000
-      cache = new LRUCache({ maxSize: MOST_REFERENCES, sizeCalculation })
+      cache = new LRUCache({ maxSize: MAX_REFERENCES, sizeCalculation })
       remembered.set(catalog, cache)
     }
     let selection = cache.get(id)
@@ -145,6 +145,8 @@ function tallyFamilies({ tools }: Selection): Map<string, FamilyTally> {
 }
 
 function fingerprintOf({ tools, catalog }: Selection): string {
-  const parts = tools.map((tool) => tool.hash + (own(catalog.manifest.tools, tool.name)?.description ?? ''))
+  const parts = tools.map(
+    (tool) => tool.hash + (getOwn(catalog.manifest.tools, tool.name)?.description ?? ''),
+  )
   return digest(parts.join(), 16)
 }

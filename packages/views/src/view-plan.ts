@@ -1,15 +1,16 @@
 /** Turns a route, a key and a client into a scope and a mode. */
+
 import {
   type Catalog,
   didYouMean,
-  type Grants,
-  own,
+  getOwn,
   type SavedView,
   type Scope,
   shorten,
   type Tool,
   ToolprismError,
 } from '@toolprism/catalog'
+import type { Grants } from '@toolprism/catalog/store'
 import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './client-profiles.ts'
 import { NO_TOOLS, scopeOfNames, splitNames } from './scope.ts'
 import { Selection } from './selection.ts'
@@ -48,7 +49,7 @@ function scopeOfView({ families, groups, include, exclude, readOnly }: SavedView
 /** All that a key may use. A key tied to a view that is gone has no tools. */
 export function selectionFor(catalog: Catalog, { scope, view }: Pick<Grants, 'scope' | 'view'>): Selection {
   if (view === undefined) return Selection.of(catalog, [scope])
-  const saved = own(catalog.manifest.views, view)
+  const saved = getOwn(catalog.manifest.views, view)
   return Selection.of(catalog, [scope, saved ? scopeOfView(saved) : NO_TOOLS])
 }
 

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { CallToolResult, Progress } from '@modelcontextprotocol/server'
 import {
+  asObject,
+  asString,
   type CatalogSearch,
   type JsonObject,
-  objectOf,
-  type Store,
   stringifyExact,
   type Tool,
   ToolprismError,
-  textOf,
 } from '@toolprism/catalog'
+import type { Store } from '@toolprism/catalog/store'
 import { callArguments, getArguments, parseArguments, searchArguments } from './agent-arguments.ts'
 import { ALWAYS_LOAD, agentTools, INSTRUCTIONS, progressiveTools } from './agent-tools.ts'
 import { definedResults, describeTool, findTools, resultOf, toolNamed } from './find-tools.ts'
@@ -17,7 +17,7 @@ import { type Page, type Pages, pageOf } from './pages.ts'
 import type { ViewPlan } from './view-plan.ts'
 
 /** How long a search waits for a client to list again. One that never does pays this on each new find. */
-const LONGEST_HOLD_MS = { known: 5000, unknown: 1500 }
+const MAX_HOLD_MS = { known: 5000, unknown: 1500 }
 const HOLD_POLL_MS = 20
 const SETTLE_MS = 300
 
@@ -50,10 +50,10 @@ export interface ViewServices {
 
 export interface Session {
   id: string
-  keyId: string
+  principalId: string
 }
 
-export interface CallContext extends Pick<ToolCall, 'signal' | 'onProgress'> {
+export interface CallOptions extends Pick<ToolCall, 'signal' | 'onProgress'> {
   /** Sends `tools/list_changed` on the call's own stream. */
   announceChange?: () => Promise<void>
 }
@@ -92,23 +92,26 @@ export class View {
   needsStream(name: string, given: JsonObject): boolean {
     if (name === 'search_tools') return this.plan.mode === 'progressive'
     const { selection } = this.plan
-    const tool = selection.tool((name === 'call_tool' ? textOf(given.name) : name).replace(/^mcp__.*__/, ''))
+    const tool = selection.tool(
+      (name === 'call_tool' ? asString(given.name) : name).replace(/^mcp__.*__/, ''),
+    )
     return tool !== undefined && selection.catalog.sourceOf(tool).edition.kind === 'mcp'
   }
 
   /** Throws only for an unknown tool. The mode decides what is shown, never what may run. */
-  async call(name: string, given: JsonObject, context: CallContext): Promise<CallToolResult> {
+  async call(name: string, given: JsonObject, context: CallOptions): Promise<CallToolResult> {
     const { signal, onProgress } = context
     const own = this.ownTool(name, given, context)
     return (
-      own?.catch(failure) ?? this.host.run({ tool: this.find(name), arguments: given, signal, onProgress })
+      own?.catch(errorResult) ??
+      this.host.run({ tool: this.find(name), arguments: given, signal, onProgress })
     )
   }
 
   private ownTool(
     name: string,
     given: JsonObject,
-    context: CallContext,
+    context: CallOptions,
   ): Promise<CallToolResult> | undefined {
     if (name === 'search_tools') return this.search(given, context)
     if (name === 'get_tool') return this.get(given)
@@ -128,7 +131,7 @@ export class View {
     }
   }
 
-  private async search(given: JsonObject, context: CallContext): Promise<CallToolResult> {
+  private async search(given: JsonObject, context: CallOptions): Promise<CallToolResult> {
     const { selection, mode, resultLimit } = this.plan
     const { search, longestQuery } = this.services
     const query = parseArguments(searchArguments, given)
@@ -159,9 +162,9 @@ export class View {
     return this.host.readResult(given)
   }
 
-  private async callByName(given: JsonObject, { signal, onProgress }: CallContext): Promise<CallToolResult> {
+  private async callByName(given: JsonObject, { signal, onProgress }: CallOptions): Promise<CallToolResult> {
     const call = parseArguments(callArguments, given)
-    const [values, select] = [objectOf(call.arguments), call.select || undefined]
+    const [values, select] = [asObject(call.arguments), call.select || undefined]
     if (call.name === 'read_result') return this.readResult(select ? { ...values, select } : values)
     return this.host.run({ tool: this.find(call.name), arguments: values, select, signal, onProgress })
   }
@@ -177,14 +180,14 @@ export class View {
   }
 
   /** Holds the search's result until the client has listed again, or a found tool misses its next model request. */
-  private async addToSession(names: string[], { announceChange, signal }: CallContext): Promise<void> {
+  private async addToSession(names: string[], { announceChange, signal }: CallOptions): Promise<void> {
     const { sessions } = this.services
     const { pinned, profile } = this.plan
     const unlisted = names.filter((name) => !pinned.some((tool) => tool.name === name))
-    const version = this.session && (await sessions.add(this.session.id, this.session.keyId, unlisted))
+    const version = this.session && (await sessions.add(this.session.id, this.session.principalId, unlisted))
     if (!this.session || !version || !announceChange) return
     await announceChange()
-    const deadline = Date.now() + LONGEST_HOLD_MS[profile?.refreshes ? 'known' : 'unknown']
+    const deadline = Date.now() + MAX_HOLD_MS[profile?.refreshes ? 'known' : 'unknown']
     while (Date.now() < deadline && !signal.aborted) {
       await sleep(HOLD_POLL_MS)
       if ((await sessions.found(this.session.id)).listed >= version)
@@ -198,7 +201,7 @@ function answer(value: object): CallToolResult {
 }
 
 /** An expected failure as a result that the model can act on. */
-export function failure(error: unknown): CallToolResult {
+export function errorResult(error: unknown): CallToolResult {
   if (!(error instanceof ToolprismError)) throw error
   return { content: [{ type: 'text', text: error.message }], isError: true }
 }

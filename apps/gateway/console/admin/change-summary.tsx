@@ -1,12 +1,12 @@
 import type { ToolChange } from '@toolprism/catalog'
 import type { VNode } from 'preact'
-import type { ChangeReport, SourceReport } from '../../src/sources/change-report.ts'
+import type { ChangeReport, SourceReport } from '../../src/sources/changes/change-report.ts'
 import { count, whole } from '../format.ts'
 import { Badge, type Tone } from '../parts/page.tsx'
 import { Notice } from '../parts/states.tsx'
 
-const MOST_SOURCES = 20
-const MOST_LINES = 100
+const MAX_SOURCES = 20
+const MAX_LINES = 100
 const TONES: Record<ToolChange['change'] | SourceReport['status'], Tone> = {
   added: 'good',
   changed: 'warn',
@@ -36,14 +36,14 @@ export function ChangeSummary({ sources, changes, failures, added, changed, remo
           {input}: {reason}
         </Notice>
       ))}
-      {sources.slice(0, MOST_SOURCES).map((source) => (
+      {sources.slice(0, MAX_SOURCES).map((source) => (
         <SourceChange key={source.name} {...source} />
       ))}
-      {sources.length > MOST_SOURCES && (
-        <p class="muted">And {count(sources.length - MOST_SOURCES, 'more source')}.</p>
+      {sources.length > MAX_SOURCES && (
+        <p class="muted">And {count(sources.length - MAX_SOURCES, 'more source')}.</p>
       )}
       <Lines label="Changed tools" total={changes.length}>
-        {ordered.slice(0, MOST_LINES).map(({ name, change, breaking }) => (
+        {ordered.slice(0, MAX_LINES).map(({ name, change, breaking }) => (
           <li key={name}>
             <Badge tone={TONES[change]}>{change}</Badge> <code>{name}</code>{' '}
             <span class="muted">{breaking.join('; ')}</span>
@@ -73,7 +73,7 @@ function SourceChange({ name, status, tools, skipped, warnings, advice }: Source
             {count(skipped.length, 'operation')} skipped, {count(warnings.length, 'warning')}
           </summary>
           <Lines label={`Notes on ${name}`} total={notes.length}>
-            {notes.slice(0, MOST_LINES).map((note) => (
+            {notes.slice(0, MAX_LINES).map((note) => (
               <li key={note}>{note}</li>
             ))}
           </Lines>

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { Choices } from '../../src/console/console-api.ts'
-import type { Diagnosis } from '../../src/doctor/doctor.ts'
-import type { Finding, FindingKind } from '../../src/doctor/finding.ts'
+import type { Choices } from '../../src/http/console/console-api.ts'
+import type { Diagnosis } from '../../src/operations/doctor/doctor.ts'
+import type { Finding, FindingKind } from '../../src/operations/doctor/finding.ts'
 import { count, whole } from '../format.ts'
 import { Field, type Option } from '../parts/form.tsx'
 import { Badge, Page } from '../parts/page.tsx'
@@ -23,7 +23,7 @@ const KINDS: Record<FindingKind, { title: string; href?(subject: string): string
 }
 
 /** Above this, a check of the whole catalog keeps the gateway busy for long, so it waits to be asked for. */
-const MOST_UNASKED = 10_000
+const MAX_UNASKED = 10_000
 
 export function DoctorPage({ query: { family = '' } }: Route): VNode {
   const choices = useResource<Choices>('console/api/choices')
@@ -45,7 +45,7 @@ export function DoctorPage({ query: { family = '' } }: Route): VNode {
     >
       <Loaded from={choices}>
         {({ tools }) =>
-          family || isAsked || tools <= MOST_UNASKED ? (
+          family || isAsked || tools <= MAX_UNASKED ? (
             <Report family={family} />
           ) : (
             <Empty title={`Checking ${count(tools, 'tool')} takes a while`} icon="doctor" action={ask}>

@@ -1,6 +1,6 @@
 import type { SourceState } from '@toolprism/catalog'
 import type { VNode } from 'preact'
-import type { SourceSummary } from '../../src/sources/sources.ts'
+import type { SourceSummary } from '../../src/operations/sources.ts'
 import { change } from '../api.ts'
 import { KINDS } from '../catalog/source-facts.tsx'
 import { count, matches, whole } from '../format.ts'

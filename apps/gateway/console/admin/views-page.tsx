@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { ViewSummary } from '../../src/owner/saved-views.ts'
+import type { ViewSummary } from '../../src/operations/saved-views.ts'
 import { change } from '../api.ts'
 import { ConnectButton } from '../catalog/connect.tsx'
 import { Chips } from '../catalog/source-facts.tsx'

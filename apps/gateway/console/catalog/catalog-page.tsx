@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { ToolsPage, ViewPage } from '../../src/console/tool-pages.ts'
+import type { ToolsPage, ViewPage } from '../../src/http/console/tool-pages.ts'
 import { matches, whole } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { Filter } from '../parts/form.tsx'
@@ -15,7 +15,7 @@ import { forecastOf, PerspectiveFields, perspectiveOf } from './perspective.tsx'
 import { SourceFacts } from './source-facts.tsx'
 import { LoadingMark, MethodMark } from './tool-marks.tsx'
 
-const MOST_SOURCES = 150
+const MAX_SOURCES = 150
 
 export function CatalogPage({ query }: Route): VNode {
   const resource = useResource<ViewPage>(withQuery('console/api/view', perspectiveOf(query)))
@@ -94,7 +94,7 @@ function SourceList({ view, chosen, query }: { view: ViewPage; chosen?: string; 
   const found = view.sources
     .filter(({ name, title }) => matches(filter, name, title))
     .sort((a, b) => a.title.localeCompare(b.title))
-  const shown = found.filter(({ name }, at) => at < MOST_SOURCES || name === chosen)
+  const shown = found.filter(({ name }, at) => at < MAX_SOURCES || name === chosen)
   const entry = (source: string | undefined, title: string, tools: number): VNode => (
     <a
       key={source}

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact'
-import type { Costs } from '../../src/console/family-pages.ts'
+import type { Costs } from '../../src/http/console/family-pages.ts'
 import { compact, count, whole } from '../format.ts'
 
 const WINDOW_TOKENS = 200_000
-const MOST_BANDS = 12
+const MAX_BANDS = 12
 
 interface Part {
   name: string
@@ -64,7 +64,7 @@ export function CostPicture({ costs, families, bands = [] }: CostPictureProps): 
 }
 
 function Bands({ parts, total }: { parts: readonly Part[]; total: number }): VNode {
-  const largest = parts.toSorted((a, b) => b.tokens - a.tokens).slice(0, MOST_BANDS)
+  const largest = parts.toSorted((a, b) => b.tokens - a.tokens).slice(0, MAX_BANDS)
   return (
     <>
       {largest.map(({ name, tokens }) => (

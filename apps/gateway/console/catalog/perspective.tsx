@@ -1,8 +1,8 @@
 /** The view and the client through which a page looks at the catalog. */
 import type { VNode } from 'preact'
-import { CLIENTS } from '../../src/clients/configurations.ts'
-import type { Choices } from '../../src/console/console-api.ts'
-import type { ViewPage } from '../../src/console/tool-pages.ts'
+import type { Choices } from '../../src/http/console/console-api.ts'
+import type { ViewPage } from '../../src/http/console/tool-pages.ts'
+import { CLIENTS } from '../../src/operations/client-configurations.ts'
 import { compact, count } from '../format.ts'
 import { Field, type Option } from '../parts/form.tsx'
 import { useResource } from '../resource.ts'

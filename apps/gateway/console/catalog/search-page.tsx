@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { SearchPage as Answer, SearchHit } from '../../src/console/tool-pages.ts'
+import type { SearchPage as Answer, SearchEntry } from '../../src/http/console/tool-pages.ts'
 import { count } from '../format.ts'
 import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded, Notice } from '../parts/states.tsx'
@@ -120,7 +120,15 @@ function NoResults({ suggestions }: Answer): VNode {
   )
 }
 
-function Hit({ hit, href, children }: { hit: SearchHit; href: string; children: ComponentChildren }): VNode {
+function Hit({
+  hit,
+  href,
+  children,
+}: {
+  hit: SearchEntry
+  href: string
+  children: ComponentChildren
+}): VNode {
   const { name, family, summary, signature, matched, deprecated } = hit
   return (
     <li>

@@ -1,6 +1,6 @@
-import type { SourceKind } from '@toolprism/catalog'
+import type { EditionKind } from '@toolprism/catalog'
 import type { VNode } from 'preact'
-import type { SourcePage } from '../../src/console/source-page.ts'
+import type { SourcePage } from '../../src/http/console/source-page.ts'
 import { Card, Facts } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { useResource } from '../resource.ts'
@@ -8,12 +8,12 @@ import { link, path, type Query, withQuery } from '../route.ts'
 import { useMe } from '../session.ts'
 import { perspectiveOf } from './perspective.tsx'
 
-export const KINDS: Record<SourceKind, string> = {
+export const KINDS: Record<EditionKind, string> = {
   openapi: 'OpenAPI',
   'tool-list': 'Saved tool list',
   mcp: 'MCP server',
 }
-const MOST_CHIPS = 12
+const MAX_CHIPS = 12
 
 export function SourceFacts({ name, query }: { name: string; query: Query }): VNode {
   const { admin, needsKey } = useMe()
@@ -64,11 +64,11 @@ export function Chips({ names, href }: { names: readonly string[]; href?(name: s
   ))
   return (
     <div class="chips">
-      {chips.slice(0, MOST_CHIPS)}
-      {chips.length > MOST_CHIPS && (
+      {chips.slice(0, MAX_CHIPS)}
+      {chips.length > MAX_CHIPS && (
         <details>
-          <summary>{chips.length - MOST_CHIPS} more</summary>
-          <div class="chips">{chips.slice(MOST_CHIPS)}</div>
+          <summary>{chips.length - MAX_CHIPS} more</summary>
+          <div class="chips">{chips.slice(MAX_CHIPS)}</div>
         </details>
       )}
     </div>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { ToolPage as Tool } from '../../src/console/tool-pages.ts'
+import type { ToolPage as Tool } from '../../src/http/console/tool-pages.ts'
 import { count } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { JsonText } from '../parts/json-text.tsx'

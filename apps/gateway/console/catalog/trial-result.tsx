@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
-import type { SentRequest, Trial } from '../../src/console/trial.ts'
+import type { SentRequest, TestCall } from '../../src/http/console/trial.ts'
 import { count, whole } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { JsonText } from '../parts/json-text.tsx'
 import { Badge, Card } from '../parts/page.tsx'
 
-export function TrialResult({ requests, messages, result, ms }: Trial): VNode {
+export function TrialResult({ requests, messages, result, ms }: TestCall): VNode {
   const top = useRef<HTMLDivElement>(null)
   useEffect(() => void top.current?.scrollIntoView({ block: 'nearest' }), [])
   const outcome = (
@@ -43,7 +43,7 @@ function requestText({ method, url, headers, body, omitted }: SentRequest): stri
   return [head, body, omitted > 0 && `… and ${count(omitted, 'more byte')}`].filter(Boolean).join('\n\n')
 }
 
-function Block({ block }: { block: Trial['result']['content'][number] }): VNode {
+function Block({ block }: { block: TestCall['result']['content'][number] }): VNode {
   if (block.type === 'text') return <JsonText what="the result" text={block.text} />
   if (block.type === 'image') return <img src={dataUrl(block)} alt="What the tool answered with" />
   // biome-ignore lint/a11y/useMediaCaption: an upstream's sound comes without captions

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { ToolEntry } from '../../src/console/tool-pages.ts'
-import type { Trial } from '../../src/console/trial.ts'
+import type { ToolEntry } from '../../src/http/console/tool-pages.ts'
+import type { TestCall } from '../../src/http/console/trial.ts'
 import { request } from '../api.ts'
 import { Dialog } from '../parts/dialog.tsx'
 import { Field, Form, Segments } from '../parts/form.tsx'
@@ -28,14 +28,14 @@ export function TryTool({
   /** JSON that was written by hand. It stands until the form is changed again. */
   const [written, setWritten] = useState<string>()
   const [isAsking, setAsking] = useState(false)
-  const [trial, setTrial] = useState<Trial>()
+  const [trial, setTrial] = useState<TestCall>()
   const fromForm = indented(argumentsText(parameters, typed))
   const given = editor === 'json' ? (written ?? fromForm) : fromForm
 
   async function send(): Promise<void> {
     setTrial(undefined)
     const body = `{"view":${JSON.stringify(view)},"arguments":${given}}`
-    setTrial(await request<Trial>('POST', path`console/api/tools/${name}/call`, { body }))
+    setTrial(await request<TestCall>('POST', path`console/api/tools/${name}/call`, { body }))
     setAsking(false)
   }
 

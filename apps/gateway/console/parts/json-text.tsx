@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { Copyable } from './copy.tsx'
 
 const TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g
-const DEEPEST_INDENT = 20
+const MAX_INDENT = 20
 
 export function isJson(text: string): boolean {
   try {
@@ -17,7 +17,7 @@ export function isJson(text: string): boolean {
 function layOut(json: string): { text: string; kind?: string }[] {
   const tokens = json.match(TOKEN) ?? []
   let depth = 0
-  const newLine = (): string => `\n${'  '.repeat(Math.min(depth, DEEPEST_INDENT))}`
+  const newLine = (): string => `\n${'  '.repeat(Math.min(depth, MAX_INDENT))}`
   return tokens.map((token, at) => {
     if (token === '{' || token === '[') depth++
     if (token === '}' || token === ']') depth--

@@ -1,8 +1,8 @@
 /** The only module that knows the Prometheus library. Every label has a bounded set of values. */
-import type { CallRecord } from '@toolprism/catalog'
+import type { CallRecord } from '@toolprism/catalog/store'
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 
-const MOST_FAMILY_LABELS = 200
+const MAX_FAMILY_LABELS = 200
 
 export class Metrics {
   private readonly registry = new Registry()
@@ -30,7 +30,7 @@ export class Metrics {
   private collectsProcess = false
 
   call({ family, outcome, durationMs }: CallRecord): void {
-    if (this.families.size < MOST_FAMILY_LABELS) this.families.add(family)
+    if (this.families.size < MAX_FAMILY_LABELS) this.families.add(family)
     this.calls.inc({ family: this.families.has(family) ? family : '(other)', outcome })
     this.durations.observe(durationMs / 1000)
   }

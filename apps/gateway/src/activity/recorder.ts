@@ -1,20 +1,19 @@
+import { type JsonObject, stringifyExact } from '@toolprism/catalog'
 import {
   CALLS_PER_WRITE,
   type CallRecord,
-  type JsonObject,
   type Outcome,
   type PageReads,
   type Store,
-  stringifyExact,
-} from '@toolprism/catalog'
-import { clientLabel, type Visit } from '../calls/call-site.ts'
-import { soundsSecret } from '../secrets/secret-content.ts'
-import type { Settings } from '../settings.ts'
+} from '@toolprism/catalog/store'
+import type { Settings } from '../config/settings.ts'
+import { isSecretName } from '../credentials/secret-content.ts'
+import { clientLabel, type RequestContext } from '../request-context.ts'
 import type { Learner } from './learner.ts'
 
 /** While the database is away, this many calls wait for it. Later ones are counted as lost. */
-const MOST_WAITING = 100_000
-const LONGEST_ARGUMENTS = 4000
+const MAX_WAITING = 100_000
+const MAX_ARGUMENTS_LENGTH = 4000
 
 export interface FinishedCall {
   name: string
@@ -39,12 +38,15 @@ export class Recorder {
     private readonly observe: (call: CallRecord) => void,
   ) {}
 
-  called(visit: Visit, { name, family, given, startedAt, outcome, status, bytes }: FinishedCall): void {
+  called(
+    context: RequestContext,
+    { name, family, given, startedAt, outcome, status, bytes }: FinishedCall,
+  ): void {
     const record: CallRecord = {
       at: startedAt,
-      requestId: visit.requestId,
-      keyId: visit.caller.id,
-      ...labelsOf(visit),
+      requestId: context.requestId,
+      principalId: context.caller.id,
+      ...labelsOf(context),
       family,
       tool: printable(name),
       outcome,
@@ -53,14 +55,15 @@ export class Recorder {
       bytes,
       arguments: this.settings.logArguments ? withoutSecrets(given) : null,
     }
-    if (this.calls.length < MOST_WAITING) this.calls.push(record)
+    if (this.calls.length < MAX_WAITING) this.calls.push(record)
     else this.lost++
-    if (outcome === 'ok') this.learner?.succeeded({ keyId: record.keyId, tool: name, at: startedAt })
+    if (outcome === 'ok')
+      this.learner?.succeeded({ principalId: record.principalId, tool: name, at: startedAt })
     this.observe(record)
   }
 
-  listed(visit: Visit, isLater: boolean): void {
-    const labels = labelsOf(visit)
+  listed(context: RequestContext, isLater: boolean): void {
+    const labels = labelsOf(context)
     const name = JSON.stringify(labels)
     const reads = this.pageReads.get(name) ?? { ...labels, firstPages: 0, laterPages: 0, at: Date.now() }
     reads[isLater ? 'laterPages' : 'firstPages']++
@@ -93,7 +96,7 @@ function printable(text: string): string {
     .toWellFormed()
 }
 
-function labelsOf({ caller, client, address }: Visit): Pick<CallRecord, 'key' | 'client' | 'view'> {
+function labelsOf({ caller, client, address }: RequestContext): Pick<CallRecord, 'key' | 'client' | 'view'> {
   return {
     key: printable(caller.name),
     client: printable(clientLabel(client)),
@@ -103,7 +106,7 @@ function labelsOf({ caller, client, address }: Visit): Pick<CallRecord, 'key' | 
 
 function withoutSecrets(given: JsonObject): string {
   const isCredential = (name: string): boolean =>
-    soundsSecret(name) && !/author(?!iz)|keyword|page|^key$/i.test(name)
+    isSecretName(name) && !/author(?!iz)|keyword|page|^key$/i.test(name)
   const hidden = JSON.stringify(given, (name, value) => (isCredential(name) ? '[redacted]' : value))
-  return stringifyExact(JSON.parse(hidden)).slice(0, LONGEST_ARGUMENTS).toWellFormed()
+  return stringifyExact(JSON.parse(hidden)).slice(0, MAX_ARGUMENTS_LENGTH).toWellFormed()
 }

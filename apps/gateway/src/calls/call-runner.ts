@@ -1,17 +1,18 @@
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { type Outcome, parseDuration, ToolprismError } from '@toolprism/catalog'
-import { failure, type ToolCall } from '@toolprism/views'
-import type { RateLimits } from '../access/rate-limits.ts'
+import { parseDuration, ToolprismError } from '@toolprism/catalog'
+import type { Outcome } from '@toolprism/catalog/store'
+import { errorResult, type ToolCall } from '@toolprism/views'
 import type { Recorder } from '../activity/recorder.ts'
-import type { Settings } from '../settings.ts'
+import type { RateLimits } from '../auth/rate-limits.ts'
+import type { Settings } from '../config/settings.ts'
+import type { CallContext } from '../request-context.ts'
 import { withDeadline } from '../upstream/deadline.ts'
 import { Slots } from '../upstream/slots.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
-import type { CallSite } from './call-site.ts'
-import type { Answer, CheckedCall, Sending } from './checked-call.ts'
-import type { HttpCalls } from './http-calls.ts'
-import type { McpCalls } from './mcp-calls.ts'
-import { checkSelect } from './select.ts'
+import type { Answer, CheckedCall, Sending } from './call.ts'
+import type { HttpCalls } from './http/http-call.ts'
+import type { McpCalls } from './mcp-call.ts'
+import { checkSelect } from './results/select.ts'
 
 /** A call, top to bottom: check its arguments, admit it, send it, shape the reply, record it. */
 export class CallRunner {
@@ -25,21 +26,21 @@ export class CallRunner {
     private readonly settings: Pick<Settings, 'timeout' | 'concurrency'>,
   ) {}
 
-  async run(call: ToolCall, site: CallSite): Promise<CallToolResult> {
+  async run(call: ToolCall, context: CallContext): Promise<CallToolResult> {
     const startedAt = Date.now()
     let answer: Answer
     let outcome: Outcome
     try {
-      const checked = await this.check(call, site)
-      const sending = this.prepare(checked, site)
-      await this.limits.admitCall(site.caller, checked.source)
+      const checked = await this.check(call, context)
+      const sending = this.prepare(checked, context)
+      await this.limits.admitCall(context.caller, checked.source)
       answer = await this.send(sending, checked)
       outcome = answer.result.isError ? 'upstream_error' : 'ok'
     } catch (error) {
-      answer = { result: failure(error), bytes: 0 }
+      answer = { result: errorResult(error), bytes: 0 }
       outcome = call.signal.aborted ? 'cancelled' : outcomeOf(error)
     }
-    this.recorder.called(site, {
+    this.recorder.called(context, {
       name: call.tool.name,
       family: call.tool.family,
       given: call.arguments,
@@ -51,17 +52,17 @@ export class CallRunner {
     return answer.result
   }
 
-  private async check(call: ToolCall, site: CallSite): Promise<CheckedCall> {
-    const { catalog } = site.plan.selection
+  private async check(call: ToolCall, context: CallContext): Promise<CheckedCall> {
+    const { catalog } = context.plan.selection
     const callable = await catalog.callable(call.tool)
     if (call.select) checkSelect(call.select)
     return { source: catalog.sourceOf(call.tool), callable, bound: callable.bind(call.arguments), ...call }
   }
 
-  private prepare(call: CheckedCall, site: CallSite): Sending {
+  private prepare(call: CheckedCall, context: CallContext): Sending {
     const { operation } = call.callable
-    if (operation.kind === 'http') return this.http.prepare(call, operation, site)
-    if (call.source.edition.kind === 'mcp') return this.mcp.prepare(call, operation.name, site)
+    if (operation.kind === 'http') return this.http.prepare(call, operation, context)
+    if (call.source.edition.kind === 'mcp') return this.mcp.prepare(call, operation.name, context)
     throw new ToolprismError(
       'unavailable',
       'Nothing was sent: this tool comes from a saved tool list, which has no address. The operator can import its MCP server instead.',

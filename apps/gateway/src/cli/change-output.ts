@@ -1,10 +1,10 @@
 import type { ToolChange } from '@toolprism/catalog'
-import type { ChangeReport, SourceReport } from '../sources/change-report.ts'
+import type { ChangeReport, SourceReport } from '../sources/changes/change-report.ts'
 import type { Invocation } from './command.ts'
 import { count, note, printable } from './output.ts'
 
-const MOST_LINES = 20
-const MOST_SOURCES = 150
+const MAX_LINES = 20
+const MAX_SOURCES = 150
 const SIGNS = { added: '+', changed: '~', removed: '-' }
 
 function some(lines: string[], most: number): string[] {
@@ -25,11 +25,11 @@ function sourceLines(source: SourceReport, changes: ToolChange[], isDryRun: bool
     `${name}: ${status}, ${count(status === 'removed' ? removed : tools, 'tool')}${detail}`,
     ...some(
       shown.toSorted((a, b) => b.breaking.length - a.breaking.length).map(changeLine),
-      isDryRun ? 1000 : MOST_LINES,
+      isDryRun ? 1000 : MAX_LINES,
     ),
     ...some(
       skipped.map(({ operation, reason }) => `  skipped ${operation}: ${reason}`),
-      MOST_LINES,
+      MAX_LINES,
     ),
     ...some(
       warnings.map((warning) => `  warning: ${warning}`),
@@ -58,14 +58,14 @@ export function reportChanges(
     const bySource = new Map(sources.map(({ name }): [string, ToolChange[]] => [name, []]))
     for (const tool of change.changes) bySource.get(tool.source)?.push(tool)
     const notable =
-      sources.length > MOST_SOURCES ? sources.filter((source) => source.skipped.length > 0) : sources
+      sources.length > MAX_SOURCES ? sources.filter((source) => source.skipped.length > 0) : sources
     const lines = notable.flatMap((source) => sourceLines(source, bySource.get(source.name) ?? [], isDryRun))
     const needy = sources.filter((source) => source.advice.length > 0).length
     if (notable !== sources && needy > 0)
       lines.push(`${count(needy, 'source')} need a credential or an address: see "toolprism sources".`)
 
     const entries = change.entries.map(({ name, change }) => `${name}: ${change}`)
-    lines.push(...some(entries, isDryRun ? 1000 : MOST_LINES))
+    lines.push(...some(entries, isDryRun ? 1000 : MAX_LINES))
 
     const totals = `${count(added, 'tool')} added, ${changed} changed, ${removed} removed, ${skipped} skipped`
     const failed = failures.length > 0 ? `; ${count(failures.length, 'input')} failed` : ''

@@ -7,7 +7,7 @@ import {
   type SettingName,
   type Settings,
   variableOf,
-} from '../settings.ts'
+} from '../config/settings.ts'
 import { closeWorkspace, openWorkspace, type Workspace } from '../workspace.ts'
 
 const EVERYWHERE: SettingName[] = ['data', 'databaseUrl']

@@ -6,7 +6,10 @@ export async function withGateway<T>(
   workspace: Workspace,
   use: (gateway: Gateway) => Promise<T>,
 ): Promise<T> {
-  const [{ openGateway }, { createLog }] = await Promise.all([import('../gateway.ts'), import('../log.ts')])
+  const [{ openGateway }, { createLog }] = await Promise.all([
+    import('../gateway.ts'),
+    import('../config/log.ts'),
+  ])
   const gateway = await openGateway(workspace, createLog('warn'), { teaches: false })
   return use(gateway).finally(() => gateway.close())
 }

@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto'
 import { ToolprismError } from '@toolprism/catalog'
 import { Hono, type MiddlewareHandler } from 'hono'
-import type { Authenticator } from '../access/authenticator.ts'
-import { Sessions } from '../access/sessions.ts'
 import type { Metrics } from '../activity/metrics.ts'
-import { managementApi } from '../api/management-api.ts'
-import { consoleApi } from '../console/console-api.ts'
-import { consoleFiles } from '../console/console-files.ts'
+import type { Authenticator } from '../auth/authenticator.ts'
 import type { Gateway } from '../gateway.ts'
-import type { ImportJobs } from '../sources/import-jobs.ts'
-import { type Env, type Exchange, header, STATUS } from './exchange.ts'
+import { Sessions } from '../mcp-server/sessions.ts'
+import type { Streams } from '../mcp-server/streams.ts'
+import type { ImportJobs } from '../sources/background/import-jobs.ts'
+import { managementApi } from './api/management-api.ts'
+import { consoleApi } from './console/console-api.ts'
+import { consoleFiles } from './console/console-files.ts'
+import { type Env, type HttpContext, header, STATUS } from './exchange.ts'
 import { familiesRoute } from './families-route.ts'
 import { McpRoute } from './mcp-route.ts'
 import { originCheck } from './origin-check.ts'
 import { adminOnly, signIn } from './sign-in.ts'
-import type { Streams } from './streams.ts'
 import { wellKnown } from './well-known.ts'
 
 export interface AppParts {
@@ -54,7 +54,7 @@ export function createApp({
   app.route('/.well-known', wellKnown(settings))
   app.route('/', consoleFiles(settings))
   app.get('/results/:token', async (c) => {
-    const { body, mediaType } = await gateway.keeper.behindLink(c.req.param('token'))
+    const { body, mediaType } = await gateway.results.behindLink(c.req.param('token'))
     // The bytes are an upstream's, so a browser must never run them as a page of this origin.
     return c.body(body as Uint8Array<ArrayBuffer>, 200, {
       'content-type': /^text\//.test(mediaType)
@@ -98,7 +98,7 @@ export function createApp({
 }
 
 /** An MCP client gets a JSON-RPC error, so that it can show the message. */
-function errorResponse(c: Exchange, { code, message, retryAfterSeconds }: ToolprismError): Response {
+function errorResponse(c: HttpContext, { code, message, retryAfterSeconds }: ToolprismError): Response {
   if (retryAfterSeconds) c.header('retry-after', String(retryAfterSeconds))
   if (code === 'too_large') c.header('connection', 'close')
   const isRpc = c.req.method === 'POST' && c.req.path.startsWith('/mcp')

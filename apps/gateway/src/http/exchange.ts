@@ -1,18 +1,19 @@
 /** What every route shares: the request's context, its body, and the one mapping of errors to statuses. */
+
 import type { HttpBindings } from '@hono/node-server'
-import { type ErrorCode, ToolprismError } from '@toolprism/catalog'
+import { type ErrorCode, nestsDeeperThan, ToolprismError } from '@toolprism/catalog'
 import type { Context } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
-import type { Caller } from '../access/authenticator.ts'
-import type { Settings } from '../settings.ts'
-import { readBody } from '../upstream/read-body.ts'
+import type { Caller } from '../auth/authenticator.ts'
+import type { Settings } from '../config/settings.ts'
+import { readStream } from '../upstream/read-body.ts'
 
 export interface Env {
   Bindings: HttpBindings
   Variables: { caller: Caller; requestId: string }
 }
 
-export type Exchange = Context<Env>
+export type HttpContext = Context<Env>
 
 export const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
   invalid: 400,
@@ -27,12 +28,12 @@ export const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
 }
 
 /** Straight from Node, which spares building a `Headers` for each request. */
-export function header(c: Exchange, name: string): string | undefined {
+export function header(c: HttpContext, name: string): string | undefined {
   const value = c.env.incoming.headers[name]
   return Array.isArray(value) ? value[0] : value
 }
 
-export function baseUrl(c: Exchange, { publicUrl }: Pick<Settings, 'publicUrl'>): string {
+export function baseUrl(c: HttpContext, { publicUrl }: Pick<Settings, 'publicUrl'>): string {
   return publicUrl ?? `http://${header(c, 'host')}`
 }
 
@@ -44,7 +45,7 @@ export function traceparentOf(text: unknown): string | undefined {
 }
 
 /** Aborts when the client goes away before it has its answer. */
-export function abandonment(c: Exchange): AbortController {
+export function clientAbort(c: HttpContext): AbortController {
   const controller = new AbortController()
   const { outgoing } = c.env
   if (outgoing.destroyed) controller.abort()
@@ -53,32 +54,21 @@ export function abandonment(c: Exchange): AbortController {
 }
 
 export async function readText(
-  c: Exchange,
+  c: HttpContext,
   settings: Pick<Settings, 'maxRequest' | 'maxDepth'>,
 ): Promise<string> {
   const limit = { bytes: settings.maxRequest, what: 'The request', flag: '--max-request' }
-  const bytes = await readBody(c.env.incoming, header(c, 'content-length'), limit).catch((error) => {
+  const bytes = await readStream(c.env.incoming, header(c, 'content-length'), limit).catch((error) => {
     throw error instanceof ToolprismError
       ? error
       : new ToolprismError('invalid', 'The request ended before its body did.')
   })
-  if (nestsDeeper(bytes, settings.maxDepth)) {
+  const text = bytes.toString()
+  if (nestsDeeperThan(text, settings.maxDepth)) {
     throw new ToolprismError(
       'invalid',
       `The request is nested deeper than the limit of ${settings.maxDepth} (--max-depth).`,
     )
   }
-  return bytes.toString()
-}
-
-function nestsDeeper(json: Buffer, most: number): boolean {
-  let depth = 0
-  for (let at = 0; at < json.length; at++) {
-    const byte = json[at]
-    if (byte === 0x22) {
-      for (at++; at < json.length && json[at] !== 0x22; at++) if (json[at] === 0x5c) at++
-    } else if ((byte === 0x5b || byte === 0x7b) && ++depth > most) return true
-    else if (byte === 0x5d || byte === 0x7d) depth--
-  }
-  return false
+  return text
 }

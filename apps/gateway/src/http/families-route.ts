@@ -2,12 +2,12 @@ import { type Catalog, digest } from '@toolprism/catalog'
 import { listFamilies, scopeOfNames, selectionFor, splitNames } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import type { Gateway } from '../gateway.ts'
-import { baseUrl, type Exchange, header } from './exchange.ts'
+import { baseUrl, type HttpContext, header } from './exchange.ts'
 
 const CACHE_BYTES = 16 * 2 ** 20
 
 /** `GET /mcp/family/`. Its ETag is a hash of what this caller sees, so it says nothing of other scopes. */
-export function familiesRoute(gateway: Gateway): (c: Exchange) => Response {
+export function familiesRoute(gateway: Gateway): (c: HttpContext) => Response {
   const { settings } = gateway.workspace
   const answers = new LRUCache<string, { body: Uint8Array<ArrayBuffer>; etag: string }>({
     maxSize: CACHE_BYTES,

@@ -1,17 +1,19 @@
 /** Every route under `/mcp`, for both eras of the protocol. */
+
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/server'
-import { textOf } from '@toolprism/catalog'
+import { asString } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
-import { answerPlainly, createServer, MODERN_REVISION, plainRequest } from '@toolprism/views/protocol'
-import type { Authenticator } from '../access/authenticator.ts'
-import type { ClientSession, Sessions } from '../access/sessions.ts'
-import type { Visit } from '../calls/call-site.ts'
-import { SwitchLog } from '../clients/switch-log.ts'
+import type { Authenticator } from '../auth/authenticator.ts'
 import type { Gateway } from '../gateway.ts'
-import { abandonment, baseUrl, type Exchange, header, readText, traceparentOf } from './exchange.ts'
-import { type McpMessage, PROGRESSIVE_REFUSAL, readMessage } from './mcp-message.ts'
-import type { Stream, Streams } from './streams.ts'
+import { type McpMessage, PROGRESSIVE_REFUSAL, readMessage } from '../mcp-server/message.ts'
+import { createServer } from '../mcp-server/sdk-server.ts'
+import type { ClientSession, Sessions } from '../mcp-server/sessions.ts'
+import { answerPlainly, MODERN_PROTOCOL_VERSION, plainRequest } from '../mcp-server/short-path.ts'
+import type { Stream, Streams } from '../mcp-server/streams.ts'
+import { SwitchLog } from '../mcp-server/switch-log.ts'
+import type { RequestContext } from '../request-context.ts'
+import { baseUrl, clientAbort, type HttpContext, header, readText, traceparentOf } from './exchange.ts'
 
 const LIST_CHANGED = 'event: message\ndata: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n'
 const KEEP_ALIVE_MS = 15_000
@@ -30,13 +32,13 @@ export class McpRoute {
     this.switches = new SwitchLog(gateway.log)
   }
 
-  async post(c: Exchange): Promise<Response> {
+  async post(c: HttpContext): Promise<Response> {
     const { gateway } = this
     const message = readMessage(await readText(c, gateway.workspace.settings))
     const session = message.isModern || message.method === 'initialize' ? undefined : await this.sessionOf(c)
-    const visit = this.visitOf(c, session, message)
-    const view = gateway.view(visit)
-    this.switches.note(visit, view.plan, message.method)
+    const context = this.contextOf(c, session, message)
+    const view = gateway.view(context)
+    this.switches.note(context, view.plan, message.method)
     if (message.body === undefined)
       return rpcError(c, null, {
         code: ProtocolErrorCode.ParseError,
@@ -50,10 +52,10 @@ export class McpRoute {
     if (plain) return sendPieces(c, await answerPlainly(plain, view, gateway.serverOptions, signal))
 
     if (message.id !== null && !message.method.startsWith('tools/'))
-      gateway.limits.admitDiscovery(visit.caller)
+      gateway.limits.admitDiscovery(context.caller)
     const handler = createMcpHandler(() => createServer(() => view, gateway.serverOptions, signal))
     if (message.method === 'subscriptions/listen') {
-      this.watch(c, visit, view, {
+      this.watch(c, context, view, {
         announce: () => handler.notify.toolsChanged(),
         end: () => void handler.close(),
       })
@@ -61,22 +63,22 @@ export class McpRoute {
     const request = new Request(c.req.url, { method: 'POST', headers: c.req.raw.headers, signal })
     const response = await handler.fetch(request, { parsedBody: message.body })
     if (message.method === 'initialize' && message.client && response.ok) {
-      c.env.outgoing.setHeader('mcp-session-id', await this.sessions.start(visit.caller.id, message.client))
+      c.env.outgoing.setHeader('mcp-session-id', await this.sessions.start(context.caller.id, message.client))
     }
     return response
   }
 
   /** The stream on which a 2025 session hears of changes. Only the SDK's stateful transport has one of its own. */
-  async get(c: Exchange): Promise<Response> {
+  async get(c: HttpContext): Promise<Response> {
     const session = await this.sessionOf(c)
-    const visit = this.visitOf(c, session)
-    const view = this.gateway.view(visit)
+    const context = this.contextOf(c, session)
+    const view = this.gateway.view(context)
     if (!session || c.req.method !== 'GET' || !header(c, 'accept')?.includes('text/event-stream'))
       return notAllowed(c)
 
     const { outgoing } = c.env
     const write = (text: string): unknown => outgoing.writableEnded || outgoing.write(text)
-    this.watch(c, visit, view, { announce: () => write(LIST_CHANGED), end: () => outgoing.end() })
+    this.watch(c, context, view, { announce: () => write(LIST_CHANGED), end: () => outgoing.end() })
     outgoing.writeHead(200, {
       'content-type': 'text/event-stream',
       'cache-control': 'no-cache, no-transform',
@@ -88,20 +90,24 @@ export class McpRoute {
     return RESPONSE_ALREADY_SENT
   }
 
-  async delete(c: Exchange): Promise<Response> {
+  async delete(c: HttpContext): Promise<Response> {
     const session = await this.sessionOf(c)
     if (!session) return notAllowed(c)
     await this.sessions.end(header(c, 'mcp-session-id') ?? '', session)
     return c.body(null, 200)
   }
 
-  private sessionOf(c: Exchange): Promise<ClientSession> | undefined {
+  private sessionOf(c: HttpContext): Promise<ClientSession> | undefined {
     const token =
-      header(c, 'mcp-protocol-version') === MODERN_REVISION ? undefined : header(c, 'mcp-session-id')
+      header(c, 'mcp-protocol-version') === MODERN_PROTOCOL_VERSION ? undefined : header(c, 'mcp-session-id')
     return token ? this.sessions.resume(token, c.var.caller.id) : undefined
   }
 
-  private visitOf(c: Exchange, session: ClientSession | undefined, message?: McpMessage): Visit {
+  private contextOf(
+    c: HttpContext,
+    session: ClientSession | undefined,
+    message?: McpMessage,
+  ): RequestContext {
     const client = message?.client ?? session?.client ?? { name: '', version: '' }
     const path = c.req.path.replace(/%2C/gi, ',').replace(/\/$/, '')
     return {
@@ -117,13 +123,13 @@ export class McpRoute {
 
   /** A 2026 client cancels by leaving. A 2025 client may also say so in another request of its session. */
   private cancellable(
-    c: Exchange,
+    c: HttpContext,
     session: ClientSession | undefined,
     { method, id, params }: McpMessage,
   ): AbortController {
-    const controller = abandonment(c)
+    const controller = clientAbort(c)
     if (session && method === 'notifications/cancelled')
-      this.running.get(`${session.id} ${textOf(params.requestId)}`)?.abort()
+      this.running.get(`${session.id} ${asString(params.requestId)}`)?.abort()
     if (session && method === 'tools/call') {
       const name = `${session.id} ${id}`
       this.running.set(name, controller)
@@ -132,22 +138,27 @@ export class McpRoute {
     return controller
   }
 
-  private watch(c: Exchange, visit: Visit, view: View, actions: Pick<Stream, 'announce' | 'end'>): void {
+  private watch(
+    c: HttpContext,
+    context: RequestContext,
+    view: View,
+    actions: Pick<Stream, 'announce' | 'end'>,
+  ): void {
     const reopen = async (): Promise<View> => {
       const caller = await this.authenticator.authenticate(header(c, 'authorization'))
-      if (visit.session) await this.sessionOf(c)
-      return this.gateway.view({ ...visit, caller })
+      if (context.session) await this.sessionOf(c)
+      return this.gateway.view({ ...context, caller })
     }
-    whenClosed(c, this.streams.add({ keyId: visit.caller.id, reopen, ...actions }, view))
+    whenClosed(c, this.streams.add({ principalId: context.caller.id, reopen, ...actions }, view))
   }
 }
 
-function whenClosed({ env: { outgoing } }: Exchange, act: () => unknown): void {
+function whenClosed({ env: { outgoing } }: HttpContext, act: () => unknown): void {
   if (outgoing.destroyed) act()
   else outgoing.once('close', act)
 }
 
-function sendPieces({ env: { outgoing } }: Exchange, pieces: (string | Buffer)[]): Response {
+function sendPieces({ env: { outgoing } }: HttpContext, pieces: (string | Buffer)[]): Response {
   const length = pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0)
   outgoing.writeHead(200, { 'content-type': 'application/json', 'content-length': length })
   for (const piece of pieces.slice(0, -1)) outgoing.write(piece)
@@ -155,11 +166,11 @@ function sendPieces({ env: { outgoing } }: Exchange, pieces: (string | Buffer)[]
   return RESPONSE_ALREADY_SENT
 }
 
-function rpcError(c: Exchange, id: McpMessage['id'], error: { code: number; message: string }): Response {
+function rpcError(c: HttpContext, id: McpMessage['id'], error: { code: number; message: string }): Response {
   return c.json({ jsonrpc: '2.0', id, error }, 400)
 }
 
-function notAllowed(c: Exchange): Response {
+function notAllowed(c: HttpContext): Response {
   const error = { code: -32000, message: 'Method not allowed. MCP requests are sent with POST.' }
   return c.json({ jsonrpc: '2.0', id: null, error }, 405, { allow: 'POST' })
 }

@@ -2,7 +2,7 @@
 import { isIP } from 'node:net'
 import { ToolprismError } from '@toolprism/catalog'
 import type { MiddlewareHandler } from 'hono'
-import type { Settings } from '../settings.ts'
+import type { Settings } from '../config/settings.ts'
 import { isLoopback, withoutBrackets } from '../upstream/address-guard.ts'
 import { type Env, header } from './exchange.ts'
 

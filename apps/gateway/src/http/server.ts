@@ -4,20 +4,20 @@ import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { getRequestListener } from '@hono/node-server'
 import { messageOf, ToolprismError } from '@toolprism/catalog'
-import { Authenticator } from '../access/authenticator.ts'
 import { Metrics } from '../activity/metrics.ts'
+import { Authenticator } from '../auth/authenticator.ts'
+import type { Log } from '../config/log.ts'
 import { openGateway } from '../gateway.ts'
-import type { Log } from '../log.ts'
+import { Streams } from '../mcp-server/streams.ts'
 import { repeat } from '../repeat.ts'
-import { ImportJobs } from '../sources/import-jobs.ts'
+import { ImportJobs } from '../sources/background/import-jobs.ts'
 import type { Workspace } from '../workspace.ts'
 import { createApp } from './app.ts'
-import { Streams } from './streams.ts'
 
 const STREAM_CHECK_MS = 250
 /** Longer than the idle time of common proxies, so that they close first. */
 const KEEP_ALIVE_MS = 75_000
-const LAST_WORDS_MS = 2000
+const SHUTDOWN_GRACE_MS = 2000
 
 export interface RunningServer {
   url: string
@@ -47,7 +47,7 @@ export async function startServer(workspace: Workspace, log: Log): Promise<Runni
     )
   })
   gateway.run()
-  const stopChecks = repeat(STREAM_CHECK_MS, () => streams.check(), gateway.serverOptions.onBug)
+  const stopChecks = repeat(STREAM_CHECK_MS, () => streams.check(), gateway.serverOptions.onError)
 
   const { address, port } = server.address() as AddressInfo
   const host = ['0.0.0.0', '::'].includes(address)
@@ -66,7 +66,10 @@ export async function startServer(workspace: Workspace, log: Log): Promise<Runni
       await stopChecks()
       streams.close()
       const sweeping = setInterval(() => server.closeIdleConnections(), 50)
-      const giveUp = setTimeout(() => server.closeAllConnections(), gateway.longestCallMs() + LAST_WORDS_MS)
+      const giveUp = setTimeout(
+        () => server.closeAllConnections(),
+        gateway.longestCallMs() + SHUTDOWN_GRACE_MS,
+      )
       await closed
       clearInterval(sweeping)
       clearTimeout(giveUp)

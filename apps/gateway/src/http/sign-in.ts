@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ToolprismError } from '@toolprism/catalog'
 import type { MiddlewareHandler } from 'hono'
-import { type Authenticator, bearerOf } from '../access/authenticator.ts'
-import { hasExpired } from '../access/oidc.ts'
-import type { RateLimits } from '../access/rate-limits.ts'
-import type { Settings } from '../settings.ts'
-import { type Env, type Exchange, header } from './exchange.ts'
+import { type Authenticator, bearerOf } from '../auth/authenticator.ts'
+import { hasExpired } from '../auth/oidc.ts'
+import type { RateLimits } from '../auth/rate-limits.ts'
+import type { Settings } from '../config/settings.ts'
+import { type Env, type HttpContext, header } from './exchange.ts'
 import { metadataUrl } from './well-known.ts'
 
 const RECHECK_MS = 400
@@ -25,7 +25,7 @@ export function signIn(
       if (!(error instanceof ToolprismError) || error.code !== 'unauthorized') throw error
       // A client renews its token only when it gets a 401, so an expired one must always get that.
       if (authorization && !hasExpired(bearerOf(authorization)))
-        limits.countFailedSignIn(addressOf(c, settings.trustProxy))
+        limits.countFailedSignIn(clientAddress(c, settings.trustProxy))
       const challenge = [
         'Bearer realm="toolprism"',
         authorization && 'error="invalid_token"',
@@ -40,7 +40,7 @@ export function signIn(
 }
 
 /** Cutting the connection cancels whatever the request still waits for, such as a slow or queued call. */
-function cutWhenRevoked({ env: { outgoing } }: Exchange, isRevoked: () => Promise<boolean>): void {
+function cutWhenRevoked({ env: { outgoing } }: HttpContext, isRevoked: () => Promise<boolean>): void {
   if (outgoing.destroyed) return
   const timer = setInterval(async () => {
     if (!(await isRevoked())) return
@@ -56,7 +56,7 @@ export const adminOnly: MiddlewareHandler<Env> = async (c, next) => {
 }
 
 /** Only the last entry of X-Forwarded-For was written by the proxy; a client can write the others. */
-function addressOf(c: Exchange, trustProxy: boolean): string {
+function clientAddress(c: HttpContext, trustProxy: boolean): string {
   const forwarded = trustProxy ? header(c, 'x-forwarded-for')?.split(',').at(-1)?.trim() : undefined
   return forwarded?.slice(0, 64) || c.env.incoming.socket.remoteAddress || ''
 }

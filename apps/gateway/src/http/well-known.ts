@@ -1,7 +1,7 @@
 import { Hono } from 'hono'
-import { readScopeMapping } from '../access/oidc-scopes.ts'
-import type { Settings } from '../settings.ts'
-import { baseUrl, type Env, type Exchange } from './exchange.ts'
+import { readScopeMapping } from '../auth/oidc-scopes.ts'
+import type { Settings } from '../config/settings.ts'
+import { baseUrl, type Env, type HttpContext } from './exchange.ts'
 
 const FOLDER = '/.well-known'
 const METADATA = '/oauth-protected-resource'
@@ -27,12 +27,12 @@ export function wellKnown(settings: Settings): Hono<Env> {
 }
 
 /** Where the metadata of the route that was asked for is. */
-export function metadataUrl(c: Exchange, settings: Pick<Settings, 'publicUrl'>): string {
+export function metadataUrl(c: HttpContext, settings: Pick<Settings, 'publicUrl'>): string {
   const path = pathOf(c)
   return baseUrl(c, settings) + FOLDER + METADATA + (/^\/mcp(\/|$)/.test(path) ? path : '')
 }
 
 /** Still percent-encoded, so that it can stand in a quoted header value. */
-function pathOf(c: Exchange): string {
+function pathOf(c: HttpContext): string {
   return new URL(c.req.url).pathname
 }

@@ -1,4 +1,5 @@
-import { type Count, parseDuration, type Source, type Store } from '@toolprism/catalog'
+import { parseDuration, type Source } from '@toolprism/catalog'
+import type { Count, Store } from '@toolprism/catalog/store'
 
 /**
  * Takes a source's one read for this interval, on behalf of all replicas. An import takes it too, so

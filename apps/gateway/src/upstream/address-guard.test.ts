@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { classifyAddress, isLoopback, refusal } from './address-guard.ts'
+import { blockedAddressError, classifyAddress, isLoopback } from './address-guard.ts'
 
 test.each([
   ['public', '93.184.216.34 172.15.255.255 172.32.0.0 100.128.0.0 2606:4700::1 ::ffff:93.184.216.34'],
@@ -15,7 +15,8 @@ test.each([
 })
 
 test('leave to reach private addresses never extends to link-local ones', () => {
-  const isRefused = (address, mayBePrivate) => refusal('host', address, mayBePrivate) !== undefined
+  const isRefused = (address, mayBePrivate) =>
+    blockedAddressError('host', address, mayBePrivate) !== undefined
   const verdicts = (address) => [isRefused(address, false), isRefused(address, true)]
   expect(['93.184.216.34', '10.0.0.1', '169.254.0.1'].map(verdicts)).toEqual([
     [false, false],

@@ -49,7 +49,11 @@ export function isLoopback(host: string): boolean {
 }
 
 /** The error for connecting to an address, or undefined if that is allowed. */
-export function refusal(host: string, address: string, mayBePrivate: boolean): ToolprismError | undefined {
+export function blockedAddressError(
+  host: string,
+  address: string,
+  mayBePrivate: boolean,
+): ToolprismError | undefined {
   const kind = classifyAddress(address)
   if (kind === 'public' || (kind === 'private' && mayBePrivate)) return undefined
   const why =
@@ -64,9 +68,10 @@ export function guardedLookup(mayBePrivate: boolean): LookupFunction {
   return (host, options, callback) => {
     lookup(host, { ...options, all: true }, (error, found) => {
       if (error) return callback(error, [])
-      const allowed = found.filter(({ address }) => !refusal(host, address, mayBePrivate))
+      const allowed = found.filter(({ address }) => !blockedAddressError(host, address, mayBePrivate))
       const [first] = allowed
-      if (!first) return callback(refusal(host, found[0]?.address ?? '', mayBePrivate) ?? null, [])
+      if (!first)
+        return callback(blockedAddressError(host, found[0]?.address ?? '', mayBePrivate) ?? null, [])
       return options.all ? callback(null, allowed) : callback(null, first.address, first.family)
     })
   }

@@ -26,7 +26,7 @@ export async function withDeadline<T>(
 }
 
 /** Stops waiting when the signal aborts. The work itself goes on, for others who share it. */
-export function abandonable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abandon = (): void => reject(signal.reason)
     if (signal.aborted) abandon()

@@ -18,7 +18,7 @@ export function tooLarge({ what, bytes, flag }: SizeLimit): ToolprismError {
 }
 
 /** Stops reading at the limit, and leaves the stream to its owner. */
-export function readBody(stream: Readable, declaredLength: unknown, limit: SizeLimit): Promise<Buffer> {
+export function readStream(stream: Readable, declaredLength: unknown, limit: SizeLimit): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     stream.on('error', reject)
     if (Number(declaredLength) > limit.bytes) return reject(tooLarge(limit))

@@ -2,7 +2,7 @@ import { mapValues } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { type SizeLimit, tooLarge } from './read-body.ts'
 
-export interface RawReply {
+export interface RawResponse {
   status: number
   headers: Record<string, string | undefined>
   body: Buffer
@@ -14,11 +14,11 @@ export function roundTrip(
   request: Dispatcher.DispatchOptions,
   signal: AbortSignal,
   limit: SizeLimit,
-): Promise<RawReply> {
+): Promise<RawResponse> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted()
     let running: Dispatcher.DispatchController | undefined
-    let head: Omit<RawReply, 'body'> = { status: 0, headers: {} }
+    let head: Omit<RawResponse, 'body'> = { status: 0, headers: {} }
     const chunks: Buffer[] = []
     let length = 0
     const abort = (): void => {

@@ -1,4 +1,4 @@
-import { abandonable } from './deadline.ts'
+import { untilAborted } from './deadline.ts'
 
 interface Queue {
   running: number
@@ -28,7 +28,7 @@ export class Slots {
     })
     queue.waiting.add(wake)
     try {
-      await abandonable(turn, signal)
+      await untilAborted(turn, signal)
     } catch (error) {
       if (!queue.waiting.delete(wake)) this.release(source, queue)
       throw error

@@ -3,12 +3,12 @@ import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type HttpRequest, isSafeMethod, messageOf, ToolprismError } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
-import { guardedLookup, refusal, withoutBrackets } from './address-guard.ts'
-import type { Reach } from './reach.ts'
+import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
+import type { AllowedPrivateHosts } from './private-hosts.ts'
 import { decompress, type SizeLimit } from './read-body.ts'
-import { type RawReply, roundTrip } from './round-trip.ts'
+import { type RawResponse, roundTrip } from './round-trip.ts'
 
-const MOST_REDIRECTS = 5
+const MAX_REDIRECTS = 5
 const RETRY_DELAYS_MS = [100, 300]
 const BROKEN = new Set(['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH'])
 const NEVER_CONNECTED =
@@ -16,13 +16,13 @@ const NEVER_CONNECTED =
 const HARMLESS_HEADERS = ['accept', 'user-agent', 'traceparent']
 
 /** With its body decompressed. */
-export interface Reply extends RawReply {
+export interface HttpResponse extends RawResponse {
   /** Where the reply came from, after redirects. */
   url: string
 }
 
 export interface SendOptions {
-  reach: Reach
+  privateHosts: AllowedPrivateHosts
   signal: AbortSignal
   limit: SizeLimit
   /** Texts that must not be in the address of a redirect to another origin. */
@@ -37,20 +37,20 @@ export class Upstream {
   constructor(readonly userAgent: string) {}
 
   /** For a library that makes its own requests. It must not follow redirects to other hosts. */
-  dispatcherFor(origin: string, reach: Reach): Promise<Dispatcher> {
-    const mayBePrivate = reach === 'any' || reach.includes(new URL(origin).hostname)
+  dispatcherFor(origin: string, privateHosts: AllowedPrivateHosts): Promise<Dispatcher> {
+    const mayBePrivate = privateHosts === 'any' || privateHosts.includes(new URL(origin).hostname)
     const agent = this.agents.get(mayBePrivate) ?? guardedAgent(mayBePrivate)
     this.agents.set(mayBePrivate, agent)
     return agent
   }
 
   /** Follows redirects and retries safe methods briefly. A write is sent exactly once. */
-  async send(request: HttpRequest, options: SendOptions, hops = 0): Promise<Reply> {
+  async send(request: HttpRequest, options: SendOptions, hops = 0): Promise<HttpResponse> {
     const reply = await this.sendWithRetries(request, options)
     const next = redirected(request, reply, options.secrets ?? [])
     if (!next || (options.staysOnOrigin && next.origin !== request.origin)) return reply
-    if (hops === MOST_REDIRECTS) {
-      const problem = `redirected more than ${MOST_REDIRECTS} times, probably in a loop.`
+    if (hops === MAX_REDIRECTS) {
+      const problem = `redirected more than ${MAX_REDIRECTS} times, probably in a loop.`
       throw new ToolprismError('upstream', `${request.origin} ${problem}`)
     }
     const following = this.send(next, options, hops + 1)
@@ -64,7 +64,7 @@ export class Upstream {
     for (const agent of this.agents.values()) await (await agent).destroy()
   }
 
-  private async sendWithRetries(request: HttpRequest, options: SendOptions): Promise<Reply> {
+  private async sendWithRetries(request: HttpRequest, options: SendOptions): Promise<HttpResponse> {
     for (let attempt = 0; ; attempt++) {
       const delay = isSafeMethod(request.method) ? RETRY_DELAYS_MS[attempt] : undefined
       try {
@@ -78,12 +78,15 @@ export class Upstream {
     }
   }
 
-  private async sendOnce(request: HttpRequest, { reach, signal, limit }: SendOptions): Promise<Reply> {
+  private async sendOnce(
+    request: HttpRequest,
+    { privateHosts, signal, limit }: SendOptions,
+  ): Promise<HttpResponse> {
     const { method, origin, target } = request
     const sent = { 'user-agent': this.userAgent, ...request.headers, 'accept-encoding': 'gzip, br' }
     const options = { origin, path: target, method, headers: sent, body: request.body }
     const { status, headers, body } = await roundTrip(
-      await this.dispatcherFor(origin, reach),
+      await this.dispatcherFor(origin, privateHosts),
       options,
       signal,
       limit,
@@ -106,13 +109,17 @@ async function guardedAgent(mayBePrivate: boolean): Promise<Dispatcher> {
     connect: (options, callback) => {
       // A literal address is never looked up.
       const host = withoutBrackets(options.hostname)
-      const refused = isIP(host) ? refusal(host, host, mayBePrivate) : undefined
+      const refused = isIP(host) ? blockedAddressError(host, host, mayBePrivate) : undefined
       return refused ? queueMicrotask(() => callback(refused, null)) : connect(options, callback)
     },
   })
 }
 
-function redirected(request: HttpRequest, reply: Reply, secrets: readonly string[]): HttpRequest | undefined {
+function redirected(
+  request: HttpRequest,
+  reply: HttpResponse,
+  secrets: readonly string[],
+): HttpRequest | undefined {
   const { status, headers } = reply
   const isSafe = isSafeMethod(request.method)
   // Only 303 says that a write was done. Following another redirect would send it twice or lose it.

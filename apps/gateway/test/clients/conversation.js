@@ -4,7 +4,7 @@ import { appendFileSync, mkdirSync, openSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { scriptedModel } from './scripted-model.js'
 
-const LONGEST_MS = 240_000
+const MAX_MS = 240_000
 
 /**
  * One conversation of a real client in a new home folder, with no environment but its own.
@@ -25,7 +25,7 @@ export async function converse(client, { packages, folder, configuration, key, g
   const output = openSync(join(folder, 'client.log'), 'a')
   const run = (command, args) =>
     once(
-      spawn(command, args, { cwd: project, env, stdio: ['ignore', output, output], timeout: LONGEST_MS }),
+      spawn(command, args, { cwd: project, env, stdio: ['ignore', output, output], timeout: MAX_MS }),
       'exit',
     )
   try {

@@ -1,7 +1,7 @@
-import { messageOf } from '../errors.ts'
-import { isObject, type JsonObject } from '../json.ts'
+import { messageOf } from '../model/errors.ts'
+import { isObject, type JsonObject } from '../model/json.ts'
 
-const MOST_FILES = 5000
+const MAX_FILES = 5000
 const FILES_KEY = 'x-toolprism-files'
 
 /** Reads a referenced file, or throws why it may not be read. */
@@ -16,18 +16,18 @@ export function mayReferToFiles(text: string): boolean {
  * Makes a split document whole, in place: each referenced file is attached to the root and every `$ref`
  * becomes local. A reference that cannot be read is left as it is. Returns why, for each such file.
  */
-export async function bundle(root: JsonObject, location: URL, read: ReadReference): Promise<string[]> {
+export async function bundle(root: JsonObject, documentUrl: URL, read: ReadReference): Promise<string[]> {
   const files: JsonObject = {}
-  const prefixes = new Map<string, string | undefined>([[location.href, '#']])
-  const queue: [unknown, URL][] = [[root, location]]
+  const prefixes = new Map<string, string | undefined>([[documentUrl.href, '#']])
+  const queue: [unknown, URL][] = [[root, documentUrl]]
   const problems: string[] = []
 
   const prefixOf = async (url: URL, written: string): Promise<string | undefined> => {
     if (prefixes.has(url.href)) return prefixes.get(url.href)
     prefixes.set(url.href, undefined)
     try {
-      if (prefixes.size > MOST_FILES)
-        throw new Error(`is past the limit of ${MOST_FILES} files in one document.`)
+      if (prefixes.size > MAX_FILES)
+        throw new Error(`is past the limit of ${MAX_FILES} files in one document.`)
       const key = String(prefixes.size)
       files[key] = await read(url)
       queue.push([files[key], url])

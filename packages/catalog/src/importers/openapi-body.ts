@@ -1,9 +1,9 @@
-import { booleanOf, type JsonObject, mapValues, objectOf, textOf } from '../json.ts'
-import { plainText } from '../prose.ts'
+import { asBoolean, asObject, asString, type JsonObject, mapValues } from '../model/json.ts'
+import { type Body, type FieldEncoding, TEXT_MEDIA } from '../model/operation.ts'
+import { plainText } from '../model/prose.ts'
+import type { Schema } from '../model/schema.ts'
 import { holdsBytes } from '../requests/encode-body.ts'
-import { type Body, type FieldEncoding, TEXT_MEDIA } from '../requests/operation.ts'
 import { membersOf } from '../schemas/portable.ts'
-import type { Schema } from '../schemas/schema.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
 import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 
@@ -25,11 +25,11 @@ export function readBody(
   reader: SchemaReader,
   schemas: SchemaSet,
 ): Body | undefined {
-  const content = objectOf(requestBody.content)
+  const content = asObject(requestBody.content)
   const offered = Object.keys(content)
   let chosen = PREFERRED.map((kind) => offered.find((type) => kind.test(type))).find(Boolean)
   if (!chosen) return undefined
-  const schemaFor = (type: string): Schema => reader.read(objectOf(content[type]).schema)
+  const schemaFor = (type: string): Schema => reader.read(asObject(content[type]).schema)
   const multipart = offered.find((type) => /^multipart\//i.test(type))
   const hasFile = (type: string): boolean =>
     membersOf(schemaFor(type), schemas).some((member) => holdsBytes(member.schema, schemas))
@@ -45,17 +45,17 @@ export function readBody(
   const body: Body = {
     format,
     mediaType,
-    required: booleanOf(requestBody.required) ?? false,
+    required: asBoolean(requestBody.required) ?? false,
     schema: written,
   }
-  const description = plainText(textOf(requestBody.description), 1000)
+  const description = plainText(asString(requestBody.description), 1000)
   if (description) body.description = description
   if (format === 'binary') body.schema = { type: ['string'], format: 'binary', description: flat.description }
   if (format === 'text' && (typesOf(flat)?.join() !== 'string' || flat.format === 'binary')) {
     body.schema = { type: ['string'], description: describeText(body, schemas) }
   }
   if (format === 'form' || format === 'multipart') {
-    body.encoding = mapValues(objectOf(objectOf(content[chosen]).encoding), readEncoding)
+    body.encoding = mapValues(asObject(asObject(content[chosen]).encoding), readEncoding)
     if (!typesOf(flat)) body.schema = { type: ['object'], allOf: [written] }
     // A form is made of named fields, whatever else its schema says.
     else if (!typesOf(flat)?.includes('object'))
@@ -91,12 +91,12 @@ function describeText(body: Body, schemas: SchemaSet): string {
 }
 
 function readEncoding(raw: unknown): FieldEncoding {
-  const { style, explode, allowReserved, contentType } = objectOf(raw)
+  const { style, explode, allowReserved, contentType } = asObject(raw)
   const encoding: FieldEncoding = {}
-  if (style || explode !== undefined) encoding.style = textOf(style) || 'form'
-  if (explode !== undefined) encoding.explode = booleanOf(explode)
-  if (booleanOf(allowReserved)) encoding.allowReserved = true
-  if (contentType) encoding.contentType = textOf(contentType)
+  if (style || explode !== undefined) encoding.style = asString(style) || 'form'
+  if (explode !== undefined) encoding.explode = asBoolean(explode)
+  if (asBoolean(allowReserved)) encoding.allowReserved = true
+  if (contentType) encoding.contentType = asString(contentType)
   return encoding
 }
 

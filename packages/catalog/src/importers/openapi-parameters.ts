@@ -1,7 +1,7 @@
-import { booleanOf, type JsonObject, objectOf, textOf } from '../json.ts'
-import { plainText } from '../prose.ts'
+import { asBoolean, asObject, asString, type JsonObject } from '../model/json.ts'
+import type { Parameter, Place } from '../model/operation.ts'
+import { plainText } from '../model/prose.ts'
 import { PLACEHOLDER } from '../requests/build-request.ts'
-import type { Parameter, Place } from '../requests/operation.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
 import { JSON_MEDIA } from './openapi-body.ts'
 
@@ -55,23 +55,23 @@ function placeholdersOf(template: string): Set<string> {
 }
 
 function readParameter(raw: JsonObject, reader: SchemaReader): Parameter | undefined {
-  const name = textOf(raw.name)
-  const place = PLACES.find((candidate) => candidate === textOf(raw.in).toLowerCase())
+  const name = asString(raw.name)
+  const place = PLACES.find((candidate) => candidate === asString(raw.in).toLowerCase())
   if (!name || !place) return undefined
 
-  const [mediaType, media] = Object.entries(objectOf(raw.content))[0] ?? []
-  const written = raw.schema ?? objectOf(media).schema ?? { type: raw.type, items: raw.items, enum: raw.enum }
-  const description = plainText(textOf(raw.description), 1000)
+  const [mediaType, media] = Object.entries(asObject(raw.content))[0] ?? []
+  const written = raw.schema ?? asObject(media).schema ?? { type: raw.type, items: raw.items, enum: raw.enum }
+  const description = plainText(asString(raw.description), 1000)
   const fallback = place === 'query' || place === 'cookie' ? 'form' : 'simple'
-  const style = mediaType && JSON_MEDIA.test(mediaType) ? 'json' : textOf(raw.style) || fallback
+  const style = mediaType && JSON_MEDIA.test(mediaType) ? 'json' : asString(raw.style) || fallback
   const parameter: Parameter = {
     name,
     in: place,
-    required: booleanOf(raw.required) ?? false,
+    required: asBoolean(raw.required) ?? false,
     schema: { ...reader.read(written), ...(description && { description }) },
     style,
-    explode: booleanOf(raw.explode) ?? style === 'form',
+    explode: asBoolean(raw.explode) ?? style === 'form',
   }
-  if (booleanOf(raw.allowReserved) || booleanOf(raw['x-ms-skip-url-encoding'])) parameter.allowReserved = true
+  if (asBoolean(raw.allowReserved) || asBoolean(raw['x-ms-skip-url-encoding'])) parameter.allowReserved = true
   return parameter
 }

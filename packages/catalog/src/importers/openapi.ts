@@ -1,10 +1,11 @@
-import { messageOf } from '../errors.ts'
-import { arrayOf, booleanOf, isObject, type JsonObject, objectOf, textOf } from '../json.ts'
-import { describeTool, plainText } from '../prose.ts'
-import { type HttpOperation, isSafeMethod, type Scheme, type Server } from '../requests/operation.ts'
+import type { Annotations } from '../model/edition.ts'
+import { messageOf } from '../model/errors.ts'
+import { asArray, asBoolean, asObject, asString, isObject, type JsonObject } from '../model/json.ts'
+import { type HttpOperation, isSafeMethod, type Scheme, type Server } from '../model/operation.ts'
+import { plainText, toolProse } from '../model/prose.ts'
 import { SchemaReader } from '../schemas/schema-reader.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
-import { type Annotations, type Draft, type DraftTool, emptyDraft } from './draft.ts'
+import { type Draft, type DraftTool, emptyDraft } from './draft.ts'
 import { chooseServer, readSchemes, readSecurity } from './openapi-access.ts'
 import { JSON_MEDIA, MEDIA_TYPE, readBody } from './openapi-body.ts'
 import { parameterKey, readParameters } from './openapi-parameters.ts'
@@ -15,14 +16,14 @@ const METHODS = new Set(['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PAT
 
 export interface OpenApiOptions {
   /** The URL that the document came from, against which relative servers are resolved. */
-  location?: URL | undefined
+  documentUrl?: URL | undefined
   /** What the gateway sends itself, and is therefore no argument: `header:X-Version`, `query:api_key`. */
   supplied?: readonly string[]
 }
 
 interface Reading {
   document: JsonObject
-  location: URL | undefined
+  documentUrl: URL | undefined
   server: Server | undefined
   supplied: Set<string>
   /** From a parameter's key to the scheme whose credential it carries. */
@@ -32,16 +33,19 @@ interface Reading {
 }
 
 /** Reads OpenAPI 3 or Swagger 2.0. A fault in one operation skips that operation, with the reason. */
-export function draftOpenApi(document: JsonObject, { location, supplied = [] }: OpenApiOptions = {}): Draft {
-  const root = isSwagger(document) ? upgradeRoot(document, location) : document
-  const info = objectOf(document.info)
+export function draftOpenApi(
+  document: JsonObject,
+  { documentUrl, supplied = [] }: OpenApiOptions = {},
+): Draft {
+  const root = isSwagger(document) ? upgradeRoot(document, documentUrl) : document
+  const info = asObject(document.info)
   const schemes = readSchemes(document, root)
   const draft: Draft = {
-    ...emptyDraft('openapi', textOf(info.title), textOf(info.description) || textOf(info.summary)),
+    ...emptyDraft('openapi', asString(info.title), asString(info.description) || asString(info.summary)),
     tagDescriptions: new Map(
-      arrayOf(document.tags)
-        .map(objectOf)
-        .map((tag) => [textOf(tag.name), plainText(textOf(tag.description), 300)]),
+      asArray(document.tags)
+        .map(asObject)
+        .map((tag) => [asString(tag.name), plainText(asString(tag.description), 300)]),
     ),
   }
   const carriers = new Map(
@@ -54,8 +58,8 @@ export function draftOpenApi(document: JsonObject, { location, supplied = [] }: 
     .map(([place = '', name = '']) => parameterKey(place, name))
   const reading: Reading = {
     document,
-    location,
-    server: chooseServer(arrayOf(root.servers).length > 0 ? root.servers : [{ url: '/' }], location),
+    documentUrl,
+    server: chooseServer(asArray(root.servers).length > 0 ? root.servers : [{ url: '/' }], documentUrl),
     supplied: new Set([...carriers.keys(), ...fixed]),
     carriers,
     reader: new SchemaReader(document, draft.definitions, (warning) => draft.warnings.push(warning)),
@@ -69,7 +73,7 @@ export function draftOpenApi(document: JsonObject, { location, supplied = [] }: 
       draft.skipped.push({ operation, reason: messageOf(error) })
     }
   }
-  for (const [path, rawItem] of Object.entries(objectOf(document.paths))) {
+  for (const [path, rawItem] of Object.entries(asObject(document.paths))) {
     if (path.startsWith('x-')) continue
     attempt(path, () => {
       const item = resolve(document, rawItem)
@@ -84,12 +88,12 @@ export function draftOpenApi(document: JsonObject, { location, supplied = [] }: 
 }
 
 function isSwagger(document: JsonObject): boolean {
-  return (textOf(document.openapi) || textOf(document.swagger)).startsWith('2')
+  return (asString(document.openapi) || asString(document.swagger)).startsWith('2')
 }
 
 /** Before 3.1, the specification has consumers ignore a body on a GET. */
 function takesBody(document: JsonObject, method: string): boolean {
-  if (method === 'GET') return /^3\.[1-9]/.test(textOf(document.openapi))
+  if (method === 'GET') return /^3\.[1-9]/.test(asString(document.openapi))
   return method !== 'HEAD' && method !== 'TRACE'
 }
 
@@ -103,10 +107,10 @@ function readTool(
   if (!isObject(raw)) throw new Error('the operation is empty')
   const written = resolve(document, raw)
   // An operation's parameter replaces the path's parameter of the same name and place.
-  const inherited = [...arrayOf(item.parameters), ...arrayOf(written.parameters)]
+  const inherited = [...asArray(item.parameters), ...asArray(written.parameters)]
     .map((parameter) => resolve(document, parameter))
     .map((parameter): [string, JsonObject] => [
-      parameterKey(textOf(parameter.in), textOf(parameter.name)),
+      parameterKey(asString(parameter.in), asString(parameter.name)),
       parameter,
     ])
   const parameters = [...new Map(inherited).values()]
@@ -114,18 +118,18 @@ function readTool(
     ? upgradeOperation(document, written, parameters)
     : { ...written, parameters }
 
-  const hasOwnSchemes = isSwagger(document) && arrayOf(written.schemes).length > 0
+  const hasOwnSchemes = isSwagger(document) && asArray(written.schemes).length > 0
   const overriding = hasOwnSchemes
-    ? upgradeRoot({ ...document, schemes: written.schemes }, reading.location)
+    ? upgradeRoot({ ...document, schemes: written.schemes }, reading.documentUrl)
     : written
-  const servers = [overriding.servers, item.servers].find((list) => arrayOf(list).length > 0)
+  const servers = [overriding.servers, item.servers].find((list) => asArray(list).length > 0)
   const { requestBody, responses } = source as JsonObject
   const operation: HttpOperation = {
     kind: 'http',
     method,
     path,
-    server: servers ? chooseServer(servers, reading.location) : reading.server,
-    parameters: readParameters(arrayOf(source.parameters).map(objectOf), path, reading.supplied, reader),
+    server: servers ? chooseServer(servers, reading.documentUrl) : reading.server,
+    parameters: readParameters(asArray(source.parameters).map(asObject), path, reading.supplied, reader),
     body: takesBody(document, method) ? readBody(resolve(document, requestBody), reader, schemas) : undefined,
     accept: acceptedMedia(document, responses),
     security: readSecurity(
@@ -134,18 +138,18 @@ function readTool(
     ),
   }
 
-  const deprecated = booleanOf(written.deprecated) ?? false
+  const deprecated = asBoolean(written.deprecated) ?? false
   const prose = written.summary || written.description ? written : item
   return {
-    original: textOf(written.operationId),
+    original: asString(written.operationId),
     method,
     path,
-    ...describeTool(
-      { summary: textOf(prose.summary), description: textOf(prose.description), deprecated },
+    ...toolProse(
+      { summary: asString(prose.summary), description: asString(prose.description), deprecated },
       `${method} ${path}`,
     ),
     deprecated,
-    tags: [written.tags].flat().map(textOf).filter(Boolean),
+    tags: [written.tags].flat().map(asString).filter(Boolean),
     annotations: annotationsOf(method),
     operation,
   }
@@ -163,11 +167,11 @@ function annotationsOf(method: string): Annotations {
 
 /** JSON if a successful reply can be had as JSON, else whatever the document offers. */
 function acceptedMedia(document: JsonObject, responses: unknown): string | undefined {
-  const offered = Object.entries(objectOf(responses))
+  const offered = Object.entries(asObject(responses))
     .filter(([status]) => status.startsWith('2'))
     .flatMap(([, response]) => {
       try {
-        return Object.keys(objectOf(resolve(document, response).content))
+        return Object.keys(asObject(resolve(document, response).content))
       } catch {
         return []
       }

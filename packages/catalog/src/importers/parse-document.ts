@@ -8,8 +8,7 @@ import {
   YAMLException,
 } from 'js-yaml'
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
-import { ToolprismError } from '../errors.ts'
-import { arrayOf, isObject, objectOf, textOf } from '../json.ts'
+import { DocumentError, ToolprismError } from '../model/errors.ts'
 
 const YAML_SCHEMA = CORE_SCHEMA.withTags(mergeTag, keepingSpelling(intCoreTag), keepingSpelling(floatCoreTag))
 const LOOKALIKES: [RegExp, string][] = [
@@ -32,7 +31,7 @@ export function decodeText(bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
   } catch {
-    throw new ToolprismError('invalid', 'is not UTF-8 text. Save it with the UTF-8 encoding.')
+    throw new DocumentError('invalid', 'is not UTF-8 text. Save it with the UTF-8 encoding.')
   }
 }
 
@@ -40,12 +39,12 @@ export function decodeText(bytes: Uint8Array): string {
 export function parseDocument(saved: string, filename: string): unknown {
   const text = withoutFence(saved)
   const start = text.slice(0, 2000).trimStart()
-  if (text.trim() === '') throw new ToolprismError('invalid', 'is empty.')
+  if (text.trim() === '') throw new DocumentError('invalid', 'is empty.')
   if (start.startsWith('<')) {
     const message = /<(!doctype html|html|head|body|meta|div)\b/i.test(start)
       ? 'is an HTML page, not an API document. Look on that page for a link to its openapi.json or swagger.json.'
       : 'is XML. An OpenAPI document is JSON or YAML.'
-    throw new ToolprismError('invalid', message)
+    throw new DocumentError('invalid', message)
   }
   const isJson = /^([{[]|\/[/*])/.test(start) && !/\.ya?ml$/i.test(filename)
   return isJson ? parseJson(text) : parseYaml(text)
@@ -66,7 +65,7 @@ function faultAt(text: string, line: number, format: string, cause: string): Too
     const index = near.findIndex((written) => pattern.test(written))
     return index < 0 ? [] : `Line ${line - near.length + 1 + index} has ${what}.`
   })
-  return new ToolprismError(
+  return new DocumentError(
     'invalid',
     [`is not valid ${format} on line ${line}: ${cause}`, ...hints].join(' '),
   )
@@ -100,7 +99,7 @@ function parseYaml(text: string): unknown {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error
     if (error.mark) throw faultAt(text, error.mark.line + 1, 'YAML', `${error.reason}.`)
-    throw new ToolprismError('invalid', `is not valid YAML: ${error.reason}.`)
+    throw new DocumentError('invalid', `is not valid YAML: ${error.reason}.`)
   }
 }
 
@@ -110,50 +109,13 @@ function withoutAliases(document: unknown, textLength: number): unknown {
   const counted = (key: string, value: unknown): unknown => {
     room -= key.length + 10 + (typeof value === 'string' ? value.length : 0)
     if (room < 0)
-      throw new ToolprismError('too_large', 'has YAML aliases that expand far beyond its own size.')
+      throw new DocumentError('too_large', 'has YAML aliases that expand far beyond its own size.')
     return value
   }
   try {
     return JSON.parse(JSON.stringify(document ?? null, counted))
   } catch (error) {
     if (error instanceof ToolprismError) throw error
-    throw new ToolprismError('invalid', 'has a YAML alias inside its own anchor. Use $ref for recursion.')
+    throw new DocumentError('invalid', 'has a YAML alias inside its own anchor. Use $ref for recursion.')
   }
-}
-
-export type DocumentKind = 'openapi' | 'tool-list' | 'mcp-servers'
-
-/** Undefined for a file that is no API description at all; throws for one of a kind that we cannot read. */
-export function kindOf(document: unknown): DocumentKind | undefined {
-  const root = objectOf(document)
-  const refuse = (what: string): never => {
-    throw new ToolprismError('invalid', `is ${what}. Convert it to OpenAPI 3, then import that.`)
-  }
-  const version = textOf(root.openapi) || textOf(root.swagger)
-  if (/^[23](\.|$)/.test(version)) return 'openapi'
-  if (isObject(root.mcpServers) || isObject(root.servers)) {
-    if (!root.asyncapi) return 'mcp-servers'
-  }
-  if (listedTools(document)) return 'tool-list'
-
-  const info = objectOf(objectOf(root.collection ?? root).info)
-  if (info._postman_id || textOf(info.schema).includes('postman')) refuse('a Postman collection')
-  if (root.asyncapi) refuse('an AsyncAPI document')
-  if (root.swaggerVersion) refuse('a Swagger 1 document')
-  if (root.discoveryVersion) refuse('a Google Discovery document')
-  if (isObject(root.paths) && isObject(root.info)) {
-    throw new ToolprismError(
-      'invalid',
-      'has no "openapi: 3.x" or "swagger: 2.0" line to say which version it is.',
-    )
-  }
-  return undefined
-}
-
-/** The tools of a saved `tools/list` answer: the result, the whole JSON-RPC message, or the bare array. */
-export function listedTools(document: unknown): unknown[] | undefined {
-  if (arrayOf(document).some((tool) => isObject(objectOf(tool).inputSchema))) return arrayOf(document)
-  const { tools } = objectOf(objectOf(document).result ?? document)
-  if (!Array.isArray(tools)) return undefined
-  return tools.length === 0 || tools.some((tool) => objectOf(tool).name) ? tools : undefined
 }

@@ -1,4 +1,4 @@
-import { identifier } from '../names.ts'
+import { identifier } from '../model/names.ts'
 import type { DraftTool } from './draft.ts'
 
 export interface Placement {

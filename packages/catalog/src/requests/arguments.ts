@@ -1,11 +1,11 @@
 /** Which arguments an operation has. Listing and calling both start here, so they cannot disagree. */
 
-import { digest } from '../json.ts'
+import { digest } from '../model/json.ts'
+import type { Body, HttpOperation, Operation, Parameter } from '../model/operation.ts'
+import type { Schema } from '../model/schema.ts'
 import { type Member, membersOf } from '../schemas/portable.ts'
 import { PORTABLE_NAME } from '../schemas/portable-names.ts'
-import type { Schema } from '../schemas/schema.ts'
 import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
-import type { Body, HttpOperation, Operation, Parameter } from './operation.ts'
 
 export interface Argument extends Member {
   /** The name before it was made portable. It is accepted too. */

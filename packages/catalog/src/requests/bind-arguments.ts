@@ -1,14 +1,16 @@
-import { ToolprismError } from '../errors.ts'
-import type { JsonObject } from '../json.ts'
-import { didYouMean } from '../nearest.ts'
-import { shorten } from '../prose.ts'
+import { ToolprismError } from '../model/errors.ts'
+import type { JsonObject } from '../model/json.ts'
+import { didYouMean } from '../model/nearest.ts'
+import type { Operation, Parameter } from '../model/operation.ts'
+import { shorten } from '../model/prose.ts'
+import type { ExpandedSchema } from '../schemas/expand.ts'
+import { expandSchema } from '../schemas/expand.ts'
 import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 import { type Argument, type Signature, signatureOf } from './arguments.ts'
 import { problemsOf } from './check-value.ts'
 import { decodeValue } from './decode-value.ts'
-import type { Operation, Parameter } from './operation.ts'
 
-const MOST_PROBLEMS = 10
+const MAX_PROBLEMS = 10
 
 export interface BoundArguments {
   parameters: Map<Parameter, unknown>
@@ -33,6 +35,11 @@ export class Callable {
     ])
   }
 
+  /** The input schema within a byte budget, or the part of it at a path such as `items.price`. */
+  expandSchema(path: string, budget: number): ExpandedSchema {
+    return expandSchema(this.signature.arguments, this.schemas, path, budget)
+  }
+
   /** Sorts arguments into their places, or throws with everything that is wrong with them. */
   bind(given: JsonObject): BoundArguments {
     const problems: string[] = []
@@ -43,7 +50,7 @@ export class Callable {
       if (argument.target === 'field') listed.push([argument.original, value])
       else if (argument.target === 'body') bound.body = value
       else bound.parameters.set(argument.target, value)
-      if (problems.length < MOST_PROBLEMS) {
+      if (problems.length < MAX_PROBLEMS) {
         problems.push(...problemsOf(value, argument.schema, this.schemas, argument.name))
       }
     }
@@ -58,7 +65,7 @@ export class Callable {
       problems.push(...problemsOf(bound.body, this.signature.fields, this.schemas, ''))
     }
     if (problems.length === 0) return bound
-    const lines = problems.slice(0, MOST_PROBLEMS).map((problem) => `- ${shorten(problem, 1500)}`)
+    const lines = problems.slice(0, MAX_PROBLEMS).map((problem) => `- ${shorten(problem, 1500)}`)
     throw new ToolprismError('invalid', `Nothing was sent. Correct the arguments:\n${lines.join('\n')}`)
   }
 
@@ -78,7 +85,7 @@ export class Callable {
         if (value !== undefined && (value !== null || this.sendsNull(argument))) values.set(argument, value)
       } else if (this.signature.open) {
         extras.push([name, decodeValue(raw, ofExtras, this.schemas)])
-      } else if (problems.length < MOST_PROBLEMS) {
+      } else if (problems.length < MAX_PROBLEMS) {
         problems.push(this.unknown(name, problems.length === 0))
       }
     }

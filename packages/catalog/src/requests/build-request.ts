@@ -1,10 +1,10 @@
-import { ToolprismError } from '../errors.ts'
-import { own } from '../json.ts'
-import type { SourceSettings } from '../manifest.ts'
+import { ToolprismError } from '../model/errors.ts'
+import { getOwn } from '../model/json.ts'
+import type { SourceSettings } from '../model/manifest.ts'
+import type { HttpOperation, Parameter, Server } from '../model/operation.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 import type { BoundArguments } from './bind-arguments.ts'
 import { encodeBody } from './encode-body.ts'
-import type { HttpOperation, Parameter, Server } from './operation.ts'
 import { inlineValue, namedPairs, percentEncode } from './styles.ts'
 
 export const PLACEHOLDER = /\{([^{}]+)\}/g
@@ -26,7 +26,7 @@ export interface HttpRequest {
 export function serverUrl(server: Server | undefined, settings: SourceSettings): URL | undefined {
   const filled = server?.url.replace(
     PLACEHOLDER,
-    (whole, name) => own(settings.serverVariables, name) ?? own(server.variables, name) ?? whole,
+    (whole, name) => getOwn(settings.serverVariables, name) ?? getOwn(server.variables, name) ?? whole,
   )
   const text = settings.baseUrl ?? filled ?? ''
   return (/^https?:\/\/[^{}]+$/i.test(text) && URL.parse(text)) || undefined

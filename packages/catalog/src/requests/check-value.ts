@@ -3,14 +3,14 @@
  * exponential time on a recursive union and quadratic time on `uniqueItems` and long enums.
  */
 import { type Schema as ValidatorSchema, validate } from '@cfworker/json-schema'
-import { exactDigits } from '../exact-json.ts'
-import { isObject, own } from '../json.ts'
-import { didYouMean } from '../nearest.ts'
-import { shorten } from '../prose.ts'
-import { BOUNDS, type Schema } from '../schemas/schema.ts'
+import { exactDigits } from '../model/exact-json.ts'
+import { getOwn, isObject } from '../model/json.ts'
+import { didYouMean } from '../model/nearest.ts'
+import { shorten } from '../model/prose.ts'
+import { BOUNDS, type Schema } from '../model/schema.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 
-const MOST_PROBLEMS = 6
+const MAX_PROBLEMS = 6
 const NO_REFERENCES = Object.create(null)
 const prepared = new WeakMap<Schema, { keywords: ValidatorSchema; choices: Set<string> | undefined }>()
 
@@ -46,8 +46,8 @@ class Walk {
     // A schema that leads back to itself for the same value asks nothing more of it.
     this.judged.set(flat, judged.set(value, []))
     const faults = [...this.plainFaults(value, flat), ...this.combinedFaults(value, flat)]
-    judged.set(value, faults.slice(0, MOST_PROBLEMS))
-    return faults.slice(0, MOST_PROBLEMS)
+    judged.set(value, faults.slice(0, MAX_PROBLEMS))
+    return faults.slice(0, MAX_PROBLEMS)
   }
 
   private fits(value: unknown, schema: Schema): boolean {
@@ -63,17 +63,17 @@ class Walk {
       faults.push(fault('contains', 'lacks an item of the kind that it must contain.'))
     }
     for (const [step, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-      if (faults.length >= MOST_PROBLEMS) break
+      if (faults.length >= MAX_PROBLEMS) break
       const schema =
         typeof step === 'number'
           ? (flat.prefixItems?.[step] ?? flat.items)
-          : (own(flat.properties, step) ?? flat.additionalProperties)
+          : (getOwn(flat.properties, step) ?? flat.additionalProperties)
       const isBarred =
         schema === false || (propertyNames && isObject(value) && !this.fits(step, propertyNames))
       const found = isBarred ? [unexpected(flat)] : schema ? this.faults(inner, schema) : []
       for (const one of found) faults.push({ ...one, steps: [step, ...one.steps] })
     }
-    return faults.slice(0, MOST_PROBLEMS)
+    return faults.slice(0, MAX_PROBLEMS)
   }
 
   private combinedFaults(value: unknown, flat: Schema): Fault[] {
@@ -124,7 +124,7 @@ function ownFaults(given: unknown, flat: Schema): Fault[] {
   const digits = exactDigits(given)
   const value = digits === undefined ? given : Number(digits)
   const faults = validate(value, keywords, '2020-12', NO_REFERENCES, false)
-    .errors.slice(0, MOST_PROBLEMS)
+    .errors.slice(0, MAX_PROBLEMS)
     .map(({ keyword, error }) => fault(keyword, () => reworded(keyword, error, flat)))
   if (choices && !choices.has(canonical(value)))
     faults.push(fault('enum', () => choose(value, flat.enum ?? [])))

@@ -1,10 +1,10 @@
-import { ToolprismError } from '../errors.ts'
-import { exactDigits, parseExact } from '../exact-json.ts'
-import { isObject, mapValues, own } from '../json.ts'
-import type { Schema } from '../schemas/schema.ts'
+import { ToolprismError } from '../model/errors.ts'
+import { exactDigits, parseExact } from '../model/exact-json.ts'
+import { getOwn, isObject, mapValues } from '../model/json.ts'
+import type { Schema } from '../model/schema.ts'
 import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 
-const DEEPEST = 128
+const MAX_DEPTH = 128
 
 /**
  * Decodes JSON inside strings, at any depth, wherever the schema allows no string. This is also how a
@@ -15,7 +15,7 @@ export function decodeValue(value: unknown, schema: Schema, schemas: SchemaSet):
 }
 
 function decode(given: unknown, options: Schema[], schemas: SchemaSet, depth: number): unknown {
-  if (options.length === 0 || depth > DEEPEST) return given
+  if (options.length === 0 || depth > MAX_DEPTH) return given
   const flats = options.map((option) => schemas.flatten(option))
   const value = typeof given === 'string' && !flats.some(allowsString) ? decodeJson(given) : given
   if (typeof value !== 'object' || value === null) return value
@@ -30,7 +30,7 @@ function decode(given: unknown, options: Schema[], schemas: SchemaSet, depth: nu
   if (!isObject(value)) return value
   return mapValues(value, (property, name) => {
     const inner = branches.flatMap(
-      (branch) => own(branch.properties, name) ?? (branch.additionalProperties || []),
+      (branch) => getOwn(branch.properties, name) ?? (branch.additionalProperties || []),
     )
     return decode(property, inner, schemas, depth + 1)
   })
@@ -52,10 +52,10 @@ export function decodeJson(text: string): unknown {
   } catch {
     return text
   }
-  if (!nestsDeeper(value, DEEPEST)) return value
+  if (!nestsDeeper(value, MAX_DEPTH)) return value
   throw new ToolprismError(
     'invalid',
-    `Nothing was sent. JSON inside a string may be nested ${DEEPEST} deep at most.`,
+    `Nothing was sent. JSON inside a string may be nested ${MAX_DEPTH} deep at most.`,
   )
 }
 

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto'
-import { ToolprismError } from '../errors.ts'
-import { stringifyExact } from '../exact-json.ts'
-import { isObject, objectOf, own } from '../json.ts'
+import { ToolprismError } from '../model/errors.ts'
+import { stringifyExact } from '../model/exact-json.ts'
+import { asObject, getOwn, isObject } from '../model/json.ts'
+import type { Body, FieldEncoding } from '../model/operation.ts'
+import type { Schema } from '../model/schema.ts'
 import { membersOf } from '../schemas/portable.ts'
-import type { Schema } from '../schemas/schema.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
-import type { Body, FieldEncoding } from './operation.ts'
 import { bracketed, namedPairs, scalarText } from './styles.ts'
 
 const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+)?(?:;name=([^;,]+))?;base64,/
@@ -52,8 +52,8 @@ function whole(mediaType: string, bytes: Buffer): EncodedBody {
 }
 
 function formPairs(body: Body, value: unknown): string[] {
-  return Object.entries(objectOf(value)).flatMap(([name, field]) => {
-    const encoding = own(body.encoding, name) ?? {}
+  return Object.entries(asObject(value)).flatMap(([name, field]) => {
+    const encoding = getOwn(body.encoding, name) ?? {}
     // With no style given, the specification sends an object as JSON.
     const isJson = encoding.contentType?.includes('json') || isObject(field)
     const style = encoding.style ?? (isJson && typeof field === 'object' ? 'json' : 'form')
@@ -64,8 +64,8 @@ function formPairs(body: Body, value: unknown): string[] {
 function partsOf(body: Body, value: unknown, schemas: SchemaSet): Part[] {
   const members = new Map(membersOf(body.schema, schemas).map((member) => [member.name, member.schema]))
   const others = schemas.flatten(body.schema).additionalProperties || {}
-  return Object.entries(objectOf(value)).flatMap(([name, field]) => {
-    const encoding = own(body.encoding, name) ?? {}
+  return Object.entries(asObject(value)).flatMap(([name, field]) => {
+    const encoding = getOwn(body.encoding, name) ?? {}
     const isFile = holdsBytes(members.get(name) ?? others, schemas)
     if (field === null) return []
     if (!isFile && encoding.style && typeof field === 'object') return styledParts(name, field, encoding)

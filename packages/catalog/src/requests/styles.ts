@@ -1,7 +1,7 @@
 /** The parameter styles of the OpenAPI specification. */
-import { exactDigits, stringifyExact } from '../exact-json.ts'
-import { isObject } from '../json.ts'
-import type { Serialisation } from './operation.ts'
+import { exactDigits, stringifyExact } from '../model/exact-json.ts'
+import { isObject } from '../model/json.ts'
+import type { Serialisation } from '../model/operation.ts'
 
 type Encode = (text: string) => string
 

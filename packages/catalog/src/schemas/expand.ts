@@ -1,8 +1,8 @@
-import { ToolprismError } from '../errors.ts'
-import type { JsonObject } from '../json.ts'
-import { shorten } from '../prose.ts'
-import type { Callable } from '../requests/bind-arguments.ts'
+import { ToolprismError } from '../model/errors.ts'
+import type { JsonObject } from '../model/json.ts'
+import { shorten } from '../model/prose.ts'
 import { type Member, membersOf, portableObject } from './portable.ts'
+import type { SchemaSet } from './schema-set.ts'
 
 export interface ExpandedSchema {
   schema: JsonObject
@@ -14,8 +14,13 @@ export interface ExpandedSchema {
  * A tool's input schema within a byte budget, or the part of it at a path such as `items.price`.
  * Arrays and unions need no step of their own, and a JSON Pointer into the schema works too.
  */
-export function expandSchema({ signature, schemas }: Callable, path: string, budget: number): ExpandedSchema {
-  let members: readonly Member[] = signature.arguments
+export function expandSchema(
+  roots: readonly Member[],
+  schemas: SchemaSet,
+  path: string,
+  budget: number,
+): ExpandedSchema {
+  let members = roots
   let part: Member | undefined
   const walked: string[] = []
   for (let rest = path.replace(/^[#/.]+/, ''); rest !== ''; ) {

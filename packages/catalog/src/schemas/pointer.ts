@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, own } from '../json.ts'
+import { getOwn, isObject, type JsonObject } from '../model/json.ts'
 
 /** What a local reference such as `#/components/schemas/a~1b` points to, or undefined. */
 export function follow(root: unknown, reference: string): unknown {
@@ -7,7 +7,7 @@ export function follow(root: unknown, reference: string): unknown {
   for (const step of reference.split('/').slice(1)) {
     if (!isObject(node) && !Array.isArray(node)) return undefined
     const container = node as JsonObject
-    node = own(container, unescapeStep(percentDecoded(step))) ?? own(container, unescapeStep(step))
+    node = getOwn(container, unescapeStep(percentDecoded(step))) ?? getOwn(container, unescapeStep(step))
   }
   return node
 }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf, textOf } from '../json.ts'
+import { asObject, asString, isObject, type JsonObject } from '../model/json.ts'
 
 /** The property names that every client and model API accepts. */
 export const PORTABLE_NAME = /^[A-Za-z0-9_.-]{1,64}$/
@@ -11,7 +11,7 @@ export function withPortableNames(schema: JsonObject): JsonObject {
   const node = { ...schema }
   for (const keyword of ['items', 'additionalProperties', 'prefixItems', 'anyOf']) {
     const inner = node[keyword]
-    if (Array.isArray(inner)) node[keyword] = inner.map((item) => withPortableNames(objectOf(item)))
+    if (Array.isArray(inner)) node[keyword] = inner.map((item) => withPortableNames(asObject(item)))
     else if (isObject(inner)) node[keyword] = withPortableNames(inner)
   }
   if (!isObject(node.properties)) return node
@@ -19,13 +19,13 @@ export function withPortableNames(schema: JsonObject): JsonObject {
   const properties = Object.entries(node.properties)
   const kept = properties.filter(([name]) => PORTABLE_NAME.test(name))
   node.properties = Object.fromEntries(
-    kept.map(([name, inner]) => [name, withPortableNames(objectOf(inner))]),
+    kept.map(([name, inner]) => [name, withPortableNames(asObject(inner))]),
   )
   if (kept.length === properties.length) return node
 
   // `additionalProperties` would now govern the moved properties too, so it goes with them.
   const { additionalProperties, required, description, ...rest } = node
-  const names = Array.isArray(required) ? required.map(textOf) : []
+  const names = Array.isArray(required) ? required.map(asString) : []
   const requiring = (isPortable: boolean): JsonObject => {
     const some = names.filter((name) => PORTABLE_NAME.test(name) === isPortable)
     return some.length > 0 ? { required: some } : {}
@@ -38,6 +38,6 @@ export function withPortableNames(schema: JsonObject): JsonObject {
   return {
     ...rest,
     ...requiring(true),
-    description: `${textOf(description)} It also has ${JSON.stringify(moved)}`.trim(),
+    description: `${asString(description)} It also has ${JSON.stringify(moved)}`.trim(),
   }
 }

@@ -2,13 +2,14 @@
  * Schemas that every client and model API accepts: no `$ref`, `pattern` or `nullable`, no root
  * combinator, `items` on every array. They may allow more than the full schema, never less.
  */
-import { type JsonObject, jsonBytes } from '../json.ts'
-import { shorten } from '../prose.ts'
+import type { PortableSchema } from '../model/edition.ts'
+import { type JsonObject, jsonBytes } from '../model/json.ts'
+import { shorten } from '../model/prose.ts'
+import { BOUNDS, type Schema } from '../model/schema.ts'
 import { withPortableNames } from './portable-names.ts'
-import { BOUNDS, type Schema } from './schema.ts'
 import { type SchemaSet, typeOfValue, typesOf } from './schema-set.ts'
 
-const LISTED_SCHEMA_BYTES = 5000
+export const LISTED_SCHEMA_BYTES = 5000
 
 interface Detail {
   depth: number
@@ -34,12 +35,6 @@ export interface Member {
   name: string
   schema: Schema
   required: boolean
-}
-
-export interface PortableSchema extends JsonObject {
-  type: 'object'
-  properties: Record<string, JsonObject>
-  required?: string[]
 }
 
 export interface Expansion<T> {

@@ -1,12 +1,20 @@
-import { ToolprismError } from '../errors.ts'
-import { arrayOf, booleanOf, isObject, type JsonObject, mapValues, objectOf, textOf } from '../json.ts'
-import { plainText } from '../prose.ts'
+import { ToolprismError } from '../model/errors.ts'
+import {
+  asArray,
+  asBoolean,
+  asObject,
+  asString,
+  isObject,
+  type JsonObject,
+  mapValues,
+} from '../model/json.ts'
+import { plainText } from '../model/prose.ts'
+import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 import { follow } from './pointer.ts'
-import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from './schema.ts'
 import { typeOfValue } from './schema-set.ts'
 
-const DEEPEST = 100
-const LONGEST_DESCRIPTION = 1000
+const MAX_DEPTH = 100
+const MAX_DESCRIPTION_LENGTH = 1000
 const TYPES = new Map<string, SchemaType>([
   ...(['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'] as const).map(
     (type): [string, SchemaType] => [type, type],
@@ -49,13 +57,13 @@ export class SchemaReader {
   private convert(raw: unknown, depth: number): Schema {
     if (raw === false) return { not: {} }
     if (!isObject(raw)) return {}
-    if (depth > DEEPEST) throw new ToolprismError('invalid', `a schema is nested over ${DEEPEST} deep`)
+    if (depth > MAX_DEPTH) throw new ToolprismError('invalid', `a schema is nested over ${MAX_DEPTH} deep`)
     const child = (value: unknown): Schema => this.convert(value, depth + 1)
 
     const schema: Schema = { ...readType(raw), ...readBounds(raw), ...readMembers(raw, child) }
     if (typeof raw.$ref === 'string') schema.$ref = this.refer(raw.$ref)
-    if (booleanOf(raw.readOnly)) schema.readOnly = true
-    const description = plainText(textOf(raw.description), LONGEST_DESCRIPTION)
+    if (asBoolean(raw.readOnly)) schema.readOnly = true
+    const description = plainText(asString(raw.description), MAX_DESCRIPTION_LENGTH)
     if (description) schema.description = description
     if (raw.default !== undefined && raw.default !== null) schema.default = asType(raw.default, schema.type)
     readChoices(raw, schema)
@@ -75,18 +83,18 @@ export class SchemaReader {
 }
 
 function readType(raw: JsonObject): Schema {
-  const written = [raw.type].flat().map((type) => (type === null ? 'null' : textOf(type).toLowerCase()))
+  const written = [raw.type].flat().map((type) => (type === null ? 'null' : asString(type).toLowerCase()))
   const types = [...new Set(written.flatMap((type) => TYPES.get(type) ?? []))]
   const schema: Schema = {}
-  if (types.includes('null') || booleanOf(raw.nullable) || booleanOf(raw['x-nullable']))
+  if (types.includes('null') || asBoolean(raw.nullable) || asBoolean(raw['x-nullable']))
     schema.nullable = true
   const solid = types.length > 1 ? types.filter((type) => type !== 'null') : types
   if (solid.length > 0) schema.type = solid
 
   const isBytes =
-    raw.contentMediaType && !raw.contentEncoding && !/json|^text/.test(textOf(raw.contentMediaType))
+    raw.contentMediaType && !raw.contentEncoding && !/json|^text/.test(asString(raw.contentMediaType))
   const encoded = raw.contentEncoding === 'base64' ? 'byte' : ''
-  const format = raw.type === 'file' || isBytes ? 'binary' : textOf(raw.format) || encoded
+  const format = raw.type === 'file' || isBytes ? 'binary' : asString(raw.format) || encoded
   if (format && format.length <= 32) schema.format = format
   return schema
 }
@@ -101,46 +109,46 @@ function readBounds(raw: JsonObject): Schema {
     if (isCount ? Number.isInteger(value) && value >= 0 : bound !== 'multipleOf' || value > 0)
       schema[bound] = value
   }
-  if (booleanOf(raw.exclusiveMinimum) && schema.minimum !== undefined) {
+  if (asBoolean(raw.exclusiveMinimum) && schema.minimum !== undefined) {
     schema.exclusiveMinimum = schema.minimum
     delete schema.minimum
   }
-  if (booleanOf(raw.exclusiveMaximum) && schema.maximum !== undefined) {
+  if (asBoolean(raw.exclusiveMaximum) && schema.maximum !== undefined) {
     schema.exclusiveMaximum = schema.maximum
     delete schema.maximum
   }
-  if (booleanOf(raw.uniqueItems)) schema.uniqueItems = true
+  if (asBoolean(raw.uniqueItems)) schema.uniqueItems = true
   return schema
 }
 
 function readMembers(raw: JsonObject, child: (value: unknown) => Schema): Schema {
   const schema: Schema = {}
-  const required = new Set(arrayOf(raw.required).map(textOf))
+  const required = new Set(asArray(raw.required).map(asString))
   if (isObject(raw.properties)) {
     schema.properties = mapValues(raw.properties, (property, name) => {
-      if (booleanOf(objectOf(property).required)) required.add(name)
+      if (asBoolean(asObject(property).required)) required.add(name)
       return child(property)
     })
   }
   if (required.size > 0) schema.required = [...required]
   // Patterns are not checked, so a schema that has them takes any key.
   if (isObject(raw.patternProperties)) schema.additionalProperties = {}
-  else if (booleanOf(raw.additionalProperties) === false) schema.additionalProperties = false
+  else if (asBoolean(raw.additionalProperties) === false) schema.additionalProperties = false
   else if (raw.additionalProperties) schema.additionalProperties = child(raw.additionalProperties)
   // A discriminator with no union stands for its subtypes, whose properties it does not list.
   else if (raw.discriminator && !raw.oneOf && !raw.anyOf) schema.additionalProperties = {}
   if (isObject(raw.dependentRequired)) {
-    schema.dependentRequired = mapValues(raw.dependentRequired, (names) => arrayOf(names).map(textOf))
+    schema.dependentRequired = mapValues(raw.dependentRequired, (names) => asArray(names).map(asString))
   }
 
-  const tuple = arrayOf(raw.prefixItems ?? raw.items)
+  const tuple = asArray(raw.prefixItems ?? raw.items)
   if (tuple.length > 0) schema.prefixItems = tuple.map(child)
   if (isObject(raw.items) || raw.items === false) schema.items = child(raw.items)
   return schema
 }
 
 function readChoices(raw: JsonObject, schema: Schema): void {
-  const written = raw.const === undefined ? arrayOf(raw.enum) : [raw.const]
+  const written = raw.const === undefined ? asArray(raw.enum) : [raw.const]
   if (written.length === 0) return
   if (written.includes(null)) schema.nullable = true
   // Documents often put the choices of an array's items on the array.
@@ -161,7 +169,7 @@ function isOfType(value: unknown, type: SchemaType): boolean {
 
 /** `enum: [1, 2]` on a string, or `["1", "2"]` on an integer, would otherwise admit nothing. */
 function asType(value: unknown, types: SchemaType[] | undefined): unknown {
-  const text = textOf(value)
+  const text = asString(value)
   if (types?.length !== 1 || text === '') return value
   if (types[0] === 'string') return text
   if (types[0] === 'boolean') return /^(true|false)$/.test(text) ? text === 'true' : value
@@ -171,17 +179,17 @@ function asType(value: unknown, types: SchemaType[] | undefined): unknown {
 }
 
 function readCombinators(raw: JsonObject, schema: Schema, child: (value: unknown) => Schema): void {
-  const parts = arrayOf(raw.allOf).map(child)
+  const parts = asArray(raw.allOf).map(child)
   // Real `oneOf` branches overlap, so a value that fits two of them is not refused.
   for (const union of [raw.oneOf, raw.anyOf]) {
-    const branches = arrayOf(union).map(child)
+    const branches = asArray(union).map(child)
     const solid = branches.filter((branch) => branch.type?.[0] !== 'null')
     if (solid.length < branches.length) schema.nullable = true
     if (solid.length === 1) parts.push(...solid)
     else if (solid.length > 1 && schema.anyOf) parts.push({ anyOf: solid })
     else if (solid.length > 1) schema.anyOf = solid
   }
-  for (const [name, dependent] of Object.entries(objectOf(raw.dependentSchemas))) {
+  for (const [name, dependent] of Object.entries(asObject(raw.dependentSchemas))) {
     parts.push({ if: { not: { type: ['object'], required: [name] } }, else: child(dependent) })
   }
   if (parts.length > 0) schema.allOf = parts

@@ -1,9 +1,9 @@
-import { mapValues, own } from '../json.ts'
-import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from './schema.ts'
+import { getOwn, mapValues } from '../model/json.ts'
+import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 
 /** Bounds the work on documents whose unions all refer to each other. */
-const MOST_STEPS = 5000
-const DEEPEST = 200
+const MAX_STEPS = 5000
+const MAX_DEPTH = 200
 
 interface Walk {
   open: Set<Schema>
@@ -36,14 +36,14 @@ export class SchemaSet {
     if (!schema.$ref && !schema.allOf && !schema.anyOf) return schema
     const known = this.whole.get(schema)
     if (known) return known
-    if (walk.open.has(schema) || ++walk.steps > MOST_STEPS || walk.open.size > DEEPEST) {
+    if (walk.open.has(schema) || ++walk.steps > MAX_STEPS || walk.open.size > MAX_DEPTH) {
       walk.cuts++
       return {}
     }
 
     const cutsBefore = walk.cuts
     const { $ref, allOf = [], anyOf, ...rest } = schema
-    const parts = $ref ? [own(this.definitions, $ref) ?? {}, ...allOf] : allOf
+    const parts = $ref ? [getOwn(this.definitions, $ref) ?? {}, ...allOf] : allOf
     walk.open.add(schema)
     const local: Schema = anyOf ? { ...rest, anyOf: anyOf.map((branch) => this.merged(branch, walk)) } : rest
     const result = intersectAll([...parts.map((part) => this.merged(part, walk)), local])
@@ -54,7 +54,7 @@ export class SchemaSet {
 
   /** A union and its branches describe one object, so what one of them makes read-only, the other cannot require. */
   private writable(schema: Schema, budget: { steps: number }, outer: string[] = []): Schema {
-    if (++budget.steps > MOST_STEPS) return {}
+    if (++budget.steps > MAX_STEPS) return {}
     const result = { ...schema }
     const hidden = new Set(this.readOnlyNames(schema))
     if (schema.anyOf) {
@@ -100,7 +100,7 @@ function intersect(first: Schema, second: Schema): Schema {
   if (first.items && second.items) both.items = together(first.items, second.items)
   if (first.properties && second.properties) {
     const later = mapValues(second.properties, (property, name) =>
-      together(own(first.properties, name) ?? property, property),
+      together(getOwn(first.properties, name) ?? property, property),
     )
     both.properties = { ...first.properties, ...later }
   }

@@ -7,7 +7,7 @@ import type { IndexedTool, TermIndex } from './term-index.ts'
 import { FIT, LEARNED } from './weights.ts'
 
 /** A path that needs this many values, or more, is as far from central as a path gets. */
-const DEEPEST = 5
+const MAX_DEPTH = 5
 /** "get", "create" and "id" say little of what a tool is about, and `actionFit` judges them anyway. */
 const ACTION_TERM_SHARE = 0.2
 const IDENTIFIER = /[a-z][A-Z]|\w[_./-]\w/
@@ -60,7 +60,7 @@ export class Fit {
       FIT.wordOrder * Math.max(this.wordOrder(tool.nameWords), this.wordOrder(tool.summaryWords)) +
       FIT.object * (object?.readings.get(tool.resource) ?? 0) +
       FIT.sameForm * this.sameForm(tool) +
-      FIT.depth * Math.min(tool.depth / DEEPEST, 1) +
+      FIT.depth * Math.min(tool.depth / MAX_DEPTH, 1) +
       FIT.deprecated * Number(tool.deprecated)
     )
   }

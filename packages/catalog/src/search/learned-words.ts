@@ -1,10 +1,10 @@
-import { MOST_LESSON_WORDS } from './lesson-words.ts'
+import { MAX_LESSON_WORDS } from './lesson-words.ts'
 import type { Lesson } from './search-types.ts'
 import { LEARNED } from './weights.ts'
 import { stem } from './words.ts'
 
 /** However often one key repeats a word for a tool, it counts as this many lessons. */
-const MOST_REPEATS = 2
+const MAX_REPEATS = 2
 /** The words of a longer lesson count for less each, since most of them were not what found the tool. */
 const FOCUSED_LESSON = 12
 /** Past this many words for one tool, a key's words share the same total weight. */
@@ -45,8 +45,8 @@ export class LearnedWords {
       const counts = new Map<string, number>()
       for (const lesson of byKey.get(key) ?? []) {
         const each = Math.min(1, FOCUSED_LESSON / lesson.words.length)
-        for (const term of new Set(lesson.words.slice(0, MOST_LESSON_WORDS).map(termOf))) {
-          counts.set(term, Math.min((counts.get(term) ?? 0) + each, MOST_REPEATS))
+        for (const term of new Set(lesson.words.slice(0, MAX_LESSON_WORDS).map(termOf))) {
+          counts.set(term, Math.min((counts.get(term) ?? 0) + each, MAX_REPEATS))
         }
       }
       const total = [...counts.values()].reduce((sum, count) => sum + count, 0)

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { lessonWords, MOST_LESSON_WORDS } from './lesson-words.ts'
+import { lessonWords, MAX_LESSON_WORDS } from './lesson-words.ts'
 
 describe('lessonWords', () => {
   it('keeps ordinary words once each, unstemmed and without stop words', () => {
@@ -53,6 +53,6 @@ describe('lessonWords', () => {
   it('keeps a bounded number of words', () => {
     const letters = [...'bcdfghjklm']
     const query = letters.flatMap((a) => letters.map((b) => `${a}o${b}a`)).join(' ')
-    expect(lessonWords(query)).toHaveLength(MOST_LESSON_WORDS)
+    expect(lessonWords(query)).toHaveLength(MAX_LESSON_WORDS)
   })
 })

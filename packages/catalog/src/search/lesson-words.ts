@@ -1,9 +1,9 @@
 import { QUOTED } from './query-words.ts'
 import { contentWords, withoutAccents } from './words.ts'
 
-export const MOST_LESSON_WORDS = 24
+export const MAX_LESSON_WORDS = 24
 
-const LONGEST_WORD = 18
+const MAX_WORD_LENGTH = 18
 const OPENING = /^[("'“‘«¿¡[]+/
 const CLOSING = /[)"'”’»\].,;:!?。？！]+$/
 /** A word, an acronym or a name like "GitHub". Any other mix of case, digits or punctuation may be an id. */
@@ -23,15 +23,17 @@ export function lessonWords(query: string): string[] {
   let secretFollows = false
   for (const piece of query.replace(QUOTED, '""').split(/[\s，、]+/)) {
     if (secretFollows && LINKS_SECRET.test(piece)) continue
-    const bare = piece.length > 2 * LONGEST_WORD ? '' : piece.replace(OPENING, '').replace(CLOSING, '')
+    const bare = piece.length > 2 * MAX_WORD_LENGTH ? '' : piece.replace(OPENING, '').replace(CLOSING, '')
     if (!secretFollows && isOrdinary(bare)) {
       for (const word of contentWords(bare.toLowerCase())) if (word.length > 1) words.add(word)
     }
     secretFollows = ANNOUNCES_SECRET.test(bare)
   }
-  return [...words].slice(0, MOST_LESSON_WORDS)
+  return [...words].slice(0, MAX_LESSON_WORDS)
 }
 
 function isOrdinary(piece: string): boolean {
-  return piece.length <= LONGEST_WORD && ORDINARY.test(piece) && !UNPRONOUNCEABLE.test(withoutAccents(piece))
+  return (
+    piece.length <= MAX_WORD_LENGTH && ORDINARY.test(piece) && !UNPRONOUNCEABLE.test(withoutAccents(piece))
+  )
 }

@@ -11,9 +11,9 @@ export interface Word {
   uses: number
 }
 
-const SHORTEST_REPAIRED = 4
+const MIN_REPAIRED_LENGTH = 4
 const SHARED_START = 5
-const MOST_OF_ONE_ROOT = 6
+const MAX_OF_ONE_ROOT = 6
 const SPELLED = /^[a-z]{3,}$/
 
 /** The catalog's words, each stemmed and stored once. */
@@ -61,12 +61,12 @@ export class Lexicon {
       const shortened = text.startsWith(word.term.length < SHARED_START ? word.text : word.term)
       if (extended || shortened) terms.add(word.term)
     }
-    return [...terms].sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).slice(0, MOST_OF_ONE_ROOT)
+    return [...terms].sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).slice(0, MAX_OF_ONE_ROOT)
   }
 
   /** The words within `edits` of a text: the nearest first, then the most used. */
   near(text: string, edits: number): Word[] {
-    if (text.length < SHORTEST_REPAIRED || !SPELLED.test(text)) return []
+    if (text.length < MIN_REPAIRED_LENGTH || !SPELLED.test(text)) return []
     const letters = lettersOf(text)
     const found: { word: Word; cost: number }[] = []
     for (let length = text.length - edits; length <= text.length + edits; length++) {

@@ -12,7 +12,7 @@ export interface Mention {
 /** An `alias` is set by the owner, so it is never doubted. A `part` is one word of a longer name. */
 type Naming = 'alias' | 'whole' | 'part'
 
-const LONGEST_NAME = 5
+const MAX_NAME_LENGTH = 5
 const PART_CONFIDENCE = 0.5
 /** A stray "gh-pages" in another family's text must not unmake "gh". */
 const SHORT_NAME_CONFIDENCE = 0.8
@@ -79,7 +79,7 @@ export class Platforms {
     const mentions = new Map<string, Mention>()
     const seen = new Set<string>()
     for (let start = 0; start < words.length; start++) {
-      for (let end = start + 1; end <= Math.min(start + LONGEST_NAME, words.length); end++) {
+      for (let end = start + 1; end <= Math.min(start + MAX_NAME_LENGTH, words.length); end++) {
         const span = words.slice(start, end)
         const key = span.join('')
         const named = this.lookUp(key, scope)

@@ -11,7 +11,7 @@ export interface QueryWord {
 }
 
 /** Later words of a very long query are not read, which bounds the work of one search. */
-const MOST_WORDS = 160
+const MAX_WORDS = 160
 /** Elsewhere "like" may be the verb that matters. */
 const WOULD_LIKE = /(?:\bwould|['’]d) like\b/gi
 const MIXED_CASE = /^[A-Z][a-z]+[A-Z][A-Za-z]*(?:'s)?$/
@@ -33,7 +33,7 @@ export function queryWords(text: string, isKnown: (word: string) => boolean): Qu
   const words: QueryWord[] = []
   let startsSentence = true
   for (const { 0: piece, index } of query.matchAll(/\S+/g)) {
-    if (words.length >= MOST_WORDS) break
+    if (words.length >= MAX_WORDS) break
     const typed = piece.replace(EDGE_PUNCTUATION, '')
     const shape = SHAPES.find(([pattern]) => pattern.test(typed))?.[1]
     const quoted = quotes.some(([start, end]) => index >= start && index < end)
@@ -45,5 +45,5 @@ export function queryWords(text: string, isKnown: (word: string) => boolean): Qu
     if (shape) words.push({ text: shape, typed, isName: false, isValue: false })
     startsSentence = /[.!?]$/.test(piece)
   }
-  return words.slice(0, MOST_WORDS)
+  return words.slice(0, MAX_WORDS)
 }

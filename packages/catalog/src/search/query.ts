@@ -4,7 +4,7 @@ import { type QueryAction, queryAction } from './query-action.ts'
 import { queryWords } from './query-words.ts'
 import { type RepairedWord, repairTypos } from './repair.ts'
 import type { Scope, TermIndex } from './term-index.ts'
-import { LONGEST_PHRASE, synonymsOf } from './vocabulary.ts'
+import { MAX_PHRASE_LENGTH, synonymsOf } from './vocabulary.ts'
 import { READING, WORD } from './weights.ts'
 import { contentWords, isStopWord, isWeakWord, stem } from './words.ts'
 
@@ -72,7 +72,7 @@ function conceptOf(word: RepairedWord, namesPlatform: number, index: TermIndex):
 
 function addSynonyms(concepts: readonly Concept[]): void {
   for (let start = 0; start < concepts.length; start++) {
-    for (let end = start + 1; end <= Math.min(start + LONGEST_PHRASE, concepts.length); end++) {
+    for (let end = start + 1; end <= Math.min(start + MAX_PHRASE_LENGTH, concepts.length); end++) {
       const span = concepts.slice(start, end)
       const trust = Math.min(...span.map(({ word }) => word.trust))
       const synonyms = synonymsOf(span.map((concept) => concept.term).join(' '))

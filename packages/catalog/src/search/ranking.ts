@@ -15,7 +15,7 @@ export interface Ranked {
 const SHORTLIST = 120
 /** After a single underscore or dash, only a name of several words counts: `video_search` does not name `search`. */
 const CLIENT_PREFIX_END = /__|[.:/]|[-_](?=[^_]+_)/g
-const LONGEST_PREFIXED_NAME = 200
+const MAX_PREFIXED_NAME_LENGTH = 200
 
 /** Scores every tool on its text, shortlists the best in scope, and orders those by fit. */
 export class Ranking {
@@ -79,7 +79,7 @@ export class Ranking {
   /** The tool that the query is the name of, perhaps after a client's prefix such as `mcp__gateway__`. */
   private exactlyNamed(text: string, inScope: Scope): IndexedTool | undefined {
     const name = text.toLowerCase().replace(/^["'`]|["'`]$/g, '')
-    if (name.length > LONGEST_PREFIXED_NAME || /\s/.test(name)) return undefined
+    if (name.length > MAX_PREFIXED_NAME_LENGTH || /\s/.test(name)) return undefined
     const starts = [0, ...[...name.matchAll(CLIENT_PREFIX_END)].map((end) => end.index + end[0].length)]
     return starts.map((start) => this.index.named(name.slice(start))).find((tool) => tool && inScope(tool.id))
   }

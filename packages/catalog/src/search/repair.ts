@@ -12,10 +12,10 @@ export interface RepairedWord extends QueryWord {
 }
 
 /** Each repair scans part of the lexicon, so their number is bounded. */
-const MOST_REPAIRS = 8
-const SHORTEST_HALF = 3
-const SHORTEST_TRUSTED = 6
-const SHORTEST_WITH_TWO_TYPOS = 8
+const MAX_REPAIRS = 8
+const MIN_HALF_LENGTH = 3
+const MIN_TRUSTED_LENGTH = 6
+const MIN_LENGTH_FOR_TWO_TYPOS = 8
 
 /** Replaces a word that is not known by its nearest spelling, or by the two words that it runs together. */
 export function repairTypos(
@@ -31,19 +31,19 @@ export function repairTypos(
   return words.flatMap((word) => {
     const { text } = word
     const kept = { ...word, typedTerm: stem(text), trust: 1 }
-    if (word.isValue || isInVocabulary(text) || isKnown(text) || ++repairs > MOST_REPAIRS) return [kept]
+    if (word.isValue || isInVocabulary(text) || isKnown(text) || ++repairs > MAX_REPAIRS) return [kept]
     const meant =
       spelling(text, 1) ??
       halves(text, isKnown) ??
-      (text.length >= SHORTEST_WITH_TWO_TYPOS ? spelling(text, 2) : undefined)
+      (text.length >= MIN_LENGTH_FOR_TWO_TYPOS ? spelling(text, 2) : undefined)
     const trust =
-      word.isName || text.length < SHORTEST_TRUSTED ? READING.doubtfullyRepaired : READING.repaired
+      word.isName || text.length < MIN_TRUSTED_LENGTH ? READING.doubtfullyRepaired : READING.repaired
     return meant?.map((part) => ({ ...kept, text: part, trust })) ?? [kept]
   })
 }
 
 function halves(word: string, isKnown: (word: string) => boolean): string[] | undefined {
-  for (let cut = word.length - SHORTEST_HALF; cut >= SHORTEST_HALF; cut--) {
+  for (let cut = word.length - MIN_HALF_LENGTH; cut >= MIN_HALF_LENGTH; cut--) {
     const parts = [word.slice(0, cut), word.slice(cut)]
     if (parts.every(isKnown)) return parts
   }

@@ -3,37 +3,37 @@ import type { Platforms } from './platforms.ts'
 import type { Query } from './query.ts'
 import type { Scope, TermIndex } from './term-index.ts'
 
-const MOST_SUGGESTED = 5
-const MOST_WORDS_TRIED = 5
+const MAX_SUGGESTED = 5
+const MAX_WORDS_TRIED = 5
 
 /** Words of tools in scope that are near the query's. They may be further off than a repair dares to go. */
 export function suggestSpellings(query: Query, index: TermIndex, inScope: Scope): string[] {
-  const unknown = query.concepts.filter(({ term }) => !index.some(term, inScope)).slice(0, MOST_WORDS_TRIED)
+  const unknown = query.concepts.filter(({ term }) => !index.some(term, inScope)).slice(0, MAX_WORDS_TRIED)
   const spellings = unknown.flatMap(({ word: { text } }) => {
     const near = index.lexicon.near(text, editsAllowed(text))
     const isInScope = (word: Word): boolean =>
       index.some(word.term, (id) => inScope(id) && Boolean(index.tools[id]?.words.includes(word)))
     return firstFew(near, isInScope, 2).map((word) => word.text)
   })
-  return [...new Set(spellings)].slice(0, MOST_SUGGESTED)
+  return [...new Set(spellings)].slice(0, MAX_SUGGESTED)
 }
 
 /** Families in scope whose names are near one of the words, or else the largest. */
 export function suggestFamilies(words: readonly string[], platforms: Platforms, inScope: Scope): string[] {
-  const tried = words.slice(0, MOST_WORDS_TRIED)
+  const tried = words.slice(0, MAX_WORDS_TRIED)
   const isNear = (family: string): boolean =>
     [family, ...family.split('_')].some((name) => tried.some((word) => isSpelledLike(word, name)))
   const isInScope = (family: string): boolean => platforms.hasToolIn(family, inScope)
   const families = platforms.families()
-  const near = firstFew(families.filter(isNear), isInScope, MOST_SUGGESTED)
-  return near.length > 0 ? near : firstFew(families, isInScope, MOST_SUGGESTED)
+  const near = firstFew(families.filter(isNear), isInScope, MAX_SUGGESTED)
+  return near.length > 0 ? near : firstFew(families, isInScope, MAX_SUGGESTED)
 }
 
 /** The families of a facet, those with the most hits first. */
 export function leadingFamilies(hitsByFamily: Readonly<Record<string, number>>): string[] {
   return Object.entries(hitsByFamily)
     .sort((a, b) => b[1] - a[1])
-    .slice(0, MOST_SUGGESTED)
+    .slice(0, MAX_SUGGESTED)
     .map(([family]) => family)
 }
 

@@ -20,8 +20,8 @@ export interface ToolFields {
 }
 
 /** Text past this adds noise and memory, and little else. */
-const LONGEST_TEXT = 1200
-const LONGEST_SUMMARY = 300
+const MAX_TEXT_LENGTH = 1200
+const MAX_SUMMARY_LENGTH = 300
 const PATH_VALUE = /\{[^}]*\}/g
 const MIXED_CASE_NAME = /\b[A-Z][a-z]+[A-Z][A-Za-z]*\b/g
 const NAME_HASH = /_(?=[a-f]*\d)(?:[a-f\d]{4}){1,2}$/
@@ -30,10 +30,10 @@ const FILLER = /^(?:v|api|json|\d+)$/
 export function toolFields(document: SearchDocument): ToolFields {
   const family = contentWords(document.family)
   const name = nameWords(document, family)
-  const summaryText = document.summary.slice(0, LONGEST_SUMMARY)
+  const summaryText = document.summary.slice(0, MAX_SUMMARY_LENGTH)
   const summary = contentWords(summaryText)
   const skipped = document.description.startsWith(summaryText) ? summaryText.length : 0
-  const description = document.description.slice(skipped, skipped + LONGEST_TEXT)
+  const description = document.description.slice(skipped, skipped + MAX_TEXT_LENGTH)
   const pathWords = contentWords(document.path.replace(/#.*/, '').replace(PATH_VALUE, '')).filter(
     (word) => !FILLER.test(word),
   )
@@ -45,7 +45,7 @@ export function toolFields(document: SearchDocument): ToolFields {
       field([...summary, ...wholeNames(summaryText)], FIELD.summary, 7),
       field([...contentWords(description), ...wholeNames(description)], FIELD.description, 25),
       field([...new Set(pathWords)], FIELD.path, 3),
-      field(contentWords(document.parameters.slice(0, LONGEST_TEXT)), FIELD.parameters, 30),
+      field(contentWords(document.parameters.slice(0, MAX_TEXT_LENGTH)), FIELD.parameters, 30),
       { words: contentWords(document.keywords.join(', ')), weight: FIELD.keywords },
     ],
     name,
@@ -69,7 +69,7 @@ function nameWords(document: SearchDocument, family: readonly string[]): string[
     return prefixed ? words.slice(family.length) : words
   }
   const name = unprefixed(document.name.replace(NAME_HASH, ''))
-  const words = [...name, ...unprefixed(document.original.slice(0, LONGEST_SUMMARY))]
+  const words = [...name, ...unprefixed(document.original.slice(0, MAX_SUMMARY_LENGTH))]
   const method = document.method.toLowerCase()
   return [...new Set(words)].filter((word, at) => !FILLER.test(word) && !(at === 0 && word === method))
 }

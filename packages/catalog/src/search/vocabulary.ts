@@ -31,7 +31,7 @@ export const VERBS: ReadonlyMap<string, Verb> = new Map(
 )
 
 /** No entry of the vocabulary has more words. */
-export const LONGEST_PHRASE = 3
+export const MAX_PHRASE_LENGTH = 3
 
 const synonyms = new Map<string, Synonym[]>()
 const phraseEnds = new Map<string, Set<string>>()

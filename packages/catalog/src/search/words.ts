@@ -10,7 +10,7 @@ const POSSESSIVE = /['’](?:s|d|m|t|ll|re|ve)\b/g
 /** In order: a plural acronym, an acronym before a capitalised word, any other word, a number. */
 const ASCII_WORD = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g
 const ANY_WORD = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\p{N}+/gu
-const LONGEST_WORD = 32
+const MAX_WORD_LENGTH = 32
 
 const STOP_WORDS: ReadonlySet<string> = new Set(vocabulary.stopWords.join(' ').split(' '))
 const WEAK_WORDS: ReadonlySet<string> = new Set(vocabulary.weakWords.join(' ').split(' '))
@@ -65,7 +65,7 @@ export function detached(text: string): string {
 function wordsMatching(text: string, pattern: RegExp): string[] {
   const words: string[] = []
   for (const word of text.match(pattern) ?? []) {
-    if (word.length <= LONGEST_WORD) words.push(word.toLowerCase())
+    if (word.length <= MAX_WORD_LENGTH) words.push(word.toLowerCase())
   }
   return words
 }

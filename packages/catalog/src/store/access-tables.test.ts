@@ -25,15 +25,22 @@ test("a key's name is taken until it is revoked", async () => {
 
 test("shared secrets and a key's own are apart, and a late renewal cannot undo a new one", async () => {
   const { secrets } = await testStore()
-  const secret = (keyId, sealed) => ({ source: 's', scheme: 'b', keyId, sealed, origins: [], updatedAt: 1 })
+  const secret = (principalId, sealed) => ({
+    source: 's',
+    scheme: 'b',
+    principalId,
+    sealed,
+    origins: [],
+    updatedAt: 1,
+  })
   for (const given of [secret('', 'old'), secret('k', 'own'), secret('', 'new')]) await secrets.put(given)
   await secrets.reseal(secret('', ''), 'old', 'renewed')
   await secrets.reseal(secret('k', ''), 'own', 'renewed')
-  expect(await secrets.find({ keyId: '' })).toEqual([secret('', 'new')])
-  expect(await secrets.find({ keyId: 'k' })).toEqual([secret('k', 'renewed')])
-  expect([await secrets.rebind('s', ['https://a.test']), await secrets.remove({ keyId: 'k' })]).toEqual([
-    2, 1,
-  ])
+  expect(await secrets.find({ principalId: '' })).toEqual([secret('', 'new')])
+  expect(await secrets.find({ principalId: 'k' })).toEqual([secret('k', 'renewed')])
+  expect([await secrets.rebind('s', ['https://a.test']), await secrets.remove({ principalId: 'k' })]).toEqual(
+    [2, 1],
+  )
   expect(await secrets.find()).toEqual([{ ...secret('', 'new'), origins: ['https://a.test'] }])
 })
 
@@ -84,9 +91,9 @@ describe('sessions', () => {
 
 describe('results', () => {
   const body = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte))
-  const result = (id, keyId, life) => ({
+  const result = (id, principalId, life) => ({
     id,
-    keyId,
+    principalId,
     tool: 't',
     mediaType: '',
     body,

@@ -3,7 +3,15 @@ import { testStore } from './test-database.ts'
 
 const NOON = Date.UTC(2030, 0, 1, 12)
 const call = (at, fields = {}) => ({
-  ...{ at: NOON + at, requestId: 'r', keyId: 'id', key: 'ada', client: 'c', view: '/mcp', family: 'shop' },
+  ...{
+    at: NOON + at,
+    requestId: 'r',
+    principalId: 'id',
+    key: 'ada',
+    client: 'c',
+    view: '/mcp',
+    family: 'shop',
+  },
   ...{ tool: 't', outcome: 'ok', status: null, durationMs: 10, bytes: 2 ** 31, arguments: null, ...fields },
 })
 
@@ -81,7 +89,7 @@ test('changes are logged, and reads of pages add up', async () => {
 describe('learning', () => {
   test('a search is open until one of its results is called', async () => {
     const { learning } = await testStore()
-    const search = (at, keyId) => ({ at, keyId, words: 'plant fig', results: ['plant'] })
+    const search = (at, principalId) => ({ at, principalId, words: 'plant fig', results: ['plant'] })
     await learning.addSearches([search(1, 'a'), search(2, 'a'), search(3, 'b')])
     const open = await learning.openSearches(0, 9, 'a')
     expect(open).toMatchObject([search(2, 'a'), search(1, 'a')])
@@ -93,14 +101,14 @@ describe('learning', () => {
   test('the oldest lessons give way, and the stamp follows each change', async () => {
     const { learning } = await testStore()
     const stamps = [await learning.stamp()]
-    await learning.teach({ tool: 't', keyId: 'b', words: 'other', at: 0 })
+    await learning.teach({ tool: 't', principalId: 'b', words: 'other', at: 0 })
     for (let at = 1; at <= 25; at++) {
-      await learning.teach({ tool: 't', keyId: 'a', words: `word ${at}`, at })
+      await learning.teach({ tool: 't', principalId: 'a', words: `word ${at}`, at })
       stamps.push(await learning.stamp())
     }
-    const kept = await learning.lessons({ keyId: 'a' })
+    const kept = await learning.lessons({ principalId: 'a' })
     expect([kept.length, kept[0].at, kept.at(-1).at]).toEqual([20, 25, 6])
-    expect(await learning.forget({ keyId: 'b' })).toBe(1)
+    expect(await learning.forget({ principalId: 'b' })).toBe(1)
     expect(new Set([...stamps, await learning.stamp()]).size).toBe(27)
   })
 })

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { and, count, desc, eq, getTableColumns, gte, lt, type SQL, sql, sum } from 'drizzle-orm'
-import { type Connection, inBatches } from './connection.ts'
+import { inBatches } from '../model/pace.ts'
+import type { DatabaseConnection } from './connection.ts'
 
 /** SQLite answers on the thread that serves requests, so no one statement may read more calls than this. */
 const SPAN = 10_000
@@ -11,7 +12,7 @@ export type Outcome =
 export interface CallRecord {
   at: number
   requestId: string
-  keyId: string
+  principalId: string
   key: string
   client: string
   view: string
@@ -64,7 +65,7 @@ export const CALLS_PER_WRITE = 50
 export class ActivityStore {
   private writeBatch: ((calls: readonly CallRecord[]) => Promise<unknown>) | undefined
 
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   async addCalls(calls: readonly CallRecord[]): Promise<void> {
     const { db, tables } = this.connection
@@ -134,7 +135,7 @@ export class ActivityStore {
 
   async addEvent(event: Omit<ChangeEvent, 'at'>): Promise<void> {
     const { db, tables } = this.connection
-    await db.insert(tables.events).values({ ...event, at: Date.now() })
+    await db.insert(tables.events).values({ ...event, at: this.connection.clock.now() })
   }
 
   async events(limit: number): Promise<ChangeEvent[]> {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { EMPTY_MANIFEST } from '../manifest.ts'
+import { EMPTY_MANIFEST } from '../model/manifest.ts'
 import { testStore } from './test-database.ts'
 
 const revision = (id, summary = 'change') => ({ id, at: 2 ** 42, actor: 'a', summary, sources: 1, tools: 2 })

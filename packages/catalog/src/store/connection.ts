@@ -1,17 +1,19 @@
 import type { BetterSQLite3Database } from 'drizzle-orm/better-sqlite3'
 import { readMigrationFiles } from 'drizzle-orm/migrator'
-import { ToolprismError } from '../errors.ts'
+import type { Clock } from '../model/clock.ts'
+import { ToolprismError } from '../model/errors.ts'
 import type { Tables } from './tables.ts'
 
 /** An open, migrated database. Queries are only ever awaited, which both dialects allow. */
-export interface Connection {
+export interface DatabaseConnection {
   dialect: 'sqlite' | 'postgres'
   db: BetterSQLite3Database
   tables: Tables
+  clock: Clock
   /** Writes a consistent copy into a file that is empty. */
   backup(file: string): Promise<void>
   /** Only for filling a database that nothing else uses: on SQLite it takes in every query of this process. */
-  allOrNothing<T>(work: (db: Connection['db']) => Promise<T>): Promise<T>
+  allOrNothing<T>(work: (db: DatabaseConnection['db']) => Promise<T>): Promise<T>
   close(): Promise<void>
 }
 
@@ -39,10 +41,4 @@ export function pendingStatements(folder: string, applied: number): string[] {
 export function isDiskFull(error: unknown): boolean {
   const code = String((error as { code?: unknown } | undefined)?.code)
   return /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT|53100)$/.test(code)
-}
-
-export function inBatches<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  )
 }

@@ -1,5 +1,5 @@
 import { and, eq, gt, lte, sql } from 'drizzle-orm'
-import type { Connection } from './connection.ts'
+import type { DatabaseConnection } from './connection.ts'
 
 export interface Count {
   admitted: boolean
@@ -9,13 +9,13 @@ export interface Count {
 
 /** Counts within a window that starts at the first use. With a limit of one, a counter is a lease. */
 export class CounterStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   /** One statement, so it is exact across processes. A refused use is not counted. */
   async take(name: string, limit: number, windowMs: number): Promise<Count> {
     const { db, tables } = this.connection
     const { counters } = tables
-    const now = Date.now()
+    const now = this.connection.clock.now()
     const isOver = lte(counters.expiresAt, now)
     const [taken] = await db
       .insert(counters)
@@ -48,6 +48,6 @@ export class CounterStore {
 
   async prune(): Promise<void> {
     const { db, tables } = this.connection
-    await db.delete(tables.counters).where(lte(tables.counters.expiresAt, Date.now()))
+    await db.delete(tables.counters).where(lte(tables.counters.expiresAt, this.connection.clock.now()))
   }
 }

@@ -50,7 +50,13 @@ describe('filling a database from a SQLite one', () => {
 
   test('copies every row, in as many batches as it takes', async () => {
     const [from, to] = [await sqliteStore(), await testStore()]
-    const result = { keyId: 'k', tool: 't', mediaType: '', body: Buffer.from([0, 255]), expiresAt: 2 ** 50 }
+    const result = {
+      principalId: 'k',
+      tool: 't',
+      mediaType: '',
+      body: Buffer.from([0, 255]),
+      expiresAt: 2 ** 50,
+    }
     for (const id of 'abcde') await from.results.put({ id, ...result }, 1000)
     await addEvents(from, 2600)
     await from.database.constant('name', 'copied')
@@ -73,7 +79,7 @@ describe('filling a database from a SQLite one', () => {
 
 test('the error of a failed query quotes none of its values', async () => {
   const { secrets } = await testStore()
-  const incomplete = { source: 's', scheme: 'b', keyId: '', sealed: 'hush-hush', origins: [] }
+  const incomplete = { source: 's', scheme: 'b', principalId: '', sealed: 'hush-hush', origins: [] }
   const error = await secrets.put(incomplete).catch((thrown) => thrown)
   expect([error.code, error.message]).toEqual(['unavailable', expect.stringContaining('updated_at')])
   expect(error.message).not.toContain('hush')

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs'
 import { rename, rm, writeFile } from 'node:fs/promises'
 import { count, eq, getTableColumns, gt, sql } from 'drizzle-orm'
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
-import { messageOf, ToolprismError } from '../errors.ts'
-import { type Connection, isDiskFull } from './connection.ts'
+import { messageOf, ToolprismError } from '../model/errors.ts'
+import { type DatabaseConnection, isDiskFull } from './connection.ts'
 import type { Tables } from './tables.ts'
 
 const VALUES_PER_STATEMENT = 10_000
@@ -13,25 +13,25 @@ const COPY_BATCH: Partial<Record<keyof Tables, number>> = { editions: 5, results
 
 /** The database as a whole. */
 export class DatabaseStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   /** A value that is the same for every replica: the first to ask decides it. */
   async constant(name: string, proposal: string): Promise<string> {
     const { db, tables } = this.connection
-    const value = await this.recall(name)
+    const value = await this.get(name)
     if (value !== undefined) return value
     await db.insert(tables.memos).values({ name, value: proposal }).onConflictDoNothing()
     return this.constant(name, proposal)
   }
 
-  async recall(name: string): Promise<string | undefined> {
+  async get(name: string): Promise<string | undefined> {
     const { db, tables } = this.connection
     const [row] = await db.select().from(tables.memos).where(eq(tables.memos.name, name))
     return row?.value
   }
 
   /** Unlike a constant, this holds only until the next time. */
-  async remember(name: string, value: string): Promise<void> {
+  async set(name: string, value: string): Promise<void> {
     const { db, tables } = this.connection
     await db
       .insert(tables.memos)
@@ -83,7 +83,7 @@ export class DatabaseStore {
   }
 }
 
-async function* batchesOf({ db, tables }: Connection, name: keyof Tables): AsyncGenerator<object[]> {
+async function* batchesOf({ db, tables }: DatabaseConnection, name: keyof Tables): AsyncGenerator<object[]> {
   const table: SQLiteTable = tables[name]
   const columns = getTableColumns(table)
   const size = COPY_BATCH[name] ?? Math.floor(VALUES_PER_STATEMENT / Object.keys(columns).length)

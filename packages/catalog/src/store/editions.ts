@@ -1,17 +1,13 @@
 import { and, eq, inArray, lt } from 'drizzle-orm'
-import type { CompiledSource, Edition } from '../edition.ts'
-import { ToolprismError } from '../errors.ts'
-import type { Operation } from '../requests/operation.ts'
-import type { Definitions } from '../schemas/schema.ts'
-import { type Connection, inBatches } from './connection.ts'
+import type { CompiledSource, Edition, ToolAddress } from '../model/edition.ts'
+import { ToolprismError } from '../model/errors.ts'
+import type { Operation } from '../model/operation.ts'
+import { inBatches } from '../model/pace.ts'
+import type { Definitions } from '../model/schema.ts'
+import type { DatabaseConnection } from './connection.ts'
 
 /** Small enough that a running gateway never waits long for SQLite's write lock. */
 const BATCH = 100
-
-export interface ToolAddress {
-  edition: string
-  name: string
-}
 
 function idOf({ edition, name }: ToolAddress): string {
   return `${edition}/${name}`
@@ -23,13 +19,13 @@ function present<T>(value: T | undefined): T {
 }
 
 export class EditionStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   /** Writes an edition that no revision names yet. Interrupted, it can simply be written again. */
   async stage({ id, edition, definitions, details }: CompiledSource): Promise<void> {
     const { db, tables } = this.connection
     const { editions, tools } = tables
-    const stagedAt = Date.now()
+    const stagedAt = this.connection.clock.now()
     const [row] = await db
       .insert(editions)
       .values({ id, stagedAt, complete: 0, facts: JSON.stringify(edition), definitions })

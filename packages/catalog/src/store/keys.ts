@@ -1,6 +1,6 @@
 import { and, asc, eq, isNull } from 'drizzle-orm'
-import type { Scope } from '../manifest.ts'
-import type { Connection } from './connection.ts'
+import type { Scope } from '../model/manifest.ts'
+import type { DatabaseConnection } from './connection.ts'
 import type { Tables } from './tables.ts'
 
 export interface Grants {
@@ -24,7 +24,7 @@ function recordOf({ grants, hash: _, ...row }: Tables['keys']['$inferSelect']): 
 }
 
 export class KeyStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   /** False if a key that is not revoked has the name already. */
   async add({ admin, scope, view, rate, ...row }: KeyRecord, hash: string): Promise<boolean> {
@@ -54,7 +54,7 @@ export class KeyStore {
     const { keys } = tables
     await db
       .update(keys)
-      .set({ revokedAt: Date.now() })
+      .set({ revokedAt: this.connection.clock.now() })
       .where(and(eq(keys.id, id), isNull(keys.revokedAt)))
   }
 }

@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto'
 import { and, count, desc, eq, gte, inArray, isNull, lt, max, type SQL, sql } from 'drizzle-orm'
-import { type Connection, inBatches } from './connection.ts'
+import { inBatches } from '../model/pace.ts'
+import type { DatabaseConnection } from './connection.ts'
 
-const MOST_PER_TOOL_AND_KEY = 20
-const MOST_PER_TOOL = 100
-const MOST_PER_KEY = 5000
-const MOST_LOADED = 20_000
+const MAX_PER_TOOL_AND_KEY = 20
+const MAX_PER_TOOL = 100
+const MAX_PER_KEY = 5000
+const MAX_LOADED = 20_000
 
 export interface SearchRecord {
   at: number
-  keyId: string
+  principalId: string
   /** Only the query's ordinary words, separated by spaces. */
   words: string
   results: string[]
@@ -17,18 +18,18 @@ export interface SearchRecord {
 
 export interface LessonRecord {
   tool: string
-  keyId: string
+  principalId: string
   words: string
   at: number
 }
 
 export interface LessonFilter {
   tool?: string | undefined
-  keyId?: string | undefined
+  principalId?: string | undefined
 }
 
 export class LearningStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   async addSearches(searches: readonly SearchRecord[]): Promise<void> {
     const { db, tables } = this.connection
@@ -44,11 +45,11 @@ export class LearningStore {
   async openSearches(
     since: number,
     limit: number,
-    keyId?: string,
+    principalId?: string,
   ): Promise<(SearchRecord & { id: string })[]> {
     const { db, tables } = this.connection
     const { searches } = tables
-    const ofKey = keyId === undefined ? undefined : eq(searches.keyId, keyId)
+    const ofKey = principalId === undefined ? undefined : eq(searches.principalId, principalId)
     const rows = await db
       .select()
       .from(searches)
@@ -66,22 +67,26 @@ export class LearningStore {
   /** Past a bound, the oldest lessons give way. */
   async teach(lesson: LessonRecord): Promise<void> {
     const { db, tables } = this.connection
-    const { tool, keyId, words, at } = tables.lessons
+    const { tool, principalId, words, at } = tables.lessons
     await db
       .insert(tables.lessons)
       .values(lesson)
-      .onConflictDoUpdate({ target: [tool, keyId, words], set: { at: lesson.at } })
+      .onConflictDoUpdate({ target: [tool, principalId, words], set: { at: lesson.at } })
     const bounds: [LessonFilter, number][] = [
-      [lesson, MOST_PER_TOOL_AND_KEY],
-      [{ tool: lesson.tool }, MOST_PER_TOOL],
-      [{ keyId: lesson.keyId }, MOST_PER_KEY],
+      [lesson, MAX_PER_TOOL_AND_KEY],
+      [{ tool: lesson.tool }, MAX_PER_TOOL],
+      [{ principalId: lesson.principalId }, MAX_PER_KEY],
     ]
     for (const [filter, most] of bounds) {
       const within = this.matching(filter)
-      const surplus = db.select({ tool, keyId, words }).from(tables.lessons).where(within).orderBy(desc(at))
+      const surplus = db
+        .select({ tool, principalId, words })
+        .from(tables.lessons)
+        .where(within)
+        .orderBy(desc(at))
       await db
         .delete(tables.lessons)
-        .where(sql`(${tool}, ${keyId}, ${words}) in ${surplus.limit(most).offset(most)}`)
+        .where(sql`(${tool}, ${principalId}, ${words}) in ${surplus.limit(most).offset(most)}`)
     }
   }
 
@@ -89,7 +94,7 @@ export class LearningStore {
   async lessons(filter: LessonFilter = {}): Promise<LessonRecord[]> {
     const { db, tables } = this.connection
     const { lessons } = tables
-    return db.select().from(lessons).where(this.matching(filter)).orderBy(desc(lessons.at)).limit(MOST_LOADED)
+    return db.select().from(lessons).where(this.matching(filter)).orderBy(desc(lessons.at)).limit(MAX_LOADED)
   }
 
   /** Differs whenever the lessons do. */
@@ -111,11 +116,11 @@ export class LearningStore {
     await db.delete(tables.searches).where(lt(tables.searches.at, before))
   }
 
-  private matching({ tool, keyId }: LessonFilter): SQL | undefined {
+  private matching({ tool, principalId }: LessonFilter): SQL | undefined {
     const { lessons } = this.connection.tables
     return and(
       tool === undefined ? undefined : eq(lessons.tool, tool),
-      keyId === undefined ? undefined : eq(lessons.keyId, keyId),
+      principalId === undefined ? undefined : eq(lessons.principalId, principalId),
     )
   }
 }

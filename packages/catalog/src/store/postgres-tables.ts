@@ -1,5 +1,5 @@
 import { bigint, customType, index, pgTable, primaryKey, uniqueIndex } from 'drizzle-orm/pg-core'
-import { type Dialect, defineTables, type Tables } from './tables.ts'
+import { defineTables, type SqlDialect, type Tables } from './tables.ts'
 
 const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' })
 /** PostgreSQL refuses a NUL in text, and one in a name would otherwise fail a whole batch of rows. */
@@ -7,7 +7,11 @@ const text = customType<{ data: string }>({
   dataType: () => 'text',
   toDriver: (value) => value.replaceAll('\0', '\ufffd'),
 })
-const columns = { text: () => text(), number: () => bigint({ mode: 'number' }), bytes: () => bytea() }
+const columns = {
+  text: (name = '') => text(name),
+  number: () => bigint({ mode: 'number' }),
+  bytes: () => bytea(),
+}
 const dialect = { ...columns, table: pgTable, index, uniqueIndex, primaryKey }
 
-export const postgresTables: Tables = defineTables(dialect as unknown as Dialect)
+export const postgresTables: Tables = defineTables(dialect as unknown as SqlDialect)

@@ -1,13 +1,18 @@
 import { join } from 'node:path'
 import { drizzle } from 'drizzle-orm/node-postgres'
 import pg from 'pg'
-import { ToolprismError } from '../errors.ts'
-import { COUNT_APPLIED, type Connection, CREATE_LEDGER, pendingStatements } from './connection.ts'
+import type { Clock } from '../model/clock.ts'
+import { ToolprismError } from '../model/errors.ts'
+import { COUNT_APPLIED, CREATE_LEDGER, type DatabaseConnection, pendingStatements } from './connection.ts'
 import { postgresTables } from './postgres-tables.ts'
 
 const MIGRATION_LOCK = 7_466_001
 
-export async function connectPostgres(url: string, migrations: string): Promise<Connection> {
+export async function connectPostgres(
+  url: string,
+  migrations: string,
+  clock: Clock,
+): Promise<DatabaseConnection> {
   const pool = new pg.Pool({
     connectionString: url,
     connectionTimeoutMillis: 10_000,
@@ -27,6 +32,7 @@ export async function connectPostgres(url: string, migrations: string): Promise<
     dialect: 'postgres',
     db: asCommon(db),
     tables: postgresTables,
+    clock,
     backup: async () => {
       throw new ToolprismError('invalid', 'This gateway is on PostgreSQL. Back it up with pg_dump.')
     },
@@ -36,8 +42,8 @@ export async function connectPostgres(url: string, migrations: string): Promise<
 }
 
 /** drizzle has no type common to both dialects. */
-function asCommon(db: object): Connection['db'] {
-  return db as Connection['db']
+function asCommon(db: object): DatabaseConnection['db'] {
+  return db as DatabaseConnection['db']
 }
 
 async function migrate(pool: pg.Pool, folder: string): Promise<void> {

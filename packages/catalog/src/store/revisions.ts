@@ -1,6 +1,7 @@
 import { desc, eq, lte, max } from 'drizzle-orm'
-import type { Manifest } from '../manifest.ts'
-import type { Connection } from './connection.ts'
+import { mapValues } from '../model/json.ts'
+import type { Manifest, SourceLocation, SourceRecord } from '../model/manifest.ts'
+import type { DatabaseConnection } from './connection.ts'
 
 export interface RevisionSummary {
   id: number
@@ -12,7 +13,7 @@ export interface RevisionSummary {
 }
 
 export class RevisionStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   /** 0 for a catalog that has never changed. */
   async latest(): Promise<number> {
@@ -24,7 +25,7 @@ export class RevisionStore {
   async manifest(id: number): Promise<Manifest | undefined> {
     const { db, tables } = this.connection
     const [row] = await db.select().from(tables.revisions).where(eq(tables.revisions.id, id))
-    return row && JSON.parse(row.manifest)
+    return row && parseManifest(row.manifest)
   }
 
   /** Newest first. */
@@ -39,7 +40,7 @@ export class RevisionStore {
     const { db, tables } = this.connection
     const rows = await db
       .insert(tables.revisions)
-      .values({ ...revision, manifest: JSON.stringify(manifest) })
+      .values({ ...revision, manifest: serializeManifest(manifest) })
       .onConflictDoNothing()
       .returning({ id: tables.revisions.id })
     return rows.length > 0
@@ -50,7 +51,24 @@ export class RevisionStore {
     const { db, tables } = this.connection
     await db.delete(tables.revisions).where(lte(tables.revisions.id, id))
     const rows = await db.select({ manifest: tables.revisions.manifest }).from(tables.revisions)
-    const manifests = rows.map((row): Manifest => JSON.parse(row.manifest))
+    const manifests = rows.map((row) => parseManifest(row.manifest))
     return new Set(manifests.flatMap(({ sources }) => Object.values(sources).map((source) => source.edition)))
   }
+}
+
+/** In the stored form, a source's location has the key `origin`. */
+type StoredSource = Omit<SourceRecord, 'location'> & { origin: SourceLocation }
+
+function serializeManifest(manifest: Manifest): string {
+  const sources = mapValues(
+    manifest.sources,
+    ({ location, ...rest }): StoredSource => ({ ...rest, origin: location }),
+  )
+  return JSON.stringify({ ...manifest, sources })
+}
+
+function parseManifest(text: string): Manifest {
+  const stored: Omit<Manifest, 'sources'> & { sources: Record<string, StoredSource> } = JSON.parse(text)
+  const sources = mapValues(stored.sources, ({ origin, ...rest }) => ({ ...rest, location: origin }))
+  return { ...stored, sources }
 }

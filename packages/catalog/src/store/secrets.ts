@@ -1,11 +1,11 @@
 import { and, eq, type SQL } from 'drizzle-orm'
-import type { Connection } from './connection.ts'
+import type { DatabaseConnection } from './connection.ts'
 
 export interface SecretAddress {
   source: string
   scheme: string
   /** Empty for the credential that all keys share. */
-  keyId: string
+  principalId: string
 }
 
 export interface SealedSecret extends SecretAddress {
@@ -16,16 +16,16 @@ export interface SealedSecret extends SecretAddress {
 }
 
 export class SecretStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   async put(secret: SealedSecret): Promise<void> {
     const { db, tables } = this.connection
-    const { source, scheme, keyId } = tables.secrets
+    const { source, scheme, principalId } = tables.secrets
     const row = { ...secret, origins: JSON.stringify(secret.origins) }
     await db
       .insert(tables.secrets)
       .values(row)
-      .onConflictDoUpdate({ target: [source, scheme, keyId], set: row })
+      .onConflictDoUpdate({ target: [source, scheme, principalId], set: row })
   }
 
   /** Replaces the content only if it is still `before`, so that a token refresh cannot undo `secret set`. */
@@ -50,7 +50,9 @@ export class SecretStore {
   }
 
   /** How many were removed. */
-  async remove(filter: Partial<SecretAddress> & ({ source: string } | { keyId: string })): Promise<number> {
+  async remove(
+    filter: Partial<SecretAddress> & ({ source: string } | { principalId: string }),
+  ): Promise<number> {
     const { db, tables } = this.connection
     const rows = await db
       .delete(tables.secrets)
@@ -61,7 +63,9 @@ export class SecretStore {
 
   private matching(filter: Partial<SecretAddress>): SQL | undefined {
     const { secrets } = this.connection.tables
-    const columns = (['source', 'scheme', 'keyId'] as const).filter((column) => filter[column] !== undefined)
+    const columns = (['source', 'scheme', 'principalId'] as const).filter(
+      (column) => filter[column] !== undefined,
+    )
     return and(...columns.map((column) => eq(secrets[column], filter[column] ?? '')))
   }
 }

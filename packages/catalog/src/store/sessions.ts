@@ -1,13 +1,13 @@
 import { and, desc, eq, gt, inArray, lt, lte } from 'drizzle-orm'
-import type { Connection } from './connection.ts'
+import type { DatabaseConnection } from './connection.ts'
 
 const IDLE_LIFE_MS = 24 * 3_600_000
-const MOST_PER_KEY = 1000
-const MOST_TOOLS = 200
+const MAX_PER_KEY = 1000
+const MAX_TOOLS = 200
 const ENDED = -1
 
 /** What a progressive session has found. */
-export interface FoundTools {
+export interface SessionTools {
   tools: string[]
   /** Goes up with each change of the list. */
   version: number
@@ -16,35 +16,35 @@ export interface FoundTools {
 }
 
 export class SessionStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
-  async found(id: string): Promise<FoundTools> {
+  async found(id: string): Promise<SessionTools> {
     const { db, tables } = this.connection
     const { sessions } = tables
     const [row] = await db
       .select()
       .from(sessions)
-      .where(and(eq(sessions.id, id), gt(sessions.expiresAt, Date.now())))
+      .where(and(eq(sessions.id, id), gt(sessions.expiresAt, this.connection.clock.now())))
     return { tools: row ? JSON.parse(row.tools) : [], version: row?.version ?? 0, listed: row?.listed ?? 0 }
   }
 
   /** The list's new version, or undefined if it had all the tools. When full, the oldest give way. */
-  async add(id: string, keyId: string, names: readonly string[]): Promise<number | undefined> {
+  async add(id: string, principalId: string, names: readonly string[]): Promise<number | undefined> {
     const { db, tables } = this.connection
     const { sessions } = tables
     for (;;) {
       const before = await this.found(id)
       if (before.version === ENDED || names.every((name) => before.tools.includes(name))) return undefined
-      if (before.version === 0) await this.makeRoom(keyId)
+      if (before.version === 0) await this.makeRoom(principalId)
       const kept = before.tools.filter((name) => !names.includes(name))
       const change = {
-        tools: JSON.stringify([...kept, ...names].slice(-MOST_TOOLS)),
+        tools: JSON.stringify([...kept, ...names].slice(-MAX_TOOLS)),
         version: before.version + 1,
-        expiresAt: Date.now() + IDLE_LIFE_MS,
+        expiresAt: this.connection.clock.now() + IDLE_LIFE_MS,
       }
       const written = await db
         .insert(sessions)
-        .values({ id, keyId, listed: 0, ...change })
+        .values({ id, principalId, listed: 0, ...change })
         .onConflictDoUpdate({
           target: sessions.id,
           set: change,
@@ -60,18 +60,23 @@ export class SessionStore {
     const { sessions } = tables
     await db
       .update(sessions)
-      .set({ listed: version, expiresAt: Date.now() + IDLE_LIFE_MS })
+      .set({ listed: version, expiresAt: this.connection.clock.now() + IDLE_LIFE_MS })
       .where(and(eq(sessions.id, id), lt(sessions.listed, version)))
   }
 
   /** An ended session stays as a mark, so that every replica refuses its id. */
-  async end(id: string, keyId: string): Promise<void> {
+  async end(id: string, principalId: string): Promise<void> {
     const { db, tables } = this.connection
-    const ended = { tools: '[]', version: ENDED, listed: 0, expiresAt: Date.now() + IDLE_LIFE_MS }
-    await this.makeRoom(keyId)
+    const ended = {
+      tools: '[]',
+      version: ENDED,
+      listed: 0,
+      expiresAt: this.connection.clock.now() + IDLE_LIFE_MS,
+    }
+    await this.makeRoom(principalId)
     await db
       .insert(tables.sessions)
-      .values({ id, keyId, ...ended })
+      .values({ id, principalId, ...ended })
       .onConflictDoUpdate({ target: tables.sessions.id, set: ended })
   }
 
@@ -81,20 +86,20 @@ export class SessionStore {
 
   async prune(): Promise<void> {
     const { db, tables } = this.connection
-    await db.delete(tables.sessions).where(lte(tables.sessions.expiresAt, Date.now()))
+    await db.delete(tables.sessions).where(lte(tables.sessions.expiresAt, this.connection.clock.now()))
   }
 
-  private async makeRoom(keyId: string): Promise<void> {
+  private async makeRoom(principalId: string): Promise<void> {
     const { db, tables } = this.connection
     const { sessions } = tables
     await this.prune()
     const oldest = db
       .select({ id: sessions.id })
       .from(sessions)
-      .where(eq(sessions.keyId, keyId))
+      .where(eq(sessions.principalId, principalId))
       .orderBy(desc(sessions.expiresAt))
-      .limit(MOST_PER_KEY)
-      .offset(MOST_PER_KEY - 1)
+      .limit(MAX_PER_KEY)
+      .offset(MAX_PER_KEY - 1)
     await db.delete(sessions).where(inArray(sessions.id, oldest))
   }
 }

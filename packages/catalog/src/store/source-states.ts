@@ -1,5 +1,5 @@
 import { eq } from 'drizzle-orm'
-import type { Connection } from './connection.ts'
+import type { DatabaseConnection } from './connection.ts'
 
 export type SourceState =
   'has_tools' | 'has_none' | 'needs_credential' | 'refused' | 'unreachable' | 'not_understood' | 'not_asked'
@@ -12,7 +12,7 @@ export interface SourceStatus {
 }
 
 export class SourceStateStore {
-  constructor(private readonly connection: Connection) {}
+  constructor(private readonly connection: DatabaseConnection) {}
 
   async all(): Promise<Map<string, SourceStatus>> {
     const { db, tables } = this.connection
@@ -24,7 +24,11 @@ export class SourceStateStore {
 
   async set(source: string, state: SourceState, cause = ''): Promise<void> {
     const { db, tables } = this.connection
-    const status = { state, cause: cause.replaceAll('\0', '').slice(0, 1000), at: Date.now() }
+    const status = {
+      state,
+      cause: cause.replaceAll('\0', '').slice(0, 1000),
+      at: this.connection.clock.now(),
+    }
     await db
       .insert(tables.sourceStates)
       .values({ source, ...status })

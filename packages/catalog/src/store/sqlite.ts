@@ -4,7 +4,8 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type Sqlite from 'better-sqlite3'
 import { drizzle } from 'drizzle-orm/better-sqlite3'
-import { COUNT_APPLIED, type Connection, CREATE_LEDGER, pendingStatements } from './connection.ts'
+import type { Clock } from '../model/clock.ts'
+import { COUNT_APPLIED, CREATE_LEDGER, type DatabaseConnection, pendingStatements } from './connection.ts'
 import { sqliteTables } from './sqlite-tables.ts'
 
 const BUSY_TIMEOUT_MS = 15_000
@@ -17,7 +18,11 @@ export function openSqlite(file: string): Sqlite.Database {
   return new Database(file, { timeout: BUSY_TIMEOUT_MS })
 }
 
-export async function connectSqlite(file: string, migrations: string): Promise<Connection> {
+export async function connectSqlite(
+  file: string,
+  migrations: string,
+  clock: Clock,
+): Promise<DatabaseConnection> {
   const sqlite = openSqlite(file)
   try {
     await useWriteAheadLog(sqlite)
@@ -31,6 +36,7 @@ export async function connectSqlite(file: string, migrations: string): Promise<C
     dialect: 'sqlite',
     db,
     tables: sqliteTables,
+    clock,
     backup: async (copy) => void sqlite.prepare('vacuum into ?').run(copy),
     allOrNothing: async (work) => {
       sqlite.exec('begin immediate')

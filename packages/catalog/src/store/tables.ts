@@ -7,13 +7,13 @@ import type { index, primaryKey, sqliteTable, uniqueIndex } from 'drizzle-orm/sq
 import { blob, integer, text } from 'drizzle-orm/sqlite-core'
 
 export const sqliteColumns = {
-  text: () => text(),
+  text: (name = '') => text(name),
   number: () => integer({ mode: 'number' }),
   bytes: () => blob({ mode: 'buffer' }),
 }
 
 /** drizzle has no types common to both dialects, so PostgreSQL's builders pass under SQLite's. */
-export type Dialect = typeof sqliteColumns & {
+export type SqlDialect = typeof sqliteColumns & {
   table: typeof sqliteTable
   index: typeof index
   uniqueIndex: typeof uniqueIndex
@@ -22,10 +22,12 @@ export type Dialect = typeof sqliteColumns & {
 
 export type Tables = ReturnType<typeof defineTables>
 
-export function defineTables(dialect: Dialect) {
+export function defineTables(dialect: SqlDialect) {
   const { table, index, uniqueIndex, primaryKey } = dialect
   const text = () => dialect.text().notNull()
   const number = () => dialect.number().notNull()
+  /** The key or person that a row belongs to. Empty for a shared credential. */
+  const principalId = () => dialect.text('key_id').notNull()
 
   return {
     revisions: table('revisions', {
@@ -73,14 +75,21 @@ export function defineTables(dialect: Dialect) {
     ),
     secrets: table(
       'secrets',
-      { source: text(), scheme: text(), keyId: text(), sealed: text(), origins: text(), updatedAt: number() },
-      (t) => [primaryKey({ columns: [t.source, t.scheme, t.keyId] })],
+      {
+        source: text(),
+        scheme: text(),
+        principalId: principalId(),
+        sealed: text(),
+        origins: text(),
+        updatedAt: number(),
+      },
+      (t) => [primaryKey({ columns: [t.source, t.scheme, t.principalId] })],
     ),
     results: table(
       'results',
       {
         id: text().primaryKey(),
-        keyId: text(),
+        principalId: principalId(),
         tool: text(),
         mediaType: text(),
         size: number(),
@@ -93,13 +102,13 @@ export function defineTables(dialect: Dialect) {
       'sessions',
       {
         id: text().primaryKey(),
-        keyId: text(),
+        principalId: principalId(),
         tools: text(),
         version: number(),
         listed: number(),
         expiresAt: number(),
       },
-      (t) => [index('sessions_key').on(t.keyId, t.expiresAt)],
+      (t) => [index('sessions_key').on(t.principalId, t.expiresAt)],
     ),
     counters: table('counters', { name: text().primaryKey(), count: number(), expiresAt: number() }),
     calls: table(
@@ -107,7 +116,7 @@ export function defineTables(dialect: Dialect) {
       {
         at: number(),
         requestId: text(),
-        keyId: text(),
+        principalId: principalId(),
         key: text(),
         client: text(),
         view: text(),
@@ -134,17 +143,21 @@ export function defineTables(dialect: Dialect) {
       {
         id: text().primaryKey(),
         at: number(),
-        keyId: text(),
+        principalId: principalId(),
         words: text(),
         results: text(),
         called: dialect.text(),
       },
-      (t) => [index('searches_key').on(t.keyId, t.at)],
+      (t) => [index('searches_key').on(t.principalId, t.at)],
     ),
-    lessons: table('lessons', { tool: text(), keyId: text(), words: text(), at: number() }, (t) => [
-      primaryKey({ columns: [t.tool, t.keyId, t.words] }),
-      index('lessons_key').on(t.keyId, t.at),
-    ]),
+    lessons: table(
+      'lessons',
+      { tool: text(), principalId: principalId(), words: text(), at: number() },
+      (t) => [
+        primaryKey({ columns: [t.tool, t.principalId, t.words] }),
+        index('lessons_key').on(t.principalId, t.at),
+      ],
+    ),
     memos: table('memos', { name: text().primaryKey(), value: text() }),
   }
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import pg from 'pg'
 import { onTestFinished } from 'vitest'
+import { systemClock } from '../model/clock.ts'
 import { openStore, type Store, type StoreLocation } from './store.ts'
 
 export const MIGRATIONS = fileURLToPath(new URL('../../../../migrations', import.meta.url))
@@ -34,7 +35,8 @@ export async function newLocation(): Promise<StoreLocation> {
 
 /** It is closed when the test ends. */
 export async function testStore(location?: StoreLocation, migrations = MIGRATIONS): Promise<Store> {
-  const store = await openStore(location ?? (await newLocation()), migrations)
+  const store = await openStore(location ?? (await newLocation()), migrations, systemClock)
+
   onTestFinished(store.close)
   return store
 }

@@ -1,0 +1,114 @@
+/** Access tokens of an OpenID Connect issuer, as callers. */
+import { asObject, asString, digest, messageOf, ToolprismError } from '@toolprism/catalog'
+import type { JWTPayload, JWTVerifyGetKey } from 'jose'
+import { JOSEError, JWKSMultipleMatchingKeys, JWKSNoMatchingKey } from 'jose/errors'
+import { createRemoteJWKSet } from 'jose/jwks/remote'
+import { decodeJwt } from 'jose/jwt/decode'
+import { jwtVerify } from 'jose/jwt/verify'
+import { LRUCache } from 'lru-cache'
+import type { Settings } from '../config/settings.ts'
+import type { Caller } from './authenticator.ts'
+import { readScopeMapping, type ScopeMapping, scopeOfClaims } from './oidc-scopes.ts'
+
+const ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519'.split(' ')
+const CLOCK_TOLERANCE_SECONDS = 5
+const ISSUER_TIMEOUT_MS = 5000
+/** A token that names an unknown signing key makes us read the issuer's keys again, at most this often. */
+const REREAD_MS = 2000
+const DISCOVERY_LIFE_MS = 3_600_000
+
+export type OidcSettings = Pick<Settings, 'oidcIssuer' | 'oidcAudience' | 'oidcScopes' | 'publicUrl'>
+
+export class OidcIssuer {
+  private readonly mapping: ScopeMapping
+  private readonly keySets = new LRUCache<string, JWTVerifyGetKey>({
+    max: 1,
+    ttl: DISCOVERY_LIFE_MS,
+    fetchMethod: discoverKeys,
+  })
+
+  constructor(
+    private readonly issuer: string,
+    private readonly settings: OidcSettings,
+  ) {
+    if (!settings.oidcAudience && !settings.publicUrl) {
+      const reason = 'a token must have been issued for this gateway'
+      throw new ToolprismError('invalid', `--oidc-issuer needs --public-url or --oidc-audience: ${reason}.`)
+    }
+    this.mapping = readScopeMapping(settings.oidcScopes)
+  }
+
+  async verify(token: string): Promise<Caller> {
+    // These two need no signing key, so they are answered also while the issuer is away.
+    if (claimsOf(token)?.iss !== this.issuer) throw invalidToken('it is not from the issuer of this gateway')
+    if (hasExpired(token)) throw invalidToken('it has expired')
+
+    const { payload } = await jwtVerify(token, this.signingKey, {
+      issuer: this.issuer,
+      algorithms: ALGORITHMS,
+      requiredClaims: ['exp', 'sub', 'aud'],
+      clockTolerance: CLOCK_TOLERANCE_SECONDS,
+    }).catch((error) => {
+      throw error instanceof ToolprismError ? error : invalidToken(messageOf(error))
+    })
+    if (![payload.aud].flat().some((audience) => this.isOurs(asString(audience))))
+      throw invalidToken('it was issued for another audience')
+    const subject = asString(payload.sub)
+    return {
+      id: `oidc:${digest(`${this.issuer} ${subject}`, 32)}`,
+      name: `oidc:${subject}`,
+      admin: false,
+      scope: scopeOfClaims(payload, this.mapping),
+    }
+  }
+
+  /** An MCP client asks for a token for the URL that it connects to. */
+  private isOurs(audience: string): boolean {
+    const { oidcAudience, publicUrl = '' } = this.settings
+    if (oidcAudience) return audience === oidcAudience
+    return audience.startsWith(publicUrl) && /^(\/?|\/mcp([/?].*)?)$/.test(audience.slice(publicUrl.length))
+  }
+
+  private readonly signingKey: JWTVerifyGetKey = async (header, token) => {
+    try {
+      return await (await this.keySets.forceFetch(this.issuer))(header, token)
+    } catch (error) {
+      if (error instanceof JWKSNoMatchingKey || error instanceof JWKSMultipleMatchingKeys) throw error
+      const cause = messageOf(error instanceof TypeError ? (error.cause ?? error) : error)
+      throw new ToolprismError('unavailable', `The issuer's keys cannot be read (--oidc-issuer): ${cause}.`, {
+        retryAfterSeconds: 5,
+      })
+    }
+  }
+}
+
+async function discoverKeys(issuer: string): Promise<JWTVerifyGetKey> {
+  const response = await fetch(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, {
+    signal: AbortSignal.timeout(ISSUER_TIMEOUT_MS),
+  })
+  if (!response.ok) throw new Error(`its discovery document answers with HTTP ${response.status}`)
+  const discovery = asObject(await response.json())
+  if (discovery.issuer !== issuer) throw new Error(`it calls itself "${asString(discovery.issuer)}"`)
+  return createRemoteJWKSet(new URL(asString(discovery.jwks_uri)), {
+    timeoutDuration: ISSUER_TIMEOUT_MS,
+    cooldownDuration: REREAD_MS,
+  })
+}
+
+/** Unverified. Undefined for anything that is not a JWT. */
+function claimsOf(token: string): JWTPayload | undefined {
+  try {
+    return decodeJwt(token)
+  } catch (error) {
+    if (error instanceof JOSEError) return undefined
+    throw error
+  }
+}
+
+export function hasExpired(token: string): boolean {
+  return Number(claimsOf(token)?.exp) + CLOCK_TOLERANCE_SECONDS <= Date.now() / 1000
+}
+
+function invalidToken(reason: string): ToolprismError {
+  return new ToolprismError('unauthorized', `The token is refused: ${reason}.`)
+}

@@ -1,0 +1,95 @@
+import { parseRate, type Rate, type Source, ToolprismError } from '@toolprism/catalog'
+import type { Count, Store } from '@toolprism/catalog/store'
+import { LRUCache } from 'lru-cache'
+import type { Settings } from '../config/settings.ts'
+import type { Caller } from './authenticator.ts'
+
+const HOUR_MS = 3_600_000
+const FAILED_SIGN_INS: Rate = { count: 20, windowMs: 60_000, text: '20/min' }
+
+type Counters = Pick<Store['counters'], 'take' | 'giveBack'>
+
+/** The store's counters, for windows that are too short or too generous to be worth a write. */
+class MemoryCounters {
+  private readonly windows = new LRUCache<string, { count: number; expiresAt: number }>({ max: 20_000 })
+
+  take(name: string, limit: number, windowMs: number): Count {
+    const now = Date.now()
+    let window = this.windows.get(name)
+    if (!window || window.expiresAt <= now) {
+      window = { count: 0, expiresAt: now + windowMs }
+      this.windows.set(name, window)
+    }
+    const admitted = window.count < limit
+    if (admitted) window.count++
+    return { admitted, expiresAt: window.expiresAt }
+  }
+
+  giveBack(name: string, { expiresAt }: Count): void {
+    const window = this.windows.get(name)
+    if (window?.expiresAt === expiresAt) window.count--
+  }
+}
+
+export class RateLimits {
+  private readonly memory = new MemoryCounters()
+  /** Apart, so that a flood of addresses cannot push out the counts of keys. */
+  private readonly failures = new MemoryCounters()
+
+  constructor(
+    private readonly store: Pick<Store, 'counters' | 'dialect'>,
+    private readonly settings: Pick<Settings, 'callRate' | 'discoveryRate'>,
+  ) {}
+
+  /** A call that the source refuses costs the key nothing. */
+  async admitCall(caller: Caller, source: Source): Promise<void> {
+    const keyRate = parseRate(caller.rate ?? '') ?? this.settings.callRate
+    const [keyName, keyCounters] = [`key ${caller.id} ${keyRate.windowMs}`, this.countersFor(keyRate)]
+    const keyCount = await keyCounters.take(keyName, keyRate.count, keyRate.windowMs)
+    const setting = caller.rate ? 'its --rate' : '--call-rate'
+    if (!keyCount.admitted)
+      throw rateLimited(`This key's calls are limited to ${keyRate.text} (${setting}).`, keyCount)
+
+    const rate = parseRate(source.settings.rate ?? '')
+    if (!rate) return
+    const count = await this.countersFor(rate).take(
+      `source ${source.name} ${rate.windowMs}`,
+      rate.count,
+      rate.windowMs,
+    )
+    if (count.admitted) return
+    await keyCounters.giveBack(keyName, keyCount)
+    throw rateLimited(
+      `Calls to this source are limited to ${rate.text} for all keys together (its --rate).`,
+      count,
+    )
+  }
+
+  admitDiscovery(caller: Caller): void {
+    const rate = this.settings.discoveryRate
+    const count = this.memory.take(`discovery ${caller.id}`, rate.count, rate.windowMs)
+    if (!count.admitted)
+      throw rateLimited(
+        `This key's lists and searches are limited to ${rate.text} (--discovery-rate).`,
+        count,
+      )
+  }
+
+  /** Throws once an address has failed too often. A right key from the same address still works. */
+  countFailedSignIn(address: string): void {
+    const count = this.failures.take(address, FAILED_SIGN_INS.count, FAILED_SIGN_INS.windowMs)
+    if (!count.admitted) throw rateLimited('Too many sign-ins from this address have failed.', count)
+  }
+
+  /** Quotas must outlive the process, and replicas must share every count. */
+  private countersFor(rate: Rate): Counters | MemoryCounters {
+    return rate.windowMs >= HOUR_MS || this.store.dialect === 'postgres' ? this.store.counters : this.memory
+  }
+}
+
+function rateLimited(reason: string, { expiresAt }: Count): ToolprismError {
+  const seconds = Math.max(1, Math.ceil((expiresAt - Date.now()) / 1000))
+  return new ToolprismError('rate_limited', `Rate limit reached. ${reason} Retry after ${seconds} s.`, {
+    retryAfterSeconds: seconds,
+  })
+}

@@ -1,0 +1,35 @@
+import { randomBytes } from 'node:crypto'
+import type { Store } from '@toolprism/catalog/store'
+import type { JWTPayload } from 'jose'
+import { SignJWT } from 'jose/jwt/sign'
+import { jwtVerify } from 'jose/jwt/verify'
+
+type Purpose = 'session' | 'result'
+
+/** Signs what a client carries for us. The key is in the store, so every replica accepts it. */
+export class Signer {
+  private key: Uint8Array | undefined
+
+  constructor(private readonly database: Store['database']) {}
+
+  async sign(purpose: Purpose, claims: JWTPayload): Promise<string> {
+    return new SignJWT(claims)
+      .setProtectedHeader({ alg: 'HS256' })
+      .setAudience(purpose)
+      .sign(await this.secret())
+  }
+
+  /** Undefined for a token that is forged, expired, or made for another purpose. */
+  async verify(purpose: Purpose, token: string): Promise<JWTPayload | undefined> {
+    const verified = jwtVerify(token, await this.secret(), { algorithms: ['HS256'], audience: purpose })
+    return (await verified.catch(() => undefined))?.payload
+  }
+
+  private async secret(): Promise<Uint8Array> {
+    this.key ??= Buffer.from(
+      await this.database.constant('signing key', randomBytes(32).toString('hex')),
+      'hex',
+    )
+    return this.key
+  }
+}

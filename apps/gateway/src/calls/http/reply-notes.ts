@@ -1,0 +1,54 @@
+/** What a model should do next, from a reply's status and headers. */
+import { STATUS_CODES } from 'node:http'
+import type { Callable } from '@toolprism/catalog'
+import type { HttpResponse } from '../../upstream/upstream.ts'
+
+export function statusLine({ status }: HttpResponse): string {
+  return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim()
+}
+
+export function failureAdvice({ status, headers }: HttpResponse, isWrite: boolean): string {
+  if (status < 400) {
+    const where = headers.location ? ` to ${headers.location.slice(0, 300)}` : ''
+    if (isWrite && status === 303)
+      return `The write was taken, so do not repeat it. It led${where}, which could not be read.`
+    const caution = isWrite ? ' A write is not sent twice: check whether it took effect.' : ''
+    return `The API redirected${where}, and that was not followed.${caution}`
+  }
+  if (status === 404 || status === 410) return 'Check the ids and names in the arguments.'
+  if (status === 429) return 'The API limits its rate. Wait, then try again.'
+  if (status < 500) return 'Correct the request as the reply says, then try again.'
+  return isWrite
+    ? 'The API failed. Check whether the request took effect before you repeat it.'
+    : 'The API failed. Try again later.'
+}
+
+export function notesOf(reply: HttpResponse, callable: Callable): string[] {
+  const { link, 'retry-after': wait } = reply.headers
+  const notes: string[] = []
+  if (wait)
+    notes.push(/^\d+$/.test(wait) ? `Retry-After: ${wait} seconds.` : `Retry-After: ${wait.slice(0, 60)}.`)
+  const next = link && nextLink(link, reply.url)
+  if (next) notes.push(nextPageNote(next, new URL(reply.url), callable))
+  return notes
+}
+
+function nextLink(header: string, base: string): URL | undefined {
+  for (const [, target = '', parameters = ''] of header.matchAll(/<([^<>]*)>([^<]*)/g)) {
+    const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? []
+    const isNext = (quoted ?? bare ?? '').toLowerCase().split(' ').includes('next')
+    if (isNext && URL.canParse(target, base)) return new URL(target, base)
+  }
+  return undefined
+}
+
+/** A model cannot fetch a URL, so it is told which arguments lead to that page. */
+function nextPageNote(next: URL, current: URL, { signature }: Callable): string {
+  const changed = signature.arguments.flatMap(({ name, target }) => {
+    if (typeof target !== 'object' || target.in !== 'query') return []
+    const value = next.searchParams.get(target.name)
+    return value === null || value === current.searchParams.get(target.name) ? [] : [[name, value]]
+  })
+  const how = changed.length > 0 ? ` Call again with ${JSON.stringify(Object.fromEntries(changed))}.` : ''
+  return `There is a next page.${how} Link: ${next.href}`
+}

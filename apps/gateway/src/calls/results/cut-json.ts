@@ -1,0 +1,141 @@
+/** Cuts JSON by its structure: the result is still JSON, and says in place what it left out. */
+import { exactDigits, isObject, type JsonObject, stringifyExact } from '@toolprism/catalog'
+
+const MAX_DEPTH = 40
+/** Room for a marker such as `"… 480 more of 500 items"`. */
+const MARKER_BYTES = 48
+const MIN_SHARE = 120
+const MIN_ITEMS = 3
+
+export interface Shortening {
+  /** A JMESPath expression for the array, empty for the root. */
+  path: string
+  shown: number
+  total: number
+}
+
+export interface CutJson {
+  text: string
+  isCut: boolean
+  /** The outermost first. */
+  arrays: Shortening[]
+}
+
+export function cutJson(value: unknown, budget: number): CutJson {
+  const arrays: Shortening[] = []
+
+  const fit = (part: unknown, room: number, path: string, depth: number): unknown => {
+    if (sizeOf(part, room) <= room) return part
+    if (typeof part === 'string') return exactDigits(part) ? '…' : cutString(part, room)
+    if (room < MARKER_BYTES * 2 || depth > MAX_DEPTH) return standIn(part, room)
+    return Array.isArray(part)
+      ? fitArray(part, room, path, depth)
+      : isObject(part)
+        ? fitObject(part, room, path, depth)
+        : part
+  }
+
+  /** Whole items are worth more than many partial ones, unless too few would fit. */
+  const fitArray = (items: unknown[], room: number, path: string, depth: number): unknown[] => {
+    const usable = room - MARKER_BYTES
+    let [shown, left] = [0, usable]
+    for (; shown < items.length; shown++) {
+      left -= sizeOf(items[shown], left) + 1
+      if (left < 0) break
+    }
+    const fewest = Math.min(items.length, MIN_ITEMS, Math.max(1, Math.floor(usable / 2000)))
+    const count = Math.max(shown, fewest)
+    if (count < items.length) arrays.push({ path, shown: count, total: items.length })
+    const head = items.slice(0, count)
+    const shares = shown >= fewest ? undefined : shareOut(head, usable - count)
+    const kept = shares
+      ? head.map((item, at) => fit(item, shares[at] ?? 0, `${path}[${at}]`, depth + 1))
+      : head
+    return count < items.length ? [...kept, `… ${items.length - count} more of ${items.length} items`] : kept
+  }
+
+  const fitObject = (object: JsonObject, room: number, path: string, depth: number): JsonObject => {
+    const keys = Object.keys(object)
+    let [shown, left, names] = [0, room - MARKER_BYTES, 0]
+    for (const key of keys) {
+      const name = sizeOf(key, left) + 2
+      left -= name + Math.min(MIN_SHARE, sizeOf(object[key], MIN_SHARE))
+      if (left < 0) break
+      names += name
+      shown++
+    }
+    const head = keys.slice(0, shown)
+    const shares = shareOut(
+      head.map((key) => object[key]),
+      room - MARKER_BYTES - names,
+    )
+    const entries = head.map((key, at) => [
+      key,
+      fit(object[key], shares[at] ?? 0, pathTo(path, key), depth + 1),
+    ])
+    if (shown < keys.length) entries.push(['…', `${keys.length - shown} more of ${keys.length} keys`])
+    return Object.fromEntries(entries)
+  }
+
+  const fitted = fit(value, budget, '', 0)
+  return { text: stringifyExact(fitted), isCut: fitted !== value, arrays }
+}
+
+function pathTo(parent: string, key: string): string {
+  const step = /^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key)
+  return parent ? `${parent}.${step}` : step
+}
+
+/** Small values get all that they need, and the large ones equal parts of the rest. */
+function shareOut(values: unknown[], room: number): number[] {
+  const sizes = values.map((value, at) => ({ at, size: sizeOf(value, room) })).sort((a, b) => a.size - b.size)
+  const shares: number[] = []
+  let left = room
+  for (const [rank, { at, size }] of sizes.entries()) {
+    const share = Math.min(size, Math.floor(left / (sizes.length - rank)))
+    shares[at] = share
+    left -= share
+  }
+  return shares
+}
+
+function standIn(part: unknown, room: number): unknown {
+  if (typeof part !== 'object' || part === null) return part
+  const text = Array.isArray(part) ? `… ${part.length} items` : `… ${Object.keys(part).length} keys`
+  return sizeOf(text, room) <= room ? text : '…'
+}
+
+function cutString(text: string, room: number): string {
+  const marker = `… (${text.length} characters in all)`
+  let length = Math.min(text.length, room)
+  for (;;) {
+    const cut =
+      text
+        .slice(0, length)
+        .replace(/[\ud800-\udbff]$/, '')
+        .toWellFormed() + marker
+    const size = sizeOf(cut, Infinity)
+    if (size <= room) return cut
+    if (length === 0) return '…'
+    length = Math.max(0, Math.min(length - 1, Math.floor((length * room) / size)))
+  }
+}
+
+/** The bytes of a value as JSON. Past `most` it stops counting, so the cost is bounded by that. */
+function sizeOf(value: unknown, most: number, depth = 0): number {
+  if (typeof value === 'string') {
+    return (
+      exactDigits(value)?.length ??
+      (value.length > most ? value.length : Buffer.byteLength(JSON.stringify(value)))
+    )
+  }
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value)?.length ?? 4
+  if (depth > 1000) return Infinity
+  let size = 1
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    if (typeof key === 'string') size += sizeOf(key, most) + 1
+    size += sizeOf((value as JsonObject)[key], most - size, depth + 1) + 1
+    if (size > most) break
+  }
+  return Math.max(2, size)
+}

@@ -1,0 +1,93 @@
+import type { Command } from 'commander'
+import { parseInput } from '../../config/parse-input.ts'
+import {
+  callsQuery,
+  eventsQuery,
+  listCalls,
+  listEvents,
+  sumUsage,
+  usageQuery,
+} from '../../operations/usage.ts'
+import { act, command } from '../command.ts'
+import { shortTime, table } from '../output.ts'
+import { addBackupCommands } from './backup-commands.ts'
+
+type Flags = Partial<Record<'since' | 'key' | 'family' | 'tool' | 'by' | 'outcome' | 'limit', string>>
+
+function withFilters(reading: Command): Command {
+  return reading
+    .option('--since <duration>', 'only this far back, such as 24h')
+    .option('--key <name>', 'only calls by this key')
+    .option('--family <name>', 'only calls to this family')
+    .option('--tool <name>', 'only calls to this tool')
+    .option('--limit <number>', 'the most rows')
+}
+
+export function addActivityCommands(program: Command): void {
+  const usage = command(program, 'usage', 'sum calls by key, family or tool').option(
+    '--by <what>',
+    'key, family or tool (default key)',
+  )
+  act<Flags>(
+    withFilters(usage),
+    async ({ workspace, options: { since, key, family, tool, limit, by }, report }) => {
+      const query = parseInput(usageQuery, { since, key, family, tool, limit, by })
+      const sums = await sumUsage(workspace, query)
+      const rows = sums.map((sum) => [
+        sum.name || '(none)',
+        sum.calls,
+        sum.successes,
+        sum.failures,
+        sum.averageMs,
+        sum.bytes,
+      ])
+      report(sums, () =>
+        table(
+          [query.by.toUpperCase(), 'CALLS', 'SUCCESSES', 'FAILURES', 'MEAN MS', 'BYTES'],
+          rows,
+          'No calls.',
+        ),
+      )
+    },
+  )
+
+  const log = program.command('log').description('read the call log, or the log of changes')
+  const calls = command(log, 'calls', 'the latest calls').option(
+    '--outcome <outcome>',
+    'only this outcome, such as ok or upstream_error',
+  )
+  act<Flags>(
+    withFilters(calls),
+    async ({ workspace, options: { since, key, family, tool, limit, outcome }, report }) => {
+      const entries = await listCalls(
+        workspace,
+        parseInput(callsQuery, { since, key, family, tool, limit, outcome }),
+      )
+      const rows = entries.map((c) => [
+        shortTime(c.at),
+        c.key,
+        c.client,
+        c.view,
+        c.tool,
+        `${c.outcome} ${c.status ?? ''}`,
+        c.durationMs,
+        c.bytes,
+      ])
+      report(entries, () =>
+        table(['AT', 'KEY', 'CLIENT', 'VIEW', 'TOOL', 'OUTCOME', 'MS', 'BYTES'], rows, 'No calls.'),
+      )
+    },
+  )
+
+  const changes = command(log, 'changes', 'the latest changes to sources, keys and secrets').option(
+    '--limit <number>',
+    'the most rows',
+  )
+  act<Flags>(changes, async ({ workspace, options: { limit }, report }) => {
+    const events = await listEvents(workspace, parseInput(eventsQuery, { limit }))
+    const rows = events.map(({ at, actor, action, subject }) => [shortTime(at), actor, action, subject])
+    report(events, () => table(['AT', 'BY', 'ACTION', 'SUBJECT'], rows, 'No changes.'))
+  })
+
+  addBackupCommands(program)
+}

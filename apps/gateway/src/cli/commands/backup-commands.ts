@@ -1,0 +1,49 @@
+import { formatSize, ToolprismError } from '@toolprism/catalog'
+import type { Command } from 'commander'
+import type { Settings } from '../../config/settings.ts'
+import { masterKeyFile } from '../../credentials/master-key.ts'
+import { backUp, copyToPostgres, requireDatabaseFile } from '../../operations/backup.ts'
+import { act, command, settingsOf } from '../command.ts'
+import { count, note } from '../output.ts'
+
+function masterKeyPlace(settings: Settings): string {
+  return settings.masterKey ? 'TOOLPRISM_MASTER_KEY' : masterKeyFile(settings)
+}
+
+export function addBackupCommands(program: Command): void {
+  const backup = command(
+    program,
+    'backup <file>',
+    'copy the SQLite database to a new file, also while serving',
+  )
+  backup.hook('preAction', () => {
+    const settings = settingsOf(backup)
+    if (!settings.databaseUrl) requireDatabaseFile(settings)
+  })
+  act(backup, async ({ workspace, args: [file = ''], report }) => {
+    const made = await backUp(workspace, file)
+    report(made, () => `Wrote ${made.file} (${formatSize(made.bytes)}).`)
+    if (made.secrets > 0)
+      note(`Its credentials are encrypted. Keep the master key too: ${masterKeyPlace(workspace.settings)}`)
+  })
+
+  const copy = command(
+    program,
+    'copy-to-postgres',
+    "copy the data folder's database into the empty one at --database-url",
+  )
+  copy.hook('preAction', () => {
+    const settings = settingsOf(copy)
+    if (!settings.databaseUrl)
+      throw new ToolprismError('invalid', 'Name the target with TOOLPRISM_DATABASE_URL or --database-url.')
+    requireDatabaseFile(settings)
+  })
+  act(copy, async ({ workspace, report }) => {
+    const rows = await copyToPostgres(workspace)
+    const { revisions = 0, keys = 0, secrets = 0, calls = 0 } = rows
+    const parts = [count(revisions, 'revision'), count(keys, 'key'), count(secrets, 'credential')]
+    report({ rows }, () => `Copied ${parts.join(', ')} and ${count(calls, 'logged call')}.`)
+    if (secrets > 0)
+      note(`Set TOOLPRISM_MASTER_KEY on every replica to what is in ${masterKeyPlace(workspace.settings)}.`)
+  })
+}

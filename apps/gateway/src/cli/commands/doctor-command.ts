@@ -1,0 +1,94 @@
+import { readFile } from 'node:fs/promises'
+import { type CatalogSearch, decodeText, messageOf, ToolprismError } from '@toolprism/catalog'
+import type { Command } from 'commander'
+import { z } from 'zod'
+import { parseInput } from '../../config/parse-input.ts'
+import { type Diagnosis, diagnose } from '../../operations/doctor/doctor.ts'
+import type { FindingKind } from '../../operations/doctor/finding.ts'
+import { parseQueries, type Score, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
+import { act, command, type Invocation } from '../command.ts'
+import { withGateway } from '../one-shot.ts'
+import { count, note, printable } from '../output.ts'
+
+const HEADINGS: Record<FindingKind, string> = {
+  source: 'Sources that need attention',
+  first_page_only: 'Clients that read only the first page',
+  search_without_call: 'Recent searches that led to no call',
+  weak_description: 'Tools with weak descriptions',
+  not_found_by_summary: 'Tools that their own summary does not find',
+  near_duplicate: 'Near-duplicates that shadow each other',
+}
+
+interface DoctorFlags {
+  family?: string
+  limit: string
+  queries?: string
+  minMrr?: string
+}
+
+export function addDoctorCommand(program: Command): void {
+  const doctor = command(program, 'doctor', 'report what keeps tools from being found or called', [
+    'noLearning',
+  ])
+    .option('--family <names>', 'check only the tools of these families')
+    .option('--limit <number>', 'the most findings of each kind', '20')
+    .option('--queries <file>', 'instead, score search on lines of {"query": "…", "relevant": ["tool"]}')
+    .option('--min-mrr <number>', 'with --queries, fail if MRR@10 is below this')
+
+  act<DoctorFlags>(doctor, async (invocation) => {
+    const { workspace, options, report } = invocation
+    const { queries, minMrr, family } = options
+    if (minMrr !== undefined && !queries)
+      throw new ToolprismError('invalid', '--min-mrr needs --queries FILE.')
+    const limit = parseInput(z.coerce.number().int().min(1), options.limit, '--limit')
+    await withGateway(workspace, async ({ search }) => {
+      if (queries) return score(invocation, search, queries)
+      const diagnosis = await diagnose(workspace, search, { family, limit })
+      report(diagnosis, () => printable(diagnosisText(diagnosis)))
+    })
+  })
+}
+
+async function score(
+  { workspace, options, report }: Invocation<DoctorFlags>,
+  search: CatalogSearch,
+  file: string,
+): Promise<void> {
+  const least = parseInput(z.coerce.number().min(0), options.minMrr ?? 0, '--min-mrr')
+  const queries = await readFile(file)
+    .then((bytes) => parseQueries(decodeText(bytes), file))
+    .catch((error) => Promise.reject(new ToolprismError('invalid', `${file}: ${messageOf(error)}`)))
+  const result = await scoreQueries(await workspace.reader.latest(), search, queries)
+  for (const warning of result.warnings) note(`warning: ${warning}`)
+  report(result, () => printable(scoreText(result, Number(options.limit))))
+  if (result.mrr < least)
+    throw new ToolprismError('invalid', `MRR@10 is ${result.mrr.toFixed(3)}, below --min-mrr ${least}.`)
+}
+
+function scoreText({ queries, mrr, hitAt1, hitAt5, misses }: Score, limit: number): string {
+  const worst = misses.toSorted((a, b) => (b.rank ?? 99) - (a.rank ?? 99)).slice(0, limit)
+  return [
+    ...worst.map(
+      ({ query, rank, first }) =>
+        `${rank ? `rank ${rank}` : 'missed'}: "${query}" finds ${first ?? 'nothing'} first`,
+    ),
+    `MRR@10 ${mrr.toFixed(3)}, hit@1 ${hitAt1.toFixed(3)}, hit@5 ${hitAt5.toFixed(3)}, over ${queries} queries`,
+  ].join('\n')
+}
+
+function diagnosisText({ findings, counts, tools, searched }: Diagnosis): string {
+  const sections = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
+    const shown = findings.filter((finding) => finding.kind === kind)
+    const total = counts[kind as FindingKind]
+    const lines = shown.map(
+      ({ subject, problem, advice }) =>
+        `  ${kind === 'search_without_call' ? `"${subject}"` : subject} ${problem}\n      ${advice}`,
+    )
+    const more = total > shown.length ? [`  … and ${total - shown.length} more (--limit, --family)`] : []
+    return total > 0 ? [`${heading} (${total})`, ...lines, ...more].join('\n') : []
+  })
+  const sampled =
+    searched < tools ? ` ${count(searched, 'tool')} were searched for; --family checks the others.` : ''
+  const total = Object.values(counts).reduce((sum, found) => sum + found, 0)
+  return [...sections, `${count(tools, 'tool')} checked: ${count(total, 'finding')}.${sampled}`].join('\n\n')
+}

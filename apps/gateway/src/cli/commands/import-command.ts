@@ -1,0 +1,104 @@
+import { resolve } from 'node:path'
+import { getOwn, messageOf, ToolprismError } from '@toolprism/catalog'
+import type { Command } from 'commander'
+import { commandLocation, type LocationWithSecrets, mcpLocation } from '../../credentials/extract-secrets.ts'
+import type { InputProblem } from '../../sources/changes/change-report.ts'
+import { importSources } from '../../sources/import/import-sources.ts'
+import {
+  type ImportInput,
+  inputsAt,
+  labelOf,
+  serverInput,
+  splitSecrets,
+  starterInputs,
+} from '../../sources/import/inputs.ts'
+import { reportChanges } from '../change-output.ts'
+import { act, command, repeatable } from '../command.ts'
+import { progress } from '../output.ts'
+import { addSourceOptions, readSourceOptions, type SourceOptions } from '../source-options.ts'
+
+interface ImportFlags extends SourceOptions {
+  name?: string
+  starter?: boolean
+  mcp?: string
+  env?: string[]
+  cwd?: string
+  dryRun?: boolean
+}
+
+function serverOf(
+  { mcp, env = [], cwd }: ImportFlags,
+  [command, ...args]: string[],
+): LocationWithSecrets | undefined {
+  if (mcp && command) throw new ToolprismError('invalid', 'Give either --mcp or a command after --.')
+  if (!command && (env.length > 0 || cwd))
+    throw new ToolprismError('invalid', '--env and --cwd go with a command after --.')
+  if (!command) return mcp === undefined ? undefined : mcpLocation(mcp)
+  const variables = env.map((item) => {
+    const [name = '', value = getOwn(process.env, name)] = item.split(/=(.*)/s)
+    if (!name || value === undefined)
+      throw new ToolprismError('invalid', '--env takes NAME=value, or the name of a variable that is set.')
+    return [name, value]
+  })
+  return commandLocation({ command, args, cwd: resolve(cwd ?? '.'), env: Object.fromEntries(variables) })
+}
+
+export function addImportCommand(program: Command): void {
+  const description = 'add or update sources from OpenAPI documents, MCP servers and saved tool lists'
+  const importing = command(program, 'import', description, ['maxDocument', 'history'])
+    .usage('[options] [file-folder-or-url...] [-- command args...]')
+    .argument('[file-folder-or-url...]')
+    .option('--name <name>', "the source's name (default: the file's name, or the document's title)")
+    .option('--mcp <url>', 'add an MCP server over HTTP; for one over stdio, give its command after --')
+    .option(
+      '--env <NAME[=value]>',
+      "set a variable for the command; NAME alone takes this shell's value",
+      repeatable,
+    )
+    .option('--cwd <dir>', 'where the command runs (default: here)')
+    .option('--starter', 'add the starter catalog')
+    .option('--family-by <source|tag>', 'with "tag", each tag is a family')
+    .option('--no-prefix', "do not start tool names with the source's name")
+    .option('--dry-run', 'show what would change, and store nothing')
+
+  act<ImportFlags>(addSourceOptions(importing), async (invocation) => {
+    const { workspace, args: operands, options } = invocation
+    const dashes = process.argv.indexOf('--')
+    const commandLine = dashes < 0 ? [] : process.argv.slice(dashes + 1)
+    const args = operands.slice(0, operands.length - commandLine.length)
+    const server = serverOf(options, commandLine)
+    if (server && (args.length > 0 || options.starter))
+      throw new ToolprismError('invalid', 'Import an MCP server by itself, without files, URLs or --starter.')
+    if (args.length === 0 && !options.starter && !server) {
+      throw new ToolprismError(
+        'invalid',
+        'Give a file, a folder or a URL to import, --mcp URL, a command after --, or --starter.',
+      )
+    }
+    const unreadable: InputProblem[] = []
+    const found: ImportInput[] = options.starter ? await starterInputs() : []
+    for (const argument of args) {
+      try {
+        for (const input of await inputsAt(argument)) found.push(input)
+      } catch (error) {
+        unreadable.push({ input: labelOf(argument), reason: messageOf(error) })
+      }
+    }
+    if (options.name && found.filter((input) => !input.isScanned).length > 1) {
+      throw new ToolprismError(
+        'invalid',
+        '--name names one source. Import the documents one at a time, or leave it out.',
+      )
+    }
+
+    const given = { name: options.name, ...splitSecrets(readSourceOptions(options)) }
+    const inputs = server ? [serverInput(server, given)] : found.map((input) => ({ ...input, ...given }))
+    const { show, end } = progress()
+    const report = await importSources(workspace, inputs, {
+      dryRun: options.dryRun,
+      onProgress: show,
+    }).finally(end)
+    if (report.sources.length === 0) process.exitCode = 1
+    reportChanges(invocation, { ...report, failures: [...unreadable, ...report.failures] }, options.dryRun)
+  })
+}

@@ -1,0 +1,102 @@
+import { createInterface } from 'node:readline/promises'
+import { text as readAll } from 'node:stream/consumers'
+import type { Command } from 'commander'
+import {
+  confirmSecrets,
+  listSecrets,
+  removeSecret,
+  type SecretTarget,
+  setSecret,
+} from '../../operations/secrets.ts'
+import { act, command } from '../command.ts'
+import { count, printable, shortTime, table } from '../output.ts'
+
+const FORMS = `
+What to give on stdin:
+  an API key or a token     the value alone
+  basic                     user:password
+  OAuth 2                   {"client_id":"…","client_secret":"…"}, and optionally "refresh_token",
+                            "token_url", "scope" and "audience"; or an access token alone`
+
+/** At a terminal, one line that is not echoed. */
+async function readSecret(): Promise<string> {
+  if (!process.stdin.isTTY) return readAll(process.stdin)
+  process.stderr.write('Credential (not shown): ')
+  const lines = createInterface({ input: process.stdin, terminal: true })
+  lines.on('SIGINT', () => process.exit(130))
+  try {
+    return await lines.question('')
+  } finally {
+    lines.close()
+    process.stderr.write('\n')
+  }
+}
+
+export function addSecretCommands(program: Command): void {
+  const secret = program.command('secret').description("store the credentials that sources' APIs need")
+  const targeted = (usage: string, description: string): Command =>
+    command(secret, usage, description)
+      .option(
+        '--scheme <scheme>',
+        "one of the document's, or bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME",
+      )
+      .option('--key <name>', 'for this key alone, ahead of the shared credential')
+
+  const set = targeted('set <source>', 'read a credential from stdin and store it encrypted').addHelpText(
+    'after',
+    FORMS,
+  )
+  act<Omit<SecretTarget, 'source'>>(
+    set,
+    async ({ workspace, args: [source = ''], options: { scheme, key }, report }) => {
+      const stored = await setSecret(workspace, { source, scheme, key }, await readSecret())
+      const tokens = stored.tokenUrl ? ` Tokens are fetched from ${stored.tokenUrl}.` : ''
+      report(stored, () =>
+        printable(
+          `Stored ${stored.scheme} for ${source}. It goes only to ${stored.origins.join(', ')}.${tokens}`,
+        ),
+      )
+    },
+  )
+
+  act(
+    command(secret, 'list', 'list the stored credentials, without their values'),
+    async ({ workspace, report }) => {
+      const secrets = await listSecrets(workspace)
+      const rows = secrets.map((s) => [
+        s.source,
+        s.scheme,
+        s.key ?? '(all)',
+        shortTime(s.updatedAt),
+        s.origins.join(' '),
+      ])
+      report(secrets, () =>
+        table(['SOURCE', 'SCHEME', 'KEY', 'SET', 'GOES TO'], rows, 'No credentials are stored.'),
+      )
+    },
+  )
+
+  act<Omit<SecretTarget, 'source'>>(
+    targeted('remove <source>', 'remove a credential'),
+    async (invocation) => {
+      const {
+        workspace,
+        args: [source = ''],
+        options: { scheme, key },
+        report,
+      } = invocation
+      const result = await removeSecret(workspace, { source, scheme, key })
+      report(result, () => `Removed ${count(result.removed, 'credential')} of ${source}.`)
+    },
+  )
+
+  const confirm = command(
+    secret,
+    'confirm <source>',
+    'let its credentials go to the addresses that the source has now',
+  )
+  act(confirm, async ({ workspace, args: [source = ''], report }) => {
+    const result = await confirmSecrets(workspace, source)
+    report(result, () => printable(`The credentials of ${source} now go to ${result.origins.join(', ')}.`))
+  })
+}

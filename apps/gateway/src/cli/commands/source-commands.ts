@@ -1,0 +1,123 @@
+import { didYouMean, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
+import type { Command } from 'commander'
+import { configureSource } from '../../operations/configure-source.ts'
+import { listRevisions, rollBack } from '../../operations/history.ts'
+import { listSources, removeSources } from '../../operations/sources.ts'
+import { isRemote, refreshSources } from '../../sources/refresh.ts'
+import { reportChanges } from '../change-output.ts'
+import { act, collect, command } from '../command.ts'
+import { printable, shortTime, table } from '../output.ts'
+import { addSourceOptions, readSourceOptions, type SourceOptions } from '../source-options.ts'
+
+export function addSourceCommands(program: Command): void {
+  act(command(program, 'sources', 'list the sources, each with its state'), async ({ workspace, report }) => {
+    const sources = await listSources(workspace)
+    report(sources, () => {
+      const rows = sources.map((s) => [
+        s.name,
+        s.kind,
+        s.tools,
+        s.state.replaceAll('_', ' '),
+        shortTime(s.at),
+        s.location,
+      ])
+      const notes = sources.flatMap(({ name, cause, advice }) => [
+        ...(cause ? [`${name}: ${cause}`] : []),
+        ...advice.map((text) => `${name} ${text}`),
+      ])
+      const listed = table(
+        ['NAME', 'KIND', 'TOOLS', 'STATE', 'SEEN', 'FROM'],
+        rows,
+        'No sources yet. Add one with "toolprism import".',
+      )
+      return [listed, printable(notes.join('\n'))].filter(Boolean).join('\n\n')
+    })
+  })
+
+  const configure = command(
+    program,
+    'configure <source>',
+    "change a source's settings without importing it again",
+  )
+  addSourceOptions(configure).option(
+    '--unset <settings>',
+    'remove settings, such as base-url,timeout',
+    collect,
+  )
+  act<SourceOptions & { unset?: string[] }>(configure, async (invocation) => {
+    const {
+      workspace,
+      options,
+      args: [source = ''],
+    } = invocation
+    const removals = Object.fromEntries((options.unset ?? []).map((flag) => [settingOf(flag), null]))
+    reportChanges(
+      invocation,
+      await configureSource(workspace, source, { ...readSourceOptions(options), ...removals }),
+    )
+  })
+
+  act(
+    command(program, 'remove <source...>', 'remove sources, with their credentials'),
+    async (invocation) => {
+      reportChanges(invocation, await removeSources(invocation.workspace, invocation.args))
+    },
+  )
+
+  const refresh = command(
+    program,
+    'refresh [source...]',
+    'read URL and MCP sources again (default: all of them)',
+    ['timeout', 'maxDocument', 'history'],
+  ).option('--dry-run', 'show what would change, and store nothing')
+  act<{ dryRun?: boolean }>(refresh, async (invocation) => {
+    const { workspace, args, options } = invocation
+    const remote = [...(await workspace.reader.latest()).sources.values()].filter(({ location }) =>
+      isRemote(location),
+    )
+    const requests = args.length > 0 ? [...new Set(args)].map((name) => ({ name })) : remote
+    reportChanges(invocation, await refreshSources(workspace, requests, options.dryRun), options.dryRun)
+  })
+
+  act(command(program, 'history', "list the catalog's revisions"), async ({ workspace, report }) => {
+    const revisions = await listRevisions(workspace)
+    const rows = revisions.map((r) => [r.revision, shortTime(r.at), r.actor, r.sources, r.tools, r.summary])
+    report(revisions, () =>
+      table(['REVISION', 'AT', 'BY', 'SOURCES', 'TOOLS', 'CHANGE'], rows, 'The catalog has never changed.'),
+    )
+  })
+
+  const rollback = command(
+    program,
+    'rollback [revision]',
+    'return the catalog to the revision before, or to a named one',
+  )
+  act<{ dryRun?: boolean }>(
+    rollback.option('--dry-run', 'show what would change, and store nothing'),
+    async (invocation) => {
+      const {
+        workspace,
+        options,
+        args: [revision],
+      } = invocation
+      if (revision !== undefined && !/^\d{1,15}$/.test(revision)) {
+        throw new ToolprismError('invalid', 'A revision is a number from "toolprism history".')
+      }
+      const change = await rollBack(workspace, {
+        revision: revision === undefined ? undefined : Number(revision),
+        dryRun: options.dryRun,
+        mayAddCommands: true,
+      })
+      reportChanges(invocation, change, options.dryRun)
+    },
+  )
+}
+
+function settingOf(flag: string): string {
+  const names = Object.keys(sourceSettingsSchema.shape)
+  const wanted = flag.replaceAll('-', '').toLowerCase()
+  const name = names.find((candidate) => [wanted, `${wanted}s`].includes(candidate.toLowerCase()))
+  if (!name)
+    throw new ToolprismError('invalid', `A source has no setting "${flag}".${didYouMean(flag, names)}`)
+  return name
+}

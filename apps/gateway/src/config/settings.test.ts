@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { readSettings, SETTINGS } from './settings.ts'
+
+test('a flag comes before its variable, and that before the default', () => {
+  const env = {
+    TOOLPRISM_PORT: '1',
+    TOOLPRISM_MAX_REPLY: ' 2MB\r',
+    TOOLPRISM_NO_AUTH: 'false',
+    TOOLPRISM_HOST: '',
+  }
+  expect(readSettings({ port: '2' }, env)).toMatchObject({
+    port: 2,
+    maxReply: 2 ** 21,
+    noAuth: false,
+    host: '127.0.0.1',
+  })
+})
+
+test('a wrong value is blamed on where it came from', () => {
+  expect(() => readSettings({ timeout: '30' }, {})).toThrow('--timeout must be a duration')
+  expect(() => readSettings({}, { TOOLPRISM_CALL_RATE: '5/week' })).toThrow(
+    'TOOLPRISM_CALL_RATE must be a rate',
+  )
+})
+
+test('the manual has every setting, with its default', () => {
+  const rows = readFileSync(new URL('../../../../docs/configuration.md', import.meta.url), 'utf8').split('\n')
+  for (const { flag, fallback, placeholder } of Object.values(SETTINGS)) {
+    const cells = rows.map((row) => row.split('|')).find(([, flags]) => flags?.includes(`\`--${flag}\``))
+    expect(cells?.[2].trim(), flag).toBe(placeholder && fallback ? `\`${fallback}\`` : '')
+  }
+})

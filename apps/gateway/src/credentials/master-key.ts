@@ -1,0 +1,71 @@
+import { hkdfSync, randomBytes } from 'node:crypto'
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { ToolprismError } from '@toolprism/catalog'
+import type { Settings } from '../config/settings.ts'
+
+const KEY_FILE = 'master.key'
+const MIN_KEY_LENGTH = 16
+const HOW_TO_MAKE = 'openssl rand -base64 32'
+
+/** The key that secrets are encrypted under. It is read at first use, and made only for sealing. */
+export type MasterKey = (use: 'seal' | 'open') => Uint8Array
+
+type KeySettings = Pick<Settings, 'data' | 'masterKey' | 'databaseUrl'>
+
+export function masterKeyFile({ data }: KeySettings): string {
+  return join(data, KEY_FILE)
+}
+
+function hasMasterKey(settings: KeySettings): boolean {
+  return settings.masterKey !== undefined || existsSync(masterKeyFile(settings))
+}
+
+export function masterKey(settings: KeySettings): MasterKey {
+  const { data, masterKey: given, databaseUrl } = settings
+  const file = masterKeyFile(settings)
+  let key: Uint8Array | undefined
+  return (use) => {
+    if (key) return key
+    if (!hasMasterKey(settings)) {
+      // A file that one replica made for itself would be of no use to the others.
+      if (databaseUrl) {
+        const need =
+          'On PostgreSQL, credentials need TOOLPRISM_MASTER_KEY, the same for every replica and command.'
+        throw new ToolprismError('unavailable', `${need} For a new database: ${HOW_TO_MAKE}`)
+      }
+      if (use === 'open') throw wrongMasterKey()
+      createOnce(data, file)
+    }
+    const text = given ?? readFileSync(file, 'utf8').trim()
+    if (text.length < MIN_KEY_LENGTH) {
+      throw new ToolprismError(
+        'invalid',
+        `The master key must have at least ${MIN_KEY_LENGTH} characters. Make one with: ${HOW_TO_MAKE}`,
+      )
+    }
+    key = new Uint8Array(hkdfSync('sha256', text, '', 'toolprism secrets', 32))
+    return key
+  }
+}
+
+/** A link appears whole or not at all, so two processes that start at once agree on one key. */
+function createOnce(folder: string, file: string): void {
+  const draft = `${file}.${randomBytes(6).toString('hex')}`
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  try {
+    writeFileSync(draft, `${randomBytes(32).toString('base64')}\n`, { mode: 0o600, flush: true })
+    linkSync(draft, file)
+  } catch (error) {
+    if (!existsSync(file)) throw error
+  } finally {
+    rmSync(draft, { force: true })
+  }
+}
+
+export function wrongMasterKey(): ToolprismError {
+  return new ToolprismError(
+    'unavailable',
+    `The stored credentials were encrypted under another master key. Restore TOOLPRISM_MASTER_KEY or ${KEY_FILE} in the data folder, or set them again with "toolprism secret set".`,
+  )
+}

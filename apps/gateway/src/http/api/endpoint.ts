@@ -1,0 +1,36 @@
+import type { z } from 'zod'
+import type { Gateway } from '../../gateway.ts'
+import type { RequestContext } from '../../request-context.ts'
+import type { ImportJobs } from '../../sources/background/import-jobs.ts'
+import type { Workspace } from '../../workspace.ts'
+
+export interface ApiRequest<Input> {
+  /** The query of a GET or DELETE, and the JSON body of any other method. */
+  input: Input
+  /** The `{name}` of the path, where it has one. */
+  name: string
+  /** The gateway's workspace, with the caller as its actor. */
+  workspace: Workspace
+  gateway: Gateway
+  imports: ImportJobs
+  context: RequestContext
+  signal: AbortSignal
+}
+
+/** One operation of the management API. Its route and its entry in the OpenAPI document both come from this. */
+export interface Endpoint<Schema extends z.ZodObject = z.ZodObject> {
+  id: string
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
+  path: string
+  summary: string
+  input?: Schema
+  run(request: ApiRequest<z.infer<Schema>>): Promise<unknown>
+}
+
+export function endpoint<Schema extends z.ZodObject>(definition: Endpoint<Schema>): Endpoint {
+  return definition
+}
+
+export function readsQuery({ method }: Endpoint): boolean {
+  return method === 'GET' || method === 'DELETE'
+}

@@ -1,0 +1,86 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { type EditionKind, type Source, shorten, ToolprismError } from '@toolprism/catalog'
+import { type Selection, savedViews, selectionFor } from '@toolprism/views'
+import { keyStatus } from '../../operations/keys.ts'
+import { originsOf } from '../../operations/secrets.ts'
+import type { ApiRequest } from '../api/endpoint.ts'
+import { type Perspective, viewFrom } from './perspective.ts'
+
+export interface SourcePage {
+  name: string
+  title: string
+  kind: EditionKind
+  description: string
+  endpoints: string[]
+  /** The routes that hold some of its tools. */
+  views: string[]
+  /** For an ordinary key, only itself. */
+  keys: string[]
+  /** Why the chosen view has none of its tools. */
+  whyEmpty?: string | undefined
+}
+
+function countBySource({ tools }: Selection): Map<string, number> {
+  const counts = new Map<string, number>()
+  for (const { source } of tools) counts.set(source, (counts.get(source) ?? 0) + 1)
+  return counts
+}
+
+export function toolCounts(selection: Selection): ReadonlyMap<string, number> {
+  return selection.derive(countBySource)
+}
+
+export async function sourcePage(request: ApiRequest<Perspective>): Promise<SourcePage> {
+  const { name, context } = request
+  const { selection } = viewFrom(request).plan
+  const permitted = selectionFor(selection.catalog, context.caller)
+  const holds = (scope: Selection): boolean => toolCounts(scope).has(name)
+  const source = selection.catalog.sources.get(name)
+  if (!source || !(context.caller.admin || holds(permitted)))
+    throw new ToolprismError('not_found', `There is no source "${shorten(name, 80)}".`)
+
+  const families = new Set(permitted.tools.filter((tool) => tool.source === name).map((tool) => tool.family))
+  const views = [
+    ...(holds(permitted) ? ['/mcp', '/mcp/agent', '/mcp/progressive'] : []),
+    ...[...savedViews(permitted)].flatMap(([view, route]) =>
+      holds(route.selection) ? `/mcp/view/${view}` : [],
+    ),
+    ...[...families].sort().map((family) => `/mcp/family/${family}`),
+  ]
+  const { title, kind, description } = source.edition
+  const isCommand = source.location.type === 'command'
+  let whyEmpty: string | undefined
+  if (!holds(permitted)) whyEmpty = await whyNoTools(request, source)
+  else if (!holds(selection)) whyEmpty = 'None of its tools is in this view. Choose another view to see them.'
+  return {
+    name,
+    title: title || name,
+    kind,
+    description,
+    endpoints: isCommand && !context.caller.admin ? ["A command on the gateway's host"] : originsOf(source),
+    views,
+    keys: context.caller.admin ? await keysThatSee(request) : [context.caller.name],
+    whyEmpty,
+  }
+}
+
+async function keysThatSee({ gateway, workspace, name }: ApiRequest<unknown>): Promise<string[]> {
+  const names: string[] = []
+  for (const key of await workspace.store.keys.all()) {
+    if (keyStatus(key) !== 'active') continue
+    if (toolCounts(selectionFor(gateway.catalog(), key)).has(name)) names.push(key.name)
+    // A scope that is seen for the first time takes a pass over the whole catalog.
+    await nextTurn()
+  }
+  return names
+}
+
+async function whyNoTools({ workspace }: ApiRequest<unknown>, { name, edition }: Source): Promise<string> {
+  if (edition.tools.length > 0) return 'Every tool of this source is disabled or left out by its filters.'
+  const status = (await workspace.store.sourceStates.all()).get(name)
+  if (status?.cause) return status.cause
+  const [skipped] = edition.skipped
+  if (skipped) return `Every operation was skipped. The first, ${skipped.operation}: ${skipped.reason}`
+  if (status?.state === 'not_asked') return 'It has not been asked for its tools yet.'
+  return edition.kind === 'openapi' ? 'Its document has no operations.' : 'It lists no tools.'
+}

@@ -1,0 +1,134 @@
+import { getOwn, type Listing, type Tool, ToolprismError } from '@toolprism/catalog'
+import { findTools, resultOf, tokensOf, toolNamed, type ViewPlan } from '@toolprism/views'
+import type { ApiRequest } from '../api/endpoint.ts'
+import { type Loading, loadingOf, openingList, type Perspective, viewFrom } from './perspective.ts'
+import { toolCounts } from './source-page.ts'
+
+const TOOLS_PER_PAGE = 50
+const SEARCH_RESULTS = 25
+
+export interface ViewPage extends Pick<ViewPlan, 'mode' | 'switched'> {
+  tools: number
+  /** What the list that a session starts with costs. */
+  tokens: number
+  instructions: string
+  /** The whole list, in a mode that shows only a few tools. */
+  fixed: string[]
+  sources: { name: string; title: string; tools: number }[]
+}
+
+export interface ToolEntry
+  extends Pick<
+    Tool,
+    'name' | 'source' | 'family' | 'group' | 'summary' | 'method' | 'path' | 'readOnly' | 'deprecated'
+  > {
+  loading: Loading
+  keywords: string[]
+}
+
+export interface ToolsPage {
+  page: number
+  total: number
+  perPage: number
+  tools: ToolEntry[]
+}
+
+export interface ToolPage {
+  listing: Listing
+  tokens: number
+  /** Absent for the gateway's own tools. */
+  entry?: ToolEntry
+}
+
+export interface SearchEntry extends ToolEntry {
+  signature: string
+  matched: string[]
+}
+
+export interface SearchPage {
+  query: string
+  results: SearchEntry[]
+  suggestions?: { families: string[]; spellings: string[] } | undefined
+}
+
+function entryOf(plan: ViewPlan, tool: Tool): ToolEntry {
+  const { name, source, family, group, summary, method, path, readOnly, deprecated } = tool
+  const keywords = getOwn(plan.selection.catalog.manifest.tools, name)?.keywords ?? []
+  const loading = loadingOf(plan, tool)
+  return { name, source, family, group, summary, method, path, readOnly, deprecated, loading, keywords }
+}
+
+export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPage> {
+  const view = viewFrom(request)
+  const { selection, mode, switched } = view.plan
+  const { fixed, tokens } = await openingList(view)
+  const counts = toolCounts(selection)
+  // A source without tools is in no key's scope, so only an admin learns of it, and only where it is not narrowed.
+  const showsEmpty = request.context.caller.admin && selection.tools.length === selection.catalog.tools.length
+  const sources = [...selection.catalog.sources.values()]
+    .filter(({ name }) => showsEmpty || counts.has(name))
+    .map(({ name, edition }) => ({ name, title: edition.title || name, tools: counts.get(name) ?? 0 }))
+  return {
+    mode,
+    switched,
+    tools: selection.tools.length,
+    tokens,
+    instructions: view.instructions,
+    fixed: fixed.map(({ name }) => name),
+    sources,
+  }
+}
+
+export async function toolsPage(
+  request: ApiRequest<Perspective & { source?: string | undefined; page: number }>,
+): Promise<ToolsPage> {
+  const { source } = request.input
+  const { plan } = viewFrom(request)
+  const tools = source ? plan.selection.tools.filter((tool) => tool.source === source) : plan.selection.tools
+  const page = Math.max(1, Math.min(request.input.page, Math.ceil(tools.length / TOOLS_PER_PAGE)))
+  const shown = tools.slice((page - 1) * TOOLS_PER_PAGE, page * TOOLS_PER_PAGE)
+  return {
+    page,
+    total: tools.length,
+    perPage: TOOLS_PER_PAGE,
+    tools: shown.map((tool) => entryOf(plan, tool)),
+  }
+}
+
+export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPage> {
+  const view = viewFrom(request)
+  const { selection } = view.plan
+  if (!selection.tool(request.name)) {
+    const listing = (await openingList(view)).fixed.find(({ name }) => name === request.name)
+    if (listing) return { listing, tokens: tokensOf(Buffer.byteLength(JSON.stringify(listing))) }
+  }
+  const tool = toolNamed(selection, request.name)
+  const [text = ''] = await selection.catalog.listingTexts([tool])
+  return {
+    listing: JSON.parse(text),
+    tokens: tokensOf(Buffer.byteLength(text)),
+    entry: entryOf(view.plan, tool),
+  }
+}
+
+/** The ranking that agents get. It does not go through `search_tools`, which would learn from the query. */
+export async function searchPage(request: ApiRequest<Perspective & { query: string }>): Promise<SearchPage> {
+  const { gateway, workspace, input } = request
+  const { query } = input
+  const { maxQuery } = workspace.settings
+  if (query.length > maxQuery)
+    throw new ToolprismError('too_large', `A query may have ${maxQuery} characters (--max-query).`)
+  const { plan } = viewFrom(request)
+  // An agent is answered from an index that is catching up. Here, a new keyword must count at once.
+  await gateway.search.follow(plan.selection.catalog)
+  const { found, suggestions } = await findTools(plan.selection, gateway.search, {
+    query,
+    limit: SEARCH_RESULTS,
+  })
+  const results = found.map((item) => ({
+    ...entryOf(plan, item.tool),
+    signature: resultOf(item).signature,
+    matched: item.matched,
+  }))
+  return { query, results, suggestions }
+}

@@ -1,0 +1,204 @@
+/** One connection to an MCP server. Only this module and those it imports load the SDK's client. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  type CallToolResult,
+  Client,
+  type ClientOptions,
+  type Progress,
+  SSEClientTransport,
+  SseError,
+  type Transport,
+} from '@modelcontextprotocol/client'
+import { formatSize, type JsonObject, jsonBytes } from '@toolprism/catalog'
+import { z } from 'zod'
+import { packageVersion } from '../config/package-files.ts'
+import type { Settings } from '../config/settings.ts'
+import { addressSpellings } from '../credentials/address-secrets.ts'
+import { redactJson } from '../credentials/redact.ts'
+import { untilAborted } from '../upstream/deadline.ts'
+import { SourceError } from '../upstream/source-error.ts'
+import type { Upstream } from '../upstream/upstream.ts'
+import { CommandTransport } from './command-transport.ts'
+import { BROKEN, explainFailure, isServersAnswer } from './explain-failure.ts'
+import { guardedFetch } from './guarded-fetch.ts'
+import type { ServerListing, ServerTarget } from './server-target.ts'
+import { StreamableTransport } from './streamable-transport.ts'
+
+/** Signals end requests, so the SDK's own timer is set out of the way. */
+const NEVER_MS = 2 ** 31 - 1
+const GOODBYE_MS = 500
+
+/** Looser than the SDK's, so that one odd tool does not lose the list. */
+const pageSchema = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
+
+/** A gateway passes results on. Judging them against an output schema is left to the caller. */
+const ACCEPT_ALL: ClientOptions['jsonSchemaValidator'] = {
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+}
+
+/** Which revisions are offered, and over which transport. */
+export type Handshake = 'either' | '2025' | 'sse'
+
+export interface ConnectionOptions {
+  upstream: Upstream
+  settings: Pick<Settings, 'maxReply' | 'maxDocument'>
+  /** Without this, the server's changes are not listened for. */
+  onListChanged?: (() => void) | undefined
+}
+
+export class McpConnection {
+  /** Told when the connection is of no more use, unless `close` was the cause. */
+  onLost: (failure: SourceError) => void = () => {}
+  private readonly client: Client
+  private readonly transport: Transport
+  private failure: SourceError | undefined
+  private closing: Promise<void> | undefined
+
+  constructor(
+    private readonly target: ServerTarget,
+    dialect: Handshake,
+    private readonly host: ConnectionOptions,
+  ) {
+    const { onListChanged: onChanged } = host
+    this.client = new Client(
+      { name: 'toolprism', version: packageVersion() },
+      {
+        versionNegotiation: { mode: dialect === 'either' ? 'auto' : 'legacy' },
+        listChanged: onChanged && { tools: { autoRefresh: false, debounceMs: 0, onChanged } },
+        jsonSchemaValidator: ACCEPT_ALL,
+        listMaxPages: 0,
+      },
+    )
+    this.transport = this.transportFor(dialect)
+  }
+
+  async open(signal: AbortSignal): Promise<void> {
+    const { client } = this
+    await untilAborted(client.connect(this.transport, { signal, timeout: NEVER_MS }), signal).catch(
+      (error) => {
+        throw signal.aborted ? error : this.explain(error)
+      },
+    )
+    client.onclose = () => this.lose(this.ownFault() ?? new SourceError('unreachable', BROKEN))
+    // The older transport would reconnect by itself, into a session that was never initialised.
+    client.onerror = (error) =>
+      error instanceof SseError && this.abort(new SourceError('unreachable', BROKEN))
+    client.autoOpenedSubscription?.closed.then(() =>
+      this.lose(new SourceError('unreachable', 'The server ended its stream of changes.')),
+    )
+  }
+
+  async list(signal: AbortSignal): Promise<ServerListing> {
+    const { client } = this
+    const { maxDocument } = this.host.settings
+    const tools: unknown[] = []
+    const cursors = new Set<string | undefined>()
+    let bytes = 0
+    for (let cursor: string | undefined; client.getServerCapabilities()?.tools; ) {
+      cursors.add(cursor)
+      const page = await client
+        .request({ method: 'tools/list', params: { cursor } }, pageSchema, { signal, timeout: NEVER_MS })
+        .catch((error) => Promise.reject(signal.aborted ? error : this.explain(error)))
+      for (const tool of page.tools) tools.push(tool)
+      bytes += jsonBytes(page)
+      cursor = page.nextCursor || undefined
+      if (!cursor) break
+      if (cursors.has(cursor))
+        throw new SourceError('not_understood', 'The pages of its list go round in a circle.')
+      if (bytes > maxDocument) {
+        const limit = `the limit of ${formatSize(maxDocument)} (--max-document)`
+        throw new SourceError('not_understood', `Its list is larger than ${limit}.`)
+      }
+    }
+    const info = client.getServerVersion()
+    const description = info?.description ?? client.getInstructions() ?? ''
+    return this.redacted({ title: info?.title ?? info?.name ?? '', description, tools })
+  }
+
+  /** An error that the server answers with is a result too. */
+  async call(
+    params: { name: string; arguments: JsonObject; _meta?: JsonObject },
+    signal: AbortSignal,
+    onProgress?: (progress: Progress) => void,
+  ): Promise<CallToolResult> {
+    const onprogress =
+      onProgress &&
+      (({ progress, total, message }: Progress) => onProgress(this.redacted({ progress, total, message })))
+    try {
+      const result = await this.client.callTool(params, { signal, timeout: NEVER_MS, onprogress })
+      return result.isError ? this.redactedFailure(result) : this.redacted(result)
+    } catch (error) {
+      if (signal.aborted) throw error
+      if (!isServersAnswer(error)) throw this.explain(error)
+      const data = error.data === undefined ? '' : `\n${JSON.stringify(error.data)}`
+      const text = `The server answered with error ${error.code}: ${error.message}${data}`
+      return this.redactedFailure({ isError: true, content: [{ type: 'text', text }] })
+    }
+  }
+
+  /** Any answer will do, an error too. */
+  responds(timeout: number): Promise<boolean> {
+    const { client } = this
+    const asking =
+      client.getProtocolEra() === 'modern' ? client.discover({ timeout }) : client.ping({ timeout })
+    return asking.then(() => true, isServersAnswer)
+  }
+
+  /** What a command last wrote to stderr, as a sentence to append. */
+  stderrNote(): string {
+    return this.transport instanceof CommandTransport ? this.transport.stderrNote() : ''
+  }
+
+  /** Resolves when a command's process is gone. */
+  close(): Promise<void> {
+    const { transport } = this
+    const end = async (): Promise<void> => {
+      if (transport instanceof StreamableTransport && !this.failure) {
+        const timeout = sleep(GOODBYE_MS, undefined, { ref: false })
+        await Promise.race([transport.terminateSession().catch(() => {}), timeout])
+      }
+      await transport.close()
+    }
+    this.closing ??= Promise.resolve().then(end)
+    return this.closing
+  }
+
+  private transportFor(dialect: Handshake): Transport {
+    const { target, host } = this
+    const limit = { bytes: host.settings.maxReply, what: 'The reply', flag: '--max-reply' }
+    if (target.location.type === 'command') return new CommandTransport(target.location, target.auth, limit)
+    const url = new URL(target.location.url)
+    const onOversizedEvent = (failure: SourceError): void => this.abort(failure)
+    const fetch = guardedFetch(target, url, { upstream: host.upstream, limit, onOversizedEvent })
+    return dialect === 'sse'
+      ? new SSEClientTransport(url, { fetch })
+      : new StreamableTransport(url, { fetch })
+  }
+
+  private lose(failure: SourceError): void {
+    if (!this.closing) this.onLost(failure)
+  }
+
+  /** Ends the connection now, and fails its running calls with this cause. */
+  private abort(failure: SourceError): void {
+    this.failure ??= failure
+    this.lose(failure)
+    void this.close()
+  }
+
+  private ownFault(): SourceError | undefined {
+    return this.transport instanceof CommandTransport ? this.transport.failure : this.failure
+  }
+
+  private explain(error: unknown): SourceError {
+    return this.ownFault() ?? explainFailure(error, (text) => this.redactedFailure(text))
+  }
+
+  private redactedFailure<T>(value: T): T {
+    return redactJson(this.redacted(value), addressSpellings(this.target))
+  }
+
+  private redacted<T>(value: T): T {
+    return redactJson(value, this.target.auth.secrets)
+  }
+}

@@ -1,0 +1,143 @@
+import { type Catalog, messageOf, type Source } from '@toolprism/catalog'
+import type { Log } from '../config/log.ts'
+import type { Credentials } from '../credentials/credentials.ts'
+import { originsOf } from '../operations/secrets.ts'
+import { untilAborted } from '../upstream/deadline.ts'
+import { SourceError } from '../upstream/source-error.ts'
+import type { Workspace } from '../workspace.ts'
+import { connect, listInTime } from './connect.ts'
+import type { McpConnection } from './connection.ts'
+import { isServer, type ServerListing, type ServerTarget, startTimeoutMs } from './server-target.ts'
+import { type Purpose, SharedConnection } from './shared-connection.ts'
+
+interface Entry {
+  source: string
+  /** What the connection was made from. When either changes, it is replaced. */
+  place: string
+  credential: string
+  shared: SharedConnection
+}
+
+export interface Use {
+  purpose: Purpose
+  source: Source
+  principalId: string
+  signal: AbortSignal
+}
+
+/** A gateway's connections to MCP sources: one a source, and one more for each key with a credential of its own. */
+export class McpConnections {
+  /** Told of a source whose tools may have changed. Until it is set, nobody listens for that. */
+  onListChanged: ((source: string) => void) | undefined
+  private readonly entries = new Map<string, Entry>()
+  private readonly endings = new Map<string, Promise<void>>()
+  private writing: Promise<unknown> = Promise.resolve()
+  private catalog: Catalog | undefined
+  private isClosed = false
+
+  constructor(
+    private readonly workspace: Pick<Workspace, 'settings' | 'store' | 'upstream'>,
+    private readonly credentials: Credentials,
+    private readonly log: Log,
+  ) {}
+
+  /** A request that was turned away for its OAuth token is sent again with a new one. */
+  async use<T>(
+    use: Use,
+    work: (connection: McpConnection, shared: SharedConnection) => Promise<T>,
+  ): Promise<T> {
+    const { source, principalId, signal } = use
+    const { name, location, settings } = source
+    if (!isServer(location)) throw new Error(`${name} is not an MCP source`)
+    const need = { source, principalId, origin: originsOf(source)[0] ?? '' }
+    for (let refusedToken: string | undefined; ; ) {
+      const auth = await untilAborted(this.credentials.resolve({ ...need, refusedToken }), signal)
+      const shared = this.sharedFor({ name, location, settings, auth }, auth.isPersonal ? principalId : '')
+      try {
+        return await shared.use(use.purpose, signal, (connection) => work(connection, shared))
+      } catch (error) {
+        if (!(error instanceof SourceError && error.state === 'refused') || !auth.token || refusedToken)
+          throw error
+        refusedToken = auth.token
+      }
+    }
+  }
+
+  list(source: Source, signal: AbortSignal): Promise<ServerListing> {
+    const ms = startTimeoutMs(source.settings, this.workspace.settings)
+    return this.use({ purpose: 'list', source, principalId: '', signal }, (connection) =>
+      listInTime(connection, { ms, signal }),
+    )
+  }
+
+  /** Closes the connections of sources that were removed or moved. */
+  follow(catalog: Catalog): void {
+    this.catalog = catalog
+    for (const [key, entry] of this.entries) if (!this.isCurrent(entry)) this.end(key)
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true
+    for (const key of this.entries.keys()) this.end(key)
+    await Promise.all(this.endings.values())
+    await this.writing
+  }
+
+  private isCurrent({ source: name, place }: Pick<Entry, 'source' | 'place'>): boolean {
+    const source = this.catalog?.sources.get(name)
+    return !this.isClosed && source !== undefined && placeOf(source) === place
+  }
+
+  private sharedFor(target: ServerTarget, principalId: string): SharedConnection {
+    const { headers, query, cookies, env } = target.auth
+    const key = `${target.name} ${principalId}`
+    const credential = JSON.stringify([headers, query, cookies, env])
+    const wanted = { source: target.name, place: placeOf(target), credential }
+    // A call that began under an earlier revision must not start what was removed since.
+    if (!this.isCurrent(wanted))
+      throw new SourceError('unreachable', 'It was changed or removed just now.', 'unsent')
+    const existing = this.entries.get(key)
+    if (existing?.credential === credential) return existing.shared
+    this.end(key)
+
+    const { settings, upstream } = this.workspace
+    const changed = this.onListChanged && (() => this.onListChanged?.(target.name))
+    const host = { upstream, settings, onListChanged: changed }
+    const shared = new SharedConnection(
+      {
+        open: (signal) => connect(target, host, { ms: startTimeoutMs(target.settings, settings), signal }),
+        idleMs: settings.mcpIdle,
+        isCommand: target.location.type === 'command',
+        // What one key's credential meets says nothing of the source.
+        onState: (failure) => !principalId && this.isCurrent(wanted) && this.record(target.name, failure),
+        onReturn: () => changed?.(),
+      },
+      this.endings.get(key),
+    )
+    this.entries.set(key, { ...wanted, shared })
+    return shared
+  }
+
+  private end(key: string): void {
+    const ending = this.entries.get(key)?.shared.close()
+    if (!ending) return
+    this.entries.delete(key)
+    this.endings.set(key, ending)
+    void ending.then(() => this.endings.get(key) === ending && this.endings.delete(key))
+  }
+
+  private record(source: string, failure: SourceError | undefined): void {
+    if (failure) this.log.warn({ source, cause: failure.message }, 'an MCP source failed')
+    // That it answers says nothing of its list. The refresh that is under way will tell.
+    else if (this.catalog?.sources.get(source)?.edition.tools.length === 0) return
+    this.writing = this.writing
+      .then(() =>
+        this.workspace.store.sourceStates.set(source, failure?.state ?? 'has_tools', failure?.message),
+      )
+      .catch((error) => this.log.warn({ cause: messageOf(error) }, "a source's state cannot be written"))
+  }
+}
+
+function placeOf({ location, settings }: Pick<Source, 'location' | 'settings'>): string {
+  return JSON.stringify([location, settings.headers, settings.allowPrivate, settings.timeout])
+}

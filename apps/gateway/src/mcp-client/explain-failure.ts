@@ -1,0 +1,41 @@
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client'
+import { messageOf, shorten } from '@toolprism/catalog'
+import { SourceError } from '../upstream/source-error.ts'
+import { STREAM_ENDED } from './streamable-transport.ts'
+
+export const BROKEN = 'The connection broke before the server answered.'
+
+/** An error that the server itself gave as its answer. */
+export function isServersAnswer(error: unknown): error is ProtocolError {
+  return error instanceof ProtocolError && error.code !== STREAM_ENDED
+}
+
+function statusOf(error: unknown): number | undefined {
+  if (error instanceof SdkHttpError) return error.data.status
+  return error instanceof SseError ? error.code : undefined
+}
+
+/** Sorts whatever the SDK threw into one of a source's states. `hide` redacts text from the server. */
+export function explainFailure(error: unknown, hide: (text: string) => string): SourceError {
+  for (let inner = error; inner instanceof Error; inner = inner.cause) {
+    if (inner instanceof SourceError) return inner
+  }
+  const detail = shorten(hide(messageOf(error)).replace(/\s+/g, ' '), 300)
+  if (isServersAnswer(error))
+    return new SourceError('not_understood', `The server answered with error ${error.code}: ${detail}`)
+
+  const status = statusOf(error)
+  if (status && status >= 300) {
+    const answered = `The server answered HTTP ${status}.`
+    if (status >= 500 || status === 429) return new SourceError('unreachable', answered)
+    const why = status < 400 ? 'A redirect to another origin is not followed.' : 'Is this its MCP address?'
+    return new SourceError('not_understood', `${answered} ${why}`, 'unsent')
+  }
+  const isClosed =
+    error instanceof SdkError &&
+    (error.code === SdkErrorCode.ConnectionClosed || error.code === SdkErrorCode.NotConnected)
+  // A body that is cut off reaches its reader as a TypeError.
+  if (isClosed || error instanceof ProtocolError || error instanceof TypeError || error instanceof SseError)
+    return new SourceError('unreachable', BROKEN)
+  return new SourceError('not_understood', `The server's answer is not MCP: ${detail}`)
+}

@@ -1,0 +1,99 @@
+/** The `fetch` of the SDK's HTTP transports: behind the address guard, with the source's credential, within the reply limit. */
+import type { FetchLike } from '@modelcontextprotocol/client'
+import { messageOf, stringifyExact, ToolprismError } from '@toolprism/catalog'
+import { fetch } from 'undici'
+import { credentialAdvice } from '../credentials/credentials.ts'
+import { allowedPrivateHosts } from '../upstream/private-hosts.ts'
+import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
+import { SourceError } from '../upstream/source-error.ts'
+import { type Upstream, wasSent } from '../upstream/upstream.ts'
+import type { ServerTarget } from './server-target.ts'
+
+export interface FetchOptions {
+  upstream: Upstream
+  limit: SizeLimit
+  /** A stream's reader would only ask for the same event again, so the connection has to end. */
+  onOversizedEvent(failure: SourceError): void
+}
+
+export function guardedFetch(target: ServerTarget, home: URL, options: FetchOptions): FetchLike {
+  const { settings, auth } = target
+  return async (address, init = {}) => {
+    const url = new URL(address)
+    const headers = new Headers({ 'user-agent': options.upstream.userAgent })
+    const own = url.origin === home.origin ? { ...settings.headers, ...auth.headers } : {}
+    for (const [name, value] of [...Object.entries(own), ...new Headers(init.headers)])
+      headers.set(name, value)
+    if (url.origin === home.origin) {
+      url.search = [url.search.slice(1), ...auth.query].filter(Boolean).join('&')
+      if (auth.cookies.length > 0) headers.append('cookie', auth.cookies.join('; '))
+    }
+
+    const response = await fetch(url, {
+      method: init.method,
+      headers: [...headers],
+      // The SDK wrote the body without knowing which strings stand for 64-bit integers.
+      body: typeof init.body === 'string' ? stringifyExact(JSON.parse(init.body)) : undefined,
+      signal: init.signal,
+      redirect: 'manual',
+      dispatcher: await options.upstream.dispatcherFor(url.origin, allowedPrivateHosts(target)),
+    }).catch((error) => {
+      throw init.signal?.aborted ? error : networkFault(error.cause ?? error, url)
+    })
+
+    const { status, statusText } = response
+    const failure = refusalOf(status, target, headers.has('mcp-session-id'))
+    if (failure) {
+      await response.body?.cancel()
+      throw failure
+    }
+    const isStream = response.headers.get('content-type')?.includes('text/event-stream') ?? false
+    const body = (response.body as ReadableStream<Uint8Array> | null)?.pipeThrough(limited(isStream, options))
+    return new Response(body, { status, statusText, headers: [...response.headers] })
+  }
+}
+
+function networkFault(error: unknown, { origin }: URL): SourceError {
+  if (error instanceof ToolprismError) return new SourceError('unreachable', error.message, 'unsent')
+  return wasSent(error)
+    ? new SourceError('unreachable', `The connection to ${origin} broke: ${messageOf(error)}.`)
+    : new SourceError('unreachable', `${origin} could not be reached: ${messageOf(error)}.`, 'unsent')
+}
+
+function refusalOf(
+  status: number,
+  { name, auth }: ServerTarget,
+  hasSession: boolean,
+): SourceError | undefined {
+  const answered = `The server answered HTTP ${status}.`
+  if (status === 401 || status === 403) {
+    const isLacking = auth.state === 'withheld' || (auth.state === 'none' && status === 401)
+    const cause = `${answered} ${credentialAdvice(name, auth)}`
+    return new SourceError(isLacking ? 'needs_credential' : 'refused', cause, 'unsent')
+  }
+  // The specification says 404 for a session that is gone. Many servers say 400.
+  if (hasSession && (status === 404 || status === 400))
+    return new SourceError('unreachable', `${answered} It no longer knows the session.`, 'expired')
+  return undefined
+}
+
+/** An event stream may run for days, so there the limit is on each event. */
+function limited(
+  isStream: boolean,
+  { limit, onOversizedEvent }: FetchOptions,
+): TransformStream<Uint8Array, Uint8Array> {
+  let length = 0
+  return new TransformStream({
+    transform(chunk, controller) {
+      length += chunk.length
+      if (length > limit.bytes) {
+        const failure = new SourceError('not_understood', tooLarge(limit).message)
+        if (isStream) onOversizedEvent(failure)
+        throw failure
+      }
+      const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
+      if (isStream && (bytes.includes('\n\n') || bytes.includes('\n\r\n'))) length = 0
+      controller.enqueue(chunk)
+    },
+  })
+}

@@ -1,0 +1,33 @@
+import { parseDuration, type SourceLocation, type SourceSettings } from '@toolprism/catalog'
+import type { Settings } from '../config/settings.ts'
+import type { UpstreamAuth } from '../credentials/credentials.ts'
+
+/** A source whose calls must be quick still needs time to start. */
+const MIN_OPENING_MS = 10_000
+
+export type ServerLocation = Extract<SourceLocation, { type: 'mcp' | 'command' }>
+
+/** All that a connection to an MCP server is made from. */
+export interface ServerTarget {
+  name: string
+  location: ServerLocation
+  settings: SourceSettings
+  auth: UpstreamAuth
+}
+
+/** What a server says of itself, and the tools of every page of its list. */
+export interface ServerListing {
+  title: string
+  description: string
+  tools: unknown[]
+}
+
+export function isServer(origin: SourceLocation): origin is ServerLocation {
+  return origin.type === 'mcp' || origin.type === 'command'
+}
+
+/** How long a server has to start and introduce itself, or to give its list. */
+export function startTimeoutMs({ timeout }: SourceSettings, settings: Pick<Settings, 'timeout'>): number {
+  const own = parseDuration(timeout ?? '') ?? settings.timeout
+  return Math.max(own, Math.min(settings.timeout, MIN_OPENING_MS))
+}

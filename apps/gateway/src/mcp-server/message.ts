@@ -1,0 +1,67 @@
+/** What the gateway reads of a JSON-RPC message before the SDK or the short path answers it. */
+
+import {
+  CLIENT_INFO_META_KEY,
+  PROTOCOL_VERSION_META_KEY,
+  ProtocolErrorCode,
+} from '@modelcontextprotocol/server'
+import { asObject, asString, isObject, type JsonObject, parseExact } from '@toolprism/catalog'
+import { MODERN_PROTOCOL_VERSION, SESSION_PROTOCOL_VERSIONS } from './short-path.ts'
+
+/** The answer to a 2026 request in progressive mode. Naming only the 2025 revisions makes a client fall back if it can. */
+export const PROGRESSIVE_REFUSAL = {
+  code: ProtocolErrorCode.UnsupportedProtocolVersion,
+  message:
+    `The ${MODERN_PROTOCOL_VERSION} revision forbids a list that grows by searching. ` +
+    'Use /mcp/agent (for another view, ?mode=agent or --mode agent), or connect with a 2025 revision.',
+  data: { supported: [...SESSION_PROTOCOL_VERSIONS], requested: MODERN_PROTOCOL_VERSION },
+}
+
+export interface McpMessage {
+  /** Undefined if the body is not JSON. */
+  body: unknown
+  id: string | number | null
+  method: string
+  params: JsonObject
+  meta: JsonObject
+  /** Whether it is in the form of the 2026-07-28 revision. */
+  isModern: boolean
+  client: { name: string; version: string } | undefined
+}
+
+export function readMessage(text: string): McpMessage {
+  return describeMessage(parse(text))
+}
+
+export function describeMessage(body: unknown): McpMessage {
+  const { id, method, params: given } = asObject(body)
+  const params = asObject(given)
+  const meta = asObject(params._meta)
+  const info = method === 'initialize' ? params.clientInfo : meta[CLIENT_INFO_META_KEY]
+  const short = (value: unknown): string => asString(value).slice(0, 64)
+  return {
+    body,
+    id: typeof id === 'string' || typeof id === 'number' ? id : null,
+    method: asString(method),
+    params,
+    meta,
+    isModern: PROTOCOL_VERSION_META_KEY in meta,
+    client: isObject(info) ? { name: short(info.name), version: short(info.version) } : undefined,
+  }
+}
+
+/** A 64-bit integer among the arguments keeps its digits, also when it was sent as a number. */
+function parse(text: string): unknown {
+  try {
+    const body: unknown = JSON.parse(text)
+    if (!/\d{16}/.test(text)) return body
+    const exact = [parseExact(text)].flat()
+    for (const [index, message] of [body].flat().entries()) {
+      const params = asObject(asObject(message).params)
+      if (params.arguments) params.arguments = asObject(asObject(exact[index]).params).arguments
+    }
+    return body
+  } catch {
+    return undefined
+  }
+}

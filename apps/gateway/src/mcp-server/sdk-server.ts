@@ -1,0 +1,68 @@
+import { type Progress, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server'
+import { type JsonObject, ToolprismError } from '@toolprism/catalog'
+import type { View } from '@toolprism/views'
+
+/** The first of the codes that JSON-RPC leaves to the server. */
+const SERVER_ERROR = -32000
+
+export interface ServerOptions {
+  info: { name: string; version: string }
+  cache: { ttlMs: number; cacheScope: 'private' | 'public' }
+  /** Told of an error that is not a `ToolprismError`. The client learns only that there was one. */
+  onError(error: unknown): void
+}
+
+export function protocolError(error: unknown, { onError }: ServerOptions): ProtocolError {
+  if (!(error instanceof ToolprismError)) {
+    onError(error)
+    return new ProtocolError(ProtocolErrorCode.InternalError, 'Internal error')
+  }
+  const { code, message, retryAfterSeconds } = error
+  if (code === 'invalid' || code === 'not_found')
+    return new ProtocolError(ProtocolErrorCode.InvalidParams, message)
+  return new ProtocolError(SERVER_ERROR, message, retryAfterSeconds ? { retryAfterSeconds } : undefined)
+}
+
+/**
+ * The SDK's server over a view. `currentView` is asked for each request, so a connection that outlives a
+ * revision follows the catalog. `signal` cancels calls from outside the SDK's own exchange.
+ */
+export function createServer(currentView: () => View, options: ServerOptions, signal?: AbortSignal): Server {
+  const server = new Server(options.info, {
+    capabilities: { tools: { listChanged: true } },
+    instructions: currentView().instructions,
+    cacheHints: { 'tools/list': options.cache, 'server/discover': options.cache },
+  })
+  const answering = async <T>(work: () => Promise<T>): Promise<T> => {
+    try {
+      return await work()
+    } catch (error) {
+      throw protocolError(error, options)
+    }
+  }
+
+  server.setRequestHandler('tools/list', ({ params }) =>
+    answering(async () => {
+      const { tools, nextCursor } = await currentView().list(params?.cursor)
+      return { tools: JSON.parse(tools.toString()), ...(nextCursor && { nextCursor }) }
+    }),
+  )
+  server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
+    answering(async () => {
+      const progressToken = mcpReq._meta?.progressToken
+      const onProgress = (progress: Progress): void => {
+        if (progressToken === undefined) return
+        mcpReq
+          .notify({ method: 'notifications/progress', params: { ...progress, progressToken } })
+          .catch(() => {})
+      }
+      const result = await currentView().call(params.name, (params.arguments ?? {}) as JsonObject, {
+        signal: signal ? AbortSignal.any([signal, mcpReq.signal]) : mcpReq.signal,
+        onProgress: progressToken === undefined ? undefined : onProgress,
+        announceChange: () => mcpReq.notify({ method: 'notifications/tools/list_changed' }),
+      })
+      return server.projectCallToolResult(result, undefined)
+    }),
+  )
+  return server
+}

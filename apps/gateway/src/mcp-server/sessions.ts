@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto'
+import { asString, ToolprismError } from '@toolprism/catalog'
+import type { Store } from '@toolprism/catalog/store'
+import type { ClientIdentity, Session } from '@toolprism/views'
+import { LRUCache } from 'lru-cache'
+import type { Signer } from '../auth/signer.ts'
+
+const FRESH_MS = 2000
+
+export interface ClientSession extends Session {
+  client: Omit<ClientIdentity, 'userAgent'>
+}
+
+/** Sessions of the 2025 revisions. The id itself says who the client is and which key it belongs to. */
+export class Sessions {
+  private readonly verified = new LRUCache<string, ClientSession>({ max: 10_000, ttl: FRESH_MS })
+
+  constructor(
+    private readonly signer: Signer,
+    private readonly store: Store['sessions'],
+  ) {}
+
+  start(principalId: string, { name, version }: ClientSession['client']): Promise<string> {
+    return this.signer.sign('session', {
+      jti: randomBytes(12).toString('base64url'),
+      sub: principalId,
+      name,
+      version,
+    })
+  }
+
+  async resume(token: string, principalId: string): Promise<ClientSession> {
+    const session = this.verified.get(token) ?? (await this.verify(token))
+    if (session?.principalId !== principalId)
+      throw new ToolprismError('not_found', 'Session not found. Initialize again.')
+    return session
+  }
+
+  async end(token: string, session: ClientSession): Promise<void> {
+    await this.store.end(session.id, session.principalId)
+    this.verified.delete(token)
+  }
+
+  private async verify(token: string): Promise<ClientSession | undefined> {
+    const claims = await this.signer.verify('session', token)
+    if (!claims?.jti || !claims.sub || (await this.store.hasEnded(claims.jti))) return undefined
+    const client = { name: asString(claims.name), version: asString(claims.version) }
+    const session = { id: claims.jti, principalId: claims.sub, client }
+    this.verified.set(token, session)
+    return session
+  }
+}

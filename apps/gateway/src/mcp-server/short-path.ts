@@ -1,0 +1,112 @@
+/**
+ * Answers well-formed `tools/list` and `tools/call` requests without building an SDK server, which costs
+ * several times the rest of a request. Whatever is in any way unusual is left to the SDK.
+ */
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  PROTOCOL_VERSION_META_KEY,
+  SERVER_INFO_META_KEY,
+  specTypeSchemas,
+} from '@modelcontextprotocol/server'
+import { asObject, isObject, type JsonObject } from '@toolprism/catalog'
+import type { View } from '@toolprism/views'
+import { LRUCache } from 'lru-cache'
+import { protocolError, type ServerOptions } from './sdk-server.ts'
+
+export const MODERN_PROTOCOL_VERSION = '2026-07-28'
+export const SESSION_PROTOCOL_VERSIONS: readonly string[] = ['2025-11-25', '2025-06-18', '2025-03-26']
+const ENVELOPE = [PROTOCOL_VERSION_META_KEY, CLIENT_INFO_META_KEY, CLIENT_CAPABILITIES_META_KEY]
+/** A client sends the same envelope with every request, so the SDK's verdict on it is kept. */
+const verdicts = new LRUCache<string, boolean>({ maxSize: 500_000, sizeCalculation: (_, key) => key.length })
+
+type Header = (name: string) => string | undefined
+
+export type PlainRequest = { id: string | number; isModern: boolean } & (
+  | { method: 'tools/list'; cursor: string | undefined }
+  | { method: 'tools/call'; name: string; arguments: JsonObject }
+)
+
+export function plainRequest(message: unknown, header: Header, view: View): PlainRequest | undefined {
+  if (!isObject(message) || !hasOnly(message, ['jsonrpc', 'id', 'method', 'params'])) return undefined
+  const { jsonrpc, id, method, params = {} } = message
+  if (jsonrpc !== '2.0' || !isId(id) || !isObject(params)) return undefined
+  if (!/^application\/json(; ?charset=utf-8)?$/.test(header('content-type') ?? '')) return undefined
+  const isModern = header('mcp-protocol-version') === MODERN_PROTOCOL_VERSION
+  if (!isPlainMeta(params._meta, isModern) || !hasRightHeaders(header, isModern, method)) return undefined
+
+  const { cursor, name, arguments: given = {} } = params
+  if (method === 'tools/list' && hasOnly(params, ['_meta', 'cursor'])) {
+    return cursor === undefined || typeof cursor === 'string' ? { id, isModern, method, cursor } : undefined
+  }
+  if (method !== 'tools/call' || !hasOnly(params, ['_meta', 'name', 'arguments'])) return undefined
+  if (typeof name !== 'string' || !/^\w+$/.test(name) || !isObject(given)) return undefined
+  if (Object.hasOwn(given, '__proto__') || (isModern && header('mcp-name') !== name)) return undefined
+  return view.needsStream(name, given) ? undefined : { id, isModern, method, name, arguments: given }
+}
+
+function isId(id: unknown): id is string | number {
+  return typeof id === 'string' || Number.isSafeInteger(id)
+}
+
+function hasOnly(object: JsonObject, keys: readonly string[]): boolean {
+  return Object.keys(object).every((key) => keys.includes(key))
+}
+
+function hasRightHeaders(header: Header, isModern: boolean, method: unknown): boolean {
+  if (isModern) return header('mcp-method') === method
+  const [accept = '', revision] = [header('accept'), header('mcp-protocol-version')]
+  const isKnown = revision === undefined || SESSION_PROTOCOL_VERSIONS.includes(revision)
+  return isKnown && accept.includes('application/json') && accept.includes('text/event-stream')
+}
+
+function isPlainMeta(given: unknown, isModern: boolean): boolean {
+  if (given !== undefined && !isObject(given)) return false
+  const meta = asObject(given)
+  if (meta.progressToken !== undefined && !isId(meta.progressToken)) return false
+  const reserved = Object.keys(meta).filter((key) => key.startsWith('io.modelcontextprotocol/'))
+  if (!isModern) return reserved.length === 0
+  if (
+    meta[PROTOCOL_VERSION_META_KEY] !== MODERN_PROTOCOL_VERSION ||
+    reserved.some((key) => !ENVELOPE.includes(key))
+  )
+    return false
+
+  const [info, capabilities] = [meta[CLIENT_INFO_META_KEY], meta[CLIENT_CAPABILITIES_META_KEY]]
+  const key = JSON.stringify({ info, capabilities })
+  let verdict = verdicts.get(key)
+  if (verdict === undefined) {
+    const fits = (schema: 'Implementation' | 'ClientCapabilities', value: unknown): boolean =>
+      !specTypeSchemas[schema]['~standard'].validate(value).issues
+    verdict = (info === undefined || fits('Implementation', info)) && fits('ClientCapabilities', capabilities)
+    verdicts.set(key, verdict)
+  }
+  return verdict
+}
+
+/** The JSON-RPC answer, in pieces, so that a page's stored bytes are sent without being copied. */
+export async function answerPlainly(
+  request: PlainRequest,
+  view: View,
+  options: ServerOptions,
+  signal: AbortSignal,
+): Promise<(string | Buffer)[]> {
+  const { id, isModern } = request
+  const modern = isModern && { resultType: 'complete', _meta: { [SERVER_INFO_META_KEY]: options.info } }
+  try {
+    if (request.method === 'tools/call') {
+      const result = await view.call(request.name, request.arguments, { signal })
+      return [JSON.stringify({ result: Object.assign({}, result, modern), jsonrpc: '2.0', id })]
+    }
+    const { tools, nextCursor } = await view.list(request.cursor)
+    const rest = JSON.stringify({
+      result: { nextCursor, ...modern, ...(isModern && options.cache) },
+      jsonrpc: '2.0',
+      id,
+    })
+    return ['{"result":{"tools":', tools, rest.replace(/^\{"result":\{(\}?)/, (_, end) => end || ',')]
+  } catch (error) {
+    const { code, message, data } = protocolError(error, options)
+    return [JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } })]
+  }
+}

@@ -1,0 +1,135 @@
+/** One view for the one client at the other end of stdin and stdout, in either era of the protocol. */
+
+import { randomUUID } from 'node:crypto'
+import { PassThrough } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server'
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio'
+import { messageOf } from '@toolprism/catalog'
+import type { View, ViewAddress } from '@toolprism/views'
+import { unrestricted } from '../auth/authenticator.ts'
+import type { Gateway } from '../gateway.ts'
+import { repeat } from '../repeat.ts'
+import type { RequestContext } from '../request-context.ts'
+import { describeMessage, PROGRESSIVE_REFUSAL } from './message.ts'
+import { createServer } from './sdk-server.ts'
+import { listFingerprint } from './streams.ts'
+import { SwitchLog } from './switch-log.ts'
+
+const CHECK_MS = 250
+/** Beyond the time that a call may take. */
+const LAST_ANSWERS_MS = 2000
+
+/** The SDK's transport, which would drop the running requests at the end of its input, with their ids. */
+class TrackingTransport extends StdioServerTransport {
+  readonly unanswered = new Set<unknown>()
+
+  override async send(message: JSONRPCMessage): Promise<void> {
+    await super.send(message)
+    if ('id' in message) this.unanswered.delete(message.id)
+  }
+}
+
+export class StdioServer {
+  private readonly context: Omit<RequestContext, 'requestId'>
+  private readonly switches: SwitchLog
+  private readonly input = new PassThrough()
+  private readonly wire: TrackingTransport
+  private connected: { server: Server; state: string } | undefined
+
+  /** Throws if there is no such view. */
+  constructor(
+    private readonly gateway: Gateway,
+    address: ViewAddress,
+  ) {
+    const caller = unrestricted('stdio')
+    const client = { name: '', version: '', userAgent: '' }
+    this.context = { caller, address, client, session: { id: randomUUID(), principalId: caller.id } }
+    this.switches = new SwitchLog(gateway.log)
+    this.wire = new TrackingTransport(this.input, process.stdout, {
+      maxBufferSize: gateway.workspace.settings.maxRequest,
+    })
+    this.view()
+  }
+
+  /** Serves until the client leaves or `stopping` settles. */
+  async run(stopping: Promise<unknown>): Promise<void> {
+    const { wire, gateway } = this
+    const onerror = (error: unknown): void =>
+      gateway.log.warn({ cause: messageOf(error) }, 'a message was lost')
+    const handle = serveStdio(() => this.connect(), { transport: wire, onerror })
+    const { onmessage: deliver, onclose } = wire
+    wire.onmessage = (message) => {
+      if (this.admit(message, onerror)) deliver?.(message)
+    }
+    const stopChecks = repeat(CHECK_MS, () => this.announceChange(), onerror)
+    const left = new Promise<void>((resolve) => {
+      wire.onclose = () => {
+        wire.unanswered.clear()
+        resolve(onclose?.())
+      }
+      process.stdin.on('end', resolve).on('error', resolve).pipe(this.input, { end: false })
+    })
+
+    // Behind a shell's pipe stdin ends at once, and the answers are still wanted.
+    await Promise.race([left.then(() => this.lastAnswers()), stopping])
+    wire.unanswered.clear()
+    await stopChecks()
+    await handle.close()
+    process.stdin.destroy()
+  }
+
+  private async lastAnswers(): Promise<void> {
+    const deadline = Date.now() + this.gateway.longestCallMs() + LAST_ANSWERS_MS
+    while (this.wire.unanswered.size > 0 && Date.now() < deadline) await sleep(10)
+  }
+
+  private view(): View {
+    return this.gateway.view({ ...this.context, requestId: randomUUID() })
+  }
+
+  /** The SDK asks again if a client probes the new revision and then falls back. */
+  private connect(): Server {
+    const server = createServer(() => this.view(), this.gateway.serverOptions)
+    this.connected = { server, state: this.state() }
+    return server
+  }
+
+  /** Learns who the client is, and answers what the SDK must not see. */
+  private admit(body: JSONRPCMessage, onError: (error: unknown) => void): boolean {
+    const { id, method, params, client, isModern } = describeMessage(body)
+    if (client) this.context.client = { ...client, userAgent: '' }
+    if (method === 'notifications/cancelled') this.wire.unanswered.delete(params.requestId)
+    if (id === null || !method) return true
+    const plan = this.viewIfAny()?.plan
+    if (plan) this.switches.note(this.context, plan, method)
+    if (isModern && plan?.mode === 'progressive') {
+      this.wire.send({ jsonrpc: '2.0', id, error: PROGRESSIVE_REFUSAL }).catch(onError)
+      return false
+    }
+    if (method !== 'subscriptions/listen') this.wire.unanswered.add(id)
+    return true
+  }
+
+  private async announceChange(): Promise<void> {
+    const { connected } = this
+    const state = this.state()
+    if (!connected || connected.state === state) return
+    connected.state = state
+    await connected.server.sendToolListChanged()
+  }
+
+  private state(): string {
+    const view = this.viewIfAny()
+    return view ? listFingerprint(view) : 'gone'
+  }
+
+  /** A family or a saved view may be removed, and come back, while the client stays. */
+  private viewIfAny(): View | undefined {
+    try {
+      return this.view()
+    } catch {
+      return undefined
+    }
+  }
+}

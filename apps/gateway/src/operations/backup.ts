@@ -1,0 +1,42 @@
+/** The operations that copy a SQLite gateway's database. Both work while it is serving. */
+
+import { existsSync } from 'node:fs'
+import { mkdtemp, rm, stat } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import { systemClock, ToolprismError } from '@toolprism/catalog'
+import { openStore, type Store, type StoreLocation } from '@toolprism/catalog/store'
+import { packageFile } from '../config/package-files.ts'
+import type { Settings } from '../config/settings.ts'
+import { DATABASE_FILE, type Workspace } from '../workspace.ts'
+
+/** Opening a mistyped folder would make an empty database, and a copy of that would pass for a backup. */
+export function requireDatabaseFile({ data }: Pick<Settings, 'data'>): void {
+  if (!existsSync(join(data, DATABASE_FILE)))
+    throw new ToolprismError('not_found', `There is no ${DATABASE_FILE} in ${data} (--data).`)
+}
+
+export async function backUp(
+  { store }: Workspace,
+  path: string,
+): Promise<{ file: string; bytes: number; secrets: number }> {
+  const file = resolve(path)
+  await store.database.backup(file)
+  return { file, bytes: (await stat(file)).size, secrets: (await store.secrets.find()).length }
+}
+
+/** Fills the workspace's PostgreSQL from a snapshot of the data folder. Returns the rows of each table. */
+export async function copyToPostgres({ store, settings }: Workspace): Promise<Record<string, number>> {
+  const folder = await mkdtemp(join(settings.data, 'snapshot-'))
+  try {
+    const snapshot = join(folder, DATABASE_FILE)
+    await withStore({ file: join(settings.data, DATABASE_FILE) }, (live) => live.database.backup(snapshot))
+    return await withStore({ file: snapshot }, (still) => store.database.fillFrom(still.database))
+  } finally {
+    await rm(folder, { recursive: true })
+  }
+}
+
+async function withStore<T>(location: StoreLocation, work: (store: Store) => Promise<T>): Promise<T> {
+  const store = await openStore(location, packageFile('migrations'), systemClock)
+  return work(store).finally(() => store.close())
+}

@@ -1,0 +1,121 @@
+/** How each client is told of a view. The console runs this in a browser, so it imports nothing. */
+
+interface ServerEntry {
+  url: string
+  /** What the client calls the server. */
+  name: string
+  /** The environment variable that holds the key. Undefined for a gateway without keys. */
+  keyVariable: string | undefined
+}
+
+interface Configuration {
+  /** Which file the text goes into, or that it is a command. */
+  where: string
+  text: string
+}
+
+interface Client {
+  id: string
+  title: string
+  /** True if its format comes from documentation alone, and `npm run test:clients` does not run it. */
+  isUntested?: true
+  where: string
+  write(target: ServerEntry): string
+}
+
+const COMMAND = 'Run this command.'
+
+const TABLE: readonly Client[] = [
+  {
+    id: 'claude-code',
+    title: 'Claude Code',
+    where: COMMAND,
+    write: (target) => addCommand('claude', target),
+  },
+  {
+    id: 'codex',
+    title: 'Codex',
+    where: 'Add this to ~/.codex/config.toml.',
+    write: ({ url, name, keyVariable }) =>
+      [
+        `[mcp_servers.${/^[\w-]+$/.test(name) ? name : JSON.stringify(name)}]`,
+        `url = ${JSON.stringify(url)}`,
+        ...(keyVariable ? [`bearer_token_env_var = ${JSON.stringify(keyVariable)}`] : []),
+        // Without it, Codex starts its first turn before a long list has arrived.
+        'required = true',
+      ].join('\n'),
+  },
+  {
+    id: 'gemini',
+    title: 'Gemini CLI',
+    where: COMMAND,
+    write: (target) => addCommand('gemini', target),
+  },
+  {
+    id: 'opencode',
+    title: 'OpenCode',
+    where: 'Add this to ~/.config/opencode/opencode.json.',
+    write: ({ url, name, keyVariable }) =>
+      json('mcp', name, {
+        type: 'remote',
+        url,
+        oauth: false,
+        headers: bearer(keyVariable && `{env:${keyVariable}}`),
+      }),
+  },
+  {
+    id: 'pi',
+    title: 'Pi',
+    where: COMMAND,
+    write: ({ url, name, keyVariable }) => {
+      const key = keyVariable ? ['--bearer-token-env-var', keyVariable] : []
+      // By default Pi hides every tool behind a script runner, the three that search included.
+      return shell(['pi', 'mcp', 'add', name, '--url', url, '--exposure', 'direct', ...key])
+    },
+  },
+  {
+    id: 'cursor',
+    title: 'Cursor',
+    isUntested: true,
+    where: 'Add this to ~/.cursor/mcp.json.',
+    write: ({ url, name, keyVariable }) =>
+      json('mcpServers', name, { url, headers: bearer(keyVariable && `\${env:${keyVariable}}`) }),
+  },
+  {
+    id: 'vscode',
+    title: 'VS Code',
+    isUntested: true,
+    where: 'Add this to .vscode/mcp.json in your workspace.',
+    write: ({ url, name, keyVariable }) =>
+      json('servers', name, { type: 'http', url, headers: bearer(keyVariable && `\${env:${keyVariable}}`) }),
+  },
+]
+
+export const CLIENTS: readonly Pick<Client, 'id' | 'title' | 'isUntested'>[] = TABLE
+
+/** `client` is the id of one of `CLIENTS`. The text names the key's variable and never holds the key. */
+export function configurationFor(client: string, target: ServerEntry): Configuration {
+  const found = TABLE.find(({ id }) => id === client)
+  if (!found) throw new RangeError(`There is no client "${client}".`)
+  return { where: found.where, text: found.write(target) }
+}
+
+/** The header is quoted, so that the client stores the variable's name and reads it at each start. */
+function addCommand(program: string, { url, name, keyVariable }: ServerEntry): string {
+  const header = keyVariable ? ['--header', `Authorization: Bearer \${${keyVariable}}`] : []
+  return shell([program, 'mcp', 'add', '--scope', 'user', '--transport', 'http', name, url, ...header])
+}
+
+function shell(words: string[]): string {
+  return words
+    .map((word) => (/^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(' ')
+}
+
+function bearer(reference: string | undefined): { Authorization: string } | undefined {
+  return reference ? { Authorization: `Bearer ${reference}` } : undefined
+}
+
+function json(section: string, name: string, server: object): string {
+  return JSON.stringify({ [section]: { [name]: server } }, null, 2)
+}

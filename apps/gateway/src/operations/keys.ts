@@ -1,0 +1,155 @@
+/** The operations on bearer keys. A key is shown once; only its hash is stored. */
+
+import { hash, randomBytes, randomUUID } from 'node:crypto'
+import {
+  didYouMean,
+  durationSchema,
+  getOwn,
+  parseDuration,
+  rateSchema,
+  ToolprismError,
+} from '@toolprism/catalog'
+import type { KeyRecord } from '@toolprism/catalog/store'
+import { Selection, scopeOfNames } from '@toolprism/views'
+import { z } from 'zod'
+import { parseInput } from '../config/parse-input.ts'
+import { logChange, type Workspace } from '../workspace.ts'
+
+export const KEY_PREFIX = 'tp_'
+
+export const newKeySchema = z.strictObject({
+  name: z
+    .string()
+    .regex(
+      /^[\p{L}\p{N}][\p{L}\p{N} ._@+-]{0,63}$/u,
+      'must be up to 64 letters, digits, spaces and . _ @ + -',
+    ),
+  admin: z.boolean().optional().describe('May use the management API and the admin pages'),
+  families: z
+    .array(z.string().min(1))
+    .min(1)
+    .max(500)
+    .optional()
+    .describe('Only these families, or family/group'),
+  view: z.string().optional().describe('Only the tools of this saved view'),
+  readOnly: z.boolean().optional().describe('Only tools that change nothing'),
+  rate: rateSchema.optional().describe('Upstream calls, such as 100/min'),
+  expires: durationSchema.optional().describe('How long it lasts, such as 30d'),
+})
+
+export interface KeySummary {
+  name: string
+  status: 'active' | 'expired' | 'revoked'
+  admin: boolean
+  families: string[]
+  view: string | null
+  readOnly: boolean
+  rate: string | null
+  createdAt: string
+  expiresAt: string | null
+  revokedAt: string | null
+}
+
+/** A key is 256 random bits, so a fast hash is as safe as a slow one. */
+export function hashKey(key: string): string {
+  return hash('sha256', key)
+}
+
+export function keyStatus({ revokedAt, expiresAt }: KeyRecord): KeySummary['status'] {
+  if (revokedAt !== null) return 'revoked'
+  return expiresAt !== null && expiresAt <= Date.now() ? 'expired' : 'active'
+}
+
+function summaryOf(key: KeyRecord): KeySummary {
+  const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
+  return {
+    name: key.name,
+    status: keyStatus(key),
+    admin: key.admin,
+    families: [...(key.scope.families ?? []), ...(key.scope.groups ?? [])],
+    view: key.view ?? null,
+    readOnly: key.scope.readOnly === true,
+    rate: key.rate ?? null,
+    createdAt: new Date(key.createdAt).toISOString(),
+    expiresAt: time(key.expiresAt),
+    revokedAt: time(key.revokedAt),
+  }
+}
+
+export async function createKey(
+  workspace: Workspace,
+  input: z.input<typeof newKeySchema>,
+): Promise<KeySummary & { key: string; warnings: string[] }> {
+  const {
+    name,
+    admin = false,
+    families = [],
+    view,
+    readOnly,
+    rate,
+    expires,
+  } = parseInput(newKeySchema, input)
+  if (admin && (families.length > 0 || view || readOnly)) {
+    throw new ToolprismError('invalid', 'An admin key cannot be limited: it could make itself another key.')
+  }
+  const catalog = await workspace.reader.latest()
+  const { views } = catalog.manifest
+  if (view !== undefined && !getOwn(views, view)) {
+    throw new ToolprismError(
+      'not_found',
+      `There is no saved view "${view}".${didYouMean(view, Object.keys(views))}`,
+    )
+  }
+
+  const key = KEY_PREFIX + randomBytes(32).toString('base64url')
+  const createdAt = Date.now()
+  const life = expires === undefined ? undefined : parseDuration(expires)
+  const expiresAt = life === undefined ? null : Math.min(createdAt + life, Date.UTC(9999, 0))
+  const scope = { ...scopeOfNames(families), readOnly }
+  const record: KeyRecord = {
+    id: randomUUID(),
+    name,
+    admin,
+    scope,
+    view,
+    rate,
+    createdAt,
+    expiresAt,
+    revokedAt: null,
+  }
+  if (!(await workspace.store.keys.add(record, hashKey(key)))) {
+    throw new ToolprismError(
+      'conflict',
+      `There is already a key named ${name}. Revoke it first, or choose another name.`,
+    )
+  }
+  await logChange(workspace, 'key.create', name)
+  return { ...summaryOf(record), key, warnings: Selection.of(catalog, []).unknownNames(families) }
+}
+
+export async function listKeys({ store }: Workspace): Promise<KeySummary[]> {
+  return (await store.keys.all()).map(summaryOf)
+}
+
+export async function keyNamed({ store }: Pick<Workspace, 'store'>, name: string): Promise<KeyRecord> {
+  const keys = (await store.keys.all()).filter((key) => key.revokedAt === null)
+  const key = keys.find((candidate) => candidate.name === name)
+  if (key) return key
+  const hint = didYouMean(
+    name,
+    keys.map((candidate) => candidate.name),
+  )
+  const shown = name.startsWith(KEY_PREFIX) ? "like that: give the key's name, not the key" : `"${name}"`
+  throw new ToolprismError('not_found', `No key in use is named ${shown}.${hint}`)
+}
+
+/** What was the key's alone goes with it: its upstream credentials and its stored replies. */
+export async function revokeKey(workspace: Workspace, name: string): Promise<{ revoked: string }> {
+  const { keys, secrets, results } = workspace.store
+  const { id } = await keyNamed(workspace, name)
+  await keys.revoke(id)
+  await secrets.remove({ principalId: id })
+  await results.forget(id)
+  await logChange(workspace, 'key.revoke', name)
+  return { revoked: name }
+}

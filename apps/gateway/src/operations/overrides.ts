@@ -1,0 +1,59 @@
+/** What the catalog's owner sets on tools and families. It is kept by name, so it outlasts any import. */
+import {
+  type Catalog,
+  didYouMean,
+  type FamilyOverride,
+  familyOverrideSchema,
+  getOwn,
+  type ToolOverride,
+  ToolprismError,
+  toolOverrideSchema,
+} from '@toolprism/catalog'
+import { Selection } from '@toolprism/views'
+import { parseInput } from '../config/parse-input.ts'
+import { editCatalog, type Workspace } from '../workspace.ts'
+
+/** Merges the fields that are given. An empty one is removed, and so is an entry that has none left. */
+function merge<T extends object>(
+  entries: Record<string, T>,
+  name: string,
+  changes: object,
+  parse: (value: unknown) => T,
+): void {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined)
+  const merged = Object.entries({ ...getOwn(entries, name), ...Object.fromEntries(given) })
+  const kept = merged.filter(([, value]) => (Array.isArray(value) ? value.length > 0 : Boolean(value)))
+  if (kept.length > 0) entries[name] = parse(Object.fromEntries(kept))
+  else delete entries[name]
+}
+
+function requireTool({ sources, manifest }: Catalog, name: string): void {
+  const names = [...sources.values()].flatMap(({ edition }) => edition.tools.map((tool) => tool.name))
+  if (names.includes(name) || getOwn(manifest.tools, name)) return
+  throw new ToolprismError('not_found', `There is no tool "${name}".${didYouMean(name, names)}`)
+}
+
+export async function overrideTool(
+  workspace: Workspace,
+  name: string,
+  changes: ToolOverride,
+): Promise<ToolOverride> {
+  const editor = await editCatalog(workspace)
+  requireTool(editor.base, name)
+  editor.edit(({ tools }) => merge(tools, name, changes, (value) => parseInput(toolOverrideSchema, value)))
+  return getOwn((await editor.publish(`set tool ${name}`)).catalog.manifest.tools, name) ?? {}
+}
+
+export async function overrideFamily(
+  workspace: Workspace,
+  name: string,
+  changes: FamilyOverride,
+): Promise<FamilyOverride> {
+  const editor = await editCatalog(workspace)
+  if (!getOwn(editor.base.manifest.families, name))
+    Selection.of(editor.base, []).requireNames([name.replace('/', ' ')])
+  editor.edit(({ families }) =>
+    merge(families, name, changes, (value) => parseInput(familyOverrideSchema, value)),
+  )
+  return getOwn((await editor.publish(`set family ${name}`)).catalog.manifest.families, name) ?? {}
+}

@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type Catalog, digest, messageOf, type Source, ToolprismError } from '@toolprism/catalog'
+import type { Log } from '../../config/log.ts'
+import type { McpConnections } from '../../mcp-client/connections.ts'
+import { isServer } from '../../mcp-client/server-target.ts'
+import { SourceError } from '../../upstream/source-error.ts'
+import type { Workspace } from '../../workspace.ts'
+import { type ChangeReport, reportChange } from '../changes/change-report.ts'
+import { isRemote, remoteSource } from '../refresh.ts'
+import { takeTurn } from '../refresh-turns.ts'
+import { ImportJobs } from './import-jobs.ts'
+
+/** Servers announce each tool of a batch by itself. */
+const SETTLE_MS = 200
+/** The least time between two refreshes that a server asks for. */
+const PAUSE_MS = 1000
+const FIRST_RETRY_MS = 2000
+const MAX_RETRY_MS = 300_000
+
+/** A running gateway's refreshes: on request, on a schedule, when a server says so, and until a source has answered once. */
+export class Refresher {
+  /** Apart, so that a download that hangs does not hold up a server's new tools. */
+  private readonly downloads = new ImportJobs()
+  private readonly listings = new ImportJobs()
+  private readonly running = new Map<string, Promise<void>>()
+  private readonly wanted = new Set<string>()
+  /** By source and interval: when its turn is next worth asking for. */
+  private readonly turns = new Map<string, number>()
+  private readonly retries = new Map<string, { count: number; at: number }>()
+  /** Each server's last list beside the edition that it gave. The same again needs no import. */
+  private readonly imported = new Map<string, string>()
+  private readonly stopping = new AbortController()
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly connections: McpConnections,
+    private readonly log: Log,
+  ) {}
+
+  /** A server is asked over the gateway's own connection, so that a command stays one process. */
+  async refresh(name: string, actor: string, dryRun?: boolean): Promise<ChangeReport> {
+    const { reader, settings, store } = this.workspace
+    const catalog = await reader.latest()
+    const source = remoteSource(catalog, name)
+    const job = { settings, actor, dryRun }
+    if (!isServer(source.location)) return this.downloads.run({ ...job, refresh: { name } })
+
+    const unchanged = (): Promise<ChangeReport> =>
+      reportChange(this.workspace, catalog, { catalog, published: false, tools: [] }, [name])
+    const listing = await this.connections.list(source, this.stopping.signal).catch((error) => {
+      if (error instanceof SourceError) return error
+      throw error
+    })
+    if (listing instanceof SourceError) {
+      if (!dryRun) await store.sourceStates.set(name, listing.state, listing.message)
+      return { ...(await unchanged()), failures: [{ input: name, reason: listing.message }] }
+    }
+    const listed = digest(JSON.stringify(listing), 32)
+    if (this.imported.get(name) === `${listed} ${source.editionId}`) {
+      await store.sourceStates.set(name, 'has_tools')
+      return unchanged()
+    }
+    const report = await this.listings.run({
+      ...job,
+      refresh: { name, listed: { location: source.location, listing } },
+    })
+    const editionId = (await reader.latest()).sources.get(name)?.editionId
+    if (!dryRun && report.failures.length === 0) this.imported.set(name, `${listed} ${editionId}`)
+    return report
+  }
+
+  /** Refreshes in the background. Requests that come meanwhile lead to one more. */
+  request(name: string): void {
+    if (this.stopping.signal.aborted) return
+    this.wanted.add(name)
+    if (!this.running.has(name)) this.running.set(name, this.serve(name))
+  }
+
+  async requestDue(catalog: Catalog): Promise<void> {
+    const { store } = this.workspace
+    const remote = [...catalog.sources.values()].filter(({ location }) => isRemote(location))
+    const states = remote.some(isEmpty) ? await store.sourceStates.all() : undefined
+    for (const source of remote) {
+      const { name, settings } = source
+      const key = `${name} ${settings.refresh}`
+      if (settings.refresh && (this.turns.get(key) ?? 0) <= Date.now()) {
+        const turn = await takeTurn(store, source)
+        this.turns.set(key, turn?.expiresAt ?? 0)
+        if (turn?.admitted) this.request(name)
+      }
+      const hasAnswered =
+        !isEmpty(source) || ['has_tools', 'has_none'].includes(states?.get(name)?.state ?? '')
+      if (hasAnswered) this.retries.delete(name)
+      else if (await this.isRetryDue(name)) this.request(name)
+    }
+  }
+
+  async close(): Promise<void> {
+    this.stopping.abort()
+    await Promise.all([...this.running.values(), this.downloads.close(), this.listings.close()])
+  }
+
+  /** With backoff, which a new credential cuts short. The first try after one may still send the cached one. */
+  private async isRetryDue(name: string): Promise<boolean> {
+    const now = Date.now()
+    const { count, at } = this.retries.get(name) ?? { count: 0, at: now }
+    this.retries.set(name, { count, at })
+    if (this.running.has(name)) return false
+    const { secrets, counters } = this.workspace.store
+    const isDue = now - at >= Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** count)
+    if (!isDue && !(await secrets.find({ source: name })).some(({ updatedAt }) => updatedAt > at - PAUSE_MS))
+      return false
+    const { admitted } = await counters.take(`retry ${name}`, 1, PAUSE_MS)
+    if (admitted) this.retries.set(name, { count: count + 1, at: now })
+    return admitted
+  }
+
+  private async serve(name: string): Promise<void> {
+    const { signal } = this.stopping
+    for (let ms = SETTLE_MS; this.wanted.has(name); ms = PAUSE_MS) {
+      if (await sleep(ms, false, { signal }).catch(() => true)) break
+      this.wanted.delete(name)
+      try {
+        for (const { reason } of (await this.refresh(name, 'refresh')).failures)
+          this.log.warn({ source: name, cause: reason }, 'a refresh failed')
+      } catch (error) {
+        const isGone = error instanceof ToolprismError && error.code === 'not_found'
+        if (!isGone && !signal.aborted)
+          this.log.warn({ source: name, cause: messageOf(error) }, 'a refresh failed')
+      }
+    }
+    this.running.delete(name)
+  }
+}
+
+function isEmpty({ edition }: Source): boolean {
+  return edition.tools.length === 0
+}

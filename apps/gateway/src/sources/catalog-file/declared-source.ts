@@ -1,0 +1,98 @@
+import { homedir } from 'node:os'
+import { basename, resolve } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import {
+  getOwn,
+  identityKey,
+  type Source,
+  type SourceLocation,
+  type SourceSettings,
+  ToolprismError,
+} from '@toolprism/catalog'
+import { maskedLocation } from '../../credentials/address-secrets.ts'
+import { commandLocation, mcpLocation } from '../../credentials/extract-secrets.ts'
+import { isSecretName } from '../../credentials/secret-content.ts'
+import type { PendingSource } from '../changes/change-set.ts'
+import { type ImportInput, splitSecrets, withoutEmpty } from '../import/inputs.ts'
+import { LOCATIONS, type SourceEntry } from './file-schema.ts'
+
+export interface ApplyContext {
+  /** The file's folder. Only a file that was named on the command line has one. */
+  folder: string | undefined
+  starters: readonly ImportInput[]
+  existing: Source | undefined
+  /** The source's URL as the file has it, with its variables. */
+  writtenUrl: string | undefined
+}
+
+export interface DeclaredSource extends PendingSource {
+  /** False where the entry only stands for a source that the catalog has. */
+  mayBeRead: boolean
+}
+
+export function declaredSource(name: string, entry: SourceEntry, around: ApplyContext): DeclaredSource {
+  const { file, url, mcp, command, args, env, cwd, starter, secrets: given = {}, ...written } = entry
+  const { folder, existing } = around
+  const locations = LOCATIONS.filter((key) => entry[key] !== undefined)
+  if (locations.length > 1) throw invalid(`has ${locations.join(' and ')}. Give one of them.`)
+  if (!command && (args || env || cwd)) throw invalid('has args, env or cwd, which go only with a command.')
+
+  const located = locate(name, entry, around) ?? (existing && { location: existing.location })
+  if (!located) throw invalid(`needs one of ${LOCATIONS.join(', ')}: the catalog has no such source yet.`)
+  const isOfHost = !folder && (file ?? command) !== undefined
+  if (isOfHost && !isDeepStrictEqual(located.location, existing?.location))
+    throw invalid(
+      `has a ${locations[0]}, which can be added or changed only by a file given on the command line.`,
+    )
+
+  const split = splitSecrets({ ...written, names: newNames(written, existing) })
+  const settings = Object.entries(split.settings).filter(([, value]) => value !== undefined)
+  return {
+    name,
+    label: located.label ?? name,
+    location: located.location,
+    settings: Object.fromEntries(settings.filter(([, value]) => JSON.stringify(value) !== '{}')),
+    secrets: withoutEmpty({ ...located.secrets, ...split.secrets, ...given }),
+    mayBeRead: locations.length > 0 && !isOfHost,
+  }
+}
+
+function locate(
+  name: string,
+  { file, url, mcp, command, args = [], env = {}, cwd = '.', starter }: SourceEntry,
+  { folder = '', starters, existing, writtenUrl = '' }: ApplyContext,
+): { location: SourceLocation; label?: string; secrets?: Record<string, string> } | undefined {
+  const pathOf = (path: string): string => resolve(folder, path.replace(/^~(?=$|[/\\])/, homedir()))
+  const holdsSecret = [...writtenUrl.matchAll(/\$\{(\w+)/g)].some(([, variable = '']) =>
+    isSecretName(variable),
+  )
+  const shown = holdsSecret ? { written: writtenUrl } : {}
+  if (file) return { location: { type: 'file', path: pathOf(file) }, label: file }
+  const stored = existing?.location
+  const isAsExported = existing && writtenUrl === maskedLocation(existing)
+  if (isAsExported && stored && 'url' in stored && stored.url === { url, mcp }[stored.type])
+    return { location: stored }
+  if (url) return { location: { type: 'url', url, ...shown } }
+  if (command) return commandLocation({ command, args, env, cwd: pathOf(cwd) })
+  if (mcp) {
+    const found = mcpLocation(mcp)
+    return Object.keys(found.secrets).length > 0 ? found : { location: { type: 'mcp', url: mcp, ...shown } }
+  }
+  if (!starter) return undefined
+  const nameOf = ({ label }: ImportInput): string => basename(label, '.yaml')
+  const input = starters.find((candidate) => nameOf(candidate) === name)
+  if (!input) throw invalid(`is not in the starter catalog, which has ${starters.map(nameOf).join(', ')}.`)
+  return input
+}
+
+/** An export lists names that the tools have already. Those are no change to the source's settings. */
+function newNames({ names = {} }: SourceSettings, existing: Source | undefined): Record<string, string> {
+  const held = new Map(existing?.edition.tools.map((tool) => [identityKey(tool), tool.name]))
+  const isNew = ([key, name]: [string, string]): boolean =>
+    held.get(key) !== name || getOwn(existing?.settings.names, key) !== undefined
+  return Object.fromEntries(Object.entries(names).filter(isNew))
+}
+
+function invalid(message: string): ToolprismError {
+  return new ToolprismError('invalid', message)
+}

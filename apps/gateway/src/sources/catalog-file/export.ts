@@ -1,0 +1,86 @@
+import { relative, sep } from 'node:path'
+import { defaultName, getOwn, identityKey, isObject, mapValues, type Source } from '@toolprism/catalog'
+import { dump } from 'js-yaml'
+import { maskedLocation, maskedSettings } from '../../credentials/address-secrets.ts'
+import type { Workspace } from '../../workspace.ts'
+import type { CatalogFile, SourceEntry } from './file-schema.ts'
+import { escaped, variableFor } from './variables.ts'
+
+/** The catalog as a file, with a variable in the place of each secret. Paths are relative to `folder`, if given. */
+export async function exportCatalog({ reader, store }: Workspace, folder?: string): Promise<CatalogFile> {
+  const catalog = await reader.latest()
+  const stored = await store.secrets.find({ principalId: '' })
+  const sources = [...catalog.sources.values()].map((source) => {
+    const { name, settings } = source
+    const secrets = stored
+      .filter((secret) => secret.source === name)
+      .map(({ scheme }) => [scheme, variableFor(name, scheme.replace(/^\w+:/, ''), ':-')])
+    const entry = Object.entries({
+      ...locationEntry(source, folder),
+      secrets: Object.fromEntries(secrets),
+      ...literal(sorted({ ...settings, names: sorted(givenNames(source)) })),
+      ...maskedSettings(source),
+    })
+    return [name, Object.fromEntries(entry.filter(([, value]) => !isEmpty(value)))]
+  })
+  const { tools, families, views } = catalog.manifest
+  return {
+    sources: Object.fromEntries(sources),
+    tools: sorted(tools),
+    families: sorted(families),
+    views: sorted(views),
+  }
+}
+
+export function asYaml(file: CatalogFile): string {
+  return dump(file, { lineWidth: -1, noRefs: true })
+}
+
+function locationEntry(source: Source, folder: string | undefined): SourceEntry {
+  const { location } = source
+  const pathOf = (path: string): string => (folder ? relative(folder, path).replaceAll(sep, '/') : path)
+  switch (location.type) {
+    case 'file':
+      return { file: escaped(pathOf(location.path)) }
+    case 'url':
+    case 'mcp':
+      return { [location.type]: maskedLocation(source) }
+    case 'command': {
+      const { command, args, env, cwd } = location
+      return literal({ command, args, env, cwd: pathOf(cwd) || undefined })
+    }
+    case 'starter':
+      return { starter: true }
+    case 'upload':
+      return {}
+  }
+}
+
+/** The names that another catalog would not arrive at by itself. */
+function givenNames({ name: source, edition, settings }: Source): Record<string, string> {
+  const prefix = settings.prefix !== false
+  const counts = new Map<string, number>()
+  for (const key of edition.tools.map(identityKey)) counts.set(key, (counts.get(key) ?? 0) + 1)
+  const given = edition.tools
+    .filter(
+      (tool) =>
+        tool.name !== defaultName(tool, { source, prefix }) || getOwn(settings.names, identityKey(tool)),
+    )
+    .filter((tool) => counts.get(identityKey(tool)) === 1)
+  return { ...settings.names, ...Object.fromEntries(given.map((tool) => [identityKey(tool), tool.name])) }
+}
+
+/** So that no text in it is read as a variable. */
+function literal<T>(value: T): T {
+  if (typeof value === 'string') return escaped(value) as T
+  if (Array.isArray(value)) return value.map(literal) as T
+  return isObject(value) ? (mapValues(value, literal) as T) : value
+}
+
+function isEmpty(value: unknown): boolean {
+  return value === undefined || (typeof value === 'object' && Object.keys(value ?? {}).length === 0)
+}
+
+function sorted<T extends object>(record: T): T {
+  return Object.fromEntries(Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1))) as T
+}

@@ -1,0 +1,20 @@
+import { ToolprismError } from '@toolprism/catalog'
+import type { SourceState } from '@toolprism/catalog/store'
+
+/** What became of a request: `expired` is one that the server turned away because it forgot the session. */
+type Delivery = 'unsent' | 'expired' | 'unknown'
+
+/** Why a source gave no answer. Its message is the cause that `sources` and `doctor` show. */
+export class SourceError extends ToolprismError {
+  constructor(
+    readonly state: Exclude<SourceState, 'has_tools'>,
+    message: string,
+    readonly delivery: Delivery = 'unknown',
+  ) {
+    super('upstream', message)
+  }
+
+  get isAboutCredential(): boolean {
+    return this.state === 'needs_credential' || this.state === 'refused'
+  }
+}

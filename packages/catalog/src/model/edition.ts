@@ -1,0 +1,83 @@
+/** An edition is one source's tools as one import left them. It never changes, and its id is its hash. */
+
+import type { JsonObject } from './json.ts'
+import type { GivenName } from './names.ts'
+import type { Scheme, Server } from './operation.ts'
+
+export type EditionKind = 'openapi' | 'tool-list' | 'mcp'
+
+export interface Annotations {
+  title?: string
+  readOnlyHint?: boolean
+  destructiveHint?: boolean
+  idempotentHint?: boolean
+  openWorldHint?: boolean
+}
+
+export interface Skipped {
+  operation: string
+  reason: string
+}
+
+/** What a source says of itself, beside its tools. */
+export interface SourceFacts {
+  kind: EditionKind
+  title: string
+  description: string
+  servers: Server[]
+  /** The most used first. */
+  schemes: Record<string, Scheme>
+  /** Whether some operation cannot be called without a credential. */
+  secured: boolean
+  skipped: Skipped[]
+  warnings: string[]
+}
+
+export interface PortableSchema extends JsonObject {
+  type: 'object'
+  properties: Record<string, JsonObject>
+  required?: string[]
+}
+
+/** A tool as `tools/list` shows it. */
+export interface Listing {
+  name: string
+  description: string
+  inputSchema: PortableSchema
+  annotations: Annotations
+}
+
+/** The part of a tool that stays in memory. */
+export interface Tool extends GivenName {
+  source: string
+  family: string
+  group: string
+  summary: string
+  readOnly: boolean
+  deprecated: boolean
+  /** The size of its listing. */
+  bytes: number
+  hash: string
+}
+
+export interface Edition extends SourceFacts {
+  /** Sorted by name. */
+  tools: Tool[]
+  /** The families that are not the source itself. */
+  families: Record<string, { title: string; description: string }>
+  /** The names of operations that have gone, kept for their return. */
+  retired: GivenName[]
+}
+
+/** An edition with the parts that are read on demand, as JSON text. */
+export interface CompiledSource {
+  id: string
+  edition: Edition
+  definitions: string
+  details: { name: string; listing: string; operation: string }[]
+}
+
+export interface ToolAddress {
+  edition: string
+  name: string
+}

@@ -1,0 +1,54 @@
+export type ErrorCode =
+  | 'invalid'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'not_found'
+  | 'conflict'
+  | 'too_large'
+  | 'rate_limited'
+  | 'upstream'
+  | 'unavailable'
+
+/** A failure whose message is fit to show to whoever asked. Any other error is a bug. */
+export class ToolprismError extends Error {
+  override readonly name = 'ToolprismError'
+  readonly retryAfterSeconds: number | undefined
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options: ErrorOptions & { retryAfterSeconds?: number } = {},
+  ) {
+    super(message, options)
+    this.retryAfterSeconds = options.retryAfterSeconds
+  }
+}
+
+/** A problem with a document. The message has no subject: whoever shows it puts the document's name first. */
+export class DocumentError extends ToolprismError {}
+
+export function hasCode(error: unknown, code: ErrorCode): error is ToolprismError {
+  return error instanceof ToolprismError && error.code === code
+}
+
+/** True for the errors that JavaScript throws at wrong code. Node's own have a `code`, and `fetch`'s a `cause`. */
+export function isProgrammingError(error: unknown): error is Error {
+  const isBuiltIn = [TypeError, ReferenceError, RangeError, SyntaxError].some((type) => error instanceof type)
+  return isBuiltIn && !('code' in (error as Error)) && (error as Error).cause === undefined
+}
+
+/** For a log or a report that goes on after the error: the message, or the whole stack of a programming error. */
+export function describeError(error: unknown): string {
+  return (isProgrammingError(error) && error.stack) || messageOf(error)
+}
+
+/** Throws bad input again with its subject, such as a file's name, in front. A programming error passes unchanged. */
+export function throwWithPrefix(prefix: string, error: unknown): never {
+  if (isProgrammingError(error)) throw error
+  throw new ToolprismError('invalid', `${prefix} ${messageOf(error)}`, { cause: error })
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0])
+  return error instanceof Error ? error.message : String(error)
+}

@@ -1,0 +1,104 @@
+/** What a revision holds. The schemas check the same shapes where they come in: flags, files and the API. */
+import { z } from 'zod'
+import { TOOL_NAME } from './names.ts'
+import { parseDuration, parseRate } from './quantities.ts'
+
+export const nameSchema = z
+  .string()
+  .regex(/^[a-z][a-z0-9_-]{0,63}$/, 'must be lower-case letters, digits, _ and -, and start with a letter')
+const quantity = (parse: (text: string) => unknown, message: string): z.ZodString =>
+  z.string(message).refine(parse, message)
+export const durationSchema = quantity(parseDuration, 'must be a duration such as 30s, 10min, 12h or 30d')
+export const rateSchema = quantity(parseRate, 'must be a rate such as 10/s, 100/min, 1000/hour or 5000/day')
+export const httpUrlSchema = z
+  .url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true })
+  .refine(
+    (url) => !/^https?:\/\/[^/?#]*@/i.test(url),
+    'may not hold a user or password: use "toolprism secret set"',
+  )
+const words = z.array(z.string().trim().min(1).max(200)).max(500)
+
+export const sourceSettingsSchema = z.strictObject({
+  baseUrl: httpUrlSchema.optional().describe('Replaces every server in the document, base path included'),
+  serverVariables: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("Values for the document's server variables"),
+  allowPrivate: z.boolean().optional().describe('Lets the source reach loopback and private addresses'),
+  familyBy: z.enum(['source', 'tag']).optional().describe('With "tag", each tag is a family'),
+  prefix: z.boolean().optional().describe("Whether tool names start with the source's name"),
+  keepSlashes: z.boolean().optional().describe('Leaves the slashes in path values unencoded'),
+  headers: z
+    .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\t\x20-\x7e]*$/))
+    .optional()
+    .describe('Headers sent with every request'),
+  timeout: durationSchema.optional().describe('How long a call may take, waiting included'),
+  concurrency: z.int().positive().optional().describe('How many calls may run at once'),
+  rate: rateSchema.optional().describe('How many calls all keys together may make'),
+  refresh: durationSchema.optional().describe('How often a URL or MCP source is read again'),
+  include: words.optional().describe('Only tools that match one of these patterns'),
+  exclude: words.optional().describe('No tool that matches one of these patterns'),
+  names: z
+    .record(z.string(), z.string().regex(TOOL_NAME))
+    .optional()
+    .describe('Tool names, by "METHOD /path" or by the upstream tool\'s name'),
+})
+export type SourceSettings = z.infer<typeof sourceSettingsSchema>
+
+const scopeSchema = z.strictObject({
+  families: words.optional().describe('Whole families'),
+  groups: words.optional().describe('Groups, as family/group'),
+  include: words.optional().describe('Tool names, with * for any text'),
+  exclude: words.optional().describe('Tool names or family/group to leave out, with * for any text'),
+  readOnly: z.boolean().optional().describe('Only tools that change nothing'),
+})
+/** Families, groups and patterns add up; exclusions and `readOnly` take away. Empty, it is everything. */
+export type Scope = z.infer<typeof scopeSchema>
+
+/** How a view shows its tools. `auto` is `list`, or `agent` for a client that cannot take the list. */
+export const MODES = ['auto', 'list', 'agent', 'progressive'] as const
+export type Mode = (typeof MODES)[number]
+
+export const savedViewSchema = scopeSchema.extend({
+  mode: z.enum(MODES).optional(),
+  instructions: z.string().max(2000).optional().describe('What the model is told about this view'),
+  pinned: words.max(50).optional().describe('Tools that are listed in every mode'),
+})
+export type SavedView = z.infer<typeof savedViewSchema>
+
+export const toolOverrideSchema = z.strictObject({
+  description: z.string().trim().min(1).max(2000).optional().describe("Replaces the document's description"),
+  keywords: words.max(50).optional().describe('More words that search finds the tool by'),
+  disabled: z.boolean().optional().describe('Hides the tool from every view'),
+})
+export type ToolOverride = z.infer<typeof toolOverrideSchema>
+
+export const familyOverrideSchema = z.strictObject({
+  aliases: words.max(50).optional().describe('Other names that a query may use for the family'),
+})
+export type FamilyOverride = z.infer<typeof familyOverrideSchema>
+
+/** Where a source's tools were read from. `written` is shown for a URL that a catalog file fills with a secret. */
+export type SourceLocation =
+  | { type: 'file'; path: string }
+  | { type: 'url'; url: string; written?: string }
+  | { type: 'upload' }
+  | { type: 'starter' }
+  | { type: 'mcp'; url: string; written?: string }
+  | { type: 'command'; command: string; args: string[]; cwd: string; env?: Record<string, string> }
+
+export interface SourceRecord {
+  /** The id of the source's stored tools, a hash of their content. */
+  edition: string
+  location: SourceLocation
+  settings: SourceSettings
+}
+
+export interface Manifest {
+  sources: Record<string, SourceRecord>
+  tools: Record<string, ToolOverride>
+  families: Record<string, FamilyOverride>
+  views: Record<string, SavedView>
+}
+
+export const EMPTY_MANIFEST: Manifest = { sources: {}, tools: {}, families: {}, views: {} }

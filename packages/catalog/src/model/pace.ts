@@ -1,0 +1,27 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { ToolprismError } from './errors.ts'
+
+const MAX_SLICE_MS = 20
+
+/**
+ * For long work between requests. Await the returned function after each small step: it gives way at once
+ * on a quiet server, and on a busy one claims about as much time as the requests took, so the work still ends.
+ * It throws once `signal` has aborted.
+ */
+export function pace(signal?: AbortSignal): () => Promise<void> {
+  let until = 0
+  return async () => {
+    if (signal?.aborted) throw new ToolprismError('invalid', 'The request was cancelled.')
+    const left = performance.now()
+    if (left < until) return
+    await nextTurn()
+    const back = performance.now()
+    until = back + Math.min(MAX_SLICE_MS, back - left)
+  }
+}
+
+export function inBatches<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  )
+}

@@ -1,0 +1,122 @@
+import type { Edition, Listing, Tool, ToolAddress } from '../model/edition.ts'
+import { getOwn } from '../model/json.ts'
+import type { Manifest, SourceLocation, SourceSettings } from '../model/manifest.ts'
+import { byName, identityKey } from '../model/names.ts'
+import { matchesPattern } from '../model/pattern.ts'
+import { firstSentence } from '../model/prose.ts'
+import type { Callable } from '../requests/bind-arguments.ts'
+
+export interface Source {
+  name: string
+  editionId: string
+  edition: Edition
+  location: SourceLocation
+  settings: SourceSettings
+}
+
+export interface FamilyFacts {
+  name: string
+  title: string
+  description: string
+  aliases: readonly string[]
+}
+
+/** The parts of tools that a snapshot does not hold. */
+export interface ToolDetails {
+  listings(addresses: readonly ToolAddress[]): Promise<string[]>
+  callable(address: ToolAddress): Promise<Callable>
+}
+
+/** The index of the first tool whose name sorts after `name`. */
+export function indexAfter(tools: readonly Tool[], name: string): number {
+  let [low, high] = [0, tools.length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if ((tools[middle]?.name ?? '') <= name) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
+/** One revision, which never changes. */
+export class Catalog {
+  /** Sorted by name, without tools that are filtered out or disabled. */
+  readonly tools: readonly Tool[]
+  readonly sources: ReadonlyMap<string, Source>
+  readonly families: ReadonlyMap<string, FamilyFacts>
+
+  constructor(
+    readonly revision: number,
+    readonly manifest: Manifest,
+    sources: readonly Source[],
+    private readonly details: ToolDetails,
+  ) {
+    const sorted = sources.toSorted(byName)
+    const overridden = new Set(Object.keys(manifest.tools))
+    const tools: Tool[] = []
+    for (const source of sorted) {
+      for (const tool of filtered(source)) {
+        const { disabled, description } = (overridden.has(tool.name) && manifest.tools[tool.name]) || {}
+        if (!disabled) tools.push(description ? { ...tool, summary: firstSentence(description) } : tool)
+      }
+    }
+    this.tools = tools.sort(byName)
+    this.sources = new Map(sorted.map((source) => [source.name, source]))
+    this.families = familiesOf(sorted, manifest)
+  }
+
+  tool(name: string): Tool | undefined {
+    const tool = this.tools[indexAfter(this.tools, name) - 1]
+    return tool?.name === name ? tool : undefined
+  }
+
+  sourceOf(tool: Tool): Source {
+    const source = this.sources.get(tool.source)
+    if (!source) throw new Error(`${tool.name} is not of revision ${this.revision}`)
+    return source
+  }
+
+  /** Each tool's `tools/list` entry, as JSON text. */
+  async listingTexts(tools: readonly Tool[]): Promise<string[]> {
+    const texts = await this.details.listings(tools.map((tool) => this.toolAddress(tool)))
+    return texts.map((text, index) => {
+      const description = getOwn(this.manifest.tools, tools[index]?.name ?? '')?.description
+      return description ? JSON.stringify({ ...JSON.parse(text), description }) : text
+    })
+  }
+
+  /** Each tool beside its `tools/list` entry. */
+  async listings(tools: readonly Tool[]): Promise<[Tool, Listing][]> {
+    const texts = await this.listingTexts(tools)
+    return tools.map((tool, index) => [tool, JSON.parse(texts[index] ?? '')])
+  }
+
+  callable(tool: Tool): Promise<Callable> {
+    return this.details.callable(this.toolAddress(tool))
+  }
+
+  private toolAddress(tool: Tool): ToolAddress {
+    return { edition: this.sourceOf(tool).editionId, name: tool.name }
+  }
+}
+
+function filtered({ edition, settings: { include = [], exclude = [] } }: Source): readonly Tool[] {
+  if (include.length + exclude.length === 0) return edition.tools
+  return edition.tools.filter((tool) => {
+    const labels = [tool.name, tool.original, identityKey(tool), `${tool.family}/${tool.group}`]
+    const matches = (pattern: string): boolean => labels.some((label) => matchesPattern(pattern, label))
+    return (include.length === 0 || include.some(matches)) && !exclude.some(matches)
+  })
+}
+
+function familiesOf(sources: readonly Source[], manifest: Manifest): Map<string, FamilyFacts> {
+  const families = new Map<string, FamilyFacts>()
+  const add = (name: string, { title, description }: { title: string; description: string }): void => {
+    const aliases = getOwn(manifest.families, name)?.aliases ?? []
+    if (!families.has(name)) families.set(name, { name, title: title || name, description, aliases })
+  }
+  for (const { name, edition } of sources) add(name, edition)
+  for (const { edition } of sources)
+    for (const [name, facts] of Object.entries(edition.families)) add(name, facts)
+  return families
+}

@@ -1,0 +1,14 @@
+export {
+  CALLS_PER_WRITE,
+  type CallFilter,
+  type CallRecord,
+  type Outcome,
+  type PageReads,
+} from './activity.ts'
+export type { Count } from './counters.ts'
+export type { Grants, KeyRecord } from './keys.ts'
+export type { SearchRecord } from './learning.ts'
+export type { StoredResult } from './results.ts'
+export type { SealedSecret, SecretAddress } from './secrets.ts'
+export type { SourceState } from './source-states.ts'
+export { openStore, type Store, type StoreLocation } from './store.ts'
