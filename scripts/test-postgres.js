@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { createCluster, startCluster, stopCluster } from './postgres-cluster.js'
+import { createCluster, startCluster, stopCluster } from '../apps/gateway/test/postgres/cluster.js'
 
 await import('./ready.js')
 

@@ -1,6 +1,6 @@
 import { render, type VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import type { Me } from '../src/http/console/console-api.ts'
+import type { Me } from '../src/http/console/contract.ts'
 import { type ApiError, forgetKey, gatewayEvents, request } from './api.ts'
 import { Failure, Skeleton } from './parts/states.tsx'
 import { Session } from './session.ts'

@@ -1,6 +1,6 @@
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
-import type { Me } from '../src/http/console/console-api.ts'
+import type { Me } from '../src/http/console/contract.ts'
 
 export const Session = createContext<Me | undefined>(undefined)
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
-import type { Me } from '../src/http/console/console-api.ts'
+import type { Me } from '../src/http/console/contract.ts'
 import { request, storeKey } from './api.ts'
 import { Check, Field, Form, type Values } from './parts/form.tsx'
 import { Notice } from './parts/states.tsx'

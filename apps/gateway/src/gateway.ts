@@ -1,26 +1,37 @@
 /** The composition root: what serves views, for HTTP, stdio and the command line alike. */
 
-import { type Catalog, CatalogSearch, messageOf, parseDuration } from '@toolprism/catalog'
+import type { CallToolResult } from '@modelcontextprotocol/server'
+import { type Catalog, CatalogSearch, describeError, parseDuration, ToolprismError } from '@toolprism/catalog'
 import type { CallRecord } from '@toolprism/catalog/store'
-import { Pages, type PlanSettings, planView, selectionFor, View, type ViewServices } from '@toolprism/views'
+import {
+  errorResult,
+  Pages,
+  type PlanSettings,
+  planView,
+  selectionFor,
+  type ToolCall,
+  View,
+  type ViewHost,
+} from '@toolprism/views'
 import { Learner } from './activity/learner.ts'
 import { Recorder } from './activity/recorder.ts'
 import { RateLimits } from './auth/rate-limits.ts'
 import { Signer } from './auth/signer.ts'
+import type { CallServices } from './calls/call.ts'
 import { CallRunner } from './calls/call-runner.ts'
-import { HttpCalls } from './calls/http/http-call.ts'
-import { McpCalls } from './calls/mcp-call.ts'
+import { presentReply } from './calls/present-reply.ts'
 import { ResultStore } from './calls/results/result-store.ts'
 import { loadProfiles } from './config/load-profiles.ts'
 import type { Log } from './config/log.ts'
-import { packageVersion } from './config/package-files.ts'
 import { Credentials } from './credentials/credentials.ts'
 import { OAuthTokens } from './credentials/oauth-tokens.ts'
 import { McpConnections } from './mcp-client/connections.ts'
-import type { ServerOptions } from './mcp-server/sdk-server.ts'
-import { repeat } from './repeat.ts'
+import { progressiveSession } from './progressive-session.ts'
 import type { CallContext, RequestContext } from './request-context.ts'
+import { ImportJobs, type JobRunner } from './sources/background/import-jobs.ts'
 import { Refresher } from './sources/background/refresher.ts'
+import { kindOf } from './sources/kinds/source-kinds.ts'
+import { repeat } from './workers/repeat.ts'
 import type { Workspace } from './workspace.ts'
 
 const FOLLOW_MS = 250
@@ -30,171 +41,178 @@ const REFRESH_MS = 500
 const PRUNE_MS = 60_000
 const SEARCHES_KEPT_MS = 7 * 86_400_000
 
-export interface Gateway {
-  workspace: Workspace
-  log: Log
-  limits: RateLimits
-  signer: Signer
-  results: ResultStore
-  search: CatalogSearch
-  refresher: Refresher
-  planSettings: PlanSettings
-  serverOptions: ServerOptions
-  /** The revision being served. */
-  catalog(): Catalog
-  /** Serves the newest revision now, without waiting to notice it. */
-  catchUp(): Promise<void>
-  view(context: RequestContext): View
-  /** The longest that any call may run. */
-  longestCallMs(): number
-  /** Starts following the store and writing to it in the background. A single command needs neither. */
-  run(): void
-  close(): Promise<void>
-}
-
 export interface GatewayOptions {
-  /** False for the operator's own trials, which use what search has learned and add nothing to it. */
-  teaches?: boolean
+  log: Log
+  runJob: JobRunner
   onCall?: (call: CallRecord) => void
 }
 
-export async function openGateway(
-  workspace: Workspace,
-  log: Log,
-  { teaches = true, onCall = () => {} }: GatewayOptions = {},
-): Promise<Gateway> {
-  const { settings, store, reader, vault, upstream } = workspace
-  const search = new CatalogSearch()
-  const limits = new RateLimits(store, settings)
-  const signer = new Signer(store.database)
-  const results = new ResultStore(store.results, signer, settings)
-  const tokens = new OAuthTokens(vault, store.counters, upstream)
-  const credentials = new Credentials(vault, tokens)
-  const connections = new McpConnections(workspace, credentials, log)
-  const refresher = new Refresher(workspace, connections, log)
-  const learner = settings.noLearning ? undefined : new Learner(store.learning, search)
-  const pupil = teaches ? learner : undefined
-  const recorder = new Recorder(store.activity, pupil, settings, onCall)
-  const runner = new CallRunner(
-    new HttpCalls(upstream, credentials, results, settings),
-    new McpCalls(connections, results),
-    limits,
-    recorder,
-    settings,
-  )
-  const services: ViewServices = {
-    pages: new Pages(settings.pageCache),
-    search,
-    sessions: store.sessions,
-    longestQuery: settings.maxQuery,
-  }
-  const planSettings = {
-    profiles: await loadProfiles(settings.clientProfiles),
-    autoMode: !settings.noAutoMode,
-    resultLimit: settings.maxResult,
-  }
-  const stops: (() => Promise<void>)[] = []
-  let catalog = await reader.latest()
-  connections.follow(catalog)
-  await learner?.load()
+export class Gateway {
+  readonly log: Log
+  readonly search = new CatalogSearch()
+  readonly limits: RateLimits
+  readonly signer: Signer
+  readonly results: ResultStore
+  readonly imports: ImportJobs
+  readonly refresher: Refresher
+  private readonly pages: Pages
+  private readonly tokens: OAuthTokens
+  private readonly connections: McpConnections
+  private readonly learner: Learner | undefined
+  private readonly recorder: Recorder
+  private readonly runner: CallRunner
+  private readonly stops: (() => Promise<void>)[] = []
 
-  const warn = (what: string) => (error: unknown) => log.warn({ cause: messageOf(error) }, what)
-  const index = (): void => {
-    const { revision, tools } = catalog
-    search
-      .follow(catalog)
-      .then(() => log.info({ revision, tools: tools.length }, 'search index ready'))
-      .catch(warn('the search index is behind'))
+  private constructor(
+    readonly workspace: Workspace,
+    readonly planSettings: PlanSettings,
+    private current: Catalog,
+    { log, runJob, onCall = () => {} }: GatewayOptions,
+  ) {
+    const { settings, store, vault, upstream, clock } = workspace
+    this.log = log
+    this.pages = new Pages(settings.pageCache)
+    this.limits = new RateLimits(store, settings, clock)
+    this.signer = new Signer(store.database, clock)
+    this.results = new ResultStore(store.results, this.signer, settings, clock)
+    this.tokens = new OAuthTokens(vault, store.counters, upstream, clock)
+    const credentials = new Credentials(vault, this.tokens, clock)
+    this.connections = new McpConnections(workspace, credentials, log)
+    this.connections.follow(current)
+    this.imports = new ImportJobs(runJob)
+    this.refresher = new Refresher(workspace, this.connections, log, runJob)
+    this.learner = settings.noLearning ? undefined : new Learner(store.learning, this.search, clock)
+    this.recorder = new Recorder(store.activity, this.learner, settings, clock, onCall)
+    const services: CallServices = { upstream, credentials, connections: this.connections, settings }
+    this.runner = new CallRunner({
+      prepare: (call) => kindOf(call.source).prepare(call, services),
+      limits: this.limits,
+      recorder: this.recorder,
+      settings,
+      clock,
+    })
   }
-  const catchUp = async (): Promise<void> => {
-    const latest = await reader.latest()
-    if (latest.revision <= catalog.revision) return
-    catalog = latest
-    connections.follow(catalog)
-    log.info({ revision: catalog.revision, tools: catalog.tools.length }, 'catalog changed')
-    index()
+
+  static async open(workspace: Workspace, options: GatewayOptions): Promise<Gateway> {
+    const { clientProfiles, noAutoMode, maxResult } = workspace.settings
+    const planSettings = {
+      profiles: await loadProfiles(clientProfiles),
+      autoMode: !noAutoMode,
+      resultLimit: maxResult,
+    }
+    const gateway = new Gateway(workspace, planSettings, await workspace.reader.latest(), options)
+    await gateway.learner?.load()
+    return gateway
   }
-  const flush = async (isLast = false): Promise<void> => {
-    const lost = await recorder.flush(isLast)
-    if (lost > 0) log.error({ lost }, 'calls are missing from the call log')
+
+  /** The revision being served. */
+  get catalog(): Catalog {
+    return this.current
   }
-  const prune = async (): Promise<void> => {
-    await store.activity.prune(Date.now() - settings.retention)
-    await store.learning.pruneSearches(Date.now() - Math.min(settings.retention, SEARCHES_KEPT_MS))
+
+  /** Serves the newest revision now, without waiting to notice it. */
+  async catchUp(): Promise<void> {
+    const latest = await this.workspace.reader.latest()
+    if (latest.revision <= this.current.revision) return
+    this.current = latest
+    this.connections.follow(latest)
+    this.log.info({ revision: latest.revision, tools: latest.tools.length }, 'catalog changed')
+    this.updateIndex()
+  }
+
+  view(request: RequestContext): View {
+    const { caller, address, client } = request
+    const plan = planView(selectionFor(this.current, caller), address, client, this.planSettings)
+    return new View(plan, this.hostFor({ plan, ...request }))
+  }
+
+  /** The longest that any call may run. */
+  maxCallMs(): number {
+    const timeouts = [...this.current.sources.values()].map(
+      ({ settings }) => parseDuration(settings.timeout ?? '') ?? 0,
+    )
+    return Math.max(this.workspace.settings.timeout, ...timeouts)
+  }
+
+  /** Starts following the store and writing to it in the background. A single command needs neither. */
+  start(): void {
+    const { clock, settings } = this.workspace
+    const every = (ms: number, work: () => unknown, problem: string): void => {
+      this.stops.push(repeat(clock, ms, work, this.warning(problem)))
+    }
+    this.updateIndex()
+    this.prune().catch(this.warning('old records cannot be pruned'))
+    this.connections.onListChanged = (source) => this.refresher.request(source)
+    every(REFRESH_MS, () => this.refresher.requestDue(this.current), 'refreshes cannot be scheduled')
+    every(FOLLOW_MS, () => this.catchUp(), 'the catalog cannot be read')
+    every(FLUSH_MS, () => this.flush(false), 'the call log cannot be written')
+    every(LESSONS_MS, () => this.learner?.load(), 'what search learned cannot be read')
+    every(Math.min(PRUNE_MS, settings.retention), () => this.prune(), 'old records cannot be pruned')
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([
+      ...this.stops.map((stop) => stop()),
+      this.imports.close(),
+      this.search.close(),
+      this.refresher.close(),
+      this.connections.close(),
+    ])
+    await this.tokens.close()
+    await this.flush(true).catch(this.warning('the call log cannot be written'))
+  }
+
+  private hostFor(context: CallContext): ViewHost {
+    const { caller, plan, sessionId } = context
+    const { maxQuery } = this.workspace.settings
+    const isProgressive = plan.mode === 'progressive' && sessionId !== undefined
+    return {
+      pages: this.pages,
+      search: this.search,
+      session: isProgressive ? progressiveSession(this.workspace, sessionId, context) : undefined,
+      run: (call) => this.callAndPresent(call, context).catch(errorResult),
+      needsStream: (tool) => kindOf(plan.selection.catalog.sourceOf(tool)).needsStream,
+      readResult: (request) => this.results.read(request, context),
+      admitDiscovery: () => this.limits.admitDiscovery(caller),
+      checkQuery: (query) => {
+        if (query.length <= maxQuery) return
+        throw new ToolprismError(
+          'too_large',
+          `A query may have ${maxQuery} characters (--max-query). Use a few words.`,
+        )
+      },
+      onSearch: (query, results) => this.learner?.searched(caller.principal.id, query, results),
+      onPageRead: (page) => this.recorder.listed(context, page === 'later'),
+      onUnknownTool: (name) => this.recorder.calledUnknownTool(context, name),
+    }
+  }
+
+  private async callAndPresent(call: ToolCall, context: CallContext): Promise<CallToolResult> {
+    const reply = await this.runner.execute(call, context)
+    return presentReply(reply, { tool: call.tool.name, select: call.select, context, results: this.results })
+  }
+
+  private updateIndex(): void {
+    const { revision, tools } = this.current
+    this.search
+      .follow(this.current)
+      .then(() => this.log.info({ revision, tools: tools.length }, 'search index ready'))
+      .catch(this.warning('the search index is behind'))
+  }
+
+  private async flush(isLast: boolean): Promise<void> {
+    const lost = await this.recorder.flush(isLast)
+    if (lost > 0) this.log.error({ lost }, 'calls are missing from the call log')
+  }
+
+  private async prune(): Promise<void> {
+    const { store, settings, clock } = this.workspace
+    await store.activity.prune(clock.now() - settings.retention)
+    await store.learning.pruneSearches(clock.now() - Math.min(settings.retention, SEARCHES_KEPT_MS))
     for (const expiring of [store.results, store.sessions, store.counters]) await expiring.prune()
   }
 
-  return {
-    workspace,
-    log,
-    limits,
-    signer,
-    results,
-    search,
-    refresher,
-    planSettings,
-    serverOptions: {
-      info: { name: 'toolprism', version: packageVersion() },
-      cache: { ttlMs: settings.listTtl, cacheScope: settings.noAuth ? 'public' : 'private' },
-      onError: (error) => log.error({ err: error }, 'a request failed'),
-    },
-    catalog: () => catalog,
-    catchUp,
-    longestCallMs: () =>
-      Math.max(
-        settings.timeout,
-        ...[...catalog.sources.values()].map((source) => parseDuration(source.settings.timeout ?? '') ?? 0),
-      ),
-
-    view(context) {
-      const { caller, address, client, session } = context
-      const plan = planView(selectionFor(catalog, caller), address, client, planSettings)
-      const callContext: CallContext = { plan, ...context }
-      return new View(
-        plan,
-        services,
-        {
-          run: (call) => runner.run(call, callContext),
-          readResult: (request) => results.read(request, callContext),
-          admitDiscovery: () => limits.admitDiscovery(caller),
-          searched: (query, results) => pupil?.searched(caller.id, query, results),
-          listed: (page) => recorder.listed(context, page === 'later'),
-          missed: (name) =>
-            recorder.called(context, {
-              name,
-              family: '',
-              given: {},
-              startedAt: Date.now(),
-              outcome: 'unknown_tool',
-              bytes: 0,
-            }),
-        },
-        session,
-      )
-    },
-
-    run() {
-      index()
-      prune().catch(warn('old records cannot be pruned'))
-      connections.onListChanged = (source) => refresher.request(source)
-      stops.push(
-        repeat(REFRESH_MS, () => refresher.requestDue(catalog), warn('refreshes cannot be scheduled')),
-        repeat(FOLLOW_MS, catchUp, warn('the catalog cannot be read')),
-        repeat(FLUSH_MS, flush, warn('the call log cannot be written')),
-        repeat(LESSONS_MS, async () => learner?.load(), warn('what search learned cannot be read')),
-        repeat(Math.min(PRUNE_MS, settings.retention), prune, warn('old records cannot be pruned')),
-      )
-    },
-
-    async close() {
-      await Promise.all([
-        ...stops.map((stop) => stop()),
-        search.close(),
-        refresher.close(),
-        connections.close(),
-      ])
-      await tokens.close()
-      await flush(true).catch(warn('the call log cannot be written'))
-    },
+  private warning(problem: string): (error: unknown) => void {
+    return (error) => this.log.warn({ cause: describeError(error) }, problem)
   }
 }

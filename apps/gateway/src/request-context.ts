@@ -1,13 +1,15 @@
+import { randomUUID } from 'node:crypto'
 import type { HttpRequest } from '@toolprism/catalog'
-import type { ClientIdentity, Session, ViewAddress, ViewPlan } from '@toolprism/views'
-import type { Caller } from './auth/authenticator.ts'
+import type { ClientIdentity, ViewAddress, ViewPlan } from '@toolprism/views'
+import { type Caller, localCaller } from './auth/principal.ts'
 
 /** Who asks, through which route, and as part of which request. */
 export interface RequestContext {
   caller: Caller
   address: ViewAddress
   client: ClientIdentity
-  session?: Session | undefined
+  /** Only the 2025 protocol versions have sessions. */
+  sessionId?: string | undefined
   requestId: string
   traceparent?: string | undefined
   /** The gateway's address as the caller knows it. There is none on the command line. */
@@ -18,10 +20,21 @@ export interface RequestContext {
   onToolCall?: (params: object) => void
 }
 
+/** A request whose route has been resolved to a scope and a mode. */
 export interface CallContext extends RequestContext {
   plan: ViewPlan
 }
 
 export function clientLabel({ name, userAgent }: ClientIdentity): string {
   return name || userAgent.split(' ')[0] || 'unknown'
+}
+
+/** The context of a request that the command line makes. */
+export function commandLineContext(): RequestContext {
+  return {
+    caller: localCaller('cli'),
+    address: { path: '/mcp/agent' },
+    client: { name: 'cli', version: '', userAgent: '' },
+    requestId: randomUUID(),
+  }
 }

@@ -1,8 +1,17 @@
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { CatalogEditor, CatalogReader, messageOf, systemClock, ToolprismError } from '@toolprism/catalog'
+import {
+  type Catalog,
+  CatalogEditor,
+  CatalogReader,
+  type Clock,
+  didYouMean,
+  messageOf,
+  type Source,
+  ToolprismError,
+} from '@toolprism/catalog'
 import { openStore, type Store } from '@toolprism/catalog/store'
-import { packageFile, packageVersion } from './config/package-files.ts'
+import { packageFile, VERSION } from './config/package-files.ts'
 import type { Settings } from './config/settings.ts'
 import { masterKey } from './credentials/master-key.ts'
 import { Vault } from './credentials/vault.ts'
@@ -17,11 +26,12 @@ export interface Workspace {
   reader: CatalogReader
   vault: Vault
   upstream: Upstream
+  clock: Clock
   /** Who is acting, for the history and the log of changes. */
   actor: string
 }
 
-export async function openWorkspace(settings: Settings, actor: string): Promise<Workspace> {
+export async function openWorkspace(settings: Settings, actor: string, clock: Clock): Promise<Workspace> {
   const { databaseUrl, data } = settings
   if (!databaseUrl) {
     await mkdir(data, { recursive: true, mode: 0o700 }).catch((error) => {
@@ -29,10 +39,10 @@ export async function openWorkspace(settings: Settings, actor: string): Promise<
     })
   }
   const location = databaseUrl ? { url: databaseUrl } : { file: join(data, DATABASE_FILE) }
-  const store = await openStore(location, packageFile('migrations'), systemClock)
-  const vault = new Vault(store.secrets, masterKey(settings), Boolean(databaseUrl))
-  const upstream = new Upstream(`toolprism/${packageVersion()}`)
-  return { settings, store, reader: new CatalogReader(store), vault, upstream, actor }
+  const store = await openStore(location, packageFile('migrations'), clock)
+  const vault = new Vault(store.secrets, masterKey(settings), clock, Boolean(databaseUrl))
+  const upstream = new Upstream(`toolprism/${VERSION}`)
+  return { settings, store, reader: new CatalogReader(store), vault, upstream, clock, actor }
 }
 
 export async function closeWorkspace({ upstream, store }: Workspace): Promise<void> {
@@ -41,12 +51,19 @@ export async function closeWorkspace({ upstream, store }: Workspace): Promise<vo
 }
 
 export function editCatalog(
-  { store, reader, actor, settings }: Workspace,
+  { store, reader, actor, settings, clock }: Workspace,
   dryRun?: boolean,
 ): Promise<CatalogEditor> {
-  return CatalogEditor.open(store, reader, { actor, dryRun, history: settings.history, clock: systemClock })
+  return CatalogEditor.open(store, reader, { actor, dryRun, history: settings.history, clock })
 }
 
 export function logChange({ store, actor }: Workspace, action: string, subject: string): Promise<void> {
   return store.activity.addEvent({ actor, action, subject })
+}
+
+export function sourceNamed({ sources }: Catalog, name: string): Source {
+  const source = sources.get(name)
+  if (source) return source
+  const hint = didYouMean(name, sources.keys()) || ' "toolprism sources" lists them.'
+  throw new ToolprismError('not_found', `There is no source "${name}".${hint}`)
 }

@@ -1,7 +1,7 @@
 export { bundle, mayReferToFiles } from './importers/bundle.ts'
 export { type Draft, emptyDraft } from './importers/draft.ts'
 export { type DocumentFormat, draftDocument, formatOf, SERVER_LIST } from './importers/formats.ts'
-export { decodeText, parseDocument, withoutFence } from './importers/parse-document.ts'
+export { decodeText, parseAsWritten, parseDocument, withoutFence } from './importers/parse-document.ts'
 export { draftToolList } from './importers/tool-list.ts'
 export { type Clock, MAX_TIMER_MS, systemClock } from './model/clock.ts'
 export type { EditionKind, Listing, Skipped, Tool } from './model/edition.ts'
@@ -22,10 +22,12 @@ export {
   asString,
   digest,
   getOwn,
+  groupBy,
   isObject,
   type JsonObject,
   jsonBytes,
   mapValues,
+  withoutUndefined,
 } from './model/json.ts'
 export { compactJson, nestsDeeperThan } from './model/json-text.ts'
 export {
@@ -40,6 +42,8 @@ export {
   rateSchema,
   type SavedView,
   type Scope,
+  SET_AT_IMPORT,
+  type ServerLocation,
   type SourceLocation,
   type SourceSettings,
   savedViewSchema,
@@ -57,7 +61,7 @@ export {
 } from './model/names.ts'
 export { didYouMean, nearest } from './model/nearest.ts'
 export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
-export { pace } from './model/pace.ts'
+export { inBatches, pace } from './model/pace.ts'
 export { matchesPattern } from './model/pattern.ts'
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
@@ -65,7 +69,14 @@ export type { BoundArguments, Callable } from './requests/bind-arguments.ts'
 export { buildRequest, type HttpRequest, serverUrl } from './requests/build-request.ts'
 export { decodeJson } from './requests/decode-value.ts'
 export { percentEncode } from './requests/styles.ts'
-export { Catalog, type FamilyFacts, indexAfter, type Source } from './revisions/catalog.ts'
+export {
+  Catalog,
+  countBySource,
+  type FamilyFacts,
+  hasTools,
+  indexAfter,
+  type Source,
+} from './revisions/catalog.ts'
 export type { ToolChange } from './revisions/catalog-diff.ts'
 export { CatalogEditor, type Publication } from './revisions/catalog-editor.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'

@@ -1,7 +1,8 @@
 /** The arguments of the three tools, read as leniently as models write them. */
 import { decodeJson, type JsonObject, shorten, ToolprismError } from '@toolprism/catalog'
 import { z } from 'zod'
-import { MAX_RESULTS } from './agent-tools.ts'
+
+export const MAX_RESULTS = 25
 
 const count = z.coerce.number().int()
 

@@ -88,6 +88,8 @@ export function overflow(profile: ClientProfile, list: { tools: number; bytes: n
     ['pages', Math.ceil(list.tools / PAGE_SIZE), profile.maxPages],
     ['bytes', list.bytes, profile.maxBytes],
   ]
-  const [unit, amount, most] = measures.find(([, amount, most = Infinity]) => amount > most) ?? []
-  return unit && `the list has ${amount} ${unit}, and ${profile.name} takes at most ${most}`
+  for (const [unit, amount, max = Infinity] of measures) {
+    if (amount > max) return `the list has ${amount} ${unit}, and ${profile.name} takes at most ${max}`
+  }
+  return undefined
 }

@@ -1,7 +1,6 @@
 /** What `search_tools` and `get_tool` answer. */
+
 import {
-  type CatalogSearch,
-  didYouMean,
   jsonBytes,
   LISTED_SCHEMA_BYTES,
   type Listing,
@@ -11,9 +10,11 @@ import {
   ToolprismError,
 } from '@toolprism/catalog'
 import { describeFamilies } from './overview.ts'
-import { scopeOfNames, splitNames } from './scope.ts'
+import { splitNames } from './scope.ts'
 import type { Selection } from './selection.ts'
 import { signatureText } from './signature.ts'
+import type { HostedPlan } from './view-host.ts'
+import type { ViewPlan } from './view-plan.ts'
 
 const OPENED_SCHEMA_BYTES = 12_000
 /** Each result before an offset is ranked too, so this bounds the work of one search. */
@@ -41,15 +42,11 @@ export interface FoundTools {
   hint?: string
 }
 
-export async function findTools(
-  scope: Selection,
-  search: CatalogSearch,
-  request: ToolQuery,
-): Promise<FoundTools> {
+export async function findTools({ plan, host }: HostedPlan, request: ToolQuery): Promise<FoundTools> {
   const { query, limit, offset = 0 } = request
+  host.checkQuery(query)
   const names = splitNames(request.family?.toLowerCase())
-  scope.requireNames(names)
-  const selection = scope.narrowedTo(scopeOfNames(names))
+  const selection = plan.selection.narrowedToNames(names)
   const withListings = async (tools: Tool[], matched: string[][] = []): Promise<FoundTool[]> =>
     (await selection.catalog.listings(tools)).map(([tool, listing], at) => ({
       tool,
@@ -78,7 +75,7 @@ export async function findTools(
       `With a query, offset may be ${MAX_OFFSET} at most. Use other words, or browse a family.`,
     )
   }
-  const { hits, suggestions } = await search.search(selection.catalog, {
+  const { hits, suggestions } = await host.search.search(selection.catalog, {
     query,
     limit: offset + limit,
     allows: (name) => selection.tool(name) !== undefined,
@@ -105,7 +102,10 @@ export interface SearchResult {
   signature: string
 }
 
-export function resultOf({ tool: { name, family, summary, deprecated }, listing }: FoundTool): SearchResult {
+export function searchResultOf({
+  tool: { name, family, summary, deprecated },
+  listing,
+}: FoundTool): SearchResult {
   const signature = signatureText(listing.inputSchema)
   return { name, family, summary: deprecated ? `${summary} (deprecated)` : summary, signature }
 }
@@ -118,7 +118,7 @@ export async function definedResults(
 ): Promise<object[]> {
   const results = found.map((item) => {
     const { description, inputSchema } = item.listing
-    return { ...resultOf(item), description, inputSchema: inputSchema as object }
+    return { ...searchResultOf(item), description, inputSchema: inputSchema as object }
   })
   for (const [index, { tool }] of [...found.entries()].reverse()) {
     const result = results[index]
@@ -130,26 +130,13 @@ export async function definedResults(
 }
 
 export async function describeTool(
-  selection: Selection,
+  { selection, resultLimit }: ViewPlan,
   tool: Tool,
   path: string,
-  limit: number,
 ): Promise<object> {
   const [[, listing] = []] = await selection.catalog.listings([tool])
-  const budget = path ? Math.min(OPENED_SCHEMA_BYTES, limit - 3000) : LISTED_SCHEMA_BYTES
+  const budget = path ? Math.min(OPENED_SCHEMA_BYTES, resultLimit - 3000) : LISTED_SCHEMA_BYTES
   const { schema, abridged } = (await selection.catalog.callable(tool)).expandSchema(path, budget)
   const note = `These parts are abridged; give one as path to open it: ${shorten(abridged.join(', '), 600)}`
   return { ...listing, inputSchema: schema, ...(path && { path }), ...(abridged.length > 0 && { note }) }
-}
-
-/** A client's own prefix, as in `mcp__gateway__web_search`, is left out. */
-export function toolNamed(selection: Selection, typed: string): Tool {
-  const name = typed.replace(/^mcp__.*__/, '')
-  const tool = selection.tool(name)
-  if (tool) return tool
-  const hint = didYouMean(
-    name,
-    selection.tools.map((candidate) => candidate.name),
-  )
-  throw new ToolprismError('not_found', `Unknown tool: ${shorten(typed, 100)}.${hint}`)
 }

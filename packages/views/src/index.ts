@@ -1,4 +1,4 @@
-export { parseArguments } from './agent-arguments.ts'
+export { MAX_RESULTS, parseArguments, searchArguments } from './agent-arguments.ts'
 export {
   CLIENT_PROFILES,
   type ClientIdentity,
@@ -6,13 +6,22 @@ export {
   clientProfileSchema,
 } from './client-profiles.ts'
 export { type FamilySummary, listFamilies, tokensOf } from './family-list.ts'
-export { describeTool, findTools, resultOf, type SearchResult, toolNamed } from './find-tools.ts'
-
-export { Pages } from './pages.ts'
-export { scopeOfNames, splitNames } from './scope.ts'
-export { Selection } from './selection.ts'
-export { errorResult, type Session, type ToolCall, View, type ViewHost, type ViewServices } from './view.ts'
 export {
+  describeTool,
+  type FoundTools,
+  findTools,
+  type SearchResult,
+  searchResultOf,
+  type ToolQuery,
+} from './find-tools.ts'
+export { toolNamed } from './imported-tools.ts'
+export { Pages } from './pages.ts'
+export { NO_TOOLS, scopeOfNames, splitNames } from './scope.ts'
+export { Selection } from './selection.ts'
+export { errorResult, View } from './view.ts'
+export type { CallOptions, ProgressiveSession, ToolCall, ViewHost } from './view-host.ts'
+export {
+  MODES_WITH_ROUTES,
   type PlanSettings,
   planView,
   savedViews,

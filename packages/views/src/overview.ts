@@ -1,11 +1,16 @@
 /** What a model is told about a catalog that it cannot see. Each text has a size that no catalog changes. */
 import type { FamilyTally, Selection } from './selection.ts'
 
+export function describeToolCount({ tools }: Selection): string {
+  return `${tools.length.toLocaleString('en-US')} API tool${tools.length === 1 ? '' : 's'}`
+}
+
 /** The families, largest first, within a byte budget. While there is room, each names its main groups. */
 export function describeFamilies({ families }: Selection, budget: number): string {
   const largest = [...families.values()].sort((a, b) => b.tools - a.tools)
   if (largest.length === 0) return 'none yet'
-  for (const groups of largest.length * 12 < budget ? [12, 6, 3, 2] : []) {
+  const mayFitGroups = largest.length * 12 < budget
+  for (const groups of mayFitGroups ? [12, 6, 3, 2] : []) {
     const text = largest.map((family) => withGroups(family, groups)).join(', ')
     if (text.length <= budget) return text
   }
@@ -19,10 +24,10 @@ export function describeFamilies({ families }: Selection, budget: number): strin
   return names.join(', ')
 }
 
-function withGroups({ name, groups }: FamilyTally, most: number): string {
+function withGroups({ name, groups }: FamilyTally, maxGroups: number): string {
   const main = groups.filter((group) => group.name !== name && group.name !== 'general')
   const names = main.sort((a, b) => b.tools - a.tools).map((group) => group.name)
-  return names.length > 0 ? `${name} (${names.slice(0, most).join(', ')})` : name
+  return names.length > 0 ? `${name} (${names.slice(0, maxGroups).join(', ')})` : name
 }
 
 /** Summaries that read like a query, the best kind first. */

@@ -10,11 +10,11 @@ import {
   ToolprismError,
 } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
-import { permits } from './scope.ts'
+import { permits, scopeOfNames } from './scope.ts'
 
-/** Bounds the tools that all remembered selections of a revision refer to. */
+/** Bounds the tools that all cached selections of a revision refer to. */
 const MAX_REFERENCES = 2_000_000
-const remembered = new WeakMap<Catalog, LRUCache<string, Selection>>()
+const cached = new WeakMap<Catalog, LRUCache<string, Selection>>()
 
 export interface Tally {
   name: string
@@ -52,12 +52,12 @@ export class Selection {
   ): Selection {
     const scopes = given.filter(restricts)
     const id = JSON.stringify(scopes)
-    let cache = remembered.get(catalog)
+    let cache = cached.get(catalog)
     if (!cache) {
       const sizeCalculation = (selection: Selection): number =>
         selection.tools.length + selection.id.length + 1000
       cache = new LRUCache({ maxSize: MAX_REFERENCES, sizeCalculation })
-      remembered.set(catalog, cache)
+      cached.set(catalog, cache)
     }
     let selection = cache.get(id)
     if (!selection) {
@@ -69,6 +69,12 @@ export class Selection {
 
   narrowedTo(scope: Scope): Selection {
     return restricts(scope) ? Selection.of(this.catalog, [...this.scopes, scope], this.tools) : this
+  }
+
+  /** Only these families or `family/group`. With no names it is everything. Throws for a name that has no tool here. */
+  narrowedToNames(names: readonly string[]): Selection {
+    this.requireNames(names)
+    return this.narrowedTo(scopeOfNames(names))
   }
 
   /** Undefined alike for a tool that is out of scope and for one that does not exist. */

@@ -1,9 +1,10 @@
 /** Turns a route, a key and a client into a scope and a mode. */
-
 import {
   type Catalog,
   didYouMean,
   getOwn,
+  MODES,
+  type Mode,
   type SavedView,
   type Scope,
   shorten,
@@ -15,8 +16,8 @@ import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './
 import { NO_TOOLS, scopeOfNames, splitNames } from './scope.ts'
 import { Selection } from './selection.ts'
 
-export type Mode = 'list' | 'agent' | 'progressive'
-const MODES: readonly string[] = ['auto', 'list', 'agent', 'progressive']
+/** The mode that a client gets, once `auto` is decided. */
+export type ServedMode = Exclude<Mode, 'auto'>
 
 /** A route under `/mcp`, with its query. */
 export interface ViewAddress {
@@ -27,7 +28,7 @@ export interface ViewAddress {
 
 export interface ViewPlan {
   selection: Selection
-  mode: Mode
+  mode: ServedMode
   /** Why the client gets another mode than the route's own. */
   switched?: string | undefined
   profile?: ClientProfile | undefined
@@ -63,12 +64,10 @@ export function planView(
   const narrowing = splitNames(address.family)
   permitted.requireNames(narrowing)
   const selection = route.selection.narrowedTo(scopeOfNames(narrowing))
-  if (address.mode !== undefined && !MODES.includes(address.mode)) {
-    throw new ToolprismError('invalid', 'The mode must be list, agent or progressive.')
-  }
+  const asked = address.mode === undefined ? (route.mode ?? 'auto') : modeNamed(address.mode)
 
   const profile = profileOf(client, settings.profiles)
-  const asked = (address.mode ?? route.mode ?? 'auto') as Mode | 'auto'
+  const wanted = asked === 'auto' ? 'list' : asked
   let switched: string | undefined
   if (profile && settings.autoMode && asked === 'auto') {
     switched = overflow(profile, { tools: selection.tools.length, bytes: selection.bytes })
@@ -77,7 +76,7 @@ export function planView(
   }
   return {
     selection,
-    mode: switched ? 'agent' : asked === 'auto' ? 'list' : asked,
+    mode: switched ? 'agent' : wanted,
     switched,
     profile,
     pinned: [...new Set(route.pinned)].flatMap((name) => selection.tool(name) ?? []),
@@ -86,20 +85,30 @@ export function planView(
   }
 }
 
+function modeNamed(name: string): Mode {
+  const mode = MODES.find((candidate) => candidate === name)
+  if (!mode) throw new ToolprismError('invalid', `The mode must be one of ${MODES.join(', ')}.`)
+  return mode
+}
+
+/** The modes that have a route of their own, such as `/mcp/agent`. */
+export const MODES_WITH_ROUTES: readonly Mode[] = MODES.filter((mode) => mode !== 'auto' && mode !== 'list')
+
 type Route = { selection: Selection } & Pick<SavedView, 'mode' | 'pinned' | 'instructions'>
 
 function resolveRoute(permitted: Selection, path: string): Route {
   const [, kind, name, group, ...rest] = path.split('/').filter(Boolean)
   if (kind === undefined) return { selection: permitted }
-  if ((kind === 'agent' || kind === 'progressive') && !name) return { selection: permitted, mode: kind }
+  const mode = MODES_WITH_ROUTES.find((candidate) => candidate === kind)
+  if (mode && !name) return { selection: permitted, mode }
   if (kind === 'view' && name && !group) return savedRoute(permitted, name)
   const families = splitNames(name)
   if (kind === 'family' && families.length > 0 && rest.length === 0) {
     const names = families.map((family) => (group ? `${family}/${group}` : family))
-    permitted.requireNames(names)
-    return { selection: permitted.narrowedTo(scopeOfNames(names)) }
+    return { selection: permitted.narrowedToNames(names) }
   }
-  const routes = '/mcp, /mcp/agent, /mcp/progressive, /mcp/family/NAME and /mcp/view/NAME'
+  const modeRoutes = MODES_WITH_ROUTES.map((routed) => `/mcp/${routed}`).join(', ')
+  const routes = `/mcp, ${modeRoutes}, /mcp/family/NAME and /mcp/view/NAME`
   throw new ToolprismError('not_found', `There is no such route. The MCP routes are ${routes}.`)
 }
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Series, UsageRow } from '../../src/operations/usage.ts'
+import type { Series, UsageRow } from '../../src/http/console/contract.ts'
 import { gatewayEvents } from '../api.ts'
 import { whole } from '../format.ts'
 import { Segments } from '../parts/form.tsx'

@@ -1,6 +1,5 @@
-import type { Outcome } from '@toolprism/catalog'
 import type { VNode } from 'preact'
-import type { CallEntry } from '../../src/operations/usage.ts'
+import type { CallEntry, Outcome } from '../../src/http/console/contract.ts'
 import { moment, whole } from '../format.ts'
 import { DialogButton } from '../parts/dialog.tsx'
 import { Field } from '../parts/form.tsx'

@@ -1,6 +1,5 @@
-import type { ToolChange } from '@toolprism/catalog'
 import type { VNode } from 'preact'
-import type { ChangeReport, SourceReport } from '../../src/sources/changes/change-report.ts'
+import type { ChangeReport, SourceReport, ToolChange } from '../../src/http/console/contract.ts'
 import { count, whole } from '../format.ts'
 import { Badge, type Tone } from '../parts/page.tsx'
 import { Notice } from '../parts/states.tsx'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { RevisionEntry } from '../../src/operations/history.ts'
+import type { RevisionEntry } from '../../src/http/console/contract.ts'
 import { count, moment, whole } from '../format.ts'
 import { Badge, Card, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'

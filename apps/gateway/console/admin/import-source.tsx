@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useId, useState } from 'preact/hooks'
-import type { ChangeReport } from '../../src/sources/changes/change-report.ts'
+import type { ChangeReport } from '../../src/http/console/contract.ts'
 import { change, request } from '../api.ts'
 import { whole } from '../format.ts'
 import { Check, Field, Form, Segments, type Values } from '../parts/form.tsx'

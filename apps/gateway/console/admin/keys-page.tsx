@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { KeySummary } from '../../src/operations/keys.ts'
+import type { KeySummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { useChoices } from '../catalog/perspective.tsx'
 import { count, day, matches, splitList } from '../format.ts'

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import type { ChangeReport } from '../../src/sources/changes/change-report.ts'
+import type { ChangeReport } from '../../src/http/console/contract.ts'
 import { change, request } from '../api.ts'
 import { DialogButton } from '../parts/dialog.tsx'
 import { Form } from '../parts/form.tsx'

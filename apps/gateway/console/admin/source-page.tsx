@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import type { SourceSummary } from '../../src/operations/sources.ts'
+import type { SourceSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { Chips, KINDS } from '../catalog/source-facts.tsx'
 import { count, moment } from '../format.ts'

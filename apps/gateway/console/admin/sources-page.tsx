@@ -1,6 +1,5 @@
-import type { SourceState } from '@toolprism/catalog'
 import type { VNode } from 'preact'
-import type { SourceSummary } from '../../src/operations/sources.ts'
+import type { SourceState, SourceSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { KINDS } from '../catalog/source-facts.tsx'
 import { count, matches, whole } from '../format.ts'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Series } from '../../src/operations/usage.ts'
+import type { Series } from '../../src/http/console/contract.ts'
 import { compact, count, moment } from '../format.ts'
 
 const DAY_MS = 86_400_000

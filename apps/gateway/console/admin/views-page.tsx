@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { ViewSummary } from '../../src/operations/saved-views.ts'
+import type { Mode, ViewSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { ConnectButton } from '../catalog/connect.tsx'
 import { Chips } from '../catalog/source-facts.tsx'
@@ -11,12 +11,13 @@ import { Empty, Loaded, Notice } from '../parts/states.tsx'
 import { useResource } from '../resource.ts'
 import { link, path } from '../route.ts'
 
-const MODES: Option[] = [
-  ['auto', 'Auto: the list, unless it is too long for the client'],
-  ['list', 'List: every tool'],
-  ['agent', 'Agent: three tools that reach the rest'],
-  ['progressive', 'Progressive: what search finds joins the list'],
-]
+const MODE_LABELS: Record<Mode, string> = {
+  auto: 'Auto: the list, unless it is too long for the client',
+  list: 'List: every tool',
+  agent: 'Agent: three tools that reach the rest',
+  progressive: 'Progressive: what search finds joins the list',
+}
+const MODES: Option[] = Object.entries(MODE_LABELS)
 
 export function ViewsPage(): VNode {
   const resource = useResource<{ views: ViewSummary[] }>('api/views')

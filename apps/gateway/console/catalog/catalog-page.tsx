@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { ToolsPage, ViewPage } from '../../src/http/console/tool-pages.ts'
+import type { ToolsPage, ViewPage } from '../../src/http/console/contract.ts'
 import { matches, whole } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { Filter } from '../parts/form.tsx'
@@ -11,7 +11,7 @@ import { useResource } from '../resource.ts'
 import { link, type Query, type Route, withQuery } from '../route.ts'
 import { ConnectButton } from './connect.tsx'
 import { NoTools } from './families-page.tsx'
-import { forecastOf, PerspectiveFields, perspectiveOf } from './perspective.tsx'
+import { describeForecast, PerspectiveFields, perspectiveOf } from './perspective.tsx'
 import { SourceFacts } from './source-facts.tsx'
 import { LoadingMark, MethodMark } from './tool-marks.tsx'
 
@@ -60,7 +60,7 @@ function Opening({ view, query }: { view: ViewPage; query: Query }): VNode {
     <section class="card stack" aria-label="What a session starts with">
       <div class="heading">
         <p>
-          <Badge tone="accent">{view.mode} mode</Badge> {forecastOf(view)}
+          <Badge tone="accent">{view.mode} mode</Badge> {describeForecast(view)}
         </p>
         <ConnectButton view={route} client={query.client} title={`Connect to ${route}`} />
       </div>

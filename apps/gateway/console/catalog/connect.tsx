@@ -1,31 +1,28 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { ViewPage } from '../../src/http/console/tool-pages.ts'
-import { CLIENTS, configurationFor } from '../../src/operations/client-configurations.ts'
+import type { ClientSetup } from '../../src/http/console/contract.ts'
+import { CLIENTS } from '../../src/http/console/contract.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { DialogButton } from '../parts/dialog.tsx'
 import { Segments } from '../parts/form.tsx'
 import { useResource } from '../resource.ts'
 import { withQuery } from '../route.ts'
 import { useMe } from '../session.ts'
-import { forecastOf, SERVER_NAME, useChoices } from './perspective.tsx'
+import { describeForecast } from './perspective.tsx'
 
 const LAST_CLIENT = 'toolprism.client'
-const KEY_VARIABLE = 'TOOLPRISM_KEY'
 
 /** Each client's configuration for a view, and what that client will be served there. */
 export function Connect({ view, first }: { view: string; first?: string | undefined }): VNode {
-  const { baseUrl, needsKey } = useMe()
+  const { baseUrl } = useMe()
   const [chosen, setChosen] = useState(first ?? localStorage.getItem(LAST_CLIENT))
   const { id = '', title } = CLIENTS.find((client) => client.id === chosen) ?? CLIENTS[0] ?? {}
-  const client = useChoices()?.clients.includes(id) ? id : undefined
-  const served = useResource<ViewPage>(withQuery('console/api/view', { view, client }))
+  const { data, error, isLoading } = useResource<ClientSetup>(
+    withQuery('console/api/connect', { view, client: id }),
+  )
+  // The answer for the client that was chosen before must not be copied.
+  const setup = data?.client === id ? data : undefined
   const url = baseUrl + view
-  const { where, text } = configurationFor(id, {
-    url,
-    name: SERVER_NAME,
-    keyVariable: needsKey ? KEY_VARIABLE : undefined,
-  })
   function choose(client: string): void {
     localStorage.setItem(LAST_CLIENT, client)
     setChosen(client)
@@ -39,17 +36,21 @@ export function Connect({ view, first }: { view: string; first?: string | undefi
         value={id}
         onValue={choose}
       />
-      <p class="small">
-        {where}{' '}
-        {needsKey && (
-          <>
-            It reads your key from <code>{KEY_VARIABLE}</code>.
-          </>
-        )}
-      </p>
-      <Copyable what={`the configuration for ${title}`} text={text} />
-      <p class="muted small" aria-busy={served.isLoading}>
-        {served.data ? forecastOf(served.data) : (served.error?.message ?? 'Measuring this view…')}
+      {setup && (
+        <>
+          <p class="small">
+            {setup.where}{' '}
+            {setup.keyVariable && (
+              <>
+                It reads your key from <code>{setup.keyVariable}</code>.
+              </>
+            )}
+          </p>
+          <Copyable what={`the configuration for ${title}`} text={setup.text} />
+        </>
+      )}
+      <p class="muted small" aria-busy={isLoading}>
+        {setup?.forecast ? describeForecast(setup.forecast) : (error?.message ?? 'Measuring this view…')}
       </p>
     </div>
   )

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Costs } from '../../src/http/console/family-pages.ts'
+import type { Costs } from '../../src/http/console/contract.ts'
 import { compact, count, whole } from '../format.ts'
 
 const WINDOW_TOKENS = 200_000

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { FamiliesPage as Families, FamilyCard } from '../../src/http/console/family-pages.ts'
+import type { FamiliesPage as Families, FamilyCard } from '../../src/http/console/contract.ts'
 import { compact, count, matches } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { Filter, Segments } from '../parts/form.tsx'

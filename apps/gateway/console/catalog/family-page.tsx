@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { FamilyPage as Family } from '../../src/http/console/family-pages.ts'
+import type { FamilyPage as Family } from '../../src/http/console/contract.ts'
 import { count, whole } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { Card, Page } from '../parts/page.tsx'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { ToolEntry, ToolPage } from '../../src/http/console/tool-pages.ts'
+import type { ToolEntry, ToolPage } from '../../src/http/console/contract.ts'
 import { change, request } from '../api.ts'
 import { splitList } from '../format.ts'
 import { DialogButton } from '../parts/dialog.tsx'

@@ -1,15 +1,11 @@
 /** The view and the client through which a page looks at the catalog. */
 import type { VNode } from 'preact'
-import type { Choices } from '../../src/http/console/console-api.ts'
-import type { ViewPage } from '../../src/http/console/tool-pages.ts'
-import { CLIENTS } from '../../src/operations/client-configurations.ts'
+import type { Choices, Forecast } from '../../src/http/console/contract.ts'
+import { CLIENTS } from '../../src/http/console/contract.ts'
 import { compact, count } from '../format.ts'
 import { Field, type Option } from '../parts/form.tsx'
 import { useResource } from '../resource.ts'
 import { adjust, type Query } from '../route.ts'
-
-/** What the configurations call the gateway, and so the middle of every wire name. */
-export const SERVER_NAME = 'toolprism'
 
 export function perspectiveOf({ view, client }: Query): Query {
   return { view, client }
@@ -21,11 +17,10 @@ export function useChoices(): Choices | undefined {
 
 export function PerspectiveFields({ query, viewOnly }: { query: Query; viewOnly?: boolean }): VNode {
   const { view = '/mcp', client = '' } = query
-  const { views = [], families = [], clients = [] } = useChoices() ?? {}
+  const { modes = [], views = [], families = [], clients = [] } = useChoices() ?? {}
   const routes = new Set([
     '/mcp',
-    '/mcp/agent',
-    '/mcp/progressive',
+    ...modes.map((mode) => `/mcp/${mode}`),
     ...views.map((name) => `/mcp/view/${name}`),
     ...families.map((name) => `/mcp/family/${name}`),
     view,
@@ -54,10 +49,10 @@ export function PerspectiveFields({ query, viewOnly }: { query: Query; viewOnly?
 }
 
 /** What a session starts with, in a sentence or two. */
-export function forecastOf({ mode, switched, tools, tokens, fixed }: ViewPage): string {
+export function describeForecast({ mode, reason, tools, tokens, listed }: Forecast): string {
   const cost = `about ${compact(tokens)} tokens`
   if (mode === 'list') return `Lists ${count(tools, 'tool')}, ${cost}.`
   const reach = mode === 'agent' ? 'reaches' : 'adds to its list what it finds among'
-  const reason = switched ? ` It gets the agent mode because ${switched}.` : ''
-  return `Starts with ${count(fixed.length, 'tool')}, ${cost}, and ${reach} ${count(tools, 'tool')} by search.${reason}`
+  const why = reason ? ` It gets the agent mode because ${reason}.` : ''
+  return `Starts with ${count(listed, 'tool')}, ${cost}, and ${reach} ${count(tools, 'tool')} by search.${why}`
 }

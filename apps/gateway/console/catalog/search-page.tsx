@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { SearchPage as Answer, SearchEntry } from '../../src/http/console/tool-pages.ts'
+import type { SearchPage as Answer, SearchEntry } from '../../src/http/console/contract.ts'
 import { count } from '../format.ts'
 import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded, Notice } from '../parts/states.tsx'

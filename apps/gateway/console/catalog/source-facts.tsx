@@ -1,6 +1,5 @@
-import type { EditionKind } from '@toolprism/catalog'
 import type { VNode } from 'preact'
-import type { SourcePage } from '../../src/http/console/source-page.ts'
+import type { EditionKind, SourcePage } from '../../src/http/console/contract.ts'
 import { Card, Facts } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { useResource } from '../resource.ts'

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact'
-import type { Loading } from '../../src/http/console/perspective.ts'
-import type { ToolEntry } from '../../src/http/console/tool-pages.ts'
+import type { Loading, ToolEntry } from '../../src/http/console/contract.ts'
 import { Badge } from '../parts/page.tsx'
 
 const LOADING: Record<Loading, string> = {

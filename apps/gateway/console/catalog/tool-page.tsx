@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
-import type { ToolPage as Tool } from '../../src/http/console/tool-pages.ts'
+import type { ToolPage as Tool } from '../../src/http/console/contract.ts'
+import { DEFAULT_SERVER_NAME } from '../../src/http/console/contract.ts'
 import { count } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { JsonText } from '../parts/json-text.tsx'
@@ -10,7 +11,7 @@ import { link, path, type Query, type Route, withQuery } from '../route.ts'
 import { useMe } from '../session.ts'
 import { Keywords } from './keywords.tsx'
 import { Parameters, parametersOf, type Schema } from './parameters.tsx'
-import { PerspectiveFields, perspectiveOf, SERVER_NAME } from './perspective.tsx'
+import { PerspectiveFields, perspectiveOf } from './perspective.tsx'
 import { LoadingMark, MethodMark } from './tool-marks.tsx'
 import { TryTool } from './try-tool.tsx'
 
@@ -54,7 +55,7 @@ function Definition({ listing, tokens, entry, query }: Tool & { query: Query }):
           <Facts
             of={{
               'Wire name': (
-                <Copyable what="the wire name" text={`mcp__${SERVER_NAME}__${listing.name}`} isLine />
+                <Copyable what="the wire name" text={`mcp__${DEFAULT_SERVER_NAME}__${listing.name}`} isLine />
               ),
               Loading: <LoadingMark loading={entry?.loading ?? 'always'} />,
 

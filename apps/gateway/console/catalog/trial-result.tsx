@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
-import type { SentRequest, TestCall } from '../../src/http/console/trial.ts'
+import type { SentRequest, TestCall } from '../../src/http/console/contract.ts'
 import { count, whole } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { JsonText } from '../parts/json-text.tsx'

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { ToolEntry } from '../../src/http/console/tool-pages.ts'
-import type { TestCall } from '../../src/http/console/trial.ts'
+import type { TestCall, ToolEntry } from '../../src/http/console/contract.ts'
 import { request } from '../api.ts'
 import { Dialog } from '../parts/dialog.tsx'
 import { Field, Form, Segments } from '../parts/form.tsx'

@@ -1,4 +1,4 @@
-import { type CatalogSearch, lessonWords } from '@toolprism/catalog'
+import { type CatalogSearch, type Clock, lessonWords } from '@toolprism/catalog'
 import type { SearchRecord, Store } from '@toolprism/catalog/store'
 
 /** How long after a search a call still counts as its result. */
@@ -23,12 +23,13 @@ export class Learner {
   constructor(
     private readonly learning: Store['learning'],
     private readonly search: CatalogSearch,
+    private readonly clock: Clock,
   ) {}
 
   searched(principalId: string, query: string, results: string[]): void {
     const words = lessonWords(query).join(' ')
     if (words && this.searches.length < MAX_WAITING)
-      this.searches.push({ at: Date.now(), principalId, words, results })
+      this.searches.push({ at: this.clock.now(), principalId, words, results })
   }
 
   succeeded(success: Success): void {
@@ -37,12 +38,12 @@ export class Learner {
 
   async flush(isLast: boolean): Promise<void> {
     await this.learning.addSearches(this.searches.splice(0))
-    const ripe = this.successes.findLastIndex(({ at }) => isLast || at <= Date.now() - LAG_MS)
-    const latestByKey = new Map<string, Map<string, number>>()
-    for (const { principalId, tool, at } of this.successes.splice(0, ripe + 1)) {
-      latestByKey.set(principalId, (latestByKey.get(principalId) ?? new Map()).set(tool, at))
+    const lastReady = this.successes.findLastIndex(({ at }) => isLast || at <= this.clock.now() - LAG_MS)
+    const latestByPrincipal = new Map<string, Map<string, number>>()
+    for (const { principalId, tool, at } of this.successes.splice(0, lastReady + 1)) {
+      latestByPrincipal.set(principalId, (latestByPrincipal.get(principalId) ?? new Map()).set(tool, at))
     }
-    for (const [principalId, latest] of latestByKey) await this.learnFrom(principalId, latest)
+    for (const [principalId, latest] of latestByPrincipal) await this.learnFrom(principalId, latest)
   }
 
   /** Gives the index the lessons of all replicas, if they have changed. */
@@ -57,12 +58,12 @@ export class Learner {
   }
 
   private async learnFrom(principalId: string, calls: Map<string, number>): Promise<void> {
-    let open = await this.learning.openSearches(Date.now() - WINDOW_MS, RECENT_SEARCHES, principalId)
+    let open = await this.learning.openSearches(this.clock.now() - WINDOW_MS, RECENT_SEARCHES, principalId)
     for (const [tool, at] of calls) {
       const answered = open.filter((search) => search.at <= at && search.results.includes(tool))
       if (!answered[0]) continue
       open = open.filter((search) => !answered.includes(search))
-      await this.learning.teach({ tool, principalId, words: answered[0].words, at: Date.now() })
+      await this.learning.teach({ tool, principalId, words: answered[0].words, at: this.clock.now() })
       await this.learning.closeSearches(
         answered.map((search) => search.id),
         tool,

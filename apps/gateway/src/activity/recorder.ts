@@ -1,4 +1,4 @@
-import { type JsonObject, stringifyExact } from '@toolprism/catalog'
+import { type Clock, inBatches, type JsonObject, pace, stringifyExact } from '@toolprism/catalog'
 import {
   CALLS_PER_WRITE,
   type CallRecord,
@@ -7,7 +7,8 @@ import {
   type Store,
 } from '@toolprism/catalog/store'
 import type { Settings } from '../config/settings.ts'
-import { isSecretName } from '../credentials/secret-content.ts'
+import { isSecretArgument } from '../credentials/detect-secrets.ts'
+import { REDACTED } from '../credentials/redact.ts'
 import { clientLabel, type RequestContext } from '../request-context.ts'
 import type { Learner } from './learner.ts'
 
@@ -35,6 +36,7 @@ export class Recorder {
     private readonly activity: Store['activity'],
     private readonly learner: Learner | undefined,
     private readonly settings: Pick<Settings, 'logArguments'>,
+    private readonly clock: Clock,
     private readonly observe: (call: CallRecord) => void,
   ) {}
 
@@ -45,13 +47,13 @@ export class Recorder {
     const record: CallRecord = {
       at: startedAt,
       requestId: context.requestId,
-      principalId: context.caller.id,
+      principalId: context.caller.principal.id,
       ...labelsOf(context),
       family,
-      tool: printable(name),
+      tool: asLabel(name),
       outcome,
       status: status ?? null,
-      durationMs: Date.now() - startedAt,
+      durationMs: this.clock.now() - startedAt,
       bytes,
       arguments: this.settings.logArguments ? withoutSecrets(given) : null,
     }
@@ -62,21 +64,31 @@ export class Recorder {
     this.observe(record)
   }
 
+  calledUnknownTool(context: RequestContext, name: string): void {
+    const startedAt = this.clock.now()
+    this.called(context, { name, family: '', given: {}, startedAt, outcome: 'unknown_tool', bytes: 0 })
+  }
+
   listed(context: RequestContext, isLater: boolean): void {
     const labels = labelsOf(context)
     const name = JSON.stringify(labels)
-    const reads = this.pageReads.get(name) ?? { ...labels, firstPages: 0, laterPages: 0, at: Date.now() }
+    const reads = this.pageReads.get(name) ?? {
+      ...labels,
+      firstPages: 0,
+      laterPages: 0,
+      at: this.clock.now(),
+    }
     reads[isLater ? 'laterPages' : 'firstPages']++
     if (this.pageReads.size < 1000) this.pageReads.set(name, reads)
   }
 
-  /** What cannot be written stays for the next time. Returns how many calls were lost since the last. */
+  /** A call that cannot be written stays for the next time. Returns how many calls were lost since the last. */
   async flush(isLast = false): Promise<number> {
-    for (let left = this.calls.length; left > 0; left -= CALLS_PER_WRITE) {
-      const batch = this.calls.slice(0, CALLS_PER_WRITE)
+    const yieldNow = pace()
+    for (const batch of inBatches(this.calls, CALLS_PER_WRITE)) {
       await this.activity.addCalls(batch)
       this.calls.splice(0, batch.length)
-      await new Promise(setImmediate)
+      await yieldNow()
     }
     for (const [name, reads] of [...this.pageReads]) {
       this.pageReads.delete(name)
@@ -89,7 +101,7 @@ export class Recorder {
   }
 }
 
-function printable(text: string): string {
+function asLabel(text: string): string {
   return text
     .slice(0, 120)
     .replace(/\p{Cc}/gu, '')
@@ -98,15 +110,13 @@ function printable(text: string): string {
 
 function labelsOf({ caller, client, address }: RequestContext): Pick<CallRecord, 'key' | 'client' | 'view'> {
   return {
-    key: printable(caller.name),
-    client: printable(clientLabel(client)),
-    view: printable(address.path),
+    key: asLabel(caller.principal.name),
+    client: asLabel(clientLabel(client)),
+    view: asLabel(address.path),
   }
 }
 
 function withoutSecrets(given: JsonObject): string {
-  const isCredential = (name: string): boolean =>
-    isSecretName(name) && !/author(?!iz)|keyword|page|^key$/i.test(name)
-  const hidden = JSON.stringify(given, (name, value) => (isCredential(name) ? '[redacted]' : value))
+  const hidden = JSON.stringify(given, (name, value) => (isSecretArgument(name) ? REDACTED : value))
   return stringifyExact(JSON.parse(hidden)).slice(0, MAX_ARGUMENTS_LENGTH).toWellFormed()
 }

@@ -1,13 +1,12 @@
-import { afterEach, expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { Authenticator } from './authenticator.ts'
-
-afterEach(() => vi.restoreAllMocks())
+import { RevokedTokenError } from './token-verifier.ts'
 
 test('a key that is in constant use is refused within a second of its revocation', async () => {
   let now = 1000
-  vi.spyOn(performance, 'now').mockImplementation(() => now)
+  const clock = { now: () => now, monotonic: { now: () => now } }
   const stored = { id: 'k', name: 'k', admin: false, scope: {}, expiresAt: null, revokedAt: null }
-  const authenticator = new Authenticator({ byHash: async () => ({ ...stored }) }, { noAuth: false })
+  const authenticator = new Authenticator({ byHash: async () => ({ ...stored }) }, { noAuth: false }, clock)
   const isAccepted = async () => {
     // The cache reads the clock at most once in a real millisecond.
     await new Promise((resolve) => setTimeout(resolve, 2))
@@ -15,12 +14,12 @@ test('a key that is in constant use is refused within a second of its revocation
   }
 
   expect(await isAccepted()).toBe(true)
-  stored.revokedAt = Date.now()
+  stored.revokedAt = now
   const answers = []
   for (let step = 0; step < 10; step++) {
     now += 100
     answers.push(await isAccepted())
   }
   expect([answers[0], answers.at(-1)]).toEqual([true, false])
-  expect(await authenticator.isRevoked('Bearer tp_key')).toBe(true)
+  await expect(authenticator.authenticate('Bearer tp_key')).rejects.toThrow(RevokedTokenError)
 })

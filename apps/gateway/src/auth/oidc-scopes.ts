@@ -1,6 +1,7 @@
 /** Which tools the OAuth scopes of a token stand for. */
+
 import { asString, type Scope, ToolprismError } from '@toolprism/catalog'
-import { scopeOfNames, splitNames } from '@toolprism/views'
+import { NO_TOOLS, scopeOfNames, splitNames } from '@toolprism/views'
 import type { JWTPayload } from 'jose'
 
 const BUILT_IN = 'family:'
@@ -32,5 +33,5 @@ export function scopeOfClaims({ scope, scp }: JWTPayload, mapping: ScopeMapping)
   )
   if (names.includes(EVERY_FAMILY)) return {}
   // A scope that names nothing would be every tool.
-  return names.length > 0 ? scopeOfNames([...new Set(names)]) : { exclude: ['*'] }
+  return names.length > 0 ? scopeOfNames([...new Set(names)]) : NO_TOOLS
 }

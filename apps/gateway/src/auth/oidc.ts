@@ -1,5 +1,6 @@
 /** Access tokens of an OpenID Connect issuer, as callers. */
-import { asObject, asString, digest, messageOf, ToolprismError } from '@toolprism/catalog'
+
+import { asObject, asString, type Clock, messageOf, ToolprismError } from '@toolprism/catalog'
 import type { JWTPayload, JWTVerifyGetKey } from 'jose'
 import { JOSEError, JWKSMultipleMatchingKeys, JWKSNoMatchingKey } from 'jose/errors'
 import { createRemoteJWKSet } from 'jose/jwks/remote'
@@ -7,8 +8,9 @@ import { decodeJwt } from 'jose/jwt/decode'
 import { jwtVerify } from 'jose/jwt/verify'
 import { LRUCache } from 'lru-cache'
 import type { Settings } from '../config/settings.ts'
-import type { Caller } from './authenticator.ts'
 import { readScopeMapping, type ScopeMapping, scopeOfClaims } from './oidc-scopes.ts'
+import { type Caller, personPrincipal } from './principal.ts'
+import { hashToken, type TokenVerifier, VERIFIED_MS } from './token-verifier.ts'
 
 const ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519'.split(' ')
 const CLOCK_TOLERANCE_SECONDS = 5
@@ -19,7 +21,8 @@ const DISCOVERY_LIFE_MS = 3_600_000
 
 export type OidcSettings = Pick<Settings, 'oidcIssuer' | 'oidcAudience' | 'oidcScopes' | 'publicUrl'>
 
-export class OidcIssuer {
+export class OidcVerifier implements TokenVerifier {
+  private readonly verified: LRUCache<string, Caller>
   private readonly mapping: ScopeMapping
   private readonly keySets = new LRUCache<string, JWTVerifyGetKey>({
     max: 1,
@@ -30,33 +33,49 @@ export class OidcIssuer {
   constructor(
     private readonly issuer: string,
     private readonly settings: OidcSettings,
+    private readonly clock: Clock,
   ) {
     if (!settings.oidcAudience && !settings.publicUrl) {
       const reason = 'a token must have been issued for this gateway'
       throw new ToolprismError('invalid', `--oidc-issuer needs --public-url or --oidc-audience: ${reason}.`)
     }
     this.mapping = readScopeMapping(settings.oidcScopes)
+    this.verified = new LRUCache({ max: 10_000, ttl: VERIFIED_MS, perf: clock.monotonic })
+  }
+
+  /** Any token, so that a client with an opaque one learns that it is not from this issuer. */
+  recognises(): boolean {
+    return true
   }
 
   async verify(token: string): Promise<Caller> {
+    const hash = hashToken(token)
+    let caller = this.verified.get(hash)
+    if (!caller) {
+      caller = await this.verifyJwt(token)
+      this.verified.set(hash, caller)
+    }
+    return caller
+  }
+
+  private async verifyJwt(token: string): Promise<Caller> {
     // These two need no signing key, so they are answered also while the issuer is away.
     if (claimsOf(token)?.iss !== this.issuer) throw invalidToken('it is not from the issuer of this gateway')
-    if (hasExpired(token)) throw invalidToken('it has expired')
+    if (hasExpired(token, this.clock.now())) throw invalidToken('it has expired')
 
     const { payload } = await jwtVerify(token, this.signingKey, {
       issuer: this.issuer,
       algorithms: ALGORITHMS,
       requiredClaims: ['exp', 'sub', 'aud'],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
+      currentDate: new Date(this.clock.now()),
     }).catch((error) => {
       throw error instanceof ToolprismError ? error : invalidToken(messageOf(error))
     })
     if (![payload.aud].flat().some((audience) => this.isOurs(asString(audience))))
       throw invalidToken('it was issued for another audience')
-    const subject = asString(payload.sub)
     return {
-      id: `oidc:${digest(`${this.issuer} ${subject}`, 32)}`,
-      name: `oidc:${subject}`,
+      principal: personPrincipal(this.issuer, asString(payload.sub)),
       admin: false,
       scope: scopeOfClaims(payload, this.mapping),
     }
@@ -105,8 +124,8 @@ function claimsOf(token: string): JWTPayload | undefined {
   }
 }
 
-export function hasExpired(token: string): boolean {
-  return Number(claimsOf(token)?.exp) + CLOCK_TOLERANCE_SECONDS <= Date.now() / 1000
+export function hasExpired(token: string, now: number): boolean {
+  return Number(claimsOf(token)?.exp) + CLOCK_TOLERANCE_SECONDS <= now / 1000
 }
 
 function invalidToken(reason: string): ToolprismError {

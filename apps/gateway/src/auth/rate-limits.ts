@@ -1,8 +1,8 @@
-import { parseRate, type Rate, type Source, ToolprismError } from '@toolprism/catalog'
+import { type Clock, parseRate, type Rate, type Source, ToolprismError } from '@toolprism/catalog'
 import type { Count, Store } from '@toolprism/catalog/store'
 import { LRUCache } from 'lru-cache'
 import type { Settings } from '../config/settings.ts'
-import type { Caller } from './authenticator.ts'
+import type { Caller } from './principal.ts'
 
 const HOUR_MS = 3_600_000
 const FAILED_SIGN_INS: Rate = { count: 20, windowMs: 60_000, text: '20/min' }
@@ -13,8 +13,10 @@ type Counters = Pick<Store['counters'], 'take' | 'giveBack'>
 class MemoryCounters {
   private readonly windows = new LRUCache<string, { count: number; expiresAt: number }>({ max: 20_000 })
 
+  constructor(private readonly clock: Clock) {}
+
   take(name: string, limit: number, windowMs: number): Count {
-    const now = Date.now()
+    const now = this.clock.now()
     let window = this.windows.get(name)
     if (!window || window.expiresAt <= now) {
       window = { count: 0, expiresAt: now + windowMs }
@@ -32,23 +34,28 @@ class MemoryCounters {
 }
 
 export class RateLimits {
-  private readonly memory = new MemoryCounters()
+  private readonly memory: MemoryCounters
   /** Apart, so that a flood of addresses cannot push out the counts of keys. */
-  private readonly failures = new MemoryCounters()
+  private readonly failures: MemoryCounters
 
   constructor(
     private readonly store: Pick<Store, 'counters' | 'dialect'>,
     private readonly settings: Pick<Settings, 'callRate' | 'discoveryRate'>,
-  ) {}
+    private readonly clock: Clock,
+  ) {
+    this.memory = new MemoryCounters(clock)
+    this.failures = new MemoryCounters(clock)
+  }
 
   /** A call that the source refuses costs the key nothing. */
   async admitCall(caller: Caller, source: Source): Promise<void> {
     const keyRate = parseRate(caller.rate ?? '') ?? this.settings.callRate
-    const [keyName, keyCounters] = [`key ${caller.id} ${keyRate.windowMs}`, this.countersFor(keyRate)]
+    const keyName = `key ${caller.principal.id} ${keyRate.windowMs}`
+    const keyCounters = this.countersFor(keyRate)
     const keyCount = await keyCounters.take(keyName, keyRate.count, keyRate.windowMs)
     const setting = caller.rate ? 'its --rate' : '--call-rate'
     if (!keyCount.admitted)
-      throw rateLimited(`This key's calls are limited to ${keyRate.text} (${setting}).`, keyCount)
+      throw this.rateLimited(`This key's calls are limited to ${keyRate.text} (${setting}).`, keyCount)
 
     const rate = parseRate(source.settings.rate ?? '')
     if (!rate) return
@@ -59,7 +66,7 @@ export class RateLimits {
     )
     if (count.admitted) return
     await keyCounters.giveBack(keyName, keyCount)
-    throw rateLimited(
+    throw this.rateLimited(
       `Calls to this source are limited to ${rate.text} for all keys together (its --rate).`,
       count,
     )
@@ -67,9 +74,9 @@ export class RateLimits {
 
   admitDiscovery(caller: Caller): void {
     const rate = this.settings.discoveryRate
-    const count = this.memory.take(`discovery ${caller.id}`, rate.count, rate.windowMs)
+    const count = this.memory.take(`discovery ${caller.principal.id}`, rate.count, rate.windowMs)
     if (!count.admitted)
-      throw rateLimited(
+      throw this.rateLimited(
         `This key's lists and searches are limited to ${rate.text} (--discovery-rate).`,
         count,
       )
@@ -78,18 +85,18 @@ export class RateLimits {
   /** Throws once an address has failed too often. A right key from the same address still works. */
   countFailedSignIn(address: string): void {
     const count = this.failures.take(address, FAILED_SIGN_INS.count, FAILED_SIGN_INS.windowMs)
-    if (!count.admitted) throw rateLimited('Too many sign-ins from this address have failed.', count)
+    if (!count.admitted) throw this.rateLimited('Too many sign-ins from this address have failed.', count)
   }
 
   /** Quotas must outlive the process, and replicas must share every count. */
   private countersFor(rate: Rate): Counters | MemoryCounters {
     return rate.windowMs >= HOUR_MS || this.store.dialect === 'postgres' ? this.store.counters : this.memory
   }
-}
 
-function rateLimited(reason: string, { expiresAt }: Count): ToolprismError {
-  const seconds = Math.max(1, Math.ceil((expiresAt - Date.now()) / 1000))
-  return new ToolprismError('rate_limited', `Rate limit reached. ${reason} Retry after ${seconds} s.`, {
-    retryAfterSeconds: seconds,
-  })
+  private rateLimited(reason: string, { expiresAt }: Count): ToolprismError {
+    const seconds = Math.max(1, Math.ceil((expiresAt - this.clock.now()) / 1000))
+    return new ToolprismError('rate_limited', `Rate limit reached. ${reason} Retry after ${seconds} s.`, {
+      retryAfterSeconds: seconds,
+    })
+  }
 }

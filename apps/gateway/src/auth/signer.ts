@@ -1,18 +1,22 @@
 import { randomBytes } from 'node:crypto'
+import type { Clock } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
 import type { JWTPayload } from 'jose'
 import { SignJWT } from 'jose/jwt/sign'
 import { jwtVerify } from 'jose/jwt/verify'
 
-type Purpose = 'session' | 'result'
+type TokenPurpose = 'session' | 'result'
 
 /** Signs what a client carries for us. The key is in the store, so every replica accepts it. */
 export class Signer {
   private key: Uint8Array | undefined
 
-  constructor(private readonly database: Store['database']) {}
+  constructor(
+    private readonly database: Store['database'],
+    private readonly clock: Clock,
+  ) {}
 
-  async sign(purpose: Purpose, claims: JWTPayload): Promise<string> {
+  async sign(purpose: TokenPurpose, claims: JWTPayload): Promise<string> {
     return new SignJWT(claims)
       .setProtectedHeader({ alg: 'HS256' })
       .setAudience(purpose)
@@ -20,8 +24,12 @@ export class Signer {
   }
 
   /** Undefined for a token that is forged, expired, or made for another purpose. */
-  async verify(purpose: Purpose, token: string): Promise<JWTPayload | undefined> {
-    const verified = jwtVerify(token, await this.secret(), { algorithms: ['HS256'], audience: purpose })
+  async verify(purpose: TokenPurpose, token: string): Promise<JWTPayload | undefined> {
+    const verified = jwtVerify(token, await this.secret(), {
+      algorithms: ['HS256'],
+      audience: purpose,
+      currentDate: new Date(this.clock.now()),
+    })
     return (await verified.catch(() => undefined))?.payload
   }
 

@@ -1,89 +1,101 @@
-import type { CallToolResult } from '@modelcontextprotocol/server'
-import { parseDuration, ToolprismError } from '@toolprism/catalog'
+import { type Clock, parseDuration, ToolprismError } from '@toolprism/catalog'
 import type { Outcome } from '@toolprism/catalog/store'
-import { errorResult, type ToolCall } from '@toolprism/views'
+import type { ToolCall } from '@toolprism/views'
+import PQueue from 'p-queue'
 import type { Recorder } from '../activity/recorder.ts'
 import type { RateLimits } from '../auth/rate-limits.ts'
 import type { Settings } from '../config/settings.ts'
 import type { CallContext } from '../request-context.ts'
 import { withDeadline } from '../upstream/deadline.ts'
-import { Slots } from '../upstream/slots.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
-import type { Answer, CheckedCall, Sending } from './call.ts'
-import type { HttpCalls } from './http/http-call.ts'
-import type { McpCalls } from './mcp-call.ts'
+import type { CallReply, CheckedCall, PreparedCall } from './call.ts'
 import { checkSelect } from './results/select.ts'
 
-/** A call, top to bottom: check its arguments, admit it, send it, shape the reply, record it. */
+export interface CallRunnerParts {
+  /** Has the call's kind of source prepare it. */
+  prepare(call: CheckedCall): PreparedCall
+  limits: RateLimits
+  recorder: Recorder
+  settings: Pick<Settings, 'timeout' | 'concurrency'>
+  clock: Clock
+}
+
+/** The one path of every call: check its arguments, admit it, send it, record it. */
 export class CallRunner {
-  private readonly slots = new Slots()
+  /** By source. */
+  private readonly queues = new Map<string, PQueue>()
 
-  constructor(
-    private readonly http: HttpCalls,
-    private readonly mcp: McpCalls,
-    private readonly limits: RateLimits,
-    private readonly recorder: Recorder,
-    private readonly settings: Pick<Settings, 'timeout' | 'concurrency'>,
-  ) {}
+  constructor(private readonly parts: CallRunnerParts) {}
 
-  async run(call: ToolCall, context: CallContext): Promise<CallToolResult> {
-    const startedAt = Date.now()
-    let answer: Answer
-    let outcome: Outcome
+  /** The whole reply, also when the upstream answers with a failure. Throws if there is no reply. */
+  async execute(call: ToolCall, context: CallContext): Promise<CallReply> {
+    const { prepare, limits, recorder, clock } = this.parts
+    const startedAt = clock.now()
+    const record = (outcome: Outcome, reply?: CallReply): void =>
+      recorder.called(context, {
+        name: call.tool.name,
+        family: call.tool.family,
+        given: call.arguments,
+        startedAt,
+        outcome,
+        status: reply?.status,
+        bytes: reply?.bytes ?? 0,
+      })
+
+    let reply: CallReply
     try {
-      const checked = await this.check(call, context)
-      const sending = this.prepare(checked, context)
-      await this.limits.admitCall(context.caller, checked.source)
-      answer = await this.send(sending, checked)
-      outcome = answer.result.isError ? 'upstream_error' : 'ok'
+      const checked = await checkCall(call, context)
+      const prepared = prepare(checked)
+      await limits.admitCall(context.caller, checked.source)
+      reply = await this.send(prepared, checked)
     } catch (error) {
-      answer = { result: errorResult(error), bytes: 0 }
-      outcome = call.signal.aborted ? 'cancelled' : outcomeOf(error)
+      record(call.signal.aborted ? 'cancelled' : outcomeOf(error))
+      throw error
     }
-    this.recorder.called(context, {
-      name: call.tool.name,
-      family: call.tool.family,
-      given: call.arguments,
-      startedAt,
-      outcome,
-      status: answer.status,
-      bytes: answer.bytes,
-    })
-    return answer.result
+    record(reply.isError ? 'upstream_error' : 'ok', reply)
+    return reply
   }
 
-  private async check(call: ToolCall, context: CallContext): Promise<CheckedCall> {
-    const { catalog } = context.plan.selection
-    const callable = await catalog.callable(call.tool)
-    if (call.select) checkSelect(call.select)
-    return { source: catalog.sourceOf(call.tool), callable, bound: callable.bind(call.arguments), ...call }
-  }
-
-  private prepare(call: CheckedCall, context: CallContext): Sending {
-    const { operation } = call.callable
-    if (operation.kind === 'http') return this.http.prepare(call, operation, context)
-    if (call.source.edition.kind === 'mcp') return this.mcp.prepare(call, operation.name, context)
-    throw new ToolprismError(
-      'unavailable',
-      'Nothing was sent: this tool comes from a saved tool list, which has no address. The operator can import its MCP server instead.',
-    )
-  }
-
-  private send(sending: Sending, { source, tool, signal }: CheckedCall): Promise<Answer> {
-    const { timeout, concurrency = this.settings.concurrency } = source.settings
-    const ms = parseDuration(timeout ?? '') ?? this.settings.timeout
-    const advice = tool.readOnly ? 'Try again later, or ask for less.' : WRITE_CAUTION
+  /** The timeout includes the wait for a turn. */
+  private send(prepared: PreparedCall, { source, tool, signal }: CheckedCall): Promise<CallReply> {
+    const { settings } = this.parts
+    const { timeout, concurrency = settings.concurrency } = source.settings
+    const ms = parseDuration(timeout ?? '') ?? settings.timeout
     let hadTurn = false
-    const message = (): string =>
-      hadTurn
+    const error = (): ToolprismError => {
+      const advice = tool.readOnly ? 'Try again later, or ask for less.' : WRITE_CAUTION
+      const message = hadTurn
         ? `The call timed out: no whole reply came within ${ms / 1000} s (--timeout). ${advice}`
         : `Nothing was sent: ${source.name} runs ${concurrency} calls at once (--concurrency), and no turn came within ${ms / 1000} s (--timeout). Try again later.`
-    return withDeadline({ ms, message }, signal, (deadline) =>
-      this.slots.run(source.name, concurrency, deadline, () => {
+      return new ToolprismError('upstream', message)
+    }
+    return withDeadline({ ms, error }, signal, (deadline) => {
+      const sendNow = (): Promise<CallReply> => {
         hadTurn = true
-        return sending(deadline)
-      }),
-    )
+        return prepared.send(deadline)
+      }
+      return this.queueOf(source.name, concurrency).add(sendNow, { signal: deadline })
+    })
+  }
+
+  private queueOf(source: string, concurrency: number): PQueue {
+    const queue = this.queues.get(source) ?? new PQueue({ concurrency })
+    this.queues.set(source, queue)
+    if (queue.concurrency !== concurrency) queue.concurrency = concurrency
+    return queue
+  }
+}
+
+async function checkCall(call: ToolCall, context: CallContext): Promise<CheckedCall> {
+  const { catalog } = context.plan.selection
+  const callable = await catalog.callable(call.tool)
+  if (call.select) checkSelect(call.select)
+  return {
+    context,
+    source: catalog.sourceOf(call.tool),
+    callable,
+    bound: callable.bind(call.arguments),
+    ...call,
   }
 }
 

@@ -1,16 +1,16 @@
 import type { ToolChange } from '@toolprism/catalog'
 import type { ChangeReport, SourceReport } from '../sources/changes/change-report.ts'
 import type { Invocation } from './command.ts'
-import { count, note, printable } from './output.ts'
+import { count, printable } from './output.ts'
 
 const MAX_LINES = 20
 const MAX_SOURCES = 150
 const SIGNS = { added: '+', changed: '~', removed: '-' }
 
-function some(lines: string[], most: number): string[] {
-  return lines.length <= most
+function firstLines(lines: string[], max: number): string[] {
+  return lines.length <= max
     ? lines
-    : [...lines.slice(0, most), `  … and ${lines.length - most} more (--json lists all)`]
+    : [...lines.slice(0, max), `  … and ${lines.length - max} more (--json lists all)`]
 }
 
 function changeLine({ name, change, breaking }: ToolChange): string {
@@ -23,15 +23,15 @@ function sourceLines(source: SourceReport, changes: ToolChange[], isDryRun: bool
   const shown = isDryRun || status === 'updated' ? changes : []
   return [
     `${name}: ${status}, ${count(status === 'removed' ? removed : tools, 'tool')}${detail}`,
-    ...some(
+    ...firstLines(
       shown.toSorted((a, b) => b.breaking.length - a.breaking.length).map(changeLine),
       isDryRun ? 1000 : MAX_LINES,
     ),
-    ...some(
+    ...firstLines(
       skipped.map(({ operation, reason }) => `  skipped ${operation}: ${reason}`),
       MAX_LINES,
     ),
-    ...some(
+    ...firstLines(
       warnings.map((warning) => `  warning: ${warning}`),
       5,
     ),
@@ -41,18 +41,18 @@ function sourceLines(source: SourceReport, changes: ToolChange[], isDryRun: bool
 
 /** Prints what a change did, and makes the command fail if any of its inputs did. */
 export function reportChanges(
-  { report }: Pick<Invocation<unknown>, 'report'>,
+  { report, output }: Pick<Invocation<unknown>, 'report' | 'output'>,
   change: ChangeReport,
   isDryRun = false,
 ): void {
   const { sources, failures, ignored, added, changed, removed, skipped } = change
-  for (const line of some(
+  for (const line of firstLines(
     ignored.map(({ input, reason }) => `Ignored ${input}: ${reason}`),
     5,
   ))
-    note(line)
-  for (const { input, reason } of failures) note(`error: ${input}: ${reason}`)
-  if (failures.length > 0) process.exitCode = 1
+    output.note(line)
+  for (const { input, reason } of failures) output.note(`error: ${input}: ${reason}`)
+  if (failures.length > 0) output.hasFailed = true
 
   report(change, () => {
     const bySource = new Map(sources.map(({ name }): [string, ToolChange[]] => [name, []]))
@@ -60,20 +60,17 @@ export function reportChanges(
     const notable =
       sources.length > MAX_SOURCES ? sources.filter((source) => source.skipped.length > 0) : sources
     const lines = notable.flatMap((source) => sourceLines(source, bySource.get(source.name) ?? [], isDryRun))
-    const needy = sources.filter((source) => source.advice.length > 0).length
-    if (notable !== sources && needy > 0)
-      lines.push(`${count(needy, 'source')} need a credential or an address: see "toolprism sources".`)
+    const withAdvice = sources.filter((source) => source.advice.length > 0).length
+    if (notable !== sources && withAdvice > 0)
+      lines.push(`${count(withAdvice, 'source')} need a credential or an address: see "toolprism sources".`)
 
     const entries = change.entries.map(({ name, change }) => `${name}: ${change}`)
-    lines.push(...some(entries, isDryRun ? 1000 : MAX_LINES))
+    lines.push(...firstLines(entries, isDryRun ? 1000 : MAX_LINES))
 
     const totals = `${count(added, 'tool')} added, ${changed} changed, ${removed} removed, ${skipped} skipped`
     const failed = failures.length > 0 ? `; ${count(failures.length, 'input')} failed` : ''
-    const outcome = isDryRun
-      ? 'Dry run: nothing was stored.'
-      : change.published
-        ? `Revision ${change.revision}.`
-        : 'The catalog is unchanged.'
+    let outcome = change.published ? `Revision ${change.revision}.` : 'The catalog is unchanged.'
+    if (isDryRun) outcome = 'Dry run: nothing was stored.'
     return printable([...lines, `${totals}${failed}. ${outcome}`].join('\n'))
   })
 }

@@ -1,5 +1,7 @@
 /** What all commands share: their settings, their workspace, and how they answer. */
-import { type Command, InvalidArgumentError, Option } from 'commander'
+
+import { Command, Option } from 'commander'
+import type { HostEnvironment } from '../config/host-access.ts'
 import {
   readSettings,
   SETTINGS,
@@ -8,89 +10,102 @@ import {
   type Settings,
   variableOf,
 } from '../config/settings.ts'
+import type { Gateway } from '../gateway.ts'
 import { closeWorkspace, openWorkspace, type Workspace } from '../workspace.ts'
+import type { Output } from './output.ts'
+import type { Runtime } from './runtime.ts'
 
-const EVERYWHERE: SettingName[] = ['data', 'databaseUrl']
-/** The settings that bear on a call, for the commands that make one. */
-export const CALL_SETTINGS: SettingName[] = ['timeout', 'maxReply', 'maxResult', 'maxBinary', 'logArguments']
+const COMMON_SETTINGS: SettingName[] = ['data', 'databaseUrl']
 
-const flagsOf = new WeakMap<Command, Partial<Record<SettingName, string>>>()
+export interface Invocation<Options> {
+  workspace: Workspace
+  args: string[]
+  options: Options
+  host: HostEnvironment
+  output: Output
+  /** Writes the result: as JSON under `--json`, else as the given text. */
+  report(value: unknown, text: () => string): void
+}
 
-/** Adds a subcommand that takes the data folder, and the flags of any other settings. */
-export function command(
-  parent: Command,
-  usage: string,
-  description: string,
-  settings: SettingName[] = [],
-): Command {
-  const added = parent.command(usage).description(description)
-  const flags: Partial<Record<SettingName, string>> = {}
-  flagsOf.set(added, flags)
-  for (const name of new Set([...EVERYWHERE, ...settings])) {
+/** A command that has the runtime of this run, as all its subcommands do. */
+export class CliCommand extends Command {
+  private readonly settingFlags: Partial<Record<SettingName, string>> = {}
+
+  constructor(
+    readonly runtime: Runtime,
+    readonly output: Output,
+    name?: string,
+  ) {
+    super(name)
+  }
+
+  override createCommand(name?: string): CliCommand {
+    return new CliCommand(this.runtime, this.output, name)
+  }
+
+  addSettingFlag(name: SettingName): void {
     const setting: Setting<unknown> = SETTINGS[name]
     const { flag, placeholder, fallback, help } = setting
     const notes = [placeholder && fallback && `default ${fallback}`, variableOf(setting)]
       .filter(Boolean)
       .join('; ')
     const option = new Option(`--${flag}${placeholder && ` <${placeholder}>`}`, `${help} (${notes})`)
-    added.addOption(option.helpGroup('Settings:')).on(`option:${option.name()}`, (value?: string) => {
-      flags[name] = value ?? 'true'
+    this.addOption(option.helpGroup('Settings:')).on(`option:${option.name()}`, (value?: string) => {
+      this.settingFlags[name] = value ?? 'true'
     })
   }
+
+  settings(): Settings {
+    return readSettings(this.settingFlags, this.runtime.host)
+  }
+
+  /** Runs work on a workspace that is closed afterwards. */
+  async withWorkspace(actor: string, work: (workspace: Workspace) => Promise<void>): Promise<void> {
+    const workspace = await openWorkspace(this.settings(), actor, this.runtime.clock)
+    await work(workspace).finally(() => closeWorkspace(workspace))
+  }
+
+  /** A gateway for the length of some work. It is loaded here, so that other commands start without it. */
+  async withGateway<T>(
+    workspace: Workspace,
+    work: (gateway: Gateway) => Promise<T>,
+    logLevel = 'warn',
+  ): Promise<T> {
+    const [{ Gateway }, log] = await Promise.all([import('../gateway.ts'), this.runtime.openLog(logLevel)])
+    const gateway = await Gateway.open(workspace, { log, runJob: this.runtime.runJob })
+    return work(gateway).finally(() => gateway.close())
+  }
+}
+
+/** Adds a subcommand that takes the data folder, and the flags of any other settings. */
+export function command(
+  parent: CliCommand,
+  usage: string,
+  description: string,
+  settings: SettingName[] = [],
+): CliCommand {
+  const added = parent.command(usage).description(description)
+  for (const name of new Set([...COMMON_SETTINGS, ...settings])) added.addSettingFlag(name)
   return added
 }
 
-export function settingsOf(command: Command): Settings {
-  return readSettings(flagsOf.get(command) ?? {}, process.env)
-}
-
-export interface Invocation<Options> {
-  workspace: Workspace
-  args: string[]
-  options: Options
-  /** Writes the result: as JSON under `--json`, else as the given text. */
-  report(value: unknown, text: () => string): void
-}
-
-/** Gives a command its action, on a workspace that is closed afterwards. */
+/** Gives a command its action, and the `--json` flag. */
 export function act<Options = object>(
-  command: Command,
+  command: CliCommand,
   action: (invocation: Invocation<Options>) => Promise<void>,
 ): void {
-  command.option('--json', 'answer in JSON').action(async () => {
-    const workspace = await openWorkspace(settingsOf(command), 'cli')
+  const {
+    output,
+    runtime: { host },
+  } = command
+  command.option('--json', 'answer in JSON').action(() => {
     const options = command.opts()
     const report = (value: unknown, text: () => string): void => {
-      const output = options.json ? JSON.stringify(value, null, 2) : text()
-      if (output) process.stdout.write(`${output}\n`)
+      const answer = options.json ? JSON.stringify(value, null, 2) : text()
+      if (answer) output.write(`${answer}\n`)
     }
-    try {
-      await action({ workspace, args: command.args, options: options as Options, report })
-    } finally {
-      await closeWorkspace(workspace)
-    }
+    return command.withWorkspace('cli', (workspace) =>
+      action({ workspace, args: command.args, options: options as Options, host, output, report }),
+    )
   })
-}
-
-/** For options that may be repeated, or hold several values between commas. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [
-    ...earlier,
-    ...value
-      .split(',')
-      .map((item) => item.trim())
-      .filter(Boolean),
-  ]
-}
-
-/** For options that narrow a scope. An empty value, as from an unset variable, must not leave it whole. */
-export function collectSome(value: string, earlier: string[] = []): string[] {
-  const all = collect(value, earlier)
-  if (all.length === earlier.length) throw new InvalidArgumentError('It names nothing.')
-  return all
-}
-
-/** For options that may be repeated, and whose values may hold commas. */
-export function repeatable(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value]
 }

@@ -1,4 +1,5 @@
-import { ToolprismError } from '@toolprism/catalog'
+import { groupBy, hasCode, ToolprismError } from '@toolprism/catalog'
+import type { HostEnvironment } from '../config/host-access.ts'
 import type { Log } from '../config/log.ts'
 import { hasHadSource } from '../operations/history.ts'
 import { createKey } from '../operations/keys.ts'
@@ -9,12 +10,13 @@ import type { Workspace } from '../workspace.ts'
 /** How long a new MCP source may hold up the start. One that needs longer is asked again in the background. */
 const START_TIMEOUT_MS = 10_000
 
-export async function applyConfig(workspace: Workspace, log: Log): Promise<void> {
+export async function applyConfig(workspace: Workspace, host: HostEnvironment, log: Log): Promise<void> {
   const { config, prune, timeout } = workspace.settings
   if (!config) return
-  const { applyFile } = await import('../sources/catalog-file/apply.ts')
+  const { applyCatalog, readCatalogFile } = await import('../sources/catalog-file/apply.ts')
   const settings = { ...workspace.settings, timeout: Math.min(timeout, START_TIMEOUT_MS) }
-  const report = await applyFile({ ...workspace, settings }, config, { prune, isStart: true })
+  const file = await readCatalogFile(workspace, config, host)
+  const report = await applyCatalog({ ...workspace, settings }, file, host, { prune, isStart: true })
   const { revision, added, changed, removed, sources, entries, failures, ignored } = report
   log.info({ file: config, revision, added, changed, removed }, 'catalog file applied')
   // Nobody watches a start, and what it replaces may have been made in the console.
@@ -22,15 +24,13 @@ export async function applyConfig(workspace: Workspace, log: Log): Promise<void>
     ...sources.map(({ name, status }) => ({ input: name, reason: status })),
     ...entries.map(({ name, change }) => ({ input: name, reason: change })),
   ].filter(({ reason }) => reason !== 'added' && reason !== 'unchanged')
-  const byCause = new Map<string, string[]>()
-  for (const { input, reason } of [...failures, ...replaced, ...ignored])
-    if (!byCause.get(reason)?.push(input)) byCause.set(reason, [input])
-  for (const [cause, subjects] of byCause) log.warn({ subjects, cause }, 'catalog file')
+  for (const [cause, problems] of groupBy([...failures, ...replaced, ...ignored], ({ reason }) => reason))
+    log.warn({ subjects: problems.map(({ input }) => input), cause }, 'catalog file')
 }
 
 export async function addStarterIfNew(workspace: Workspace): Promise<void> {
   if (workspace.settings.noStarter || (await hasHadSource(workspace))) return
-  const [failure] = (await importSources(workspace, await starterInputs())).failures
+  const [failure] = (await importSources(workspace, await starterInputs(), 'denied')).failures
   if (failure)
     throw new ToolprismError(
       'invalid',
@@ -44,7 +44,7 @@ export async function makeFirstKey(workspace: Workspace): Promise<string | undef
   try {
     return (await createKey(workspace, { name: 'admin', admin: true })).key
   } catch (error) {
-    if (error instanceof ToolprismError && error.code === 'conflict') return undefined
+    if (hasCode(error, 'conflict')) return undefined
     throw error
   }
 }

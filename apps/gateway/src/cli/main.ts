@@ -1,51 +1,42 @@
 #!/usr/bin/env node
-import { ToolprismError } from '@toolprism/catalog'
-import { Command } from 'commander'
-import { packageVersion } from '../config/package-files.ts'
-import { addActivityCommands } from './commands/activity-commands.ts'
-import { addCatalogFileCommands } from './commands/catalog-file-commands.ts'
-import { addClientCommands } from './commands/client-commands.ts'
-import { addImportCommand } from './commands/import-command.ts'
-import { addKeyCommands } from './commands/key-commands.ts'
-import { addOwnerCommands } from './commands/owner-commands.ts'
-import { addSecretCommands } from './commands/secret-commands.ts'
-import { addServeCommand } from './commands/serve-command.ts'
-import { addSourceCommands } from './commands/source-commands.ts'
-import { addToolCommands } from './commands/tool-commands.ts'
-import { note } from './output.ts'
+import { homedir } from 'node:os'
+import { systemClock } from '@toolprism/catalog'
+import { runJobInThread } from '../sources/background/import-jobs.ts'
+/** The entry of the `toolprism` command: it runs the command line on the real process. */
+import { runCli } from './run.ts'
 
-const program = new Command('toolprism')
-  .description('One catalog of API endpoints, many MCP views of it.')
-  .version(packageVersion())
-  .helpCommand(false)
+const PARENT_CHECK_MS = 250
 
-program.commandsGroup('Serving:')
-addServeCommand(program)
-addClientCommands(program)
-
-program.commandsGroup('Sources:')
-addImportCommand(program)
-addSourceCommands(program)
-addSecretCommands(program)
-addCatalogFileCommands(program)
-
-program.commandsGroup('Tools:')
-addToolCommands(program)
-addOwnerCommands(program)
-
-program.commandsGroup('Hosting:')
-addKeyCommands(program)
-addActivityCommands(program)
+/** Resolves with the reason to stop. Later signals change nothing: npm and a terminal each pass on the same Ctrl-C. */
+function stopSignal(): Promise<string> {
+  return new Promise((resolve) => {
+    process.on('SIGTERM', resolve).on('SIGINT', resolve)
+    // `npm start` passes SIGTERM only to its shell, and Debian's then ends without passing it on.
+    const { env, ppid } = process
+    if (env.npm_package_name === 'toolprism' && env.npm_lifecycle_event === 'start')
+      setInterval(() => process.ppid !== ppid && resolve('npm ended'), PARENT_CHECK_MS).unref()
+  })
+}
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error
 })
 
-try {
-  await program.parseAsync()
-} catch (error) {
-  if (!(error instanceof ToolprismError)) throw error
-  note(`error: ${error.message}`)
-  process.exitCode = 1
-}
+process.exitCode = await runCli({
+  args: process.argv.slice(2),
+  host: { env: process.env, cwd: process.cwd(), home: homedir() },
+  // Node opens stdin at first use, and most commands do not need it.
+  get stdin() {
+    return process.stdin
+  },
+  stdout: process.stdout,
+  stderr: process.stderr,
+  clock: systemClock,
+  runJob: runJobInThread,
+  async openLog(level) {
+    const { createLog, batchedStderr } = await import('../config/log.ts')
+    return createLog(level, batchedStderr())
+  },
+  stopSignal,
+})

@@ -1,11 +1,8 @@
 /** Text for a terminal. Whatever came from a document or an upstream loses its control characters. */
+import type { Runtime } from './runtime.ts'
 
 export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, '')
-}
-
-export function note(text: string): void {
-  process.stderr.write(`${printable(text)}\n`)
 }
 
 export function count(amount: number, noun: string): string {
@@ -18,17 +15,13 @@ export function shortTime(iso: string | null): string {
 
 type Cell = string | number | null | undefined
 
-/** Columns as wide as their content, numbers to the right. With no rows, `empty` goes to stderr instead. */
-export function table(headings: string[], rows: Cell[][], empty: string): string {
-  if (rows.length === 0) {
-    note(empty)
-    return ''
-  }
-  const textOf = (cell: Cell): string =>
+/** Columns as wide as their content, numbers to the right. */
+function formatTable(headings: string[], rows: Cell[][]): string {
+  const cellText = (cell: Cell): string =>
     typeof cell === 'number' ? cell.toLocaleString('en-US') : printable(cell ?? '').replace(/\s+/g, ' ')
-  const lines = [headings, ...rows.map((row) => row.map(textOf))]
+  const lines = [headings, ...rows.map((row) => row.map(cellText))]
   const widths = headings.map((_, column) =>
-    lines.reduce((most, line) => Math.max(most, line[column]?.length ?? 0), 0),
+    lines.reduce((max, line) => Math.max(max, line[column]?.length ?? 0), 0),
   )
   const pad = (text: string, column: number): string =>
     typeof rows[0]?.[column] === 'number'
@@ -37,21 +30,51 @@ export function table(headings: string[], rows: Cell[][], empty: string): string
   return lines.map((line) => line.map(pad).join('  ').trimEnd()).join('\n')
 }
 
-const QUIET_MS = 1000
+const PROGRESS_LINE_MS = 1000
+const CLEAR_LINE = '\r\x1b[K'
 
-/** One line that is rewritten on a terminal, and a line a second elsewhere. Short work shows nothing. */
-export function progress(): { show(done: number, total: number, label: string): void; end(): void } {
-  const { stderr } = process
-  let shownAt = Date.now()
-  return {
-    show(done, total, label) {
-      const line = printable(`[${done + 1}/${total}] ${label}`)
-      if (stderr.isTTY) stderr.write(`\r\x1b[K${line.slice(0, stderr.columns - 1)}`)
-      else if (Date.now() - shownAt >= QUIET_MS) {
-        shownAt = Date.now()
-        note(line)
-      }
-    },
-    end: () => stderr.isTTY && stderr.write('\r\x1b[K'),
+/** Results go to stdout, and everything else to stderr. */
+export class Output {
+  /** Set by a command that ends in order, but must exit with a failure. */
+  hasFailed = false
+
+  constructor(private readonly runtime: Pick<Runtime, 'stdout' | 'stderr' | 'clock'>) {}
+
+  get isTerminal(): boolean {
+    return this.runtime.stdout.isTTY === true
+  }
+
+  write(text: string): void {
+    this.runtime.stdout.write(text)
+  }
+
+  note(text: string): void {
+    this.runtime.stderr.write(`${printable(text)}\n`)
+  }
+
+  /** The text of a table. With no rows, `empty` is noted instead. */
+  table(headings: string[], rows: Cell[][], empty: string): string {
+    if (rows.length > 0) return formatTable(headings, rows)
+    this.note(empty)
+    return ''
+  }
+
+  /** One line that is rewritten on a terminal, and a line a second elsewhere. Short work shows nothing. */
+  progress(): { show(done: number, total: number, label: string): void; end(): void } {
+    const { stderr, clock } = this.runtime
+    let shownAt = clock.now()
+    return {
+      show: (done, total, label) => {
+        const line = printable(`[${done + 1}/${total}] ${label}`)
+        if (stderr.isTTY) stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns ?? 0) - 1))
+        else if (clock.now() - shownAt >= PROGRESS_LINE_MS) {
+          shownAt = clock.now()
+          this.note(line)
+        }
+      },
+      end: () => {
+        if (stderr.isTTY) stderr.write(CLEAR_LINE)
+      },
+    }
   }
 }

@@ -1,14 +1,15 @@
 /** The flags that set a source's own settings, for `import` and `configure`. */
+
 import { mapValues, type SourceSettings, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
-import type { Command } from 'commander'
-import { collect, repeatable } from './command.ts'
+import type { CliCommand } from './command.ts'
+import { collect, repeatable } from './options.ts'
 
 export type SourceOptions = Omit<SourceSettings, 'headers' | 'serverVariables' | 'names'> & {
   header?: string[]
   serverVariable?: string[]
 }
 
-export function addSourceOptions(command: Command): Command {
+export function addSourceOptions(command: CliCommand): CliCommand {
   return command
     .option('--base-url <url>', 'replace every server in the document, base path included')
     .option('--server-variable <name=value>', "set one of the document's server variables", repeatable)

@@ -4,9 +4,9 @@ import {
   asString,
   decodeText,
   didYouMean,
-  messageOf,
   parseDocument,
   ToolprismError,
+  throwWithPrefix,
 } from '@toolprism/catalog'
 import { CLIENT_PROFILES, type ClientProfile, clientProfileSchema } from '@toolprism/views'
 import { parseInput } from './parse-input.ts'
@@ -16,12 +16,9 @@ const BUILT_IN = CLIENT_PROFILES.map(({ name }) => name)
 /** The operator's profiles come first. One with the name of a built-in profile changes that one. */
 export async function loadProfiles(file: string | undefined): Promise<readonly ClientProfile[]> {
   if (!file) return CLIENT_PROFILES
-  let given: Map<string, ClientProfile>
-  try {
-    given = profilesIn(parseDocument(decodeText(await readFile(file)), file))
-  } catch (error) {
-    throw new ToolprismError('invalid', `${file} (--client-profiles): ${messageOf(error)}`)
-  }
+  const given = await readFile(file)
+    .then((bytes) => profilesIn(parseDocument(decodeText(bytes), file)))
+    .catch((error) => throwWithPrefix(`${file} (--client-profiles):`, error))
   return [
     ...[...given.values()].filter(({ name }) => !BUILT_IN.includes(name)),
     ...CLIENT_PROFILES.map((profile) => ({ ...profile, ...given.get(profile.name) })),
@@ -30,15 +27,19 @@ export async function loadProfiles(file: string | undefined): Promise<readonly C
 
 function profilesIn(document: unknown): Map<string, ClientProfile> {
   if (!Array.isArray(document))
-    throw new Error('must be a list of profiles, such as [{"name": "gemini", "maxTools": 100}].')
+    throw new ToolprismError(
+      'invalid',
+      'must be a list of profiles, such as [{"name": "gemini", "maxTools": 100}].',
+    )
   const profiles = new Map<string, ClientProfile>()
   for (const [index, entry] of document.entries()) {
     const label = asString(asObject(entry).name) || `profile ${index + 1}`
     const profile = parseInput(clientProfileSchema, entry, label)
     const { name, userAgent, clientName } = profile
-    if (profiles.has(name)) throw new Error(`the profile ${name} is there twice.`)
+    if (profiles.has(name)) throw new ToolprismError('invalid', `the profile ${name} is there twice.`)
     if (!userAgent && !clientName && !BUILT_IN.includes(name))
-      throw new Error(
+      throw new ToolprismError(
+        'invalid',
         `the new profile ${name} needs a userAgent or a clientName.${didYouMean(name, BUILT_IN)}`,
       )
     profiles.set(name, profile)

@@ -1,11 +1,12 @@
-/** The files that ship beside the code. The build puts all code directly into `dist/`. */
-import { readFileSync } from 'node:fs'
+/** What ships beside the code. */
 import { fileURLToPath } from 'node:url'
+import { version } from '../../../../package.json'
+
+/** The build puts all code directly into `dist/`. Tests load this file where it is. */
+const PACKAGE_ROOT = new URL(import.meta.url.endsWith('.ts') ? '../../../../' : '../', import.meta.url)
+
+export const VERSION: string = version
 
 export function packageFile(path: string): string {
-  return fileURLToPath(new URL(`../${path}`, import.meta.url))
-}
-
-export function packageVersion(): string {
-  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version
+  return fileURLToPath(new URL(path, PACKAGE_ROOT))
 }

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { readSettings, SETTINGS } from './settings.ts'
 
+const hostWith = (env) => ({ env, cwd: '/project', home: '/home' })
+
 test('a flag comes before its variable, and that before the default', () => {
   const env = {
     TOOLPRISM_PORT: '1',
@@ -9,7 +11,7 @@ test('a flag comes before its variable, and that before the default', () => {
     TOOLPRISM_NO_AUTH: 'false',
     TOOLPRISM_HOST: '',
   }
-  expect(readSettings({ port: '2' }, env)).toMatchObject({
+  expect(readSettings({ port: '2' }, hostWith(env))).toMatchObject({
     port: 2,
     maxReply: 2 ** 21,
     noAuth: false,
@@ -18,8 +20,8 @@ test('a flag comes before its variable, and that before the default', () => {
 })
 
 test('a wrong value is blamed on where it came from', () => {
-  expect(() => readSettings({ timeout: '30' }, {})).toThrow('--timeout must be a duration')
-  expect(() => readSettings({}, { TOOLPRISM_CALL_RATE: '5/week' })).toThrow(
+  expect(() => readSettings({ timeout: '30' }, hostWith({}))).toThrow('--timeout must be a duration')
+  expect(() => readSettings({}, hostWith({ TOOLPRISM_CALL_RATE: '5/week' }))).toThrow(
     'TOOLPRISM_CALL_RATE must be a rate',
   )
 })

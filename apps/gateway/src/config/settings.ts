@@ -1,55 +1,56 @@
 /** Every setting, once. Its flag, its `TOOLPRISM_*` variable and its help all come from this table. */
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { httpUrlSchema, parseDuration, parseRate, parseSize, ToolprismError } from '@toolprism/catalog'
 
-interface Kind<T> {
+import { join } from 'node:path'
+import { httpUrlSchema, parseDuration, parseRate, parseSize, ToolprismError } from '@toolprism/catalog'
+import { z } from 'zod'
+import { type HostEnvironment, resolvePath } from './host-access.ts'
+
+interface ValueType<T> {
   /** Empty for a switch. */
   placeholder: string
   expected: string
-  parse(text: string): T | undefined
+  parse(text: string, host: HostEnvironment): T | undefined
 }
 
-export interface Setting<T> extends Kind<T> {
+export interface Setting<T> extends ValueType<T> {
   flag: string
   fallback: string | undefined
   help: string
 }
 
-const kind = <T>(placeholder: string, expected: string, parse: Kind<T>['parse']): Kind<T> => ({
+const valueType = <T>(placeholder: string, expected: string, parse: ValueType<T>['parse']): ValueType<T> => ({
   placeholder,
   expected,
   parse,
 })
-const whole = (least: number, most: number): Kind<number> =>
-  kind('number', `a whole number from ${least} to ${most}`, (text) =>
-    /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined,
+const integer = (min: number, max: number): ValueType<number> =>
+  valueType('number', `a whole number from ${min} to ${max}`, (text) =>
+    /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined,
   )
-const text = (placeholder: string): Kind<string> => kind(placeholder, 'some text', (value) => value)
-const list = (placeholder: string): Kind<string[]> =>
-  kind(placeholder, 'a list', (value) => value.split(/[\s,]+/).filter(Boolean))
-const matching = (placeholder: string, expected: string, pattern: RegExp): Kind<string> =>
-  kind(placeholder, expected, (value) => (pattern.test(value) ? value : undefined))
-const path = kind('path', 'a path', (value) => resolve(value.replace(/^~(?=$|[/\\])/, homedir())))
-const size = (least = 1): Kind<number> =>
-  kind('size', `a size such as 20000, 64KB or 8MB, of at least ${least} bytes`, (value) =>
-    (parseSize(value) ?? 0) >= least ? parseSize(value) : undefined,
+const text = (placeholder: string): ValueType<string> => valueType(placeholder, 'some text', (value) => value)
+const list = (placeholder: string): ValueType<string[]> =>
+  valueType(placeholder, 'a list', (value) => value.split(/[\s,]+/).filter(Boolean))
+const matching = (placeholder: string, expected: string, pattern: RegExp): ValueType<string> =>
+  valueType(placeholder, expected, (value) => (pattern.test(value) ? value : undefined))
+const path = valueType('path', 'a path', resolvePath)
+const size = (min = 1): ValueType<number> =>
+  valueType('size', `a size such as 20000, 64KB or 8MB, of at least ${min} bytes`, (value) =>
+    (parseSize(value) ?? 0) >= min ? parseSize(value) : undefined,
   )
-const duration = kind('duration', 'a duration such as 500ms, 30s, 10min or 30d', parseDuration)
-const durationOrZero = kind('duration', `0 or ${duration.expected}`, (value) =>
+const duration = valueType('duration', 'a duration such as 500ms, 30s, 10min or 30d', parseDuration)
+const durationOrZero = valueType('duration', `0 or ${duration.expected}`, (value) =>
   value === '0' ? 0 : parseDuration(value),
 )
-const rate = kind('rate', 'a rate such as 10/s, 100/min, 1000/hour or 5000/day', parseRate)
-const url = kind('url', 'an http or https URL', (value) =>
+const rate = valueType('rate', 'a rate such as 10/s, 100/min, 1000/hour or 5000/day', parseRate)
+const url = valueType('url', 'an http or https URL', (value) =>
   httpUrlSchema.safeParse(value).data?.replace(/\/+$/, ''),
 )
-const on = kind('', 'true or false', (value) =>
-  /^(1|true|yes|on)$/i.test(value) ? true : /^(0|false|no|off)$/i.test(value) ? false : undefined,
-)
+const booleanText = z.stringbool({ truthy: ['1', 'true', 'yes', 'on'], falsy: ['0', 'false', 'no', 'off'] })
+const on = valueType('', 'true or false', (value) => booleanText.safeParse(value).data)
 
-function setting<T>(flag: string, of: Kind<T>, fallback: string, help: string): Setting<T>
-function setting<T>(flag: string, of: Kind<T>, fallback: undefined, help: string): Setting<T | undefined>
-function setting<T>(flag: string, of: Kind<T>, fallback: string | undefined, help: string): Setting<T> {
+function setting<T>(flag: string, of: ValueType<T>, fallback: string, help: string): Setting<T>
+function setting<T>(flag: string, of: ValueType<T>, fallback: undefined, help: string): Setting<T | undefined>
+function setting<T>(flag: string, of: ValueType<T>, fallback: string | undefined, help: string): Setting<T> {
   return { flag, ...of, fallback, help }
 }
 
@@ -62,7 +63,7 @@ export const SETTINGS = {
   databaseUrl: setting('database-url', postgres, undefined, 'use PostgreSQL instead of SQLite'),
 
   host: setting('host', text('address'), '127.0.0.1', 'the address to listen on'),
-  port: setting('port', whole(0, 65_535), '8787', 'the port to listen on'),
+  port: setting('port', integer(0, 65_535), '8787', 'the port to listen on'),
   noAuth: toggle('no-auth', 'serve without keys; refused off loopback'),
   noStarter: toggle('no-starter', 'leave a new catalog empty'),
   config: setting('config', path, undefined, 'a catalog file to apply at start'),
@@ -74,7 +75,7 @@ export const SETTINGS = {
   drain: setting('drain', durationOrZero, '0', 'how long to serve after a stop signal, with /readyz failing'),
   oidcIssuer: setting(
     'oidc-issuer',
-    { ...url, parse: (value) => url.parse(value) && value },
+    { ...url, parse: (value, host) => url.parse(value, host) && value },
     undefined,
     "accept this issuer's JWTs too",
   ),
@@ -95,18 +96,18 @@ export const SETTINGS = {
   logLevel: setting('log-level', level, 'info', 'the least level that is logged'),
   logArguments: toggle('log-arguments', "keep each call's arguments in the call log"),
   retention: setting('retention', duration, '30d', 'how long the call log is kept'),
-  history: setting('history', whole(2, 1000), '20', 'how many revisions are kept'),
+  history: setting('history', integer(2, 1000), '20', 'how many revisions are kept'),
 
   maxDocument: setting('max-document', size(), '128MB', 'the largest document'),
   maxRequest: setting('max-request', size(), '8MB', 'the largest request to the gateway'),
-  maxDepth: setting('max-depth', whole(8, 500), '128', 'the deepest nesting in a request'),
-  maxQuery: setting('max-query', whole(1, 100_000), '2000', 'the most characters in a search query'),
+  maxDepth: setting('max-depth', integer(8, 500), '128', 'the deepest nesting in a request'),
+  maxQuery: setting('max-query', integer(1, 100_000), '2000', 'the most characters in a search query'),
   maxReply: setting('max-reply', size(), '32MB', 'the largest upstream reply, after decompression'),
   maxResult: setting('max-result', size(1000), '20000', 'the longest text result shown to a model'),
   maxBinary: setting('max-binary', size(), '4MB', 'the largest image or file put into a result'),
   timeout: setting('timeout', duration, '30s', 'how long a call may take'),
   mcpIdle: setting('mcp-idle', duration, '5min', 'how long an unused connection to an MCP source stays open'),
-  concurrency: setting('concurrency', whole(1, 100_000), '64', 'calls running at once per source'),
+  concurrency: setting('concurrency', integer(1, 100_000), '64', 'calls running at once per source'),
   callRate: setting('call-rate', rate, '600/min', 'upstream calls per key'),
   discoveryRate: setting('discovery-rate', rate, '6000/min', 'lists and searches per key'),
   pageCache: setting('page-cache', size(), '128MB', 'memory for serialised pages'),
@@ -126,16 +127,23 @@ export function variableOf({ flag }: Setting<unknown>): string {
 }
 
 /** A flag comes before its variable, and that before the default. */
-export function readSettings(flags: Partial<Record<SettingName, string>>, env: NodeJS.ProcessEnv): Settings {
+export function readSettings(flags: Partial<Record<SettingName, string>>, host: HostEnvironment): Settings {
+  const { env } = host
   const entries = Object.entries<Setting<unknown>>(SETTINGS).map(([name, definition]) => {
     const flag = flags[name as SettingName]
     const given = flag ?? (env[variableOf(definition)]?.trim() || definition.fallback)
-    const value = given === undefined ? undefined : definition.parse(given)
+    const value = given === undefined ? undefined : definition.parse(given, host)
     if (given !== undefined && value === undefined) {
-      const origin = flag === undefined ? variableOf(definition) : `--${definition.flag}`
-      throw new ToolprismError('invalid', `${origin} must be ${definition.expected}.`)
+      const givenAs = flag === undefined ? variableOf(definition) : `--${definition.flag}`
+      throw new ToolprismError('invalid', `${givenAs} must be ${definition.expected}.`)
     }
     return [name, value]
   })
   return { ...Object.fromEntries(entries), masterKey: env.TOOLPRISM_MASTER_KEY?.trim() || undefined }
+}
+
+/** The URL of a gateway that listens on an address, for a client on the same machine. */
+export function listeningUrl(address: string, port: number): string {
+  if (address === '0.0.0.0' || address === '::') return `http://localhost:${port}`
+  return address.includes(':') ? `http://[${address}]:${port}` : `http://${address}:${port}`
 }

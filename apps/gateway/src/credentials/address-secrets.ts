@@ -2,30 +2,25 @@
  * Some services take their token as a part of an address. That is stored as it was given, and shown
  * as a catalog file would write it: with a variable in the token's place.
  */
+
 import { mapValues, type Source, type SourceSettings } from '@toolprism/catalog'
-import { escaped, variableFor } from '../sources/catalog-file/variables.ts'
+import { escapeVariables, variableFor } from '../config/variables.ts'
+import { isSecretName, looksRandom } from './detect-secrets.ts'
 import { spellingsOf } from './redact.ts'
-import { isSecretName } from './secret-content.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
-
-const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i
-
-export function looksRandom(text: string): boolean {
-  const isMixed = (run: string): boolean => /\d/.test(run) && /[a-z]/i.test(run)
-  const isBase64 = text.length >= 24 && [/\d/, /[a-z]/, /[A-Z]/].every((kind) => kind.test(text))
-  return isBase64 || UUID.test(text) || (text.match(/[a-z\d]{16,}/gi) ?? []).some(isMixed)
-}
 
 /** A document's path is left alone: what looks random there is mostly a commit or a hash. */
 function maskedUrl(source: string, written: string, kind: 'url' | 'mcp' | 'baseUrl'): string {
   const [, host = '', path = '', query = ''] = /^(\w+:\/\/[^/?#]*)?([^?#]*)(.*)$/s.exec(written) ?? []
   const isPlain = (text: string): boolean => !/(?<!\$)\$\{/.test(text)
   let count = 0
+  const nextPathVariable = (): string => {
+    count++
+    return variableFor(source, count === 1 ? 'path_token' : `path_token${count}`)
+  }
   const hideStep = (step: string): string =>
-    kind !== 'url' && isPlain(step) && looksRandom(step)
-      ? variableFor(source, `path_token${count++ > 0 ? count : ''}`)
-      : step
+    kind !== 'url' && isPlain(step) && looksRandom(step) ? nextPathVariable() : step
   const hidePair = (pair: string, name: string, value: string): string =>
     isPlain(value) && (isSecretName(name) || looksRandom(value))
       ? `${name}=${variableFor(source, name)}`
@@ -36,7 +31,7 @@ function maskedUrl(source: string, written: string, kind: 'url' | 'mcp' | 'baseU
 /** Undefined for a source that is not read from a URL. */
 export function maskedLocation({ name, location }: Pick<Source, 'name' | 'location'>): string | undefined {
   return 'url' in location
-    ? maskedUrl(name, location.written ?? escaped(location.url), location.type)
+    ? maskedUrl(name, location.written ?? escapeVariables(location.url), location.type)
     : undefined
 }
 
@@ -45,9 +40,9 @@ export function maskedSettings({
   settings: { baseUrl, serverVariables },
 }: Pick<Source, 'name' | 'settings'>): Pick<SourceSettings, 'baseUrl' | 'serverVariables'> {
   const hide = (value: string, name: string): string =>
-    isSecretName(name) || looksRandom(value) ? variableFor(source, name) : escaped(value)
+    isSecretName(name) || looksRandom(value) ? variableFor(source, name) : escapeVariables(value)
   return {
-    ...(baseUrl && { baseUrl: maskedUrl(source, escaped(baseUrl), 'baseUrl') }),
+    ...(baseUrl && { baseUrl: maskedUrl(source, escapeVariables(baseUrl), 'baseUrl') }),
     ...(serverVariables && { serverVariables: mapValues(serverVariables, hide) }),
   }
 }
@@ -68,7 +63,7 @@ export function storedAddresses(source: Addressed): Map<string, string> {
 export function addressSpellings(source: Addressed): string[] {
   const partsOf = (address: string): string[] => address.replace(/^\w+:\/\/[^/?#]*/, '').split(/[/?&=#]/)
   const secrets = [...storedAddresses(source)].flatMap(([shown, stored]) =>
-    partsOf(escaped(stored)).filter((part) => !partsOf(shown).includes(part)),
+    partsOf(escapeVariables(stored)).filter((part) => !partsOf(shown).includes(part)),
   )
   return spellingsOf(secrets)
 }

@@ -1,28 +1,11 @@
-/** Takes the secrets out of how an MCP server is reached, so that the catalog and its export hold none. */
-import { httpUrlSchema } from '@toolprism/catalog'
+/** Takes the secrets out of a source's address, command and headers, so that the catalog and its export hold none. */
+import { httpUrlSchema, type ServerLocation, type SourceSettings } from '@toolprism/catalog'
 import { parseInput } from '../config/parse-input.ts'
-import type { ServerLocation } from '../mcp-client/server-target.ts'
-import { looksRandom } from './address-secrets.ts'
-import { isSecretName } from './secret-content.ts'
-
-const SECRET_FLAG = /(key|token|secret|passw(or)?d|credentials?|authorization|[-_]pat)$/i
+import { isSecretFlag, isSecretName, isSecretValue } from './detect-secrets.ts'
 
 export interface LocationWithSecrets {
   location: ServerLocation
   secrets: Record<string, string>
-}
-
-/** Whether a value gives itself away, whatever its name: an authorisation, a URL with a secret, or a long token. */
-export function isSecretValue(value: string): boolean {
-  if (/\b(Bearer|Basic) +[\w.~+/=-]{8}|:\/\/[^/\s@]*:[^/\s@]+@/.test(value)) return true
-  if (URL.canParse(value)) return holdsToken(new URL(value))
-  return /^[\w-]+$/.test(value) && value.split(/[-_]/).some((run) => /^(?=.*\d)(?=.*[a-z]).{20}/i.test(run))
-}
-
-/** A command such as `mcp-remote` is given a server's URL. A commit in a package's URL is no token. */
-function holdsToken({ protocol, pathname, searchParams }: URL): boolean {
-  const steps = protocol.startsWith('http') ? pathname.replace(/\b[\da-f]{40}\b/g, '').split('/') : []
-  return [...searchParams.keys()].some(isSecretName) || steps.some(looksRandom)
 }
 
 export function mcpLocation(address: string): LocationWithSecrets {
@@ -43,12 +26,14 @@ export function commandLocation(given: {
   env: Record<string, string>
 }): LocationWithSecrets {
   const secrets: Record<string, string> = {}
-  const plain = Object.entries(given.env).filter(([name, value]) => {
+  const plain: [string, string][] = []
+  for (const [name, value] of Object.entries(given.env)) {
     const isSecret = value.trim() !== '' && (isSecretName(name) || isSecretValue(value))
     if (isSecret) secrets[`env:${name}`] = value
-    return !isSecret
-  })
-  const moved = (value: string, label: string): string => {
+    else plain.push([name, value])
+  }
+
+  const moveToVariable = (value: string, label: string): string => {
     if (value.includes('${')) return value
     let name = `ARG_${label.replace(/^-+/, '').replace(/\W/g, '_').toUpperCase()}`
     while (`env:${name}` in secrets) name += '_'
@@ -57,11 +42,41 @@ export function commandLocation(given: {
   }
   const args = given.args.map((arg, index) => {
     const before = given.args[index - 1] ?? ''
-    if (/^--?[\w-]+$/.test(before) && SECRET_FLAG.test(before) && /^[^-]/.test(arg)) return moved(arg, before)
+    const followsSecretFlag = /^--?[\w-]+$/.test(before) && isSecretFlag(before)
+    if (followsSecretFlag && /^[^-]/.test(arg)) return moveToVariable(arg, before)
+    // Such as `--token=abc` or `Authorization: abc`.
     const [, name = '', sign, value = ''] = /^([\w-]+)(=|: *(?!\/\/))(\S.*)$/.exec(arg) ?? []
-    if (value && (SECRET_FLAG.test(name) || isSecretValue(value))) return name + sign + moved(value, name)
-    return isSecretValue(arg) ? moved(arg, String(index + 1)) : arg
+    if (value && (isSecretFlag(name) || isSecretValue(value)))
+      return name + sign + moveToVariable(value, name)
+    return isSecretValue(arg) ? moveToVariable(arg, String(index + 1)) : arg
   })
   const env = plain.length > 0 ? { env: Object.fromEntries(plain) } : {}
   return { location: { type: 'command', command: given.command, args, cwd: given.cwd, ...env }, secrets }
+}
+
+/** Headers that look like credentials become secrets. The others stay among the settings. */
+export function splitSecrets(given: SourceSettings): {
+  settings: SourceSettings
+  secrets: Record<string, string>
+} {
+  const headers = Object.entries(given.headers ?? {})
+  const isSecret = ([name, value]: [string, string]): boolean => isSecretName(name) || isSecretValue(value)
+  const plain = headers.filter((header) => !isSecret(header))
+  return {
+    settings: { ...given, headers: plain.length > 0 ? Object.fromEntries(plain) : undefined },
+    secrets: Object.fromEntries(headers.filter(isSecret).map(([name, value]) => [`header:${name}`, value])),
+  }
+}
+
+/** A file may hold a credential that was never filled in. A bare `Bearer` is such a one too. */
+export function withoutEmpty(secrets: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(secrets).filter(([, value]) => !/^(Bearer)?\s*$/.test(value)))
+}
+
+/** The names and values of the schemes that are headers. */
+export function headersAmong(secrets: Record<string, string> = {}): Record<string, string> {
+  const headers = Object.entries(secrets).filter(([scheme]) => scheme.startsWith('header:'))
+  return Object.fromEntries(
+    headers.map(([scheme, value]) => [scheme.slice('header:'.length).toLowerCase(), value]),
+  )
 }

@@ -1,14 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { asObject, asString, percentEncode, shorten, ToolprismError } from '@toolprism/catalog'
+import { asObject, asString, type Clock, percentEncode, shorten, ToolprismError } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
-import { withDeadline } from '../upstream/deadline.ts'
+import { type Deadline, withDeadline } from '../upstream/deadline.ts'
 import type { AllowedPrivateHosts } from '../upstream/private-hosts.ts'
 import type { HttpResponse, Upstream } from '../upstream/upstream.ts'
 import type { OAuthGrant, OpenSecret, Vault } from './vault.ts'
 
-const REQUEST_LIMIT = { ms: 15_000, message: 'The OAuth token endpoint did not answer within 15 s.' }
+const REQUEST_DEADLINE: Deadline = {
+  ms: 15_000,
+  error: () => new ToolprismError('upstream', 'The OAuth token endpoint did not answer within 15 s.'),
+}
 const REPLY_LIMIT = { bytes: 2 ** 20, what: 'The token reply', flag: 'fixed' }
-const LEASE_MS = REQUEST_LIMIT.ms + 5000
+const LEASE_MS = REQUEST_DEADLINE.ms + 5000
 const DEFAULT_LIFE_SECONDS = 3600
 
 /**
@@ -22,11 +24,12 @@ export class OAuthTokens {
     private readonly vault: Vault,
     private readonly counters: Store['counters'],
     private readonly upstream: Upstream,
+    private readonly clock: Clock,
   ) {}
 
   /** The grant with a live token. `refused` is a token that the API would not take. */
   async live(secret: OpenSecret, privateHosts: AllowedPrivateHosts, refused?: string): Promise<OAuthGrant> {
-    if (isLive(secret.grant, refused)) return secret.grant
+    if (this.isLive(secret.grant, refused)) return secret.grant
     const name = `oauth ${JSON.stringify([secret.source, secret.scheme, secret.principalId])}`
     const renewal =
       this.renewing.get(name) ??
@@ -54,9 +57,9 @@ export class OAuthTokens {
         const grant = stored?.grant
         if (!stored || !grant)
           throw new ToolprismError('upstream', `The credential of ${source} has just changed. Try again.`)
-        if (isLive(stored.grant, refused)) return grant
+        if (this.isLive(stored.grant, refused)) return grant
         if (lease.admitted) {
-          const renewed = await withDeadline(REQUEST_LIMIT, undefined, (signal) =>
+          const renewed = await withDeadline(REQUEST_DEADLINE, undefined, (signal) =>
             this.exchange(source, grant, privateHosts, signal),
           )
           await this.vault.update(stored, renewed)
@@ -65,7 +68,7 @@ export class OAuthTokens {
       } finally {
         if (lease.admitted) await this.counters.giveBack(name, lease)
       }
-      await sleep(50)
+      await this.clock.sleep(50)
     }
   }
 
@@ -101,14 +104,15 @@ export class OAuthTokens {
       )
     }
     const lifeMs = Number(fields.expires_in ?? DEFAULT_LIFE_SECONDS) * 1000 || 0
-    const token = { value, expiresAt: Date.now() + lifeMs - Math.min(60_000, lifeMs / 10) }
+    const token = { value, expiresAt: this.clock.now() + lifeMs - Math.min(60_000, lifeMs / 10) }
     const rotated = grant.refreshToken && asString(fields.refresh_token)
     return { ...grant, token, refreshToken: rotated || grant.refreshToken }
   }
-}
 
-function isLive(grant: OAuthGrant | undefined, refused: string | undefined): grant is OAuthGrant {
-  return grant?.token !== undefined && grant.token.value !== refused && grant.token.expiresAt > Date.now()
+  private isLive(grant: OAuthGrant | undefined, refused: string | undefined): grant is OAuthGrant {
+    const token = grant?.token
+    return token !== undefined && token.value !== refused && token.expiresAt > this.clock.now()
+  }
 }
 
 function tokenRequest(

@@ -1,6 +1,7 @@
-import { isObject, percentEncode } from '@toolprism/catalog'
+import { isObject, mapValues, percentEncode } from '@toolprism/catalog'
+import type { HttpResponse } from '../upstream/upstream.ts'
 
-const HIDDEN = '[redacted]'
+export const REDACTED = '[redacted]'
 /** A shorter text would be found by chance, and replacing it would damage replies. */
 const MIN_SECRET_LENGTH = 6
 
@@ -22,7 +23,7 @@ export function spellingsOf(secrets: readonly (string | undefined)[]): string[] 
 }
 
 export function redactText(text: string, spellings: readonly string[]): string {
-  return spellings.reduce((result, spelling) => result.replaceAll(spelling, HIDDEN), text)
+  return spellings.reduce((result, spelling) => result.replaceAll(spelling, REDACTED), text)
 }
 
 /** A copy in which no string and no member's name holds a secret. */
@@ -37,9 +38,25 @@ export function redactJson<T>(value: T, spellings: readonly string[]): T {
   return hide(value) as T
 }
 
-export function redactBytes(bytes: Buffer, spellings: readonly string[]): Buffer {
-  const found = spellings.filter((spelling) => bytes.includes(spelling))
+export function redactResponse(response: HttpResponse, spellings: readonly string[]): HttpResponse {
+  if (spellings.length === 0) return response
+  let body = redactBytes(response.body, spellings, (text) => Buffer.from(text))
+  if (/utf-?16/i.test(response.headers['content-type'] ?? '')) body = redactBytes(body, spellings, asUtf16)
+  const headers = mapValues(response.headers, (value) => value && redactText(value, spellings))
+  return { status: response.status, headers, url: redactText(response.url, spellings), body }
+}
+
+/** Without its last zero byte, ASCII text has the same bytes in both byte orders. */
+function asUtf16(text: string): Buffer {
+  return Buffer.from(text, 'utf16le').subarray(0, -1)
+}
+
+function redactBytes(bytes: Buffer, spellings: readonly string[], encode: (text: string) => Buffer): Buffer {
+  const found = spellings.map(encode).filter((secret) => bytes.includes(secret))
   if (found.length === 0) return bytes
-  const asBytes = found.map((spelling) => Buffer.from(spelling).toString('latin1'))
-  return Buffer.from(redactText(bytes.toString('latin1'), asBytes), 'latin1')
+  // Latin-1 gives each byte a character of its own, so replacing text replaces bytes.
+  const replacement = encode(REDACTED).toString('latin1')
+  let text = bytes.toString('latin1')
+  for (const secret of found) text = text.replaceAll(secret.toString('latin1'), replacement)
+  return Buffer.from(text, 'latin1')
 }

@@ -15,11 +15,6 @@ const grantSchema = z.strictObject({
   audience: z.string().optional(),
 })
 
-/** Whether a header or variable of this name is likely to hold a credential. */
-export function isSecretName(name: string): boolean {
-  return /auth|key|token|secret|passw|cookie|credential|signature|session|(^|[-_])pat$/i.test(name)
-}
-
 /** One of the document's schemes, by default its most used, or a general one that is sent with every call. */
 export function chooseScheme(
   { name: source, edition, location }: Source,

@@ -1,8 +1,11 @@
-import { type Scheme, ToolprismError } from '@toolprism/catalog'
+import { type Clock, type Scheme, ToolprismError } from '@toolprism/catalog'
 import type { SealedSecret, SecretAddress, Store } from '@toolprism/catalog/store'
 import { compactDecrypt } from 'jose/jwe/compact/decrypt'
 import { CompactEncrypt } from 'jose/jwe/compact/encrypt'
 import { type MasterKey, wrongMasterKey } from './master-key.ts'
+
+/** In the place of a principal's id: the secret is for every caller. */
+export const SHARED = ''
 
 export interface OAuthGrant {
   clientId: string
@@ -31,6 +34,7 @@ export class Vault {
   constructor(
     private readonly secrets: Store['secrets'],
     private readonly key: MasterKey,
+    private readonly clock: Clock,
     /** Whether replicas share the secrets. */
     private readonly isShared = false,
   ) {}
@@ -50,7 +54,7 @@ export class Vault {
       principalId,
       origins,
       sealed: await this.seal(content),
-      updatedAt: Date.now(),
+      updatedAt: this.clock.now(),
     })
   }
 

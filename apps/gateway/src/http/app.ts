@@ -1,28 +1,31 @@
 import { randomUUID } from 'node:crypto'
 import { ToolprismError } from '@toolprism/catalog'
 import { Hono, type MiddlewareHandler } from 'hono'
+import { etag } from 'hono/etag'
 import type { Metrics } from '../activity/metrics.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
 import type { Gateway } from '../gateway.ts'
-import { Sessions } from '../mcp-server/sessions.ts'
 import type { Streams } from '../mcp-server/streams.ts'
-import type { ImportJobs } from '../sources/background/import-jobs.ts'
 import { managementApi } from './api/management-api.ts'
 import { consoleApi } from './console/console-api.ts'
 import { consoleFiles } from './console/console-files.ts'
 import { type Env, type HttpContext, header, STATUS } from './exchange.ts'
 import { familiesRoute } from './families-route.ts'
 import { McpRoute } from './mcp-route.ts'
+import type { OpenRequests } from './open-requests.ts'
 import { originCheck } from './origin-check.ts'
 import { adminOnly, signIn } from './sign-in.ts'
 import { wellKnown } from './well-known.ts'
+
+/** nginx's status for a client that left before its answer. */
+const CLIENT_CLOSED_REQUEST = 499
 
 export interface AppParts {
   gateway: Gateway
   authenticator: Authenticator
   streams: Streams
   metrics: Metrics
-  imports: ImportJobs
+  openRequests: OpenRequests
   isStopping(): boolean
 }
 
@@ -31,11 +34,11 @@ export function createApp({
   authenticator,
   streams,
   metrics,
-  imports,
+  openRequests,
   isStopping,
 }: AppParts): Hono<Env> {
   const { settings, store } = gateway.workspace
-  const mcp = new McpRoute(gateway, authenticator, new Sessions(gateway.signer, store.sessions), streams)
+  const mcp = new McpRoute(gateway, openRequests, streams)
   const app = new Hono<Env>({ strict: false })
 
   app.use(observe(gateway, metrics))
@@ -54,7 +57,7 @@ export function createApp({
   app.route('/.well-known', wellKnown(settings))
   app.route('/', consoleFiles(settings))
   app.get('/results/:token', async (c) => {
-    const { body, mediaType } = await gateway.results.behindLink(c.req.param('token'))
+    const { body, mediaType } = await gateway.results.readByLink(c.req.param('token'))
     // The bytes are an upstream's, so a browser must never run them as a page of this origin.
     return c.body(body as Uint8Array<ArrayBuffer>, 200, {
       'content-type': /^text\//.test(mediaType)
@@ -67,19 +70,19 @@ export function createApp({
     })
   })
 
-  app.use(signIn(authenticator, gateway.limits, settings))
-  app.get('/mcp/family', familiesRoute(gateway))
+  app.use(signIn(authenticator, openRequests, gateway))
+  app.get('/mcp/family', etag(), familiesRoute(gateway))
   app.post('/mcp/*', (c) => mcp.post(c))
   app.delete('/mcp/*', (c) => mcp.delete(c))
   app.all('/mcp/*', (c) => mcp.get(c))
 
-  app.route('/console/api', consoleApi(gateway, imports))
+  app.route('/console/api', consoleApi(gateway))
   app.get('/metrics', adminOnly, async (c) => {
-    const { text, contentType } = await metrics.render(gateway.catalog())
+    const { text, contentType } = await metrics.render(gateway.catalog)
     return c.body(text, 200, { 'content-type': contentType })
   })
   app.use('/api/*', adminOnly)
-  app.route('/api', managementApi(gateway, imports))
+  app.route('/api', managementApi(gateway))
 
   app.notFound((c) =>
     errorResponse(c, new ToolprismError('not_found', 'There is no such route. MCP clients connect to /mcp.')),
@@ -117,13 +120,14 @@ function observe({ log }: Gateway, metrics: Metrics): MiddlewareHandler<Env> {
     const { outgoing } = c.env
     c.set('requestId', requestId)
     outgoing.setHeader('x-request-id', requestId).once('close', () => {
-      const [status, { method }] = [outgoing.headersSent ? outgoing.statusCode : 499, c.req]
+      const status = outgoing.headersSent ? outgoing.statusCode : CLIENT_CLOSED_REQUEST
+      const { method } = c.req
       // A result link is itself a credential.
       const path = c.req.path.startsWith('/results/') ? '/results/' : c.req.path.slice(0, 200)
       const isProbe = status === 200 && (path === '/healthz' || path === '/readyz')
       metrics.request(path, status)
       log[isProbe ? 'debug' : 'info'](
-        { requestId, method, path, status, key: c.get('caller')?.name, ms: Date.now() - startedAt },
+        { requestId, method, path, status, key: c.get('caller')?.principal.name, ms: Date.now() - startedAt },
         'request',
       )
     })

@@ -4,7 +4,7 @@ import type { HttpBindings } from '@hono/node-server'
 import { type ErrorCode, nestsDeeperThan, ToolprismError } from '@toolprism/catalog'
 import type { Context } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
-import type { Caller } from '../auth/authenticator.ts'
+import type { Caller } from '../auth/principal.ts'
 import type { Settings } from '../config/settings.ts'
 import { readStream } from '../upstream/read-body.ts'
 

@@ -1,8 +1,9 @@
 import { type Catalog, digest } from '@toolprism/catalog'
-import { listFamilies, scopeOfNames, selectionFor, splitNames } from '@toolprism/views'
+import { listFamilies, selectionFor, splitNames } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import type { Gateway } from '../gateway.ts'
-import { baseUrl, type HttpContext, header } from './exchange.ts'
+import { serverOptionsOf } from '../mcp-server/sdk-server.ts'
+import { baseUrl, type HttpContext } from './exchange.ts'
 
 const CACHE_BYTES = 16 * 2 ** 20
 
@@ -13,14 +14,14 @@ export function familiesRoute(gateway: Gateway): (c: HttpContext) => Response {
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ body }, key) => body.length + key.length,
   })
+  const { ttlMs, cacheScope } = serverOptionsOf(gateway).cache
   let cachedFor: Catalog | undefined
 
   return (c) => {
     gateway.limits.admitDiscovery(c.var.caller)
-    const permitted = selectionFor(gateway.catalog(), c.var.caller)
-    const names = splitNames(c.req.query('family'))
-    permitted.requireNames(names)
-    const selection = permitted.narrowedTo(scopeOfNames(names))
+    const selection = selectionFor(gateway.catalog, c.var.caller).narrowedToNames(
+      splitNames(c.req.query('family')),
+    )
     if (cachedFor !== selection.catalog) answers.clear()
     cachedFor = selection.catalog
 
@@ -31,13 +32,12 @@ export function familiesRoute(gateway: Gateway): (c: HttpContext) => Response {
       answer = { body: Buffer.from(text), etag: `"${digest(text, 24)}"` }
       answers.set(base + selection.id, answer)
     }
-    const { ttlMs, cacheScope } = gateway.serverOptions.cache
-    const headers = {
+
+    return c.body(answer.body, 200, {
       etag: answer.etag,
       'cache-control': `${cacheScope}, max-age=${Math.floor(ttlMs / 1000)}`,
       vary: 'authorization, accept, origin',
-    }
-    if (header(c, 'if-none-match')?.includes(answer.etag)) return c.body(null, 304, headers)
-    return c.body(answer.body, 200, { ...headers, 'content-type': 'application/json' })
+      'content-type': 'application/json',
+    })
   }
 }

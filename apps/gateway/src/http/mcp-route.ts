@@ -4,16 +4,16 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/server'
 import { asString } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
-import type { Authenticator } from '../auth/authenticator.ts'
 import type { Gateway } from '../gateway.ts'
 import { type McpMessage, PROGRESSIVE_REFUSAL, readMessage } from '../mcp-server/message.ts'
-import { createServer } from '../mcp-server/sdk-server.ts'
-import type { ClientSession, Sessions } from '../mcp-server/sessions.ts'
+import { createSdkServer, type ServerOptions, serverOptionsOf } from '../mcp-server/sdk-server.ts'
+import { type ClientSession, Sessions } from '../mcp-server/sessions.ts'
 import { answerPlainly, MODERN_PROTOCOL_VERSION, plainRequest } from '../mcp-server/short-path.ts'
 import type { Stream, Streams } from '../mcp-server/streams.ts'
 import { SwitchLog } from '../mcp-server/switch-log.ts'
 import type { RequestContext } from '../request-context.ts'
 import { baseUrl, clientAbort, type HttpContext, header, readText, traceparentOf } from './exchange.ts'
+import type { OpenRequests } from './open-requests.ts'
 
 const LIST_CHANGED = 'event: message\ndata: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n'
 const KEEP_ALIVE_MS = 15_000
@@ -22,14 +22,18 @@ export class McpRoute {
   /** Calls of 2025 sessions, which a later request may cancel. */
   private readonly running = new Map<string, AbortController>()
   private readonly switches: SwitchLog
+  private readonly sessions: Sessions
+  private readonly serverOptions: ServerOptions
 
   constructor(
     private readonly gateway: Gateway,
-    private readonly authenticator: Authenticator,
-    private readonly sessions: Sessions,
+    private readonly openRequests: OpenRequests,
     private readonly streams: Streams,
   ) {
-    this.switches = new SwitchLog(gateway.log)
+    const { store, clock } = gateway.workspace
+    this.switches = new SwitchLog(gateway.log, clock)
+    this.sessions = new Sessions(gateway.signer, store.sessions, clock)
+    this.serverOptions = serverOptionsOf(gateway)
   }
 
   async post(c: HttpContext): Promise<Response> {
@@ -49,11 +53,11 @@ export class McpRoute {
 
     const { signal } = this.cancellable(c, session, message)
     const plain = plainRequest(message.body, (name) => header(c, name), view)
-    if (plain) return sendPieces(c, await answerPlainly(plain, view, gateway.serverOptions, signal))
+    if (plain) return sendPieces(c, await answerPlainly(plain, view, this.serverOptions, signal))
 
     if (message.id !== null && !message.method.startsWith('tools/'))
       gateway.limits.admitDiscovery(context.caller)
-    const handler = createMcpHandler(() => createServer(() => view, gateway.serverOptions, signal))
+    const handler = createMcpHandler(() => createSdkServer(() => view, this.serverOptions, signal))
     if (message.method === 'subscriptions/listen') {
       this.watch(c, context, view, {
         announce: () => handler.notify.toolsChanged(),
@@ -63,7 +67,10 @@ export class McpRoute {
     const request = new Request(c.req.url, { method: 'POST', headers: c.req.raw.headers, signal })
     const response = await handler.fetch(request, { parsedBody: message.body })
     if (message.method === 'initialize' && message.client && response.ok) {
-      c.env.outgoing.setHeader('mcp-session-id', await this.sessions.start(context.caller.id, message.client))
+      c.env.outgoing.setHeader(
+        'mcp-session-id',
+        await this.sessions.start(context.caller.principal.id, message.client),
+      )
     }
     return response
   }
@@ -100,7 +107,7 @@ export class McpRoute {
   private sessionOf(c: HttpContext): Promise<ClientSession> | undefined {
     const token =
       header(c, 'mcp-protocol-version') === MODERN_PROTOCOL_VERSION ? undefined : header(c, 'mcp-session-id')
-    return token ? this.sessions.resume(token, c.var.caller.id) : undefined
+    return token ? this.sessions.resume(token, c.var.caller.principal.id) : undefined
   }
 
   private contextOf(
@@ -114,7 +121,7 @@ export class McpRoute {
       caller: c.var.caller,
       address: { path, mode: c.req.query('mode'), family: c.req.queries('family')?.join() },
       client: { name: client.name, version: client.version, userAgent: header(c, 'user-agent') ?? '' },
-      session,
+      sessionId: session?.id,
       requestId: c.var.requestId,
       traceparent: traceparentOf(message?.meta.traceparent) ?? traceparentOf(header(c, 'traceparent')),
       baseUrl: baseUrl(c, this.gateway.workspace.settings),
@@ -145,11 +152,11 @@ export class McpRoute {
     actions: Pick<Stream, 'announce' | 'end'>,
   ): void {
     const reopen = async (): Promise<View> => {
-      const caller = await this.authenticator.authenticate(header(c, 'authorization'))
-      if (context.session) await this.sessionOf(c)
-      return this.gateway.view({ ...context, caller })
+      if (context.sessionId) await this.sessionOf(c)
+      return this.gateway.view(context)
     }
-    whenClosed(c, this.streams.add({ principalId: context.caller.id, reopen, ...actions }, view))
+    this.openRequests.markAsStream(c.env.outgoing, actions.end)
+    whenClosed(c, this.streams.add({ principalId: context.caller.principal.id, reopen, ...actions }, view))
   }
 }
 

@@ -57,7 +57,8 @@ export function originCheck(
   }
 
   return async (c, next) => {
-    const [host = '', origin] = [header(c, 'host'), header(c, 'origin')]
+    const host = header(c, 'host') ?? ''
+    const origin = header(c, 'origin')
     const name = hostnameOf(host)
     if (!name || !isOwnName(name)) {
       throw new ToolprismError(

@@ -1,20 +1,19 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { getRequestListener } from '@hono/node-server'
 import { messageOf, ToolprismError } from '@toolprism/catalog'
 import { Metrics } from '../activity/metrics.ts'
 import { Authenticator } from '../auth/authenticator.ts'
-import type { Log } from '../config/log.ts'
-import { openGateway } from '../gateway.ts'
+import { listeningUrl } from '../config/settings.ts'
+import { Gateway, type GatewayOptions } from '../gateway.ts'
 import { Streams } from '../mcp-server/streams.ts'
-import { repeat } from '../repeat.ts'
-import { ImportJobs } from '../sources/background/import-jobs.ts'
+import { repeat } from '../workers/repeat.ts'
 import type { Workspace } from '../workspace.ts'
 import { createApp } from './app.ts'
+import { OpenRequests } from './open-requests.ts'
 
-const STREAM_CHECK_MS = 250
+const CHECK_MS = 250
 /** Longer than the idle time of common proxies, so that they close first. */
 const KEEP_ALIVE_MS = 75_000
 const SHUTDOWN_GRACE_MS = 2000
@@ -26,14 +25,24 @@ export interface RunningServer {
   stop(): Promise<void>
 }
 
-export async function startServer(workspace: Workspace, log: Log): Promise<RunningServer> {
-  const { settings, store } = workspace
+export async function startServer(workspace: Workspace, options: GatewayOptions): Promise<RunningServer> {
+  const { settings, store, clock } = workspace
   const metrics = new Metrics()
-  const gateway = await openGateway(workspace, log, { onCall: (call) => metrics.call(call) })
-  const authenticator = new Authenticator(store.keys, settings)
-  const [streams, imports] = [new Streams(), new ImportJobs()]
+  const gateway = await Gateway.open(workspace, { ...options, onCall: (call) => metrics.call(call) })
+  const authenticator = new Authenticator(store.keys, settings, clock)
+  const onError = (error: unknown): void =>
+    gateway.log.error({ err: error }, 'an open request cannot be checked')
+  const openRequests = new OpenRequests(authenticator, clock, onError)
+  const streams = new Streams()
   let isStopping = false
-  const app = createApp({ gateway, authenticator, streams, metrics, imports, isStopping: () => isStopping })
+  const app = createApp({
+    gateway,
+    authenticator,
+    streams,
+    metrics,
+    openRequests,
+    isStopping: () => isStopping,
+  })
 
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
@@ -46,34 +55,30 @@ export async function startServer(workspace: Workspace, log: Log): Promise<Runni
       `Cannot listen on ${settings.host} port ${settings.port}: ${cause}.`,
     )
   })
-  gateway.run()
-  const stopChecks = repeat(STREAM_CHECK_MS, () => streams.check(), gateway.serverOptions.onError)
+  gateway.start()
+  const checkOpenRequests = (): Promise<void> => {
+    openRequests.checkAll()
+    return streams.check()
+  }
+  const stopChecks = repeat(clock, CHECK_MS, checkOpenRequests, onError)
 
   const { address, port } = server.address() as AddressInfo
-  const host = ['0.0.0.0', '::'].includes(address)
-    ? 'localhost'
-    : address.includes(':')
-      ? `[${address}]`
-      : address
   return {
-    url: settings.publicUrl ?? `http://${host}:${port}`,
-    tools: gateway.catalog().tools.length,
+    url: settings.publicUrl ?? listeningUrl(address, port),
+    tools: gateway.catalog.tools.length,
     async stop() {
       isStopping = true
       // A request that a proxy sends just as the port closes is lost, so the proxy gets time to notice first.
-      await sleep(settings.drain)
+      await clock.sleep(settings.drain)
       const closed = once(server.close(), 'close')
       await stopChecks()
       streams.close()
       const sweeping = setInterval(() => server.closeIdleConnections(), 50)
-      const giveUp = setTimeout(
-        () => server.closeAllConnections(),
-        gateway.longestCallMs() + SHUTDOWN_GRACE_MS,
-      )
+      const giveUp = setTimeout(() => server.closeAllConnections(), gateway.maxCallMs() + SHUTDOWN_GRACE_MS)
       await closed
       clearInterval(sweeping)
       clearTimeout(giveUp)
-      await imports.close()
+
       await gateway.close()
     },
   }

@@ -1,30 +1,25 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { ToolprismError } from '@toolprism/catalog'
+import { hasCode, ToolprismError } from '@toolprism/catalog'
 import type { MiddlewareHandler } from 'hono'
 import { type Authenticator, bearerOf } from '../auth/authenticator.ts'
 import { hasExpired } from '../auth/oidc.ts'
-import type { RateLimits } from '../auth/rate-limits.ts'
-import type { Settings } from '../config/settings.ts'
+import type { Gateway } from '../gateway.ts'
 import { type Env, type HttpContext, header } from './exchange.ts'
+import type { OpenRequests } from './open-requests.ts'
 import { metadataUrl } from './well-known.ts'
-
-const RECHECK_MS = 400
-/** Time for a stream to end in good order before its connection is cut. */
-const GRACE_MS = 400
 
 export function signIn(
   authenticator: Authenticator,
-  limits: RateLimits,
-  settings: Pick<Settings, 'trustProxy' | 'oidcIssuer' | 'publicUrl'>,
+  openRequests: OpenRequests,
+  { limits, workspace: { settings, clock } }: Gateway,
 ): MiddlewareHandler<Env> {
   return async (c, next) => {
     const authorization = header(c, 'authorization')
     try {
       c.set('caller', await authenticator.authenticate(authorization))
     } catch (error) {
-      if (!(error instanceof ToolprismError) || error.code !== 'unauthorized') throw error
+      if (!hasCode(error, 'unauthorized')) throw error
       // A client renews its token only when it gets a 401, so an expired one must always get that.
-      if (authorization && !hasExpired(bearerOf(authorization)))
+      if (authorization && !hasExpired(bearerOf(authorization), clock.now()))
         limits.countFailedSignIn(clientAddress(c, settings.trustProxy))
       const challenge = [
         'Bearer realm="toolprism"',
@@ -34,20 +29,9 @@ export function signIn(
       c.header('www-authenticate', challenge.filter(Boolean).join(', '))
       throw error
     }
-    cutWhenRevoked(c, () => authenticator.isRevoked(authorization))
+    openRequests.add(c.env.outgoing, authorization)
     await next()
   }
-}
-
-/** Cutting the connection cancels whatever the request still waits for, such as a slow or queued call. */
-function cutWhenRevoked({ env: { outgoing } }: HttpContext, isRevoked: () => Promise<boolean>): void {
-  if (outgoing.destroyed) return
-  const timer = setInterval(async () => {
-    if (!(await isRevoked())) return
-    await sleep(GRACE_MS)
-    if (!outgoing.writableFinished) outgoing.destroy()
-  }, RECHECK_MS).unref()
-  outgoing.once('close', () => clearInterval(timer))
 }
 
 export const adminOnly: MiddlewareHandler<Env> = async (c, next) => {

@@ -1,7 +1,8 @@
 /**
  * MCP over a command's stdin and stdout. Unlike the SDK's own stdio transport, this one ends the whole
- * process group, says how the process ended, and never starts a second copy to find out its revision.
+ * process group, says how the process ended, and never starts a second copy to find out its protocol version.
  */
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
@@ -9,8 +10,9 @@ import { type JSONRPCMessage, ReadBuffer, type Transport } from '@modelcontextpr
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
 import { getOwn, messageOf, type SourceLocation, stringifyExact } from '@toolprism/catalog'
 import spawn from 'cross-spawn'
-import type { UpstreamAuth } from '../credentials/credentials.ts'
+import { expandVariables } from '../config/variables.ts'
 import { redactText } from '../credentials/redact.ts'
+import type { UpstreamAuth } from '../credentials/upstream-auth.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { HAS_GROUPS, signalGroup, watchGroup } from './process-groups.ts'
@@ -39,7 +41,11 @@ export class CommandTransport implements Transport {
   async start(): Promise<void> {
     const { command, args, cwd, env } = this.location
     const filled = args.map((arg) =>
-      arg.replace(/\$\{(\w+)\}/g, (whole, name) => getOwn(this.auth.env, name) ?? whole),
+      expandVariables(arg, ({ written, name, fallback }) => {
+        // A reference with a fallback is a shell's own.
+        const secret = fallback === undefined ? getOwn(this.auth.env, name) : undefined
+        return secret ?? written
+      }),
     )
     try {
       const child = spawn(command, filled, {
@@ -77,8 +83,8 @@ export class CommandTransport implements Transport {
   /** The end of what the command wrote to stderr, as a sentence to append. */
   stderrNote(): string {
     const lines = redactText(this.stderrTail, this.auth.secrets).split('\n')
-    const telling = lines.filter((line) => !/^\s+at |^Node\.js v/.test(line))
-    const text = telling.join(' ').replace(/\s+/g, ' ').trim().slice(-SHOWN_STDERR)
+    const useful = lines.filter((line) => !/^\s+at |^Node\.js v/.test(line))
+    const text = useful.join(' ').replace(/\s+/g, ' ').trim().slice(-SHOWN_STDERR)
     return text && ` Its last output: ${text}`
   }
 

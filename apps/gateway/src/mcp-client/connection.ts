@@ -1,4 +1,5 @@
 /** One connection to an MCP server. Only this module and those it imports load the SDK's client. */
+
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type CallToolResult,
@@ -9,13 +10,14 @@ import {
   SseError,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { formatSize, type JsonObject, jsonBytes } from '@toolprism/catalog'
+import { formatSize, type JsonObject, jsonBytes, MAX_TIMER_MS } from '@toolprism/catalog'
 import { z } from 'zod'
-import { packageVersion } from '../config/package-files.ts'
+import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
 import { addressSpellings } from '../credentials/address-secrets.ts'
 import { redactJson } from '../credentials/redact.ts'
 import { untilAborted } from '../upstream/deadline.ts'
+import { replyLimit } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import type { Upstream } from '../upstream/upstream.ts'
 import { CommandTransport } from './command-transport.ts'
@@ -25,8 +27,8 @@ import type { ServerListing, ServerTarget } from './server-target.ts'
 import { StreamableTransport } from './streamable-transport.ts'
 
 /** Signals end requests, so the SDK's own timer is set out of the way. */
-const NEVER_MS = 2 ** 31 - 1
-const GOODBYE_MS = 500
+const NEVER_MS = MAX_TIMER_MS
+const TERMINATE_SESSION_MS = 500
 
 /** Looser than the SDK's, so that one odd tool does not lose the list. */
 const pageSchema = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
@@ -36,7 +38,7 @@ const ACCEPT_ALL: ClientOptions['jsonSchemaValidator'] = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 }
 
-/** Which revisions are offered, and over which transport. */
+/** Which protocol versions are offered, and over which transport. */
 export type Handshake = 'either' | '2025' | 'sse'
 
 export interface ConnectionOptions {
@@ -56,20 +58,20 @@ export class McpConnection {
 
   constructor(
     private readonly target: ServerTarget,
-    dialect: Handshake,
-    private readonly host: ConnectionOptions,
+    handshake: Handshake,
+    private readonly options: ConnectionOptions,
   ) {
-    const { onListChanged: onChanged } = host
+    const { onListChanged: onChanged } = options
     this.client = new Client(
-      { name: 'toolprism', version: packageVersion() },
+      { name: 'toolprism', version: VERSION },
       {
-        versionNegotiation: { mode: dialect === 'either' ? 'auto' : 'legacy' },
+        versionNegotiation: { mode: handshake === 'either' ? 'auto' : 'legacy' },
         listChanged: onChanged && { tools: { autoRefresh: false, debounceMs: 0, onChanged } },
         jsonSchemaValidator: ACCEPT_ALL,
         listMaxPages: 0,
       },
     )
-    this.transport = this.transportFor(dialect)
+    this.transport = this.transportFor(handshake)
   }
 
   async open(signal: AbortSignal): Promise<void> {
@@ -79,7 +81,7 @@ export class McpConnection {
         throw signal.aborted ? error : this.explain(error)
       },
     )
-    client.onclose = () => this.lose(this.ownFault() ?? new SourceError('unreachable', BROKEN))
+    client.onclose = () => this.lose(this.transportFailure() ?? new SourceError('unreachable', BROKEN))
     // The older transport would reconnect by itself, into a session that was never initialised.
     client.onerror = (error) =>
       error instanceof SseError && this.abort(new SourceError('unreachable', BROKEN))
@@ -90,11 +92,13 @@ export class McpConnection {
 
   async list(signal: AbortSignal): Promise<ServerListing> {
     const { client } = this
-    const { maxDocument } = this.host.settings
+    const { maxDocument } = this.options.settings
     const tools: unknown[] = []
     const cursors = new Set<string | undefined>()
     let bytes = 0
-    for (let cursor: string | undefined; client.getServerCapabilities()?.tools; ) {
+    let cursor: string | undefined
+    const hasTools = client.getServerCapabilities()?.tools !== undefined
+    while (hasTools) {
       cursors.add(cursor)
       const page = await client
         .request({ method: 'tools/list', params: { cursor } }, pageSchema, { signal, timeout: NEVER_MS })
@@ -154,7 +158,7 @@ export class McpConnection {
     const { transport } = this
     const end = async (): Promise<void> => {
       if (transport instanceof StreamableTransport && !this.failure) {
-        const timeout = sleep(GOODBYE_MS, undefined, { ref: false })
+        const timeout = sleep(TERMINATE_SESSION_MS, undefined, { ref: false })
         await Promise.race([transport.terminateSession().catch(() => {}), timeout])
       }
       await transport.close()
@@ -163,14 +167,14 @@ export class McpConnection {
     return this.closing
   }
 
-  private transportFor(dialect: Handshake): Transport {
-    const { target, host } = this
-    const limit = { bytes: host.settings.maxReply, what: 'The reply', flag: '--max-reply' }
+  private transportFor(handshake: Handshake): Transport {
+    const { target, options } = this
+    const limit = replyLimit(options.settings)
     if (target.location.type === 'command') return new CommandTransport(target.location, target.auth, limit)
     const url = new URL(target.location.url)
     const onOversizedEvent = (failure: SourceError): void => this.abort(failure)
-    const fetch = guardedFetch(target, url, { upstream: host.upstream, limit, onOversizedEvent })
-    return dialect === 'sse'
+    const fetch = guardedFetch(target, url, { upstream: options.upstream, limit, onOversizedEvent })
+    return handshake === 'sse'
       ? new SSEClientTransport(url, { fetch })
       : new StreamableTransport(url, { fetch })
   }
@@ -186,12 +190,12 @@ export class McpConnection {
     void this.close()
   }
 
-  private ownFault(): SourceError | undefined {
+  private transportFailure(): SourceError | undefined {
     return this.transport instanceof CommandTransport ? this.transport.failure : this.failure
   }
 
   private explain(error: unknown): SourceError {
-    return this.ownFault() ?? explainFailure(error, (text) => this.redactedFailure(text))
+    return this.transportFailure() ?? explainFailure(error, (text) => this.redactedFailure(text))
   }
 
   private redactedFailure<T>(value: T): T {

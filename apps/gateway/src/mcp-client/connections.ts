@@ -1,31 +1,37 @@
-import { type Catalog, messageOf, type Source } from '@toolprism/catalog'
+import { type Catalog, describeError, type Source } from '@toolprism/catalog'
 import type { Log } from '../config/log.ts'
 import type { Credentials } from '../credentials/credentials.ts'
-import { originsOf } from '../operations/secrets.ts'
+import { SHARED } from '../credentials/vault.ts'
 import { untilAborted } from '../upstream/deadline.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import type { Workspace } from '../workspace.ts'
-import { connect, listInTime } from './connect.ts'
+import { connectToServer, listInTime } from './connect.ts'
 import type { McpConnection } from './connection.ts'
-import { isServer, type ServerListing, type ServerTarget, startTimeoutMs } from './server-target.ts'
-import { type Purpose, SharedConnection } from './shared-connection.ts'
+import {
+  isServer,
+  type ServerListing,
+  type ServerTarget,
+  serverOrigin,
+  startTimeoutMs,
+} from './server-target.ts'
+import { type ConnectionPurpose, SharedConnection } from './shared-connection.ts'
 
 interface Entry {
   source: string
   /** What the connection was made from. When either changes, it is replaced. */
-  place: string
+  configuration: string
   credential: string
   shared: SharedConnection
 }
 
-export interface Use {
-  purpose: Purpose
+export interface ConnectionRequest {
+  purpose: ConnectionPurpose
   source: Source
   principalId: string
   signal: AbortSignal
 }
 
-/** A gateway's connections to MCP sources: one a source, and one more for each key with a credential of its own. */
+/** A gateway's connections to MCP sources: one a source, and one more for each principal with a credential of its own. */
 export class McpConnections {
   /** Told of a source whose tools may have changed. Until it is set, nobody listens for that. */
   onListChanged: ((source: string) => void) | undefined
@@ -36,28 +42,35 @@ export class McpConnections {
   private isClosed = false
 
   constructor(
-    private readonly workspace: Pick<Workspace, 'settings' | 'store' | 'upstream'>,
+    private readonly workspace: Pick<Workspace, 'settings' | 'store' | 'upstream' | 'clock'>,
     private readonly credentials: Credentials,
     private readonly log: Log,
   ) {}
 
   /** A request that was turned away for its OAuth token is sent again with a new one. */
   async use<T>(
-    use: Use,
+    request: ConnectionRequest,
     work: (connection: McpConnection, shared: SharedConnection) => Promise<T>,
   ): Promise<T> {
-    const { source, principalId, signal } = use
+    const { source, principalId, signal } = request
     const { name, location, settings } = source
     if (!isServer(location)) throw new Error(`${name} is not an MCP source`)
-    const need = { source, principalId, origin: originsOf(source)[0] ?? '' }
-    for (let refusedToken: string | undefined; ; ) {
-      const auth = await untilAborted(this.credentials.resolve({ ...need, refusedToken }), signal)
-      const shared = this.sharedFor({ name, location, settings, auth }, auth.isPersonal ? principalId : '')
+    const origin = serverOrigin(location)
+    let refusedToken: string | undefined
+    for (;;) {
+      const auth = await untilAborted(
+        this.credentials.resolve({ source, principalId, origin, refusedToken }),
+        signal,
+      )
+      const shared = this.sharedFor(
+        { name, location, settings, auth },
+        auth.isPersonal ? principalId : SHARED,
+      )
       try {
-        return await shared.use(use.purpose, signal, (connection) => work(connection, shared))
+        return await shared.use(request.purpose, signal, (connection) => work(connection, shared))
       } catch (error) {
-        if (!(error instanceof SourceError && error.state === 'refused') || !auth.token || refusedToken)
-          throw error
+        const isRefused = error instanceof SourceError && error.state === 'refused'
+        if (!isRefused || !auth.token || refusedToken) throw error
         refusedToken = auth.token
       }
     }
@@ -65,7 +78,7 @@ export class McpConnections {
 
   list(source: Source, signal: AbortSignal): Promise<ServerListing> {
     const ms = startTimeoutMs(source.settings, this.workspace.settings)
-    return this.use({ purpose: 'list', source, principalId: '', signal }, (connection) =>
+    return this.use({ purpose: 'list', source, principalId: SHARED, signal }, (connection) =>
       listInTime(connection, { ms, signal }),
     )
   }
@@ -83,16 +96,16 @@ export class McpConnections {
     await this.writing
   }
 
-  private isCurrent({ source: name, place }: Pick<Entry, 'source' | 'place'>): boolean {
+  private isCurrent({ source: name, configuration }: Pick<Entry, 'source' | 'configuration'>): boolean {
     const source = this.catalog?.sources.get(name)
-    return !this.isClosed && source !== undefined && placeOf(source) === place
+    return !this.isClosed && source !== undefined && configurationOf(source) === configuration
   }
 
   private sharedFor(target: ServerTarget, principalId: string): SharedConnection {
     const { headers, query, cookies, env } = target.auth
     const key = `${target.name} ${principalId}`
     const credential = JSON.stringify([headers, query, cookies, env])
-    const wanted = { source: target.name, place: placeOf(target), credential }
+    const wanted = { source: target.name, configuration: configurationOf(target), credential }
     // A call that began under an earlier revision must not start what was removed since.
     if (!this.isCurrent(wanted))
       throw new SourceError('unreachable', 'It was changed or removed just now.', 'unsent')
@@ -100,17 +113,21 @@ export class McpConnections {
     if (existing?.credential === credential) return existing.shared
     this.end(key)
 
-    const { settings, upstream } = this.workspace
+    const { settings, upstream, clock } = this.workspace
     const changed = this.onListChanged && (() => this.onListChanged?.(target.name))
-    const host = { upstream, settings, onListChanged: changed }
+    const options = { upstream, settings, onListChanged: changed }
     const shared = new SharedConnection(
       {
-        open: (signal) => connect(target, host, { ms: startTimeoutMs(target.settings, settings), signal }),
+        open: (signal) =>
+          connectToServer(target, options, { ms: startTimeoutMs(target.settings, settings), signal }),
+        clock,
         idleMs: settings.mcpIdle,
         isCommand: target.location.type === 'command',
-        // What one key's credential meets says nothing of the source.
-        onState: (failure) => !principalId && this.isCurrent(wanted) && this.record(target.name, failure),
-        onReturn: () => changed?.(),
+        // What one caller's credential meets says nothing of the source.
+        onState: (failure) => {
+          if (principalId === SHARED && this.isCurrent(wanted)) this.record(target.name, failure)
+        },
+        onRecovered: () => changed?.(),
       },
       this.endings.get(key),
     )
@@ -134,10 +151,10 @@ export class McpConnections {
       .then(() =>
         this.workspace.store.sourceStates.set(source, failure?.state ?? 'has_tools', failure?.message),
       )
-      .catch((error) => this.log.warn({ cause: messageOf(error) }, "a source's state cannot be written"))
+      .catch((error) => this.log.warn({ cause: describeError(error) }, "a source's state cannot be written"))
   }
 }
 
-function placeOf({ location, settings }: Pick<Source, 'location' | 'settings'>): string {
+function configurationOf({ location, settings }: Pick<Source, 'location' | 'settings'>): string {
   return JSON.stringify([location, settings.headers, settings.allowPrivate, settings.timeout])
 }

@@ -10,7 +10,7 @@ export function isServersAnswer(error: unknown): error is ProtocolError {
   return error instanceof ProtocolError && error.code !== STREAM_ENDED
 }
 
-function statusOf(error: unknown): number | undefined {
+function httpStatusOf(error: unknown): number | undefined {
   if (error instanceof SdkHttpError) return error.data.status
   return error instanceof SseError ? error.code : undefined
 }
@@ -24,10 +24,10 @@ export function explainFailure(error: unknown, hide: (text: string) => string): 
   if (isServersAnswer(error))
     return new SourceError('not_understood', `The server answered with error ${error.code}: ${detail}`)
 
-  const status = statusOf(error)
+  const status = httpStatusOf(error)
   if (status && status >= 300) {
     const answered = `The server answered HTTP ${status}.`
-    if (status >= 500 || status === 429) return new SourceError('unreachable', answered)
+    if (status >= 500 || status === 429) return new SourceError('unreachable', answered, 'unknown', status)
     const why = status < 400 ? 'A redirect to another origin is not followed.' : 'Is this its MCP address?'
     return new SourceError('not_understood', `${answered} ${why}`, 'unsent')
   }

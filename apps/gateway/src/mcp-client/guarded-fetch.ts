@@ -1,8 +1,9 @@
 /** The `fetch` of the SDK's HTTP transports: behind the address guard, with the source's credential, within the reply limit. */
+
 import type { FetchLike } from '@modelcontextprotocol/client'
 import { messageOf, stringifyExact, ToolprismError } from '@toolprism/catalog'
 import { fetch } from 'undici'
-import { credentialAdvice } from '../credentials/credentials.ts'
+import { credentialAdvice } from '../credentials/upstream-auth.ts'
 import { allowedPrivateHosts } from '../upstream/private-hosts.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
@@ -21,8 +22,8 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
   return async (address, init = {}) => {
     const url = new URL(address)
     const headers = new Headers({ 'user-agent': options.upstream.userAgent })
-    const own = url.origin === home.origin ? { ...settings.headers, ...auth.headers } : {}
-    for (const [name, value] of [...Object.entries(own), ...new Headers(init.headers)])
+    const sourceHeaders = url.origin === home.origin ? { ...settings.headers, ...auth.headers } : {}
+    for (const [name, value] of [...Object.entries(sourceHeaders), ...new Headers(init.headers)])
       headers.set(name, value)
     if (url.origin === home.origin) {
       url.search = [url.search.slice(1), ...auth.query].filter(Boolean).join('&')
@@ -38,11 +39,11 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
       redirect: 'manual',
       dispatcher: await options.upstream.dispatcherFor(url.origin, allowedPrivateHosts(target)),
     }).catch((error) => {
-      throw init.signal?.aborted ? error : networkFault(error.cause ?? error, url)
+      throw init.signal?.aborted ? error : unreachableError(error.cause ?? error, url)
     })
 
     const { status, statusText } = response
-    const failure = refusalOf(status, target, headers.has('mcp-session-id'))
+    const failure = statusError(status, target, headers.has('mcp-session-id'))
     if (failure) {
       await response.body?.cancel()
       throw failure
@@ -53,14 +54,14 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
   }
 }
 
-function networkFault(error: unknown, { origin }: URL): SourceError {
+function unreachableError(error: unknown, { origin }: URL): SourceError {
   if (error instanceof ToolprismError) return new SourceError('unreachable', error.message, 'unsent')
   return wasSent(error)
     ? new SourceError('unreachable', `The connection to ${origin} broke: ${messageOf(error)}.`)
     : new SourceError('unreachable', `${origin} could not be reached: ${messageOf(error)}.`, 'unsent')
 }
 
-function refusalOf(
+function statusError(
   status: number,
   { name, auth }: ServerTarget,
   hasSession: boolean,

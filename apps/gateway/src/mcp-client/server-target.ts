@@ -1,11 +1,14 @@
-import { parseDuration, type SourceLocation, type SourceSettings } from '@toolprism/catalog'
+import {
+  parseDuration,
+  type ServerLocation,
+  type SourceLocation,
+  type SourceSettings,
+} from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
-import type { UpstreamAuth } from '../credentials/credentials.ts'
+import type { UpstreamAuth } from '../credentials/upstream-auth.ts'
 
 /** A source whose calls must be quick still needs time to start. */
 const MIN_OPENING_MS = 10_000
-
-export type ServerLocation = Extract<SourceLocation, { type: 'mcp' | 'command' }>
 
 /** All that a connection to an MCP server is made from. */
 export interface ServerTarget {
@@ -20,6 +23,15 @@ export interface ServerListing {
   title: string
   description: string
   tools: unknown[]
+}
+
+/** What a server's credentials are bound to. A command counts as an origin too. */
+export function serverOrigin(location: ServerLocation): string {
+  return location.type === 'command' ? `command:${commandLine(location)}` : new URL(location.url).origin
+}
+
+export function commandLine({ command, args }: Extract<ServerLocation, { type: 'command' }>): string {
+  return [command, ...args].join(' ')
 }
 
 export function isServer(origin: SourceLocation): origin is ServerLocation {

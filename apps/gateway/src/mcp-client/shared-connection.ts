@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import type { Clock } from '@toolprism/catalog'
 import { untilAborted } from '../upstream/deadline.ts'
 import { SourceError } from '../upstream/source-error.ts'
+import { Backoff } from './backoff.ts'
 import type { McpConnection } from './connection.ts'
+import { IdleTimer } from './idle-timer.ts'
 
-const FIRST_DELAY_MS = 100
-const MAX_DELAY_MS = 30_000
 /** A call waits this long for the next attempt. If that is further off, the call fails at once. */
 const MAX_WAIT_MS = 1000
 /** A connection that lasted this long was not part of a crash loop. */
@@ -13,182 +13,183 @@ const PROBE_MS = 3000
 /** A command or another replica may have noted a failure since, which a call that works must correct. */
 const REPORT_MS = 5000
 
-export type Purpose = 'call' | 'list'
+export type ConnectionPurpose = 'call' | 'list'
 
 export interface PoolOptions {
   open(signal: AbortSignal): Promise<McpConnection>
+  clock: Clock
   idleMs: number
-  /** Starting a process is dear. A request is not, so a call may always try an HTTP server again soon. */
+  /** Starting a process is costly. A request is not, so a call may always try an HTTP server again soon. */
   isCommand: boolean
   /** Told when the server stops answering, and now and then while it answers. */
   onState(failure: SourceError | undefined): void
   /** Told when the server is back, and so may have other tools. */
-  onReturn(): void
+  onRecovered(): void
 }
 
-interface Held {
+interface OpenState {
+  name: 'open'
   connection: McpConnection
   openedAt: number
   running: Set<Promise<unknown>>
 }
 
+/**
+ * closed -> opening   at a use, or at the retry after a failure
+ * opening -> open     or back to closed, if the server does not answer
+ * open -> closed      when the connection is lost, idle or no longer needed
+ */
+type State = { name: 'closed' } | { name: 'opening'; opened: Promise<OpenState> } | OpenState
+
 /** The connection that all calls to a source share: opened at first use, closed when idle, reopened when lost. */
 export class SharedConnection {
-  private held: Held | undefined
-  private opening: Promise<Held> | undefined
-  private failure: { failure: SourceError; count: number; at: number } | undefined
-  /** When a success is next worth reporting. */
-  private reportAt = 0
-  private users = 0
-  private idleTimer: NodeJS.Timeout | undefined
-  private retryTimer: NodeJS.Timeout | undefined
+  private state: State = { name: 'closed' }
+  private readonly backoff: Backoff
+  private readonly idleTimer: IdleTimer
   private readonly stopping = new AbortController()
+  private cancelRetry: (() => void) | undefined
+  /** When a success is next worth reporting. */
+  private nextReportAt = 0
 
-  /** Nothing opens until `ending`, the close of the connection before, is done: a source is one process. */
+  /** A command does not start until `closing`, the end of the connection before, is done: a source is one process. */
   constructor(
-    private readonly keeping: PoolOptions,
-    private ending: Promise<unknown> = Promise.resolve(),
-  ) {}
+    private readonly options: PoolOptions,
+    private closing: Promise<unknown> = Promise.resolve(),
+  ) {
+    this.backoff = new Backoff(options.clock)
+    this.idleTimer = new IdleTimer(options.clock, options.idleMs, () => this.disconnect())
+  }
 
   /**
-   * Only a call shows that the server is wanted and well. If the list that is read after each restart did,
+   * Only a call shows that the server is wanted and healthy. If the list that is read after each restart did,
    * a server that keeps crashing would be restarted for ever, without backoff.
    */
   async use<T>(
-    purpose: Purpose,
+    purpose: ConnectionPurpose,
     signal: AbortSignal,
     work: (connection: McpConnection) => Promise<T>,
   ): Promise<T> {
-    this.users++
+    const isCall = purpose === 'call'
+    this.idleTimer.enter()
     try {
       const answer = await this.attempt(signal, work).catch((error) => {
         if (error instanceof SourceError && error.delivery === 'expired') return this.attempt(signal, work)
         throw error
       })
-      if (purpose === 'call' && this.held) this.failure = undefined
+      if (isCall && this.state.name === 'open') this.backoff.reset()
       return answer
     } finally {
-      this.users--
-      if (purpose === 'call') this.idleTimer?.refresh()
-      this.idleTimer ??= setTimeout(() => this.onIdle(), Math.min(this.keeping.idleMs, 2 ** 31 - 1)).unref()
+      this.idleTimer.leave({ restart: isCall })
     }
   }
 
   /** After a timeout: a server that answers nothing at all is replaced. */
   async probe(): Promise<void> {
-    const { held } = this
-    if (held && !(await held.connection.responds(PROBE_MS)))
-      this.lose(
-        held,
-        new SourceError('unreachable', `The server stopped answering.${held.connection.stderrNote()}`),
-      )
+    const { state } = this
+    if (state.name !== 'open' || (await state.connection.responds(PROBE_MS))) return
+    const message = `The server stopped answering.${state.connection.stderrNote()}`
+    this.onLost(state, new SourceError('unreachable', message))
   }
 
   /** Lets running calls finish. */
   async close(): Promise<void> {
     this.stopping.abort()
-    clearTimeout(this.idleTimer)
-    await this.opening?.catch(() => {})
-    this.rest()
-    await this.ending
+    this.idleTimer.stop()
+    if (this.state.name === 'opening') await this.state.opened.catch(() => {})
+    this.disconnect()
+    await this.closing
   }
 
   private async attempt<T>(signal: AbortSignal, work: (connection: McpConnection) => Promise<T>): Promise<T> {
-    const held = this.held ?? (await this.reopened(signal))
-    const running = work(held.connection)
-    held.running.add(running)
+    if (this.state.name === 'closed') await this.waitForBackoff(signal)
+    const open = this.state.name === 'open' ? this.state : await untilAborted(this.open(), signal)
+    const running = work(open.connection)
+    open.running.add(running)
     try {
       const answer = await running
-      if (held === this.held && Date.now() >= this.reportAt) this.report(undefined)
+      if (open === this.state && this.options.clock.now() >= this.nextReportAt) this.report(undefined)
       return answer
     } catch (error) {
-      if (error instanceof SourceError && error.state === 'unreachable') this.lose(held, error)
+      if (error instanceof SourceError && error.state === 'unreachable') this.onLost(open, error)
       else if (error instanceof SourceError) this.report(error)
       throw error
     } finally {
-      held.running.delete(running)
+      open.running.delete(running)
     }
   }
 
-  private async reopened(signal: AbortSignal): Promise<Held> {
-    const { failure, keeping } = this
-    if (failure && !this.opening) {
-      const delay = keeping.isCommand ? this.delay() : Math.min(this.delay(), MAX_WAIT_MS)
-      const wait = failure.at + delay - Date.now()
-      if (wait <= MAX_WAIT_MS) await sleep(Math.max(0, wait), undefined, { signal })
-      // Another attempt may have failed during the wait.
-      const latest = this.failure ?? failure
-      if (wait > MAX_WAIT_MS || (latest !== failure && !this.held && !this.opening)) {
-        const next = wait > MAX_WAIT_MS ? ` It is started again in ${Math.ceil(wait / 1000)} s.` : ''
-        throw new SourceError(latest.failure.state, latest.failure.message + next, 'unsent')
-      }
+  /** Returns when the next attempt is due. Throws the last failure if that is too far off. */
+  private async waitForBackoff(signal: AbortSignal): Promise<void> {
+    const { clock, isCommand } = this.options
+    const { last, delayMs } = this.backoff
+    if (!last) return
+    const dueAt = last.at + (isCommand ? delayMs : Math.min(delayMs, MAX_WAIT_MS))
+    const waitMs = Math.max(0, dueAt - clock.now())
+    if (waitMs > MAX_WAIT_MS) {
+      const message = `${last.error.message} It is started again in ${Math.ceil(waitMs / 1000)} s.`
+      throw new SourceError(last.error.state, message, 'unsent')
     }
-    return this.held ?? untilAborted(this.open(), signal)
+    await clock.sleep(waitMs, signal)
+    const newer = this.backoff.last
+    const hasFailedAgain = newer && newer !== last && this.state.name === 'closed'
+    if (hasFailedAgain) throw new SourceError(newer.error.state, newer.error.message, 'unsent')
   }
 
-  private open(): Promise<Held> {
-    const opened = async (): Promise<Held> => {
-      clearTimeout(this.retryTimer)
-      if (this.keeping.isCommand) await this.ending
-      const connection = await this.keeping.open(this.stopping.signal).catch((error) => {
-        if (error instanceof SourceError) this.fail(error)
-        throw error
-      })
-      const held = { connection, openedAt: Date.now(), running: new Set<Promise<unknown>>() }
-      connection.onLost = (failure) => this.lose(held, failure)
-      this.held = held
-      this.report(undefined)
-      if (this.failure) this.keeping.onReturn()
-      return held
+  private open(): Promise<OpenState> {
+    if (this.state.name === 'open') return Promise.resolve(this.state)
+    if (this.state.name === 'closed') this.state = { name: 'opening', opened: this.connect() }
+    return this.state.opened
+  }
+
+  private async connect(): Promise<OpenState> {
+    const { options } = this
+    this.cancelRetry?.()
+    await (options.isCommand ? this.closing : undefined)
+    let connection: McpConnection
+    try {
+      connection = await options.open(this.stopping.signal)
+    } catch (error) {
+      this.state = { name: 'closed' }
+      if (error instanceof SourceError) this.onFailure(error)
+      throw error
     }
-    this.opening ??= opened().finally(() => {
-      this.opening = undefined
-      if (this.users === 0 && this.idleTimer === undefined) this.rest()
-    })
-    return this.opening
+    const open: OpenState = { name: 'open', connection, openedAt: options.clock.now(), running: new Set() }
+    connection.onLost = (error) => this.onLost(open, error)
+    this.state = open
+    this.report(undefined)
+    if (this.backoff.last) options.onRecovered()
+    // It was opened by a retry, or for a caller who has left.
+    if (this.idleTimer.isIdle) this.disconnect()
+    return open
   }
 
-  private lose(held: Held, failure: SourceError): void {
-    if (held !== this.held) return
-    if (Date.now() - held.openedAt > STEADY_MS) this.failure = undefined
-    this.release()
-    this.fail(failure)
+  private onLost(open: OpenState, error: SourceError): void {
+    if (open !== this.state) return
+    if (this.options.clock.now() - open.openedAt > STEADY_MS) this.backoff.reset()
+    this.disconnect()
+    this.onFailure(error)
   }
 
-  private fail(failure: SourceError): void {
+  private onFailure(error: SourceError): void {
     if (this.stopping.signal.aborted) return
-    this.failure = { failure, count: (this.failure?.count ?? 0) + 1, at: Date.now() }
-    this.report(failure)
-    const isWanted = this.users > 0 || this.idleTimer !== undefined
-    if (isWanted && !failure.isAboutCredential)
-      this.retryTimer = setTimeout(() => this.open().catch(() => {}), this.delay()).unref()
-  }
-
-  private delay(): number {
-    const count = this.failure?.count ?? 0
-    return count <= 1 ? FIRST_DELAY_MS : Math.min(MAX_DELAY_MS, 250 * 2 ** (count - 1))
+    this.backoff.record(error)
+    this.report(error)
+    if (this.idleTimer.isIdle || error.isAboutCredential) return
+    this.cancelRetry = this.options.clock.schedule(this.backoff.delayMs, () => this.open().catch(() => {}))
   }
 
   private report(failure: SourceError | undefined): void {
-    this.reportAt = failure ? 0 : Date.now() + REPORT_MS
-    this.keeping.onState(failure)
+    this.nextReportAt = failure ? 0 : this.options.clock.now() + REPORT_MS
+    this.options.onState(failure)
   }
 
-  private onIdle(): void {
-    this.idleTimer = undefined
-    if (this.users === 0) this.rest()
-  }
-
-  private rest(): void {
-    clearTimeout(this.retryTimer)
-    this.release()
-  }
-
-  private release(): void {
-    const { held } = this
-    this.held = undefined
-    if (!held) return
-    const closed = Promise.allSettled(held.running).then(() => held.connection.close())
-    this.ending = Promise.allSettled([this.ending, closed]).then(() => {})
+  /** The connection ends once its running calls have. */
+  private disconnect(): void {
+    this.cancelRetry?.()
+    if (this.state.name !== 'open') return
+    const { connection, running } = this.state
+    this.state = { name: 'closed' }
+    const closed = Promise.allSettled(running).then(() => connection.close())
+    this.closing = Promise.allSettled([this.closing, closed]).then(() => {})
   }
 }

@@ -8,7 +8,7 @@ import {
 import { asObject, asString, isObject, type JsonObject, parseExact } from '@toolprism/catalog'
 import { MODERN_PROTOCOL_VERSION, SESSION_PROTOCOL_VERSIONS } from './short-path.ts'
 
-/** The answer to a 2026 request in progressive mode. Naming only the 2025 revisions makes a client fall back if it can. */
+/** The answer to a 2026 request in progressive mode. Naming only the 2025 versions makes a client fall back if it can. */
 export const PROGRESSIVE_REFUSAL = {
   code: ProtocolErrorCode.UnsupportedProtocolVersion,
   message:
@@ -24,7 +24,7 @@ export interface McpMessage {
   method: string
   params: JsonObject
   meta: JsonObject
-  /** Whether it is in the form of the 2026-07-28 revision. */
+  /** Whether it is in the form of protocol version 2026-07-28. */
   isModern: boolean
   client: { name: string; version: string } | undefined
 }

@@ -1,6 +1,8 @@
 import { type Progress, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server'
 import { type JsonObject, ToolprismError } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
+import { VERSION } from '../config/package-files.ts'
+import type { Gateway } from '../gateway.ts'
 
 /** The first of the codes that JSON-RPC leaves to the server. */
 const SERVER_ERROR = -32000
@@ -10,6 +12,14 @@ export interface ServerOptions {
   cache: { ttlMs: number; cacheScope: 'private' | 'public' }
   /** Told of an error that is not a `ToolprismError`. The client learns only that there was one. */
   onError(error: unknown): void
+}
+
+export function serverOptionsOf({ workspace: { settings }, log }: Gateway): ServerOptions {
+  return {
+    info: { name: 'toolprism', version: VERSION },
+    cache: { ttlMs: settings.listTtl, cacheScope: settings.noAuth ? 'public' : 'private' },
+    onError: (error) => log.error({ err: error }, 'a request failed'),
+  }
 }
 
 export function protocolError(error: unknown, { onError }: ServerOptions): ProtocolError {
@@ -27,7 +37,11 @@ export function protocolError(error: unknown, { onError }: ServerOptions): Proto
  * The SDK's server over a view. `currentView` is asked for each request, so a connection that outlives a
  * revision follows the catalog. `signal` cancels calls from outside the SDK's own exchange.
  */
-export function createServer(currentView: () => View, options: ServerOptions, signal?: AbortSignal): Server {
+export function createSdkServer(
+  currentView: () => View,
+  options: ServerOptions,
+  signal?: AbortSignal,
+): Server {
   const server = new Server(options.info, {
     capabilities: { tools: { listChanged: true } },
     instructions: currentView().instructions,

@@ -1,24 +1,29 @@
 import { randomBytes } from 'node:crypto'
-import { asString, ToolprismError } from '@toolprism/catalog'
+import { asString, type Clock, ToolprismError } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
-import type { ClientIdentity, Session } from '@toolprism/views'
+import type { ClientIdentity } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import type { Signer } from '../auth/signer.ts'
 
 const FRESH_MS = 2000
 
-export interface ClientSession extends Session {
+export interface ClientSession {
+  id: string
+  principalId: string
   client: Omit<ClientIdentity, 'userAgent'>
 }
 
-/** Sessions of the 2025 revisions. The id itself says who the client is and which key it belongs to. */
+/** Sessions of the 2025 protocol versions. The id itself says who the client is and which principal it belongs to. */
 export class Sessions {
-  private readonly verified = new LRUCache<string, ClientSession>({ max: 10_000, ttl: FRESH_MS })
+  private readonly verified: LRUCache<string, ClientSession>
 
   constructor(
     private readonly signer: Signer,
     private readonly store: Store['sessions'],
-  ) {}
+    clock: Clock,
+  ) {
+    this.verified = new LRUCache({ max: 10_000, ttl: FRESH_MS, perf: clock.monotonic })
+  }
 
   start(principalId: string, { name, version }: ClientSession['client']): Promise<string> {
     return this.signer.sign('session', {

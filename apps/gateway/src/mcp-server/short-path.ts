@@ -55,8 +55,9 @@ function hasOnly(object: JsonObject, keys: readonly string[]): boolean {
 
 function hasRightHeaders(header: Header, isModern: boolean, method: unknown): boolean {
   if (isModern) return header('mcp-method') === method
-  const [accept = '', revision] = [header('accept'), header('mcp-protocol-version')]
-  const isKnown = revision === undefined || SESSION_PROTOCOL_VERSIONS.includes(revision)
+  const accept = header('accept') ?? ''
+  const version = header('mcp-protocol-version')
+  const isKnown = version === undefined || SESSION_PROTOCOL_VERSIONS.includes(version)
   return isKnown && accept.includes('application/json') && accept.includes('text/event-stream')
 }
 
@@ -72,7 +73,8 @@ function isPlainMeta(given: unknown, isModern: boolean): boolean {
   )
     return false
 
-  const [info, capabilities] = [meta[CLIENT_INFO_META_KEY], meta[CLIENT_CAPABILITIES_META_KEY]]
+  const info = meta[CLIENT_INFO_META_KEY]
+  const capabilities = meta[CLIENT_CAPABILITIES_META_KEY]
   const key = JSON.stringify({ info, capabilities })
   let verdict = verdicts.get(key)
   if (verdict === undefined) {
@@ -99,12 +101,13 @@ export async function answerPlainly(
       return [JSON.stringify({ result: Object.assign({}, result, modern), jsonrpc: '2.0', id })]
     }
     const { tools, nextCursor } = await view.list(request.cursor)
-    const rest = JSON.stringify({
-      result: { nextCursor, ...modern, ...(isModern && options.cache) },
-      jsonrpc: '2.0',
-      id,
-    })
-    return ['{"result":{"tools":', tools, rest.replace(/^\{"result":\{(\}?)/, (_, end) => end || ',')]
+    // The stored bytes of the tools go between two texts, which together hold all the rest.
+    const otherMembers = JSON.stringify({ nextCursor, ...modern, ...(isModern && options.cache) }).slice(
+      1,
+      -1,
+    )
+    const restOfResult = otherMembers === '' ? '}' : `,${otherMembers}}`
+    return ['{"result":{"tools":', tools, `${restOfResult},"jsonrpc":"2.0","id":${JSON.stringify(id)}}`]
   } catch (error) {
     const { code, message, data } = protocolError(error, options)
     return [JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } })]

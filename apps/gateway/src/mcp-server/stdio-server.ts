@@ -1,18 +1,18 @@
 /** One view for the one client at the other end of stdin and stdout, in either era of the protocol. */
 
 import { randomUUID } from 'node:crypto'
-import { PassThrough } from 'node:stream'
+import { PassThrough, type Readable, type Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server'
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio'
-import { messageOf } from '@toolprism/catalog'
+import { describeError, ToolprismError } from '@toolprism/catalog'
 import type { View, ViewAddress } from '@toolprism/views'
-import { unrestricted } from '../auth/authenticator.ts'
+import { localCaller } from '../auth/principal.ts'
 import type { Gateway } from '../gateway.ts'
-import { repeat } from '../repeat.ts'
 import type { RequestContext } from '../request-context.ts'
+import { repeat } from '../workers/repeat.ts'
 import { describeMessage, PROGRESSIVE_REFUSAL } from './message.ts'
-import { createServer } from './sdk-server.ts'
+import { createSdkServer, serverOptionsOf } from './sdk-server.ts'
 import { listFingerprint } from './streams.ts'
 import { SwitchLog } from './switch-log.ts'
 
@@ -34,19 +34,21 @@ export class StdioServer {
   private readonly context: Omit<RequestContext, 'requestId'>
   private readonly switches: SwitchLog
   private readonly input = new PassThrough()
-  private readonly wire: TrackingTransport
+  private readonly transport: TrackingTransport
   private connected: { server: Server; state: string } | undefined
 
   /** Throws if there is no such view. */
   constructor(
     private readonly gateway: Gateway,
     address: ViewAddress,
+    private readonly stdin: Readable,
+    stdout: Writable,
   ) {
-    const caller = unrestricted('stdio')
+    const caller = localCaller('stdio')
     const client = { name: '', version: '', userAgent: '' }
-    this.context = { caller, address, client, session: { id: randomUUID(), principalId: caller.id } }
-    this.switches = new SwitchLog(gateway.log)
-    this.wire = new TrackingTransport(this.input, process.stdout, {
+    this.context = { caller, address, client, sessionId: randomUUID() }
+    this.switches = new SwitchLog(gateway.log, gateway.workspace.clock)
+    this.transport = new TrackingTransport(this.input, stdout, {
       maxBufferSize: gateway.workspace.settings.maxRequest,
     })
     this.view()
@@ -54,43 +56,43 @@ export class StdioServer {
 
   /** Serves until the client leaves or `stopping` settles. */
   async run(stopping: Promise<unknown>): Promise<void> {
-    const { wire, gateway } = this
+    const { transport, gateway } = this
     const onerror = (error: unknown): void =>
-      gateway.log.warn({ cause: messageOf(error) }, 'a message was lost')
-    const handle = serveStdio(() => this.connect(), { transport: wire, onerror })
-    const { onmessage: deliver, onclose } = wire
-    wire.onmessage = (message) => {
+      gateway.log.warn({ cause: describeError(error) }, 'a message was lost')
+    const handle = serveStdio(() => this.connect(), { transport: transport, onerror })
+    const { onmessage: deliver, onclose } = transport
+    transport.onmessage = (message) => {
       if (this.admit(message, onerror)) deliver?.(message)
     }
-    const stopChecks = repeat(CHECK_MS, () => this.announceChange(), onerror)
+    const stopChecks = repeat(gateway.workspace.clock, CHECK_MS, () => this.announceChange(), onerror)
     const left = new Promise<void>((resolve) => {
-      wire.onclose = () => {
-        wire.unanswered.clear()
+      transport.onclose = () => {
+        transport.unanswered.clear()
         resolve(onclose?.())
       }
-      process.stdin.on('end', resolve).on('error', resolve).pipe(this.input, { end: false })
+      this.stdin.on('end', resolve).on('error', resolve).pipe(this.input, { end: false })
     })
 
     // Behind a shell's pipe stdin ends at once, and the answers are still wanted.
     await Promise.race([left.then(() => this.lastAnswers()), stopping])
-    wire.unanswered.clear()
+    transport.unanswered.clear()
     await stopChecks()
     await handle.close()
-    process.stdin.destroy()
+    this.stdin.destroy()
   }
 
   private async lastAnswers(): Promise<void> {
-    const deadline = Date.now() + this.gateway.longestCallMs() + LAST_ANSWERS_MS
-    while (this.wire.unanswered.size > 0 && Date.now() < deadline) await sleep(10)
+    const deadline = Date.now() + this.gateway.maxCallMs() + LAST_ANSWERS_MS
+    while (this.transport.unanswered.size > 0 && Date.now() < deadline) await sleep(10)
   }
 
   private view(): View {
     return this.gateway.view({ ...this.context, requestId: randomUUID() })
   }
 
-  /** The SDK asks again if a client probes the new revision and then falls back. */
+  /** The SDK asks again if a client probes the new protocol version and then falls back. */
   private connect(): Server {
-    const server = createServer(() => this.view(), this.gateway.serverOptions)
+    const server = createSdkServer(() => this.view(), serverOptionsOf(this.gateway))
     this.connected = { server, state: this.state() }
     return server
   }
@@ -99,15 +101,15 @@ export class StdioServer {
   private admit(body: JSONRPCMessage, onError: (error: unknown) => void): boolean {
     const { id, method, params, client, isModern } = describeMessage(body)
     if (client) this.context.client = { ...client, userAgent: '' }
-    if (method === 'notifications/cancelled') this.wire.unanswered.delete(params.requestId)
+    if (method === 'notifications/cancelled') this.transport.unanswered.delete(params.requestId)
     if (id === null || !method) return true
     const plan = this.viewIfAny()?.plan
     if (plan) this.switches.note(this.context, plan, method)
     if (isModern && plan?.mode === 'progressive') {
-      this.wire.send({ jsonrpc: '2.0', id, error: PROGRESSIVE_REFUSAL }).catch(onError)
+      this.transport.send({ jsonrpc: '2.0', id, error: PROGRESSIVE_REFUSAL }).catch(onError)
       return false
     }
-    if (method !== 'subscriptions/listen') this.wire.unanswered.add(id)
+    if (method !== 'subscriptions/listen') this.transport.unanswered.add(id)
     return true
   }
 
@@ -128,8 +130,9 @@ export class StdioServer {
   private viewIfAny(): View | undefined {
     try {
       return this.view()
-    } catch {
-      return undefined
+    } catch (error) {
+      if (error instanceof ToolprismError) return undefined
+      throw error
     }
   }
 }

@@ -1,18 +1,18 @@
-import { ToolprismError } from '@toolprism/catalog'
+import { hasCode, ToolprismError } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 
-const MAX_PER_KEY = 500
+const MAX_PER_PRINCIPAL = 500
 
 /** An open stream on which a client waits for news of the list. */
 export interface Stream {
   principalId: string
-  /** The view as it is now. Throws once the key, the session or the route is no longer good. */
+  /** The view as it is now. Throws once the session or the route is no longer good. */
   reopen(): Promise<View>
   announce(): void
   end(): void
 }
 
-/** Tells each stream when its own tools have changed, and ends it when its key does. */
+/** Tells each stream when its own tools have changed, and ends it when its session or route is gone. */
 export class Streams {
   private readonly open = new Map<Stream, string>()
   private readonly counts = new Map<string, number>()
@@ -22,8 +22,8 @@ export class Streams {
   add(stream: Stream, view: View): () => void {
     if (this.isClosed) throw new ToolprismError('unavailable', 'The gateway is shutting down.')
     const count = this.counts.get(stream.principalId) ?? 0
-    if (count >= MAX_PER_KEY)
-      throw new ToolprismError('rate_limited', `A key may have ${MAX_PER_KEY} open streams.`, {
+    if (count >= MAX_PER_PRINCIPAL)
+      throw new ToolprismError('rate_limited', `A key may have ${MAX_PER_PRINCIPAL} open streams.`, {
         retryAfterSeconds: 30,
       })
     this.counts.set(stream.principalId, count + 1)
@@ -39,11 +39,13 @@ export class Streams {
         this.open.set(stream, now)
         stream.announce()
       } catch (error) {
-        // A family that is gone has changed the list too. A database that is away says nothing about the key.
-        if (error instanceof ToolprismError && error.code === 'unavailable') continue
-        if (error instanceof ToolprismError && error.code === 'not_found') stream.announce()
+        // A database that is away says nothing about the session.
+        if (hasCode(error, 'unavailable')) continue
+        // A family that is gone has changed the list too.
+        if (hasCode(error, 'not_found')) stream.announce()
         this.forget(stream)
         stream.end()
+        if (!(error instanceof ToolprismError)) throw error
       }
     }
   }

@@ -1,3 +1,4 @@
+import type { Clock } from '@toolprism/catalog'
 import type { ViewPlan } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import type { Log } from '../config/log.ts'
@@ -5,9 +6,14 @@ import { clientLabel, type RequestContext } from '../request-context.ts'
 
 /** Logs why a client gets agent mode: once for each connection, and once a minute for a client that makes none. */
 export class SwitchLog {
-  private readonly recent = new LRUCache<string, true>({ max: 1000, ttl: 60_000 })
+  private readonly recent: LRUCache<string, true>
 
-  constructor(private readonly log: Log) {}
+  constructor(
+    private readonly log: Log,
+    clock: Clock,
+  ) {
+    this.recent = new LRUCache({ max: 1000, ttl: 60_000, perf: clock.monotonic })
+  }
 
   note(
     { caller, client, address }: Omit<RequestContext, 'requestId'>,
@@ -16,7 +22,7 @@ export class SwitchLog {
   ): void {
     if (!switched) return
     const entry = {
-      key: caller.name,
+      key: caller.principal.name,
       client: clientLabel(client),
       view: address.path,
       mode,

@@ -2,9 +2,9 @@
 
 import { existsSync } from 'node:fs'
 import { mkdtemp, rm, stat } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
-import { systemClock, ToolprismError } from '@toolprism/catalog'
-import { openStore, type Store, type StoreLocation } from '@toolprism/catalog/store'
+import { join } from 'node:path'
+import { type Clock, ToolprismError } from '@toolprism/catalog'
+import { openStore, type Store } from '@toolprism/catalog/store'
 import { packageFile } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
 import { DATABASE_FILE, type Workspace } from '../workspace.ts'
@@ -17,26 +17,25 @@ export function requireDatabaseFile({ data }: Pick<Settings, 'data'>): void {
 
 export async function backUp(
   { store }: Workspace,
-  path: string,
+  file: string,
 ): Promise<{ file: string; bytes: number; secrets: number }> {
-  const file = resolve(path)
   await store.database.backup(file)
   return { file, bytes: (await stat(file)).size, secrets: (await store.secrets.find()).length }
 }
 
 /** Fills the workspace's PostgreSQL from a snapshot of the data folder. Returns the rows of each table. */
-export async function copyToPostgres({ store, settings }: Workspace): Promise<Record<string, number>> {
+export async function copyToPostgres({ store, settings, clock }: Workspace): Promise<Record<string, number>> {
   const folder = await mkdtemp(join(settings.data, 'snapshot-'))
   try {
     const snapshot = join(folder, DATABASE_FILE)
-    await withStore({ file: join(settings.data, DATABASE_FILE) }, (live) => live.database.backup(snapshot))
-    return await withStore({ file: snapshot }, (still) => store.database.fillFrom(still.database))
+    await withStore(join(settings.data, DATABASE_FILE), clock, (live) => live.database.backup(snapshot))
+    return await withStore(snapshot, clock, (still) => store.database.fillFrom(still.database))
   } finally {
     await rm(folder, { recursive: true })
   }
 }
 
-async function withStore<T>(location: StoreLocation, work: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore(location, packageFile('migrations'), systemClock)
+async function withStore<T>(file: string, clock: Clock, work: (store: Store) => Promise<T>): Promise<T> {
+  const store = await openStore({ file }, packageFile('migrations'), clock)
   return work(store).finally(() => store.close())
 }

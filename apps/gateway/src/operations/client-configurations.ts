@@ -1,6 +1,9 @@
-/** How each client is told of a view. The console runs this in a browser, so it imports nothing. */
+/** How each client is told of a view. The console loads this in a browser, so it imports nothing. */
 
-interface ServerEntry {
+export const DEFAULT_SERVER_NAME = 'toolprism'
+export const DEFAULT_KEY_VARIABLE = 'TOOLPRISM_KEY'
+
+export interface ServerEntry {
   url: string
   /** What the client calls the server. */
   name: string
@@ -8,7 +11,7 @@ interface ServerEntry {
   keyVariable: string | undefined
 }
 
-interface Configuration {
+export interface Configuration {
   /** Which file the text goes into, or that it is a command. */
   where: string
   text: string
@@ -20,7 +23,7 @@ interface Client {
   /** True if its format comes from documentation alone, and `npm run test:clients` does not run it. */
   isUntested?: true
   where: string
-  write(target: ServerEntry): string
+  write(entry: ServerEntry): string
 }
 
 const COMMAND = 'Run this command.'
@@ -30,7 +33,7 @@ const TABLE: readonly Client[] = [
     id: 'claude-code',
     title: 'Claude Code',
     where: COMMAND,
-    write: (target) => addCommand('claude', target),
+    write: (entry) => addCommand('claude', entry),
   },
   {
     id: 'codex',
@@ -49,7 +52,7 @@ const TABLE: readonly Client[] = [
     id: 'gemini',
     title: 'Gemini CLI',
     where: COMMAND,
-    write: (target) => addCommand('gemini', target),
+    write: (entry) => addCommand('gemini', entry),
   },
   {
     id: 'opencode',
@@ -94,10 +97,10 @@ const TABLE: readonly Client[] = [
 export const CLIENTS: readonly Pick<Client, 'id' | 'title' | 'isUntested'>[] = TABLE
 
 /** `client` is the id of one of `CLIENTS`. The text names the key's variable and never holds the key. */
-export function configurationFor(client: string, target: ServerEntry): Configuration {
+export function configurationFor(client: string, entry: ServerEntry): Configuration {
   const found = TABLE.find(({ id }) => id === client)
   if (!found) throw new RangeError(`There is no client "${client}".`)
-  return { where: found.where, text: found.write(target) }
+  return { where: found.where, text: found.write(entry) }
 }
 
 /** The header is quoted, so that the client stores the variable's name and reads it at each start. */

@@ -1,14 +1,17 @@
-import { mapValues, type SourceSettings, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
+import {
+  mapValues,
+  SET_AT_IMPORT,
+  type SourceSettings,
+  sourceSettingsSchema,
+  ToolprismError,
+  withoutUndefined,
+} from '@toolprism/catalog'
 import { parseInput } from '../config/parse-input.ts'
 import { storedAddresses } from '../credentials/address-secrets.ts'
+import { splitSecrets } from '../credentials/extract-secrets.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
-import { splitSecrets } from '../sources/import/inputs.ts'
-import { sourceNamed } from '../sources/source-named.ts'
-import { editCatalog, type Workspace } from '../workspace.ts'
-import { checkSecrets, dropReplacedSecrets, setSecret } from './secrets.ts'
-
-/** These shape the tools themselves, so they can only be given with the document. */
-export const SET_AT_IMPORT = ['familyBy', 'prefix', 'names'] as const
+import { checkSecrets, dropReplacedSecrets, storeSecret } from '../sources/changes/source-secrets.ts'
+import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
 
 /** Changes the given settings of a source. `null` removes one. Headers that are credentials become secrets. */
 export async function configureSource(
@@ -16,7 +19,7 @@ export async function configureSource(
   name: string,
   changes: Record<string, unknown>,
 ): Promise<ChangeReport> {
-  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined))
+  const given = withoutUndefined(changes)
   const fixed = SET_AT_IMPORT.find((setting) => setting in given)
   if (fixed) throw new ToolprismError('invalid', `${fixed} can only be set by importing the source again.`)
   const editor = await editCatalog(workspace)
@@ -38,9 +41,10 @@ export async function configureSource(
     if (record) record.settings = changed(record.settings)
   })
   const publication = await editor.publish(`configure ${name}`)
-  await dropReplacedSecrets(workspace, source, sourceNamed(publication.catalog, name))
+  const configured = sourceNamed(publication.catalog, name)
+  await dropReplacedSecrets(workspace, source, configured)
   for (const [scheme, value] of Object.entries(secrets))
-    await setSecret(workspace, { source: name, scheme }, value)
+    await storeSecret(workspace, configured, { scheme, value })
   return reportChange(workspace, editor.base, publication, [name])
 }
 

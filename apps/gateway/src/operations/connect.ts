@@ -1,9 +1,57 @@
-/** What a client will be served at an address, found by asking as that client. */
-import { randomUUID } from 'node:crypto'
-import { tokensOf, type ViewAddress, type ViewPlan } from '@toolprism/views'
-import { unrestricted } from '../auth/authenticator.ts'
+/** Connecting a client to a view: its configuration, and what it will be served there. */
+import type { Listing, Mode } from '@toolprism/catalog'
+import {
+  type ClientIdentity,
+  MODES_WITH_ROUTES,
+  scopeOfNames,
+  splitNames,
+  tokensOf,
+  type View,
+  type ViewAddress,
+  type ViewPlan,
+} from '@toolprism/views'
 import type { Gateway } from '../gateway.ts'
+import type { RequestContext } from '../request-context.ts'
+import {
+  type Configuration,
+  configurationFor,
+  DEFAULT_KEY_VARIABLE,
+  DEFAULT_SERVER_NAME,
+  type ServerEntry,
+} from './client-configurations.ts'
 
+/** A view as a command names it. */
+export interface ViewChoice {
+  family?: string[] | undefined
+  view?: string | undefined
+  mode?: Mode | undefined
+}
+
+/** The plainest route that serves a choice. */
+export function viewAddressOf({ family = [], view, mode }: ViewChoice): ViewAddress {
+  if (view !== undefined) return { path: `/mcp/view/${encodeURIComponent(view)}`, mode }
+  const names = splitNames(family.join().toLowerCase())
+  if (names.length === 0)
+    return mode && MODES_WITH_ROUTES.includes(mode) ? { path: `/mcp/${mode}` } : { path: '/mcp', mode }
+  const fitsPath = names.length === 1 || scopeOfNames(names).groups?.length === 0
+  return fitsPath
+    ? { path: `/mcp/family/${names.join()}`, mode }
+    : { path: '/mcp', mode, family: names.join() }
+}
+
+export interface ConnectRequest {
+  /** The id of one of `CLIENTS`, which is also the name of its profile. */
+  client: string
+  address: ViewAddress
+  /** The gateway's address, as the client reaches it. */
+  baseUrl: string
+  name?: string | undefined
+  keyVariable?: string | undefined
+  /** For a data folder that is not the gateway's, where nothing is known of the view. */
+  skipForecast?: boolean
+}
+
+/** What a client will be served at an address. */
 export interface Forecast {
   mode: ViewPlan['mode']
   /** Why the client gets another mode than the route's own. */
@@ -11,30 +59,75 @@ export interface Forecast {
   /** The profile that the client matches. Without one, nothing is known of its limits. */
   profile: string | undefined
   tools: number
-  /** The cost of what is listed at the start. */
+  /** How many tools are listed at the start, and what they cost. */
+  listed: number
   tokens: number
   /** The cost of listing every tool in scope. */
   listTokens: number
 }
 
-/** `client` is an id of `CLIENTS`, which is also the name of its profile. */
-export async function forecast(gateway: Gateway, client: string, address: ViewAddress): Promise<Forecast> {
-  const { clientName = '', userAgent = '' } =
-    gateway.planSettings.profiles.find(({ name }) => name === client) ?? {}
-  const view = gateway.view({
-    caller: unrestricted('cli'),
-    address,
-    client: { name: clientName, version: '', userAgent },
-    requestId: randomUUID(),
-  })
+export interface ClientSetup extends ServerEntry, Configuration {
+  client: string
+  forecast: Forecast | undefined
+}
+
+export async function connectClient(
+  gateway: Gateway,
+  context: RequestContext,
+  request: ConnectRequest,
+): Promise<ClientSetup> {
+  const { client, address, name = DEFAULT_SERVER_NAME, keyVariable = DEFAULT_KEY_VARIABLE } = request
+  const entry = {
+    url: urlOf(request.baseUrl, address),
+    name,
+    keyVariable: gateway.workspace.settings.noAuth ? undefined : keyVariable,
+  }
+  const setup = { client, ...entry, ...configurationFor(client, entry) }
+  if (request.skipForecast) return { ...setup, forecast: undefined }
+  const identity = identityOfProfile(gateway, client) ?? { name: '', version: '', userAgent: '' }
+  return { ...setup, forecast: await forecastOf(gateway.view({ ...context, address, client: identity })) }
+}
+
+/** The form that the command line and `/api` give. */
+export function flattenSetup({ forecast, ...setup }: ClientSetup): object {
+  return { ...setup, ...forecast }
+}
+
+/** What a client with this profile would say of itself. */
+export function identityOfProfile({ planSettings }: Gateway, name: string): ClientIdentity | undefined {
+  const profile = planSettings.profiles.find((candidate) => candidate.name === name)
+  if (!profile) return undefined
+  const version = profile.before ? '0.0' : ''
+  return profile.clientName
+    ? { name: profile.clientName, version, userAgent: '' }
+    : { name: '', version, userAgent: `${profile.userAgent}${version}` }
+}
+
+export async function forecastOf(view: View): Promise<Forecast> {
   const { mode, switched, profile, selection } = view.plan
-  const bytes = mode === 'list' ? selection.bytes : (await view.list(undefined)).tools.length
+  const { fixed, tokens } = await openingList(view)
+  const tools = selection.tools.length
+  const listed = mode === 'list' ? tools : fixed.length
   return {
     mode,
     reason: switched,
     profile: profile?.name,
-    tools: selection.tools.length,
-    tokens: tokensOf(bytes),
+    tools,
+    listed,
+    tokens,
     listTokens: tokensOf(selection.bytes),
   }
+}
+
+/** What a session starts with. A whole list is only measured, never read. */
+export async function openingList(view: View): Promise<{ fixed: Listing[]; tokens: number }> {
+  const { mode, selection } = view.plan
+  if (mode === 'list') return { fixed: [], tokens: tokensOf(selection.bytes) }
+  const { tools } = await view.list(undefined)
+  return { fixed: JSON.parse(tools.toString()), tokens: tokensOf(tools.length) }
+}
+
+function urlOf(base: string, { path, mode, family }: ViewAddress): string {
+  const query = [family && `family=${family}`, mode && `mode=${mode}`].filter(Boolean).join('&')
+  return new URL(`${base}${path}${query && `?${query}`}`).href
 }

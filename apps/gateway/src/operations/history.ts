@@ -1,6 +1,7 @@
-import { isDeepStrictEqual } from 'node:util'
-import { getOwn, ToolprismError } from '@toolprism/catalog'
+import { getOwn, type Manifest, ToolprismError } from '@toolprism/catalog'
+import type { HostAccess } from '../config/host-access.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
+import { canRefresh, changeTouchesHost } from '../sources/kinds/source-kinds.ts'
 import { editCatalog, type Workspace } from '../workspace.ts'
 
 export interface RevisionEntry {
@@ -21,14 +22,13 @@ export async function listRevisions({ store }: Workspace): Promise<RevisionEntry
 export interface RollbackOptions {
   revision?: number | undefined
   dryRun?: boolean | undefined
-  /** Only the command line may bring back a command that was removed or changed. */
-  mayAddCommands: boolean
 }
 
 /** Publishes an earlier catalog as a new revision, by default the one before. Keys and secrets stay as they are. */
 export async function rollBack(
   workspace: Workspace,
-  { revision: to, dryRun, mayAddCommands }: RollbackOptions,
+  { revision: to, dryRun }: RollbackOptions,
+  hostAccess: HostAccess,
 ): Promise<ChangeReport> {
   const editor = await editCatalog(workspace, dryRun)
   const target = to ?? editor.base.revision - 1
@@ -38,15 +38,19 @@ export async function rollBack(
     throw new ToolprismError('not_found', `There is ${which}. "toolprism history" lists those that are kept.`)
   }
   editor.edit((current) => {
-    for (const [name, { location }] of mayAddCommands ? [] : Object.entries(manifest.sources)) {
-      if (location.type !== 'command' || isDeepStrictEqual(location, getOwn(current.sources, name)?.location))
-        continue
-      const advice = `Only the command line may do that: toolprism rollback ${target}`
-      throw new ToolprismError('forbidden', `This would bring back the command of ${name}. ${advice}`)
-    }
+    if (hostAccess === 'denied') refuseReturningCommands(current, manifest, target)
     Object.assign(current, structuredClone(manifest))
   })
   return reportChange(workspace, editor.base, await editor.publish(`roll back to ${target}`))
+}
+
+/** A command that was removed or changed would run again. A file is not read, so it may return. */
+function refuseReturningCommands(current: Manifest, target: Manifest, revision: number): void {
+  for (const [name, source] of Object.entries(target.sources)) {
+    if (!canRefresh(source) || !changeTouchesHost(getOwn(current.sources, name), source)) continue
+    const advice = `Only the command line may do that: toolprism rollback ${revision}`
+    throw new ToolprismError('forbidden', `This would bring back the command of ${name}. ${advice}`)
+  }
 }
 
 /** A catalog that has had a source does not get the starter again, even when it is empty. */

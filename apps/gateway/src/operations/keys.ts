@@ -1,6 +1,6 @@
 /** The operations on bearer keys. A key is shown once; only its hash is stored. */
 
-import { hash, randomBytes, randomUUID } from 'node:crypto'
+import { randomBytes, randomUUID } from 'node:crypto'
 import {
   didYouMean,
   durationSchema,
@@ -12,10 +12,11 @@ import {
 import type { KeyRecord } from '@toolprism/catalog/store'
 import { Selection, scopeOfNames } from '@toolprism/views'
 import { z } from 'zod'
+import { KEY_PREFIX, type KeyStatus, keyStatus } from '../auth/api-keys.ts'
+import { keyNamed } from '../auth/principal-names.ts'
+import { hashToken } from '../auth/token-verifier.ts'
 import { parseInput } from '../config/parse-input.ts'
 import { logChange, type Workspace } from '../workspace.ts'
-
-export const KEY_PREFIX = 'tp_'
 
 export const newKeySchema = z.strictObject({
   name: z
@@ -39,7 +40,7 @@ export const newKeySchema = z.strictObject({
 
 export interface KeySummary {
   name: string
-  status: 'active' | 'expired' | 'revoked'
+  status: KeyStatus
   admin: boolean
   families: string[]
   view: string | null
@@ -50,21 +51,11 @@ export interface KeySummary {
   revokedAt: string | null
 }
 
-/** A key is 256 random bits, so a fast hash is as safe as a slow one. */
-export function hashKey(key: string): string {
-  return hash('sha256', key)
-}
-
-export function keyStatus({ revokedAt, expiresAt }: KeyRecord): KeySummary['status'] {
-  if (revokedAt !== null) return 'revoked'
-  return expiresAt !== null && expiresAt <= Date.now() ? 'expired' : 'active'
-}
-
-function summaryOf(key: KeyRecord): KeySummary {
+function keySummary(key: KeyRecord, now: number): KeySummary {
   const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
   return {
     name: key.name,
-    status: keyStatus(key),
+    status: keyStatus(key, now),
     admin: key.admin,
     families: [...(key.scope.families ?? []), ...(key.scope.groups ?? [])],
     view: key.view ?? null,
@@ -102,7 +93,7 @@ export async function createKey(
   }
 
   const key = KEY_PREFIX + randomBytes(32).toString('base64url')
-  const createdAt = Date.now()
+  const createdAt = workspace.clock.now()
   const life = expires === undefined ? undefined : parseDuration(expires)
   const expiresAt = life === undefined ? null : Math.min(createdAt + life, Date.UTC(9999, 0))
   const scope = { ...scopeOfNames(families), readOnly }
@@ -117,30 +108,18 @@ export async function createKey(
     expiresAt,
     revokedAt: null,
   }
-  if (!(await workspace.store.keys.add(record, hashKey(key)))) {
+  if (!(await workspace.store.keys.add(record, hashToken(key)))) {
     throw new ToolprismError(
       'conflict',
       `There is already a key named ${name}. Revoke it first, or choose another name.`,
     )
   }
   await logChange(workspace, 'key.create', name)
-  return { ...summaryOf(record), key, warnings: Selection.of(catalog, []).unknownNames(families) }
+  return { ...keySummary(record, createdAt), key, warnings: Selection.of(catalog, []).unknownNames(families) }
 }
 
-export async function listKeys({ store }: Workspace): Promise<KeySummary[]> {
-  return (await store.keys.all()).map(summaryOf)
-}
-
-export async function keyNamed({ store }: Pick<Workspace, 'store'>, name: string): Promise<KeyRecord> {
-  const keys = (await store.keys.all()).filter((key) => key.revokedAt === null)
-  const key = keys.find((candidate) => candidate.name === name)
-  if (key) return key
-  const hint = didYouMean(
-    name,
-    keys.map((candidate) => candidate.name),
-  )
-  const shown = name.startsWith(KEY_PREFIX) ? "like that: give the key's name, not the key" : `"${name}"`
-  throw new ToolprismError('not_found', `No key in use is named ${shown}.${hint}`)
+export async function listKeys({ store, clock }: Workspace): Promise<KeySummary[]> {
+  return (await store.keys.all()).map((key) => keySummary(key, clock.now()))
 }
 
 /** What was the key's alone goes with it: its upstream credentials and its stored replies. */

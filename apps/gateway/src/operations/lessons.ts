@@ -1,5 +1,7 @@
 /** What search has learned from use, for the catalog's owner alone. */
+
 import { ToolprismError } from '@toolprism/catalog'
+import { principalNames } from '../auth/principal-names.ts'
 import { logChange, type Workspace } from '../workspace.ts'
 
 export interface LessonQuery {
@@ -15,11 +17,15 @@ export interface LessonSummary {
 }
 
 export async function listLessons(
-  { store }: Workspace,
+  workspace: Workspace,
   { tool, key }: LessonQuery,
 ): Promise<LessonSummary[]> {
-  const names = new Map((await store.keys.all()).map(({ id, name }) => [id, name]))
-  return (await store.learning.lessons({ tool }))
+  const lessons = await workspace.store.learning.lessons({ tool })
+  const names = await principalNames(
+    workspace,
+    lessons.map(({ principalId }) => principalId),
+  )
+  return lessons
     .map(({ principalId, at, ...lesson }) => ({
       ...lesson,
       key: names.get(principalId) ?? principalId,
@@ -32,9 +38,14 @@ export async function forgetLessons(
   workspace: Workspace,
   { tool, key }: LessonQuery,
 ): Promise<{ forgotten: number }> {
-  const { keys, learning } = workspace.store
-  // A name may have belonged to several keys, and a caller that is no key has its id as its name.
-  const named = (await keys.all()).filter(({ name }) => name === key).map(({ id }) => id)
+  const { learning } = workspace.store
+  // A name may have belonged to several keys. A principal whose name is not stored is listed by its id.
+  const lessons = await learning.lessons({ tool })
+  const names = await principalNames(
+    workspace,
+    lessons.map(({ principalId }) => principalId),
+  )
+  const named = [...names].filter(([, name]) => name === key).map(([id]) => id)
   let forgotten = 0
   for (const principalId of [key, ...named]) forgotten += await learning.forget({ tool, principalId })
   if (key !== undefined && named.length + forgotten === 0)

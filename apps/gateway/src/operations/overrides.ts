@@ -8,6 +8,7 @@ import {
   type ToolOverride,
   ToolprismError,
   toolOverrideSchema,
+  withoutUndefined,
 } from '@toolprism/catalog'
 import { Selection } from '@toolprism/views'
 import { parseInput } from '../config/parse-input.ts'
@@ -20,8 +21,7 @@ function merge<T extends object>(
   changes: object,
   parse: (value: unknown) => T,
 ): void {
-  const given = Object.entries(changes).filter(([, value]) => value !== undefined)
-  const merged = Object.entries({ ...getOwn(entries, name), ...Object.fromEntries(given) })
+  const merged = Object.entries({ ...getOwn(entries, name), ...withoutUndefined(changes) })
   const kept = merged.filter(([, value]) => (Array.isArray(value) ? value.length > 0 : Boolean(value)))
   if (kept.length > 0) entries[name] = parse(Object.fromEntries(kept))
   else delete entries[name]

@@ -20,13 +20,13 @@ export interface ViewSummary extends SavedView {
   warnings: string[]
 }
 
-function summaryOf(catalog: Catalog, name: string, view: SavedView): ViewSummary {
+function viewSummary(catalog: Catalog, name: string, view: SavedView): ViewSummary {
   const selection = selectionFor(catalog, { scope: {}, view: name })
   const unknown = Selection.of(catalog, []).unknownNames([...(view.families ?? []), ...(view.groups ?? [])])
-  const astray = (view.pinned ?? []).filter((tool) => !selection.tool(tool))
+  const pinnedOutside = (view.pinned ?? []).filter((tool) => !selection.tool(tool))
   const warnings = [
     ...unknown,
-    ...astray.map((tool) => `The pinned tool ${tool} is not in this view, so it is not listed.`),
+    ...pinnedOutside.map((tool) => `The pinned tool ${tool} is not in this view, so it is not listed.`),
   ]
   return {
     name,
@@ -40,7 +40,7 @@ function summaryOf(catalog: Catalog, name: string, view: SavedView): ViewSummary
 
 export async function listViews({ reader }: Workspace): Promise<ViewSummary[]> {
   const catalog = await reader.latest()
-  return Object.entries(catalog.manifest.views).map(([name, view]) => summaryOf(catalog, name, view))
+  return Object.entries(catalog.manifest.views).map(([name, view]) => viewSummary(catalog, name, view))
 }
 
 /** Makes a view, or replaces the whole of it. */
@@ -51,7 +51,7 @@ export async function saveView(workspace: Workspace, name: string, input: unknow
   editor.edit(({ views }) => {
     views[name] = view
   })
-  return summaryOf((await editor.publish(`save view ${name}`)).catalog, name, view)
+  return viewSummary((await editor.publish(`save view ${name}`)).catalog, name, view)
 }
 
 export async function removeView(workspace: Workspace, name: string): Promise<{ removed: string }> {

@@ -1,16 +1,15 @@
 /** The operations on sources that are in the catalog already. */
 
 import type { EditionKind, Scheme, SourceSettings } from '@toolprism/catalog'
-import type { SourceState } from '@toolprism/catalog/store'
+import { countBySource, type Source } from '@toolprism/catalog'
+import type { SealedSecret, SourceState } from '@toolprism/catalog/store'
 import { maskedSettings } from '../credentials/address-secrets.ts'
 import { isServer } from '../mcp-client/server-target.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { adviceFor, needsCredential } from '../sources/changes/source-advice.ts'
-import { shownLocation } from '../sources/import/source-names.ts'
-import { isRemote } from '../sources/refresh.ts'
-import { sourceNamed } from '../sources/source-named.ts'
-import { editCatalog, type Workspace } from '../workspace.ts'
-import { originsOf } from './secrets.ts'
+import { forgetSources } from '../sources/changes/source-states.ts'
+import { canRefresh, originsOf, shownAddress } from '../sources/kinds/source-kinds.ts'
+import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
 
 export interface SourceSummary {
   name: string
@@ -38,18 +37,13 @@ export async function listSources({ reader, store }: Workspace): Promise<SourceS
   // A state is written after its revision, so the catalog that is read second has the tools that it speaks of.
   const [secrets, states] = [await store.secrets.find(), await store.sourceStates.all()]
   const catalog = await reader.latest()
-  const counts = new Map<string, number>()
-  for (const { source } of catalog.tools) counts.set(source, (counts.get(source) ?? 0) + 1)
+  const counts = countBySource(catalog.tools)
 
   return [...catalog.sources.values()].map((source) => {
-    const { name, edition, location, settings } = source
+    const { name, edition, settings } = source
     const tools = counts.get(name) ?? 0
     const seen = states.get(name)
-    const settled = needsCredential(source, secrets)
-      ? 'needs_credential'
-      : tools > 0
-        ? 'has_tools'
-        : 'has_none'
+
     return {
       name,
       title: edition.title,
@@ -57,13 +51,12 @@ export async function listSources({ reader, store }: Workspace): Promise<SourceS
       kind: edition.kind,
       tools,
       skipped: edition.skipped.length,
-      location: shownLocation(source),
-      refreshable: isRemote(location),
+      location: shownAddress(source),
+      refreshable: canRefresh(source),
       origins: originsOf(source),
       schemes: edition.schemes,
       settings: { ...settings, ...maskedSettings(source) },
-      state:
-        seen && seen.state !== 'has_tools' ? seen.state : !seen && isServer(location) ? 'not_asked' : settled,
+      state: stateOf(source, seen?.state, tools, secrets),
       cause: seen?.cause ?? '',
       at: seen ? new Date(seen.at).toISOString() : null,
       advice: adviceFor(source, secrets),
@@ -71,12 +64,17 @@ export async function listSources({ reader, store }: Workspace): Promise<SourceS
   })
 }
 
-/** Credentials go with their source, so that a later source of the same name does not inherit them. */
-export async function forgetSources({ store }: Workspace, names: readonly string[]): Promise<void> {
-  for (const source of names) {
-    await store.secrets.remove({ source })
-    await store.sourceStates.forget(source)
-  }
+/** `lastRead` is how the last read of the source went, if one is recorded. */
+function stateOf(
+  source: Source,
+  lastRead: SourceState | undefined,
+  tools: number,
+  secrets: SealedSecret[],
+): SourceState {
+  if (lastRead && lastRead !== 'has_tools') return lastRead
+  if (!lastRead && isServer(source.location)) return 'not_asked'
+  if (needsCredential(source, secrets)) return 'needs_credential'
+  return tools > 0 ? 'has_tools' : 'has_none'
 }
 
 export async function removeSources(workspace: Workspace, names: readonly string[]): Promise<ChangeReport> {

@@ -1,18 +1,25 @@
-import type { Catalog, Tool } from '@toolprism/catalog'
-import { Selection, scopeOfNames, splitNames } from '@toolprism/views'
+/** Listing, searching, showing and calling tools, for the command line, `/api` and the console. */
+
+import type { CallToolResult } from '@modelcontextprotocol/server'
+import type { Catalog, JsonObject, Tool } from '@toolprism/catalog'
+import {
+  describeTool,
+  type FoundTools,
+  findTools,
+  type SearchResult,
+  Selection,
+  searchResultOf,
+  splitNames,
+  type ToolQuery,
+  toolNamed,
+} from '@toolprism/views'
+import type { Gateway } from '../gateway.ts'
+import type { RequestContext } from '../request-context.ts'
 
 export interface ToolRow extends Pick<Tool, 'name' | 'source' | 'family' | 'group'> {
   original: string | null
   method: string | null
   path: string | null
-}
-
-/** `family` is one or more names, each a family or `family/group`. */
-export function toolsIn(catalog: Catalog, family: string | undefined): readonly Tool[] {
-  const everything = Selection.of(catalog, [])
-  const names = splitNames(family)
-  everything.requireNames(names)
-  return everything.narrowedTo(scopeOfNames(names)).tools
 }
 
 export function toolRow({ name, source, family, group, original, method, path }: Tool): ToolRow {
@@ -25,4 +32,64 @@ export function toolRow({ name, source, family, group, original, method, path }:
     method: method || null,
     path: path || null,
   }
+}
+
+/** `family` is one or more names between commas, each a family or `family/group`. */
+export function selectFamilies(catalog: Catalog, family: string | undefined): Selection {
+  return Selection.of(catalog, []).narrowedToNames(splitNames(family))
+}
+
+/** The ranking that agents get. Unlike `search_tools`, it teaches the ranking nothing. */
+export function searchTools(
+  gateway: Gateway,
+  context: RequestContext,
+  query: ToolQuery,
+): Promise<FoundTools> {
+  return findTools(gateway.view(context), query)
+}
+
+/** A search's answer as `search_tools` gives it. */
+export function searchAnswer({
+  found,
+  ...more
+}: FoundTools): Omit<FoundTools, 'found'> & { results: SearchResult[] } {
+  return { results: found.map(searchResultOf), ...more }
+}
+
+export interface ShownTool {
+  tool: Tool
+  /** Its entry in `tools/list`, as JSON text. */
+  listing: string
+  /** What `get_tool` answers. */
+  definition: object
+}
+
+/** `path` opens an abridged part of the schema, such as `items.price`. */
+export async function showTool(
+  gateway: Gateway,
+  context: RequestContext,
+  name: string,
+  path = '',
+): Promise<ShownTool> {
+  const { plan } = gateway.view(context)
+  const tool = toolNamed(plan.selection, name)
+  const [listing = ''] = await plan.selection.catalog.listingTexts([tool])
+  return { tool, listing, definition: await describeTool(plan, tool, path) }
+}
+
+export interface CallRequest {
+  name: string
+  /** An object, or its JSON text. */
+  arguments?: JsonObject | string | undefined
+  select?: string | undefined
+}
+
+/** As `call_tool` does it: every failure is a result with `isError`. */
+export function callTool(
+  gateway: Gateway,
+  context: RequestContext,
+  request: CallRequest,
+  signal: AbortSignal,
+): Promise<CallToolResult> {
+  return gateway.view(context).call('call_tool', { ...request }, { signal })
 }

@@ -45,12 +45,15 @@ export const eventsQuery = z.strictObject({ limit: limit(50) })
 const STEPS_MS = [60_000, 300_000, 900_000, 3_600_000, 21_600_000, 86_400_000]
 const MAX_POINTS = 120
 
-function filterOf({ since, key, family, tool }: z.infer<z.ZodObject<typeof filters>>): CallFilter {
+function filterOf(
+  { since, key, family, tool }: z.infer<z.ZodObject<typeof filters>>,
+  now: number,
+): CallFilter {
   return {
     key,
     family,
     tool,
-    since: since === undefined ? undefined : Math.max(0, Date.now() - (parseDuration(since) ?? 0)),
+    since: since === undefined ? undefined : Math.max(0, now - (parseDuration(since) ?? 0)),
   }
 }
 
@@ -63,8 +66,11 @@ export interface UsageRow {
   averageMs: number
 }
 
-export async function sumUsage({ store }: Workspace, query: z.infer<typeof usageQuery>): Promise<UsageRow[]> {
-  const rows = await store.activity.usage(query.by, filterOf(query), query.limit)
+export async function sumUsage(
+  { store, clock }: Workspace,
+  query: z.infer<typeof usageQuery>,
+): Promise<UsageRow[]> {
+  const rows = await store.activity.usage(query.by, filterOf(query, clock.now()), query.limit)
   return rows.map(({ durationMs, ...row }) => ({
     ...row,
     failures: row.calls - row.successes,
@@ -75,12 +81,12 @@ export async function sumUsage({ store }: Workspace, query: z.infer<typeof usage
 export type CallEntry = Omit<CallRecord, 'at' | 'principalId'> & { at: string }
 
 export async function listCalls(
-  { store }: Workspace,
+  { store, clock }: Workspace,
   query: z.infer<typeof callsQuery>,
 ): Promise<CallEntry[]> {
   const before = query.before === undefined ? undefined : Date.parse(query.before)
   const calls = await store.activity.calls(
-    { ...filterOf(query), before, outcome: query.outcome },
+    { ...filterOf(query, clock.now()), before, outcome: query.outcome },
     query.limit,
     query.offset,
   )
@@ -93,10 +99,13 @@ export interface Series {
   points: { at: string; calls: number; failures: number }[]
 }
 
-export async function callSeries({ store }: Workspace, query: z.infer<typeof seriesQuery>): Promise<Series> {
+export async function callSeries(
+  { store, clock }: Workspace,
+  query: z.infer<typeof seriesQuery>,
+): Promise<Series> {
   const span = parseDuration(query.since) ?? 0
   const stepMs = STEPS_MS.find((step) => span / step <= MAX_POINTS) ?? 86_400_000
-  const totals = await store.activity.series(stepMs, filterOf(query))
+  const totals = await store.activity.series(stepMs, filterOf(query, clock.now()))
   const points = totals.map(({ at, calls, successes }) => ({
     at: new Date(at).toISOString(),
     calls,

@@ -1,17 +1,20 @@
-import { ToolprismError } from '@toolprism/catalog'
+import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
+
+export interface Deadline {
+  ms: number
+  /** Makes the error that is thrown when the time is up. */
+  error(): Error
+}
 
 /** Runs work under a signal that aborts after a time, or when `outer` does. */
 export async function withDeadline<T>(
-  limit: { ms: number; message: string | (() => string) },
+  deadline: Deadline,
   outer: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController()
   const cancel = (): void => controller.abort(new ToolprismError('upstream', 'The call was cancelled.'))
-  const { message } = limit
-  const expire = (): void =>
-    controller.abort(new ToolprismError('upstream', typeof message === 'string' ? message : message()))
-  const timer = setTimeout(expire, Math.min(limit.ms, 2 ** 31 - 1))
+  const timer = setTimeout(() => controller.abort(deadline.error()), Math.min(deadline.ms, MAX_TIMER_MS))
   if (outer?.aborted) cancel()
   outer?.addEventListener('abort', cancel)
   try {
@@ -28,9 +31,9 @@ export async function withDeadline<T>(
 /** Stops waiting when the signal aborts. The work itself goes on, for others who share it. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
-    const abandon = (): void => reject(signal.reason)
-    if (signal.aborted) abandon()
-    signal.addEventListener('abort', abandon, { once: true })
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abandon))
+    const stopWaiting = (): void => reject(signal.reason)
+    if (signal.aborted) stopWaiting()
+    signal.addEventListener('abort', stopWaiting, { once: true })
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stopWaiting))
   })
 }

@@ -1,6 +1,6 @@
 import { mapValues } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
-import { type SizeLimit, tooLarge } from './read-body.ts'
+import { BodyBuffer, type SizeLimit, tooLarge } from './read-body.ts'
 
 export interface RawResponse {
   status: number
@@ -19,8 +19,7 @@ export function roundTrip(
     signal.throwIfAborted()
     let running: Dispatcher.DispatchController | undefined
     let head: Omit<RawResponse, 'body'> = { status: 0, headers: {} }
-    const chunks: Buffer[] = []
-    let length = 0
+    const body = new BodyBuffer(limit)
     const abort = (): void => {
       running?.abort(signal.reason)
       reject(signal.reason)
@@ -41,14 +40,11 @@ export function roundTrip(
         if (isTooLong) controller.abort(tooLarge(limit))
       },
       onResponseData(controller, chunk) {
-        length += chunk.length
-        if (length > limit.bytes) controller.abort(tooLarge(limit))
-        else chunks.push(chunk)
+        if (!body.add(chunk)) controller.abort(tooLarge(limit))
       },
       onResponseEnd() {
         signal.removeEventListener('abort', abort)
-        const body = chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)
-        resolve({ status: head.status, headers: head.headers, body })
+        resolve({ status: head.status, headers: head.headers, body: body.bytes() })
       },
       onResponseError(_controller, error) {
         signal.removeEventListener('abort', abort)

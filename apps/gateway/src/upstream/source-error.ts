@@ -10,6 +10,8 @@ export class SourceError extends ToolprismError {
     readonly state: Exclude<SourceState, 'has_tools'>,
     message: string,
     readonly delivery: Delivery = 'unknown',
+    /** The HTTP status that the source answered with, if that is the cause. */
+    readonly httpStatus?: number,
   ) {
     super('upstream', message)
   }

@@ -1,7 +1,14 @@
 /** The only way out to other hosts: every connection passes the address guard. */
+
 import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type HttpRequest, isSafeMethod, messageOf, ToolprismError } from '@toolprism/catalog'
+import {
+  type HttpRequest,
+  isProgrammingError,
+  isSafeMethod,
+  messageOf,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
 import type { AllowedPrivateHosts } from './private-hosts.ts'
@@ -69,10 +76,10 @@ export class Upstream {
       const delay = isSafeMethod(request.method) ? RETRY_DELAYS_MS[attempt] : undefined
       try {
         const reply = await this.sendOnce(request, options)
-        const isPassing = reply.status >= 502 && reply.status <= 504 && !reply.headers['retry-after']
-        if (!isPassing || !delay) return reply
+        const isTemporary = reply.status >= 502 && reply.status <= 504 && !reply.headers['retry-after']
+        if (!isTemporary || !delay) return reply
       } catch (error) {
-        if (!delay || !BROKEN.has(codeOf(error))) throw explained(error, request)
+        if (!delay || !BROKEN.has(codeOf(error))) throw networkError(error, request)
       }
       await sleep(delay, undefined, { signal: options.signal })
     }
@@ -153,7 +160,8 @@ export function wasSent(error: unknown): boolean {
   return !NEVER_CONNECTED.test(codeOf(error)) && codeOf(error) !== 'forbidden'
 }
 
-function explained(error: unknown, { origin, method }: HttpRequest): ToolprismError {
+function networkError(error: unknown, { origin, method }: HttpRequest): Error {
+  if (isProgrammingError(error)) return error
   const caution = wasSent(error) && !isSafeMethod(method) ? ` ${WRITE_CAUTION}` : ''
   if (error instanceof ToolprismError) return new ToolprismError(error.code, error.message + caution)
   const what = wasSent(error) ? `The connection to ${origin} broke` : `${origin} could not be reached`

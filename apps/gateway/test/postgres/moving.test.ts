@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { postgresProgram } from '../../../../scripts/postgres-cluster.js'
 import { sandbox } from '../harness/sandbox.ts'
 import { databaseEnv, eventually, newKey, twoSources } from '../harness/team.ts'
+import { postgresProgram } from './cluster.js'
 
 test('a running SQLite gateway moves to PostgreSQL, and through pg_dump, with all that it holds', async () => {
   const { box, upstream } = await twoSources({ TOOLPRISM_DATABASE_URL: '', TOOLPRISM_MASTER_KEY: '' })

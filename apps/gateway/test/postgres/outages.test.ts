@@ -1,10 +1,10 @@
 /** Two replicas behind the proxy of docker compose, when a part goes away. */
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
-import { startCluster, stopCluster } from '../../../../scripts/postgres-cluster.js'
 import { startProxy } from '../harness/proxy.ts'
 import { follow, rpcClient } from '../harness/rpc.ts'
 import { sendJson } from '../harness/stand-in.ts'
 import { eventually, newKey, twoSources } from '../harness/team.ts'
+import { startCluster, stopCluster } from './cluster.js'
 
 const LANES = 16
 const FLAGS = ['--trust-proxy', '--drain', '3s', '--call-rate', '1000000/min']

@@ -1,4 +1,4 @@
-import { messageOf } from '../model/errors.ts'
+import { DocumentError, describeError } from '../model/errors.ts'
 import { isObject, type JsonObject } from '../model/json.ts'
 
 const MAX_FILES = 5000
@@ -27,13 +27,13 @@ export async function bundle(root: JsonObject, documentUrl: URL, read: ReadRefer
     prefixes.set(url.href, undefined)
     try {
       if (prefixes.size > MAX_FILES)
-        throw new Error(`is past the limit of ${MAX_FILES} files in one document.`)
+        throw new DocumentError('too_large', `is past the limit of ${MAX_FILES} files in one document.`)
       const key = String(prefixes.size)
       files[key] = await read(url)
       queue.push([files[key], url])
       prefixes.set(url.href, `#/${FILES_KEY}/${key}`)
     } catch (error) {
-      problems.push(`$ref ${written} ${messageOf(error)}`)
+      problems.push(`$ref ${written} ${describeError(error)}`)
     }
     return prefixes.get(url.href)
   }

@@ -1,16 +1,23 @@
 import {
+  boolCoreTag,
   CORE_SCHEMA,
   floatCoreTag,
   intCoreTag,
   load,
   mergeTag,
+  NOT_RESOLVED,
+  nullCoreTag,
   type ScalarTagDefinition,
   YAMLException,
 } from 'js-yaml'
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
+import { type Node as JsonNode, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser'
 import { DocumentError, ToolprismError } from '../model/errors.ts'
 
 const YAML_SCHEMA = CORE_SCHEMA.withTags(mergeTag, keepingSpelling(intCoreTag), keepingSpelling(floatCoreTag))
+const TEXT_SCHEMA = CORE_SCHEMA.withTags(
+  mergeTag,
+  ...[nullCoreTag, boolCoreTag, intCoreTag, floatCoreTag].map(asText),
+)
 const LOOKALIKES: [RegExp, string][] = [
   [/\u00a0/, 'a no-break space, which does not count as a space'],
   [/[“”]/, 'curly quotes, which do not count as quotes'],
@@ -24,6 +31,13 @@ function keepingSpelling(tag: ScalarTagDefinition<number>): ScalarTagDefinition<
       const value = tag.resolve(source, ...rest)
       return typeof value === 'number' && String(value) !== source ? source : value
     },
+  }
+}
+
+function asText(tag: ScalarTagDefinition<unknown>): ScalarTagDefinition<unknown> {
+  return {
+    ...tag,
+    resolve: (source, ...rest) => (tag.resolve(source, ...rest) === NOT_RESOLVED ? NOT_RESOLVED : source),
   }
 }
 
@@ -46,8 +60,25 @@ export function parseDocument(saved: string, filename: string): unknown {
       : 'is XML. An OpenAPI document is JSON or YAML.'
     throw new DocumentError('invalid', message)
   }
-  const isJson = /^([{[]|\/[/*])/.test(start) && !/\.ya?ml$/i.test(filename)
-  return isJson ? parseJson(text) : parseYaml(text)
+  return isJson(text, filename) ? parseJson(text) : parseYaml(text, YAML_SCHEMA)
+}
+
+/** For a document that `parseDocument` has accepted: the same, with every scalar as the text that was written. */
+export function parseAsWritten(saved: string, filename: string): unknown {
+  const text = withoutFence(saved)
+  if (!isJson(text, filename)) return parseYaml(text, TEXT_SCHEMA)
+  const read = ({ type, value, offset, length, children = [] }: JsonNode): unknown => {
+    if (type === 'object')
+      return Object.fromEntries(children.map((member) => member.children?.map(read) ?? []))
+    if (type === 'array') return children.map(read)
+    return type === 'string' ? value : text.slice(offset, offset + length)
+  }
+  const root = parseTree(text, [], { allowTrailingComma: true })
+  return root && read(root)
+}
+
+function isJson(text: string, filename: string): boolean {
+  return /^([{[]|\/[/*])/.test(text.slice(0, 2000).trimStart()) && !/\.ya?ml$/i.test(filename)
 }
 
 /** A document copied from a chat or a README often brings its fence along. Line numbers stay as they are. */
@@ -59,7 +90,7 @@ export function withoutFence(text: string): string {
 }
 
 /** Word processors and web pages put in characters that look like the right ones. */
-function faultAt(text: string, line: number, format: string, cause: string): ToolprismError {
+function syntaxErrorAt(text: string, line: number, format: string, cause: string): ToolprismError {
   const near = text.split('\n', line).slice(-2)
   const hints = LOOKALIKES.flatMap(([pattern, what]) => {
     const index = near.findIndex((written) => pattern.test(written))
@@ -81,24 +112,24 @@ function parseJson(text: string): unknown {
 
 /** JSON as people type it, with comments and trailing commas. No text is quoted: it may hold a secret. */
 function parseTypedJson(text: string): unknown {
-  const faults: ParseError[] = []
-  const value: unknown = parse(text, faults, { allowTrailingComma: true })
-  const [first] = faults
+  const errors: ParseError[] = []
+  const value: unknown = parse(text, errors, { allowTrailingComma: true })
+  const [first] = errors
   if (!first) return value
   const line = text.slice(0, first.offset).split('\n').length
   const cause = printParseErrorCode(first.error)
     .replace(/(?<=.)[A-Z]/g, ' $&')
     .toLowerCase()
-  const isCut = faults.at(-1)?.offset === text.length && first.offset + first.length >= text.trimEnd().length
-  throw faultAt(text, line, 'JSON', `${cause}.${isCut ? ' Is the file complete?' : ''}`)
+  const isCut = errors.at(-1)?.offset === text.length && first.offset + first.length >= text.trimEnd().length
+  throw syntaxErrorAt(text, line, 'JSON', `${cause}.${isCut ? ' Is the file complete?' : ''}`)
 }
 
-function parseYaml(text: string): unknown {
+function parseYaml(text: string, schema: typeof YAML_SCHEMA): unknown {
   try {
-    return withoutAliases(load(text, { schema: YAML_SCHEMA, maxDepth: 500 }), text.length)
+    return withoutAliases(load(text, { schema, maxDepth: 500 }), text.length)
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error
-    if (error.mark) throw faultAt(text, error.mark.line + 1, 'YAML', `${error.reason}.`)
+    if (error.mark) throw syntaxErrorAt(text, error.mark.line + 1, 'YAML', `${error.reason}.`)
     throw new DocumentError('invalid', `is not valid YAML: ${error.reason}.`)
   }
 }

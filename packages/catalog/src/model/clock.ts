@@ -10,6 +10,8 @@ export const MAX_TIMER_MS = 2 ** 31 - 1
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number
+  /** For the age of cache entries. Unlike `now`, it never goes back when the machine's time is set. */
+  monotonic: { now(): number }
   /** Rejects when the signal aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>
   /** Runs an action later, without keeping the process alive. Returns a function that cancels it. */
@@ -18,6 +20,7 @@ export interface Clock {
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  monotonic: performance,
   sleep: (ms, signal) => sleep(ms, undefined, { signal }),
   schedule(ms, action) {
     const timer = setTimeout(action, Math.min(ms, MAX_TIMER_MS)).unref()

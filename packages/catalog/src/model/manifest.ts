@@ -45,6 +45,9 @@ export const sourceSettingsSchema = z.strictObject({
 })
 export type SourceSettings = z.infer<typeof sourceSettingsSchema>
 
+/** The settings that shape the tools themselves. They can only be given with the document. */
+export const SET_AT_IMPORT = ['familyBy', 'prefix', 'names'] as const
+
 const scopeSchema = z.strictObject({
   families: words.optional().describe('Whole families'),
   groups: words.optional().describe('Groups, as family/group'),
@@ -86,6 +89,9 @@ export type SourceLocation =
   | { type: 'starter' }
   | { type: 'mcp'; url: string; written?: string }
   | { type: 'command'; command: string; args: string[]; cwd: string; env?: Record<string, string> }
+
+/** The location of an MCP server. */
+export type ServerLocation = Extract<SourceLocation, { type: 'mcp' | 'command' }>
 
 export interface SourceRecord {
   /** The id of the source's stored tools, a hash of their content. */

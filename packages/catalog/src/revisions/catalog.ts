@@ -29,7 +29,8 @@ export interface ToolDetails {
 
 /** The index of the first tool whose name sorts after `name`. */
 export function indexAfter(tools: readonly Tool[], name: string): number {
-  let [low, high] = [0, tools.length]
+  let low = 0
+  let high = tools.length
   while (low < high) {
     const middle = (low + high) >>> 1
     if ((tools[middle]?.name ?? '') <= name) low = middle + 1
@@ -119,4 +120,15 @@ function familiesOf(sources: readonly Source[], manifest: Manifest): Map<string,
   for (const { edition } of sources)
     for (const [name, facts] of Object.entries(edition.families)) add(name, facts)
   return families
+}
+
+export function countBySource(tools: readonly Pick<Tool, 'source'>[]): Map<string, number> {
+  const counts = new Map<string, number>()
+  for (const { source } of tools) counts.set(source, (counts.get(source) ?? 0) + 1)
+  return counts
+}
+
+/** Before its filters and the owner's overrides. */
+export function hasTools(source: Source | undefined): boolean {
+  return source !== undefined && source.edition.tools.length > 0
 }

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest'
+import { inBatches } from '../model/pace.ts'
+import { CALLS_PER_WRITE } from './activity.ts'
 import { testStore } from './test-database.ts'
 
 const NOON = Date.UTC(2030, 0, 1, 12)
@@ -15,11 +17,15 @@ const call = (at, fields = {}) => ({
   ...{ tool: 't', outcome: 'ok', status: null, durationMs: 10, bytes: 2 ** 31, arguments: null, ...fields },
 })
 
+async function addAll(activity, calls) {
+  for (const batch of inBatches(calls, CALLS_PER_WRITE)) await activity.addCalls(batch)
+}
+
 describe('the call log', () => {
   test('is filtered, summed and pruned', async () => {
     const { activity } = await testStore()
     const calls = [call(0), call(1, { outcome: 'failed', status: 500 }), call(60_000, { key: 'bo' })]
-    await activity.addCalls(calls)
+    await addAll(activity, calls)
     expect(await activity.calls({}, 2)).toEqual([calls[2], calls[1]])
     expect(await activity.calls({ since: NOON + 1, before: NOON + 60_000 }, 9)).toEqual([calls[1]])
     expect(await activity.calls({ key: 'ada', outcome: 'ok' }, 9)).toEqual([calls[0]])
@@ -41,7 +47,10 @@ describe('the call log', () => {
 
   test('is read page by page without loss, also within one millisecond', async () => {
     const { activity } = await testStore()
-    await activity.addCalls(Array.from({ length: 1200 }, (_, n) => call(n % 2, { requestId: `r${n}` })))
+    await addAll(
+      activity,
+      Array.from({ length: 1200 }, (_, n) => call(n % 2, { requestId: `r${n}` })),
+    )
     const seen = []
     for (let offset = 0; offset < 1200; offset += 100) seen.push(...(await activity.calls({}, 100, offset)))
     expect(new Set(seen.map(({ requestId }) => requestId)).size).toBe(1200)
@@ -50,7 +59,10 @@ describe('the call log', () => {
   test('when long, gives way to other work and still counts each call once', async () => {
     const { activity } = await testStore()
     const keyAt = (n) => (n % 1000 === 0 ? 'bo' : 'ada')
-    await activity.addCalls(Array.from({ length: 25_000 }, (_, n) => call(n - (n % 7), { key: keyAt(n) })))
+    await addAll(
+      activity,
+      Array.from({ length: 25_000 }, (_, n) => call(n - (n % 7), { key: keyAt(n) })),
+    )
     const done = []
     setImmediate(() => done.push('other work'))
     expect(await activity.usage('key', {}, 9).finally(() => done.push('sum'))).toMatchObject([

@@ -1,6 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
 import { and, count, desc, eq, getTableColumns, gte, lt, type SQL, sql, sum } from 'drizzle-orm'
-import { inBatches } from '../model/pace.ts'
+import { pace } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
 
 /** SQLite answers on the thread that serves requests, so no one statement may read more calls than this. */
@@ -67,14 +66,12 @@ export class ActivityStore {
 
   constructor(private readonly connection: DatabaseConnection) {}
 
+  /** One statement, for up to `CALLS_PER_WRITE` calls. */
   async addCalls(calls: readonly CallRecord[]): Promise<void> {
     const { db, tables } = this.connection
     this.writeBatch ??= this.prepareBatch()
-    for (const batch of inBatches(calls, CALLS_PER_WRITE)) {
-      await (batch.length === CALLS_PER_WRITE
-        ? this.writeBatch(batch)
-        : db.insert(tables.calls).values(batch))
-    }
+    if (calls.length === CALLS_PER_WRITE) await this.writeBatch(calls)
+    else await db.insert(tables.calls).values([...calls])
   }
 
   /** Building the statement anew for each full batch would cost several times as much as running it. */
@@ -192,7 +189,9 @@ export class ActivityStore {
   private async *spans(filter: CallFilter): AsyncGenerator<SQL | undefined> {
     const { db, tables } = this.connection
     const { at } = tables.calls
-    for (let { since, before } = filter; ; await nextTurn()) {
+    const yieldNow = pace()
+    let { since, before } = filter
+    for (;;) {
       const [edge] = await db
         .select({ at })
         .from(tables.calls)
@@ -203,6 +202,7 @@ export class ActivityStore {
       yield this.matching({ ...filter, since: edge?.at ?? since, before })
       if (!edge) return
       before = edge.at
+      await yieldNow()
     }
   }
 

@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs'
+import { closeSync, existsSync, openSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -14,7 +14,8 @@ export function openSqlite(file: string): Sqlite.Database {
   // Version 13 crashes on Node 20, and version 12 does not build for the newest Node.
   const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-v12'
   const Database: typeof Sqlite = createRequire(import.meta.url)(driver)
-  closeSync(openSync(file, 'a', 0o600))
+  // Only for a new file: closing an existing one would drop the locks of this process's other connections.
+  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600))
   return new Database(file, { timeout: BUSY_TIMEOUT_MS })
 }
 

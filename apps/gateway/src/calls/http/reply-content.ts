@@ -1,45 +1,41 @@
-/** What the bytes of a reply are: text in some charset, JSON, or a file. */
+/** What the bytes of a reply are: text or a file. */
 
-import { isUtf8 } from 'node:buffer'
-import type { CallToolResult } from '@modelcontextprotocol/server'
+import { MIMEType } from 'node:util'
 import { compactJson, TEXT_MEDIA } from '@toolprism/catalog'
 import type { HttpResponse } from '../../upstream/upstream.ts'
+import type { ReplyBody } from '../call.ts'
 
 const FILE_MEDIA = /^(image|audio|video|font)\/|octet-stream|pdf|zip|protobuf/
+/** No text has a NUL, or a byte order mark that was read the wrong way round. */
+const NOT_TEXT = /\0|^\ufffe/
 
-export function mediaTypeOf({ headers }: HttpResponse): string {
-  return /^[\w.+-]+\/[\w.+-]+/.exec(headers['content-type']?.trim() ?? '')?.[0].toLowerCase() ?? ''
+/** Bytes that do not decode in their charset are a file. JSON loses its whitespace and nothing else. */
+export function replyBodyOf({ headers, body }: HttpResponse): ReplyBody {
+  const contentType = parseContentType(headers['content-type'])
+  const mediaType = contentType?.essence ?? ''
+  if (body.length === 0) return { type: 'text', mediaType, text: '' }
+  const mayBeText = TEXT_MEDIA.test(mediaType) || !FILE_MEDIA.test(mediaType)
+  const text = mayBeText ? decodeIn(contentType?.params.get('charset') ?? 'utf-8', body) : undefined
+  if (text === undefined || NOT_TEXT.test(text))
+    return { type: 'file', mediaType: mediaType || 'application/octet-stream', bytes: body }
+  const isJson = mediaType.includes('json') || /^\s*[{[]/.test(text)
+  return { type: 'text', mediaType, text: isJson ? compactJson(text) : text }
 }
 
-/** Undefined for a file. JSON loses its whitespace and nothing else. */
-export function textOfReply(reply: HttpResponse): string | undefined {
-  const { body, headers } = reply
-  const mediaType = mediaTypeOf(reply)
-  const charset = /charset="?([\w-]+)/i.exec(headers['content-type'] ?? '')?.[1]
-  const isText =
-    TEXT_MEDIA.test(mediaType) || (!FILE_MEDIA.test(mediaType) && isUtf8(body) && !body.includes(0))
-  // A file that is labelled as text would be damaged by decoding.
-  if (!isText || (body.includes(0) && !/^utf-16/i.test(charset ?? '') && !isUtf8(body))) return undefined
-  const text = decode(body, charset)
-  return mediaType.includes('json') || /^\s*[{[]/.test(text) ? compactJson(text) : text
-}
-
-const UTF8 = new TextDecoder()
-
-function decode(body: Buffer, charset = 'utf-8'): string {
-  if (charset.toLowerCase() === 'utf-8') return UTF8.decode(body)
+function parseContentType(header: string | undefined): MIMEType | undefined {
   try {
-    const isBigEndian = /^utf-16$/i.test(charset) && body[0] === 0xfe
-    // Except as a stream, Node reads windows-1252 as Latin-1, and loses its quotes and its euro sign.
-    return new TextDecoder(isBigEndian ? 'utf-16be' : charset).decode(body, { stream: true })
+    return header ? new MIMEType(header) : undefined
   } catch {
-    return UTF8.decode(body)
+    return undefined
   }
 }
 
-export function fileContent(tool: string, mimeType: string, body: Buffer): CallToolResult['content'][number] {
-  const data = body.toString('base64')
-  if (mimeType.startsWith('image/')) return { type: 'image', data, mimeType }
-  if (mimeType.startsWith('audio/')) return { type: 'audio', data, mimeType }
-  return { type: 'resource', resource: { uri: `toolprism://reply/${tool}`, mimeType, blob: data } }
+function decodeIn(charset: string, bytes: Buffer): string | undefined {
+  try {
+    const decoder = new TextDecoder(charset, { fatal: true })
+    // Except as a stream, Node reads windows-1252 as Latin-1, and loses its quotes and its euro sign.
+    return decoder.decode(bytes, { stream: decoder.encoding === 'windows-1252' })
+  } catch {
+    return undefined
+  }
 }

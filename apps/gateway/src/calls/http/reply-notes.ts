@@ -1,10 +1,22 @@
 /** What a model should do next, from a reply's status and headers. */
 import { STATUS_CODES } from 'node:http'
 import type { Callable } from '@toolprism/catalog'
+import LinkHeader from 'http-link-header'
 import type { HttpResponse } from '../../upstream/upstream.ts'
 
 export function statusLine({ status }: HttpResponse): string {
   return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim()
+}
+
+const DESCRIPTIVE_HEADERS = ['content-type', 'content-length', 'last-modified', 'etag', 'allow']
+
+/** With no body, what a reply has to say is in its headers. */
+export function describeEmptyReply(reply: HttpResponse, method: string): string {
+  const names = ['location', ...(method === 'HEAD' || method === 'OPTIONS' ? DESCRIPTIVE_HEADERS : [])]
+  const lines = names.flatMap((name) =>
+    reply.headers[name] ? `${name}: ${reply.headers[name].slice(0, 500)}` : [],
+  )
+  return [`${statusLine(reply)}, with no content.`, ...lines].join('\n')
 }
 
 export function failureAdvice({ status, headers }: HttpResponse, isWrite: boolean): string {
@@ -34,12 +46,12 @@ export function notesOf(reply: HttpResponse, callable: Callable): string[] {
 }
 
 function nextLink(header: string, base: string): URL | undefined {
-  for (const [, target = '', parameters = ''] of header.matchAll(/<([^<>]*)>([^<]*)/g)) {
-    const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? []
-    const isNext = (quoted ?? bare ?? '').toLowerCase().split(' ').includes('next')
-    if (isNext && URL.canParse(target, base)) return new URL(target, base)
+  try {
+    const [next] = LinkHeader.parse(header).rel('next')
+    return next && new URL(next.uri, base)
+  } catch {
+    return undefined
   }
-  return undefined
 }
 
 /** A model cannot fetch a URL, so it is told which arguments lead to that page. */

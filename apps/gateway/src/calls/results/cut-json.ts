@@ -7,7 +7,7 @@ const MARKER_BYTES = 48
 const MIN_SHARE = 120
 const MIN_ITEMS = 3
 
-export interface Shortening {
+export interface CutArray {
   /** A JMESPath expression for the array, empty for the root. */
   path: string
   shown: number
@@ -18,36 +18,34 @@ export interface CutJson {
   text: string
   isCut: boolean
   /** The outermost first. */
-  arrays: Shortening[]
+  arrays: CutArray[]
 }
 
 export function cutJson(value: unknown, budget: number): CutJson {
-  const arrays: Shortening[] = []
+  const arrays: CutArray[] = []
 
   const fit = (part: unknown, room: number, path: string, depth: number): unknown => {
     if (sizeOf(part, room) <= room) return part
     if (typeof part === 'string') return exactDigits(part) ? '…' : cutString(part, room)
-    if (room < MARKER_BYTES * 2 || depth > MAX_DEPTH) return standIn(part, room)
-    return Array.isArray(part)
-      ? fitArray(part, room, path, depth)
-      : isObject(part)
-        ? fitObject(part, room, path, depth)
-        : part
+    if (room < MARKER_BYTES * 2 || depth > MAX_DEPTH) return placeholder(part, room)
+    if (Array.isArray(part)) return fitArray(part, room, path, depth)
+    return isObject(part) ? fitObject(part, room, path, depth) : part
   }
 
   /** Whole items are worth more than many partial ones, unless too few would fit. */
   const fitArray = (items: unknown[], room: number, path: string, depth: number): unknown[] => {
     const usable = room - MARKER_BYTES
-    let [shown, left] = [0, usable]
+    let shown = 0
+    let left = usable
     for (; shown < items.length; shown++) {
       left -= sizeOf(items[shown], left) + 1
       if (left < 0) break
     }
-    const fewest = Math.min(items.length, MIN_ITEMS, Math.max(1, Math.floor(usable / 2000)))
-    const count = Math.max(shown, fewest)
+    const minItems = Math.min(items.length, MIN_ITEMS, Math.max(1, Math.floor(usable / 2000)))
+    const count = Math.max(shown, minItems)
     if (count < items.length) arrays.push({ path, shown: count, total: items.length })
     const head = items.slice(0, count)
-    const shares = shown >= fewest ? undefined : shareOut(head, usable - count)
+    const shares = shown >= minItems ? undefined : shareOut(head, usable - count)
     const kept = shares
       ? head.map((item, at) => fit(item, shares[at] ?? 0, `${path}[${at}]`, depth + 1))
       : head
@@ -56,7 +54,9 @@ export function cutJson(value: unknown, budget: number): CutJson {
 
   const fitObject = (object: JsonObject, room: number, path: string, depth: number): JsonObject => {
     const keys = Object.keys(object)
-    let [shown, left, names] = [0, room - MARKER_BYTES, 0]
+    let shown = 0
+    let left = room - MARKER_BYTES
+    let names = 0
     for (const key of keys) {
       const name = sizeOf(key, left) + 2
       left -= name + Math.min(MIN_SHARE, sizeOf(object[key], MIN_SHARE))
@@ -99,7 +99,7 @@ function shareOut(values: unknown[], room: number): number[] {
   return shares
 }
 
-function standIn(part: unknown, room: number): unknown {
+function placeholder(part: unknown, room: number): unknown {
   if (typeof part !== 'object' || part === null) return part
   const text = Array.isArray(part) ? `… ${part.length} items` : `… ${Object.keys(part).length} keys`
   return sizeOf(text, room) <= room ? text : '…'
@@ -121,21 +121,21 @@ function cutString(text: string, room: number): string {
   }
 }
 
-/** The bytes of a value as JSON. Past `most` it stops counting, so the cost is bounded by that. */
-function sizeOf(value: unknown, most: number, depth = 0): number {
+/** The bytes of a value as JSON. Past `maxBytes` it stops counting, so the cost is bounded by that. */
+function sizeOf(value: unknown, maxBytes: number, depth = 0): number {
   if (typeof value === 'string') {
     return (
       exactDigits(value)?.length ??
-      (value.length > most ? value.length : Buffer.byteLength(JSON.stringify(value)))
+      (value.length > maxBytes ? value.length : Buffer.byteLength(JSON.stringify(value)))
     )
   }
   if (typeof value !== 'object' || value === null) return JSON.stringify(value)?.length ?? 4
   if (depth > 1000) return Infinity
   let size = 1
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    if (typeof key === 'string') size += sizeOf(key, most) + 1
-    size += sizeOf((value as JsonObject)[key], most - size, depth + 1) + 1
-    if (size > most) break
+    if (typeof key === 'string') size += sizeOf(key, maxBytes) + 1
+    size += sizeOf((value as JsonObject)[key], maxBytes - size, depth + 1) + 1
+    if (size > maxBytes) break
   }
   return Math.max(2, size)
 }

@@ -13,12 +13,12 @@ export interface Excerpt {
   text: string
   /** What was left out and why, when the whole is worth keeping. */
   omission?: string
-  /** The reading that goes on from here. */
+  /** The options that go on from here. */
   next?: ReadOptions
 }
 
-export function excerpt(whole: string, reading: ReadOptions, budget: number): Excerpt {
-  const { select, offset } = reading
+export function excerpt(whole: string, options: ReadOptions, budget: number): Excerpt {
+  const { select, offset } = options
   if (!select && !offset && Buffer.byteLength(whole) <= budget) return { text: whole }
   const root = parsed(whole, select ? 'value' : 'spelling')
   if (root === undefined) {
@@ -27,18 +27,18 @@ export function excerpt(whole: string, reading: ReadOptions, budget: number): Ex
       ? { ...part, omission: `select was not applied: the reply is not JSON. ${part.omission ?? ''}` }
       : part
   }
-  if (!select)
-    return offset !== undefined && !Array.isArray(root)
-      ? textFrom(whole, reading, budget)
-      : jsonFrom(root, reading, budget)
+  if (!select) {
+    const countsCharacters = offset !== undefined && !Array.isArray(root)
+    return countsCharacters ? textFrom(whole, options, budget) : jsonFrom(root, options, budget)
+  }
 
   try {
     const selected = applySelect(root, select)
     if (selected !== null && !(Array.isArray(selected) && selected.length === 0))
-      return jsonFrom(selected, reading, budget)
+      return jsonFrom(selected, options, budget)
     return {
       text: JSON.stringify(selected),
-      omission: `select matched nothing. The reply is ${outline(root)}.`,
+      omission: `select matched nothing. The reply is ${describeShape(root)}.`,
     }
   } catch (error) {
     if (!(error instanceof ToolprismError)) throw error
@@ -58,17 +58,17 @@ function parsed(text: string, keep: 'value' | 'spelling'): unknown {
   }
 }
 
-function outline(value: unknown): string {
+function describeShape(value: unknown): string {
   if (Array.isArray(value)) return `an array of ${value.length} items`
   return isObject(value)
     ? `an object with the keys ${shorten(Object.keys(value).slice(0, 40).join(', '), 200)}`
     : 'one value'
 }
 
-function jsonFrom(value: unknown, reading: ReadOptions, budget: number): Excerpt {
-  const { select, offset } = reading
+function jsonFrom(value: unknown, options: ReadOptions, budget: number): Excerpt {
+  const { select, offset } = options
   if (typeof value === 'string' && (offset !== undefined || Buffer.byteLength(value) > budget)) {
-    return textFrom(value, reading, budget)
+    return textFrom(value, options, budget)
   }
   const skipped = Array.isArray(value) ? (offset ?? 0) : 0
   const { text, isCut, arrays } = cutJson(
@@ -77,7 +77,8 @@ function jsonFrom(value: unknown, reading: ReadOptions, budget: number): Excerpt
   )
   if (!isCut) return { text }
 
-  const [main] = arrays.toSorted((a, b) => Number(b.path === '') - Number(a.path === '') || b.total - a.total)
+  const [longest] = arrays.toSorted((a, b) => b.total - a.total)
+  const main = arrays.find(({ path }) => path === '') ?? longest
   if (!main || main.path.length > 100 || (skipped && main.path)) {
     return { text, omission: 'Long parts were cut, each marked with "…".' }
   }

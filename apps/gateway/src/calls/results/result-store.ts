@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { formatSize, type JsonObject, shorten, ToolprismError } from '@toolprism/catalog'
+import { type Clock, formatSize, type JsonObject, shorten, ToolprismError } from '@toolprism/catalog'
 import type { Store, StoredResult } from '@toolprism/catalog/store'
 import { parseArguments } from '@toolprism/views'
 import { z } from 'zod'
@@ -14,7 +14,7 @@ const LIFE_MS = 600_000
 /** Room for the note about a cut: its counts and its link. */
 const NOTE_BYTES = 600
 
-const readingSchema = z.strictObject({
+const readResultArguments = z.strictObject({
   id: z.string().regex(/^[\w-]{1,64}$/, 'must be the id from the note about a cut result'),
   select: z.string().max(2000).optional(),
   offset: z.coerce.number().int().min(0).optional(),
@@ -25,7 +25,7 @@ export interface TextResult {
   tool: string
   text: string
   mediaType: string
-  lead?: string
+  lead?: string | undefined
   notes?: string[]
   select?: string | undefined
 }
@@ -36,6 +36,7 @@ export class ResultStore {
     private readonly results: Store['results'],
     private readonly signer: Signer,
     private readonly settings: Pick<Settings, 'resultStore' | 'noResultLinks' | 'maxBinary'>,
+    private readonly clock: Clock,
   ) {}
 
   async show(
@@ -43,16 +44,16 @@ export class ResultStore {
     context: CallContext,
   ): Promise<CallToolResult> {
     const { resultLimit } = context.plan
-    const said = shorten(notes.join('\n'), Math.floor(resultLimit / 12))
-    const room = resultLimit - Buffer.byteLength(lead + said)
-    if (!select && Buffer.byteLength(text) <= room) return textResult(lead + text, said)
+    const note = shorten(notes.join('\n'), Math.floor(resultLimit / 12))
+    const room = resultLimit - Buffer.byteLength(lead + note)
+    if (!select && Buffer.byteLength(text) <= room) return textResult(lead + text, note)
 
     const part = excerpt(text, { select }, roomForText(room, select, context))
-    if (!part.omission) return textResult(lead + part.text, said)
+    if (!part.omission) return textResult(lead + part.text, note)
     const id = await this.keep({ tool, mediaType, body: Buffer.from(text) }, context)
     return textResult(
       lead + part.text,
-      [said, await this.noteFor(id, part, context)].filter(Boolean).join('\n'),
+      [note, await this.noteFor(id, part, context)].filter(Boolean).join('\n'),
     )
   }
 
@@ -68,23 +69,23 @@ export class ResultStore {
     return id ? `${size} It is here for ten minutes: ${await this.linkTo(id, context)}` : size
   }
 
-  /** What `read_result` answers. Another key's result answers as one that has expired. */
+  /** What `read_result` answers. Another caller's result answers as one that has expired. */
   async read(request: JsonObject, context: CallContext): Promise<CallToolResult> {
-    const { id, ...reading } = parseArguments(readingSchema, request)
-    if (reading.select) checkSelect(reading.select)
+    const { id, ...options } = parseArguments(readResultArguments, request)
+    if (options.select) checkSelect(options.select)
     const stored = await this.results.get(id)
-    if (stored?.principalId !== context.caller.id || !context.plan.selection.tool(stored.tool)) {
+    if (stored?.principalId !== context.caller.principal.id || !context.plan.selection.tool(stored.tool)) {
       throw new ToolprismError('not_found', 'There is no such result. Results are kept for ten minutes.')
     }
     const part = excerpt(
       stored.body.toString(),
-      reading,
-      roomForText(context.plan.resultLimit, reading.select, context),
+      options,
+      roomForText(context.plan.resultLimit, options.select, context),
     )
     return textResult(part.text, part.omission ? `${part.omission.trim()} ${howToRead(id, part.next)}` : '')
   }
 
-  async behindLink(token: string): Promise<StoredResult> {
+  async readByLink(token: string): Promise<StoredResult> {
     const id = this.settings.noResultLinks ? undefined : (await this.signer.verify('result', token))?.jti
     const stored = id ? await this.results.get(id) : undefined
     if (!stored)
@@ -99,11 +100,19 @@ export class ResultStore {
   ): Promise<string | undefined> {
     if (result.body.length > this.settings.resultStore) return undefined
     const id = randomBytes(12).toString('hex')
-    const stored = { ...result, id, principalId: context.caller.id, expiresAt: Date.now() + LIFE_MS }
-    return this.results.put(stored, this.settings.resultStore).then(
-      () => id,
-      () => undefined,
-    )
+    const stored = {
+      ...result,
+      id,
+      principalId: context.caller.principal.id,
+      expiresAt: this.clock.now() + LIFE_MS,
+    }
+    try {
+      await this.results.put(stored, this.settings.resultStore)
+      return id
+    } catch (error) {
+      if (error instanceof ToolprismError) return undefined
+      throw error
+    }
   }
 
   private async noteFor(
@@ -124,7 +133,7 @@ export class ResultStore {
   }
 
   private async linkTo(id: string, context: CallContext): Promise<string> {
-    const exp = Math.ceil((Date.now() + LIFE_MS) / 1000)
+    const exp = Math.ceil((this.clock.now() + LIFE_MS) / 1000)
     return `${context.baseUrl}/results/${await this.signer.sign('result', { jti: id, exp })}`
   }
 }

@@ -1,4 +1,3 @@
-import type { Command } from 'commander'
 import { parseInput } from '../../config/parse-input.ts'
 import {
   callsQuery,
@@ -8,13 +7,12 @@ import {
   sumUsage,
   usageQuery,
 } from '../../operations/usage.ts'
-import { act, command } from '../command.ts'
-import { shortTime, table } from '../output.ts'
-import { addBackupCommands } from './backup-commands.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { shortTime } from '../output.ts'
 
 type Flags = Partial<Record<'since' | 'key' | 'family' | 'tool' | 'by' | 'outcome' | 'limit', string>>
 
-function withFilters(reading: Command): Command {
+function withFilters(reading: CliCommand): CliCommand {
   return reading
     .option('--since <duration>', 'only this far back, such as 24h')
     .option('--key <name>', 'only calls by this key')
@@ -23,7 +21,8 @@ function withFilters(reading: Command): Command {
     .option('--limit <number>', 'the most rows')
 }
 
-export function addActivityCommands(program: Command): void {
+export function addActivityCommands(program: CliCommand): void {
+  const { output } = program
   const usage = command(program, 'usage', 'sum calls by key, family or tool').option(
     '--by <what>',
     'key, family or tool (default key)',
@@ -42,7 +41,7 @@ export function addActivityCommands(program: Command): void {
         sum.bytes,
       ])
       report(sums, () =>
-        table(
+        output.table(
           [query.by.toUpperCase(), 'CALLS', 'SUCCESSES', 'FAILURES', 'MEAN MS', 'BYTES'],
           rows,
           'No calls.',
@@ -74,7 +73,7 @@ export function addActivityCommands(program: Command): void {
         c.bytes,
       ])
       report(entries, () =>
-        table(['AT', 'KEY', 'CLIENT', 'VIEW', 'TOOL', 'OUTCOME', 'MS', 'BYTES'], rows, 'No calls.'),
+        output.table(['AT', 'KEY', 'CLIENT', 'VIEW', 'TOOL', 'OUTCOME', 'MS', 'BYTES'], rows, 'No calls.'),
       )
     },
   )
@@ -86,8 +85,6 @@ export function addActivityCommands(program: Command): void {
   act<Flags>(changes, async ({ workspace, options: { limit }, report }) => {
     const events = await listEvents(workspace, parseInput(eventsQuery, { limit }))
     const rows = events.map(({ at, actor, action, subject }) => [shortTime(at), actor, action, subject])
-    report(events, () => table(['AT', 'BY', 'ACTION', 'SUBJECT'], rows, 'No changes.'))
+    report(events, () => output.table(['AT', 'BY', 'ACTION', 'SUBJECT'], rows, 'No changes.'))
   })
-
-  addBackupCommands(program)
 }

@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises'
-import { type CatalogSearch, decodeText, messageOf, ToolprismError } from '@toolprism/catalog'
-import type { Command } from 'commander'
+import { resolve } from 'node:path'
+import { decodeText, ToolprismError, throwWithPrefix } from '@toolprism/catalog'
 import { z } from 'zod'
 import { parseInput } from '../../config/parse-input.ts'
+import type { Gateway } from '../../gateway.ts'
 import { type Diagnosis, diagnose } from '../../operations/doctor/doctor.ts'
-import type { FindingKind } from '../../operations/doctor/finding.ts'
+import type { FindingKind } from '../../operations/doctor/findability.ts'
 import { parseQueries, type Score, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
-import { act, command, type Invocation } from '../command.ts'
-import { withGateway } from '../one-shot.ts'
-import { count, note, printable } from '../output.ts'
+import { act, type CliCommand, command, type Invocation } from '../command.ts'
+import { count, printable } from '../output.ts'
 
 const HEADINGS: Record<FindingKind, string> = {
   source: 'Sources that need attention',
@@ -26,7 +26,7 @@ interface DoctorFlags {
   minMrr?: string
 }
 
-export function addDoctorCommand(program: Command): void {
+export function addDoctorCommand(program: CliCommand): void {
   const doctor = command(program, 'doctor', 'report what keeps tools from being found or called', [
     'noLearning',
   ])
@@ -41,28 +41,28 @@ export function addDoctorCommand(program: Command): void {
     if (minMrr !== undefined && !queries)
       throw new ToolprismError('invalid', '--min-mrr needs --queries FILE.')
     const limit = parseInput(z.coerce.number().int().min(1), options.limit, '--limit')
-    await withGateway(workspace, async ({ search }) => {
-      if (queries) return score(invocation, search, queries)
-      const diagnosis = await diagnose(workspace, search, { family, limit })
+    await doctor.withGateway(workspace, async (gateway) => {
+      if (queries) return score(invocation, gateway, queries)
+      const diagnosis = await diagnose(gateway, { family, limit })
       report(diagnosis, () => printable(diagnosisText(diagnosis)))
     })
   })
 }
 
 async function score(
-  { workspace, options, report }: Invocation<DoctorFlags>,
-  search: CatalogSearch,
+  { options, report, host, output }: Invocation<DoctorFlags>,
+  gateway: Gateway,
   file: string,
 ): Promise<void> {
-  const least = parseInput(z.coerce.number().min(0), options.minMrr ?? 0, '--min-mrr')
-  const queries = await readFile(file)
+  const minMrr = parseInput(z.coerce.number().min(0), options.minMrr ?? 0, '--min-mrr')
+  const queries = await readFile(resolve(host.cwd, file))
     .then((bytes) => parseQueries(decodeText(bytes), file))
-    .catch((error) => Promise.reject(new ToolprismError('invalid', `${file}: ${messageOf(error)}`)))
-  const result = await scoreQueries(await workspace.reader.latest(), search, queries)
-  for (const warning of result.warnings) note(`warning: ${warning}`)
+    .catch((error) => throwWithPrefix(`${file}:`, error))
+  const result = await scoreQueries(gateway, queries)
+  for (const warning of result.warnings) output.note(`warning: ${warning}`)
   report(result, () => printable(scoreText(result, Number(options.limit))))
-  if (result.mrr < least)
-    throw new ToolprismError('invalid', `MRR@10 is ${result.mrr.toFixed(3)}, below --min-mrr ${least}.`)
+  if (result.mrr < minMrr)
+    throw new ToolprismError('invalid', `MRR@10 is ${result.mrr.toFixed(3)}, below --min-mrr ${minMrr}.`)
 }
 
 function scoreText({ queries, mrr, hitAt1, hitAt5, misses }: Score, limit: number): string {

@@ -1,7 +1,12 @@
 import { resolve } from 'node:path'
-import { getOwn, messageOf, ToolprismError } from '@toolprism/catalog'
-import type { Command } from 'commander'
-import { commandLocation, type LocationWithSecrets, mcpLocation } from '../../credentials/extract-secrets.ts'
+import { describeError, getOwn, ToolprismError } from '@toolprism/catalog'
+import type { HostEnvironment } from '../../config/host-access.ts'
+import {
+  commandLocation,
+  type LocationWithSecrets,
+  mcpLocation,
+  splitSecrets,
+} from '../../credentials/extract-secrets.ts'
 import type { InputProblem } from '../../sources/changes/change-report.ts'
 import { importSources } from '../../sources/import/import-sources.ts'
 import {
@@ -9,12 +14,11 @@ import {
   inputsAt,
   labelOf,
   serverInput,
-  splitSecrets,
   starterInputs,
 } from '../../sources/import/inputs.ts'
 import { reportChanges } from '../change-output.ts'
-import { act, command, repeatable } from '../command.ts'
-import { progress } from '../output.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { repeatable } from '../options.ts'
 import { addSourceOptions, readSourceOptions, type SourceOptions } from '../source-options.ts'
 
 interface ImportFlags extends SourceOptions {
@@ -26,24 +30,31 @@ interface ImportFlags extends SourceOptions {
   dryRun?: boolean
 }
 
-function serverOf(
+function serverOfFlags(
   { mcp, env = [], cwd }: ImportFlags,
   [command, ...args]: string[],
+  host: HostEnvironment,
 ): LocationWithSecrets | undefined {
   if (mcp && command) throw new ToolprismError('invalid', 'Give either --mcp or a command after --.')
   if (!command && (env.length > 0 || cwd))
     throw new ToolprismError('invalid', '--env and --cwd go with a command after --.')
   if (!command) return mcp === undefined ? undefined : mcpLocation(mcp)
   const variables = env.map((item) => {
-    const [name = '', value = getOwn(process.env, name)] = item.split(/=(.*)/s)
+    const [name = '', value = getOwn(host.env, name)] = item.split(/=(.*)/s)
     if (!name || value === undefined)
       throw new ToolprismError('invalid', '--env takes NAME=value, or the name of a variable that is set.')
     return [name, value]
   })
-  return commandLocation({ command, args, cwd: resolve(cwd ?? '.'), env: Object.fromEntries(variables) })
+  return commandLocation({
+    command,
+    args,
+    cwd: resolve(host.cwd, cwd ?? '.'),
+    env: Object.fromEntries(variables),
+  })
 }
 
-export function addImportCommand(program: Command): void {
+export function addImportCommand(program: CliCommand): void {
+  const { output } = program
   const description = 'add or update sources from OpenAPI documents, MCP servers and saved tool lists'
   const importing = command(program, 'import', description, ['maxDocument', 'history'])
     .usage('[options] [file-folder-or-url...] [-- command args...]')
@@ -62,11 +73,12 @@ export function addImportCommand(program: Command): void {
     .option('--dry-run', 'show what would change, and store nothing')
 
   act<ImportFlags>(addSourceOptions(importing), async (invocation) => {
-    const { workspace, args: operands, options } = invocation
-    const dashes = process.argv.indexOf('--')
-    const commandLine = dashes < 0 ? [] : process.argv.slice(dashes + 1)
+    const { workspace, args: operands, options, host } = invocation
+    const { args: words } = program.runtime
+    const dashes = words.indexOf('--')
+    const commandLine = dashes < 0 ? [] : words.slice(dashes + 1)
     const args = operands.slice(0, operands.length - commandLine.length)
-    const server = serverOf(options, commandLine)
+    const server = serverOfFlags(options, commandLine, host)
     if (server && (args.length > 0 || options.starter))
       throw new ToolprismError('invalid', 'Import an MCP server by itself, without files, URLs or --starter.')
     if (args.length === 0 && !options.starter && !server) {
@@ -79,9 +91,9 @@ export function addImportCommand(program: Command): void {
     const found: ImportInput[] = options.starter ? await starterInputs() : []
     for (const argument of args) {
       try {
-        for (const input of await inputsAt(argument)) found.push(input)
+        for (const input of await inputsAt(argument, host)) found.push(input)
       } catch (error) {
-        unreadable.push({ input: labelOf(argument), reason: messageOf(error) })
+        unreadable.push({ input: labelOf(argument), reason: describeError(error) })
       }
     }
     if (options.name && found.filter((input) => !input.isScanned).length > 1) {
@@ -93,12 +105,12 @@ export function addImportCommand(program: Command): void {
 
     const given = { name: options.name, ...splitSecrets(readSourceOptions(options)) }
     const inputs = server ? [serverInput(server, given)] : found.map((input) => ({ ...input, ...given }))
-    const { show, end } = progress()
-    const report = await importSources(workspace, inputs, {
+    const { show, end } = output.progress()
+    const report = await importSources(workspace, inputs, host, {
       dryRun: options.dryRun,
       onProgress: show,
     }).finally(end)
-    if (report.sources.length === 0) process.exitCode = 1
+    if (report.sources.length === 0) output.hasFailed = true
     reportChanges(invocation, { ...report, failures: [...unreadable, ...report.failures] }, options.dryRun)
   })
 }

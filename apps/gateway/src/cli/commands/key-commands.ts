@@ -1,7 +1,7 @@
-import type { Command } from 'commander'
 import { createKey, type KeySummary, listKeys, revokeKey } from '../../operations/keys.ts'
-import { act, collectSome, command } from '../command.ts'
-import { note, shortTime, table } from '../output.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { collectSome } from '../options.ts'
+import { shortTime } from '../output.ts'
 
 interface KeyFlags {
   admin?: boolean
@@ -20,7 +20,8 @@ function scopeText({ admin, families, view, readOnly }: KeySummary): string {
   )
 }
 
-export function addKeyCommands(program: Command): void {
+export function addKeyCommands(program: CliCommand): void {
+  const { output } = program
   const key = program.command('key').description('make, list and revoke the keys that clients use')
   const create = command(key, 'create <name>', 'make a key and print it, once')
     .option('--admin', 'may use the management API and the admin pages')
@@ -40,8 +41,8 @@ export function addKeyCommands(program: Command): void {
       rate,
       expires,
     })
-    for (const warning of created.warnings) note(`warning: ${warning}`)
-    if (process.stdout.isTTY) note('Keep this key now. It is not stored, and cannot be shown again.')
+    for (const warning of created.warnings) output.note(`warning: ${warning}`)
+    if (output.isTerminal) output.note('Keep this key now. It is not stored, and cannot be shown again.')
     report(created, () => created.key)
   })
 
@@ -56,7 +57,7 @@ export function addKeyCommands(program: Command): void {
       shortTime(k.expiresAt),
     ])
     report(keys, () =>
-      table(
+      output.table(
         ['NAME', 'STATUS', 'SCOPE', 'RATE', 'CREATED', 'EXPIRES'],
         rows,
         'No keys yet. Make one with "toolprism key create NAME".',

@@ -1,6 +1,7 @@
+import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { text as readAll } from 'node:stream/consumers'
-import type { Command } from 'commander'
+import { CommanderError } from 'commander'
 import {
   confirmSecrets,
   listSecrets,
@@ -8,9 +9,11 @@ import {
   type SecretTarget,
   setSecret,
 } from '../../operations/secrets.ts'
-import { act, command } from '../command.ts'
-import { count, printable, shortTime, table } from '../output.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { count, printable, shortTime } from '../output.ts'
+import type { Runtime } from '../runtime.ts'
 
+const EXIT_INTERRUPTED = 130
 const FORMS = `
 What to give on stdin:
   an API key or a token     the value alone
@@ -19,28 +22,31 @@ What to give on stdin:
                             "token_url", "scope" and "audience"; or an access token alone`
 
 /** At a terminal, one line that is not echoed. */
-async function readSecret(): Promise<string> {
-  if (!process.stdin.isTTY) return readAll(process.stdin)
-  process.stderr.write('Credential (not shown): ')
-  const lines = createInterface({ input: process.stdin, terminal: true })
-  lines.on('SIGINT', () => process.exit(130))
+async function readSecret({ stdin, stderr }: Runtime): Promise<string> {
+  if (!stdin.isTTY) return readAll(stdin)
+  stderr.write('Credential (not shown): ')
+  const lines = createInterface({ input: stdin, terminal: true })
+  const interrupted = once(lines, 'SIGINT').then(() => {
+    throw new CommanderError(EXIT_INTERRUPTED, 'interrupted', 'Ctrl-C was pressed.')
+  })
   try {
-    return await lines.question('')
+    return await Promise.race([lines.question(''), interrupted])
   } finally {
     lines.close()
-    process.stderr.write('\n')
+    stderr.write('\n')
   }
 }
 
-export function addSecretCommands(program: Command): void {
+export function addSecretCommands(program: CliCommand): void {
+  const { output } = program
   const secret = program.command('secret').description("store the credentials that sources' APIs need")
-  const targeted = (usage: string, description: string): Command =>
-    command(secret, usage, description)
+  const targeted = (usage: string, description: string): CliCommand =>
+    command(secret, usage, description, ['oidcIssuer'])
       .option(
         '--scheme <scheme>',
         "one of the document's, or bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME",
       )
-      .option('--key <name>', 'for this key alone, ahead of the shared credential')
+      .option('--key <name>', 'for this key or person (oidc:SUBJECT) alone, ahead of the shared credential')
 
   const set = targeted('set <source>', 'read a credential from stdin and store it encrypted').addHelpText(
     'after',
@@ -48,8 +54,13 @@ export function addSecretCommands(program: Command): void {
   )
   act<Omit<SecretTarget, 'source'>>(
     set,
-    async ({ workspace, args: [source = ''], options: { scheme, key }, report }) => {
-      const stored = await setSecret(workspace, { source, scheme, key }, await readSecret())
+    async ({ workspace, args: [source = ''], options: { scheme, key }, host, report }) => {
+      const stored = await setSecret(
+        workspace,
+        { source, scheme, key },
+        await readSecret(program.runtime),
+        host,
+      )
       const tokens = stored.tokenUrl ? ` Tokens are fetched from ${stored.tokenUrl}.` : ''
       report(stored, () =>
         printable(
@@ -71,7 +82,7 @@ export function addSecretCommands(program: Command): void {
         s.origins.join(' '),
       ])
       report(secrets, () =>
-        table(['SOURCE', 'SCHEME', 'KEY', 'SET', 'GOES TO'], rows, 'No credentials are stored.'),
+        output.table(['SOURCE', 'SCHEME', 'KEY', 'SET', 'GOES TO'], rows, 'No credentials are stored.'),
       )
     },
   )

@@ -1,47 +1,39 @@
 import { ToolprismError } from '@toolprism/catalog'
-import type { Command } from 'commander'
-import { SETTINGS, type SettingName, type Settings } from '../../config/settings.ts'
+import { SETTINGS, type SettingName } from '../../config/settings.ts'
 import { isLoopback } from '../../upstream/address-guard.ts'
-import { closeWorkspace, openWorkspace } from '../../workspace.ts'
-import { command, settingsOf } from '../command.ts'
+import type { Workspace } from '../../workspace.ts'
+import { type CliCommand, command } from '../command.ts'
 import { addStarterIfNew, applyConfig, makeFirstKey } from '../first-run.ts'
 import { count } from '../output.ts'
-import { stopSignal } from '../stop-signal.ts'
 
-export function addServeCommand(program: Command): void {
+export function addServeCommand(program: CliCommand): void {
   const serving = command(program, 'serve', 'run the gateway', Object.keys(SETTINGS) as SettingName[])
-  serving.action(() => serve(settingsOf(serving)))
+  serving.action(() => {
+    const { noAuth, host } = serving.settings()
+    if (noAuth && !isLoopback(host))
+      throw new ToolprismError('invalid', `--no-auth is only for a loopback address, and ${host} is not one.`)
+    return serving.withWorkspace('serve', (workspace) => serve(workspace, serving))
+  })
 }
 
-async function serve(settings: Settings): Promise<void> {
-  if (settings.noAuth && !isLoopback(settings.host)) {
-    throw new ToolprismError(
-      'invalid',
-      `--no-auth is only for a loopback address, and ${settings.host} is not one.`,
-    )
-  }
-  const [{ startServer }, { createLog }] = await Promise.all([
+async function serve(workspace: Workspace, { runtime, output }: CliCommand): Promise<void> {
+  const { logLevel, noAuth } = workspace.settings
+  const [{ startServer }, log] = await Promise.all([
     import('../../http/server.ts'),
-    import('../../config/log.ts'),
+    runtime.openLog(logLevel),
   ])
-  const log = createLog(settings.logLevel)
-  const workspace = await openWorkspace(settings, 'serve')
+  await workspace.vault.agreeOnKey()
+  await applyConfig(workspace, runtime.host, log)
+  await addStarterIfNew(workspace)
+  const server = await startServer(workspace, { log, runJob: runtime.runJob })
   try {
-    await workspace.vault.agreeOnKey()
-    await applyConfig(workspace, log)
-    await addStarterIfNew(workspace)
-    const server = await startServer(workspace, log)
-    try {
-      const stopping = stopSignal()
-      // The key is made only once the port is ours: after a failed start it could never be shown again.
-      process.stdout.write(welcome(server, await makeFirstKey(workspace), settings.noAuth))
-      log.info({ url: server.url, tools: server.tools }, 'listening')
-      log.info({ signal: await stopping }, 'stopping: running calls may finish')
-    } finally {
-      await server.stop()
-    }
+    const stopping = runtime.stopSignal()
+    // The key is made only once the port is ours: after a failed start it could never be shown again.
+    output.write(welcome(server, await makeFirstKey(workspace), noAuth))
+    log.info({ url: server.url, tools: server.tools }, 'listening')
+    log.info({ signal: await stopping }, 'stopping: running calls may finish')
   } finally {
-    await closeWorkspace(workspace)
+    await server.stop()
   }
 }
 

@@ -1,15 +1,17 @@
 import { didYouMean, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
-import type { Command } from 'commander'
 import { configureSource } from '../../operations/configure-source.ts'
 import { listRevisions, rollBack } from '../../operations/history.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
-import { isRemote, refreshSources } from '../../sources/refresh.ts'
+import { canRefresh } from '../../sources/kinds/source-kinds.ts'
+import { refreshSources } from '../../sources/refresh.ts'
 import { reportChanges } from '../change-output.ts'
-import { act, collect, command } from '../command.ts'
-import { printable, shortTime, table } from '../output.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { collect } from '../options.ts'
+import { printable, shortTime } from '../output.ts'
 import { addSourceOptions, readSourceOptions, type SourceOptions } from '../source-options.ts'
 
-export function addSourceCommands(program: Command): void {
+export function addSourceCommands(program: CliCommand): void {
+  const { output } = program
   act(command(program, 'sources', 'list the sources, each with its state'), async ({ workspace, report }) => {
     const sources = await listSources(workspace)
     report(sources, () => {
@@ -25,7 +27,7 @@ export function addSourceCommands(program: Command): void {
         ...(cause ? [`${name}: ${cause}`] : []),
         ...advice.map((text) => `${name} ${text}`),
       ])
-      const listed = table(
+      const listed = output.table(
         ['NAME', 'KIND', 'TOOLS', 'STATE', 'SEEN', 'FROM'],
         rows,
         'No sources yet. Add one with "toolprism import".',
@@ -72,9 +74,7 @@ export function addSourceCommands(program: Command): void {
   ).option('--dry-run', 'show what would change, and store nothing')
   act<{ dryRun?: boolean }>(refresh, async (invocation) => {
     const { workspace, args, options } = invocation
-    const remote = [...(await workspace.reader.latest()).sources.values()].filter(({ location }) =>
-      isRemote(location),
-    )
+    const remote = [...(await workspace.reader.latest()).sources.values()].filter(canRefresh)
     const requests = args.length > 0 ? [...new Set(args)].map((name) => ({ name })) : remote
     reportChanges(invocation, await refreshSources(workspace, requests, options.dryRun), options.dryRun)
   })
@@ -83,7 +83,11 @@ export function addSourceCommands(program: Command): void {
     const revisions = await listRevisions(workspace)
     const rows = revisions.map((r) => [r.revision, shortTime(r.at), r.actor, r.sources, r.tools, r.summary])
     report(revisions, () =>
-      table(['REVISION', 'AT', 'BY', 'SOURCES', 'TOOLS', 'CHANGE'], rows, 'The catalog has never changed.'),
+      output.table(
+        ['REVISION', 'AT', 'BY', 'SOURCES', 'TOOLS', 'CHANGE'],
+        rows,
+        'The catalog has never changed.',
+      ),
     )
   })
 
@@ -103,11 +107,14 @@ export function addSourceCommands(program: Command): void {
       if (revision !== undefined && !/^\d{1,15}$/.test(revision)) {
         throw new ToolprismError('invalid', 'A revision is a number from "toolprism history".')
       }
-      const change = await rollBack(workspace, {
-        revision: revision === undefined ? undefined : Number(revision),
-        dryRun: options.dryRun,
-        mayAddCommands: true,
-      })
+      const change = await rollBack(
+        workspace,
+        {
+          revision: revision === undefined ? undefined : Number(revision),
+          dryRun: options.dryRun,
+        },
+        invocation.host,
+      )
       reportChanges(invocation, change, options.dryRun)
     },
   )

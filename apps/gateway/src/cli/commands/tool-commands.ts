@@ -1,46 +1,27 @@
-import { randomUUID } from 'node:crypto'
 import { text as readAll } from 'node:stream/consumers'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { type JsonObject, ToolprismError } from '@toolprism/catalog'
-import { listFamilies, type SearchResult, Selection } from '@toolprism/views'
-import type { Command } from 'commander'
-import { unrestricted } from '../../auth/authenticator.ts'
-import { toolRow, toolsIn } from '../../operations/tools.ts'
-import type { Workspace } from '../../workspace.ts'
-import { act, CALL_SETTINGS, command } from '../command.ts'
-import { withGateway } from '../one-shot.ts'
-import { note, printable, table } from '../output.ts'
-import { stopSignal } from '../stop-signal.ts'
+import { listFamilies, parseArguments, Selection, searchArguments } from '@toolprism/views'
+import {
+  callTool,
+  searchAnswer,
+  searchTools,
+  selectFamilies,
+  showTool,
+  toolRow,
+} from '../../operations/tools.ts'
+import { commandLineContext } from '../../request-context.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { CALL_SETTINGS } from '../options.ts'
+import { printable } from '../output.ts'
 
 const EMPTY = 'The catalog is empty. Add an API with "toolprism import".'
-
-/** Runs one of the three tools of the agent view, as the operator. */
-function askAgentView(
-  workspace: Workspace,
-  name: string,
-  given: JsonObject,
-  signal = new AbortController().signal,
-): Promise<CallToolResult> {
-  const client = { name: 'cli', version: '', userAgent: '' }
-  const context = {
-    caller: unrestricted('cli'),
-    address: { path: '/mcp/agent' },
-    client,
-    requestId: randomUUID(),
-  }
-  return withGateway(workspace, (gateway) => gateway.view(context).call(name, given, { signal }))
-}
 
 function blockText(block: CallToolResult['content'][number] | undefined): string {
   return block?.type === 'text' ? block.text : JSON.stringify(block ?? '')
 }
 
-function answerOf<T>({ content, isError }: CallToolResult): T {
-  if (isError) throw new ToolprismError('invalid', blockText(content[0]))
-  return JSON.parse(blockText(content[0]))
-}
-
-export function addToolCommands(program: Command): void {
+export function addToolCommands(program: CliCommand): void {
+  const { output } = program
   act(
     command(program, 'families', 'list the families, with what each costs in tokens'),
     async ({ workspace, report }) => {
@@ -55,7 +36,7 @@ export function addToolCommands(program: Command): void {
         tokens,
         title,
       ])
-      report(families, () => table(['FAMILY', 'TOOLS', 'GROUPS', 'TOKENS', 'TITLE'], rows, EMPTY))
+      report(families, () => output.table(['FAMILY', 'TOOLS', 'GROUPS', 'TOKENS', 'TITLE'], rows, EMPTY))
     },
   )
 
@@ -64,9 +45,9 @@ export function addToolCommands(program: Command): void {
     'only these families, or family/group',
   )
   act<{ family?: string }>(tools, async ({ workspace, options, report }) => {
-    const found = toolsIn(await workspace.reader.latest(), options.family)
+    const { tools: found } = selectFamilies(await workspace.reader.latest(), options.family)
     report(found.map(toolRow), () =>
-      table(
+      output.table(
         ['NAME', 'METHOD', 'SUMMARY'],
         found.map((tool) => [tool.name, tool.method, tool.summary]),
         EMPTY,
@@ -80,15 +61,15 @@ export function addToolCommands(program: Command): void {
   act<{ limit?: string; family?: string }>(
     search,
     async ({ workspace, args, options: { limit, family }, report }) => {
-      const result = await askAgentView(workspace, 'search_tools', { query: args.join(' '), limit, family })
-      const answer = answerOf<{
-        results: SearchResult[]
-        hint?: string
-        suggestions?: { families: string[]; spellings: string[] }
-      }>(result)
+      const query = parseArguments(searchArguments, { query: args.join(' '), limit, family })
+      const found = await search.withGateway(workspace, (gateway) =>
+        searchTools(gateway, commandLineContext(), query),
+      )
+      const answer = searchAnswer(found)
       report(answer, () => {
         const tips = [...(answer.suggestions?.spellings ?? []), ...(answer.suggestions?.families ?? [])]
-        if (answer.hint) note(answer.hint + (tips.length > 0 ? `\nDid you mean ${tips.join(', ')}?` : ''))
+        if (answer.hint)
+          output.note(answer.hint + (tips.length > 0 ? `\nDid you mean ${tips.join(', ')}?` : ''))
         return printable(
           answer.results
             .map(({ name, summary, signature }) => `${name}  ${summary}\n    ${signature}`)
@@ -103,9 +84,11 @@ export function addToolCommands(program: Command): void {
     'show <tool> [path]',
     "print a tool's description and input schema, or a part of the schema",
   )
-  act(show, async ({ workspace, args: [name, path], report }) => {
-    const answer = answerOf(await askAgentView(workspace, 'get_tool', { name, path }))
-    report(answer, () => JSON.stringify(answer, null, 2))
+  act(show, async ({ workspace, args: [name = '', path], report }) => {
+    const { definition } = await show.withGateway(workspace, (gateway) =>
+      showTool(gateway, commandLineContext(), name, path),
+    )
+    report(definition, () => JSON.stringify(definition, null, 2))
   })
 
   const call = command(
@@ -121,20 +104,22 @@ export function addToolCommands(program: Command): void {
         workspace,
         options,
         report,
-        args: [name, json],
+        args: [name = '', json],
       } = invocation
-      const given = json === '-' ? await readAll(process.stdin) : json
+      const given = json === '-' ? await readAll(program.runtime.stdin) : json
       // Ctrl-C cancels the call like any client, so that the upstream and the call log learn of it.
       const stopping = new AbortController()
-      void stopSignal().then(() => stopping.abort())
-      const call = { name, arguments: given, select: options.select }
-      const result = await askAgentView(workspace, 'call_tool', call, stopping.signal)
-      if (result.isError) process.exitCode = 1
+      void program.runtime.stopSignal().then(() => stopping.abort())
+      const request = { name, arguments: given, select: options.select }
+      const result = await call.withGateway(workspace, (gateway) =>
+        callTool(gateway, commandLineContext(), request, stopping.signal),
+      )
+      if (result.isError) output.hasFailed = true
       report(result, () => {
         const texts = result.content.map(blockText)
         const [shown = '', ...notes] = result.isError ? ['', ...texts] : texts
-        for (const text of notes) note(text)
-        return process.stdout.isTTY ? printable(shown) : shown
+        for (const text of notes) output.note(text)
+        return output.isTerminal ? printable(shown) : shown
       })
     },
   )

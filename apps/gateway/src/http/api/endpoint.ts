@@ -1,7 +1,6 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import type { Gateway } from '../../gateway.ts'
 import type { RequestContext } from '../../request-context.ts'
-import type { ImportJobs } from '../../sources/background/import-jobs.ts'
 import type { Workspace } from '../../workspace.ts'
 
 export interface ApiRequest<Input> {
@@ -12,17 +11,15 @@ export interface ApiRequest<Input> {
   /** The gateway's workspace, with the caller as its actor. */
   workspace: Workspace
   gateway: Gateway
-  imports: ImportJobs
+
   context: RequestContext
   signal: AbortSignal
 }
 
-/** One operation of the management API. Its route and its entry in the OpenAPI document both come from this. */
 export interface Endpoint<Schema extends z.ZodObject = z.ZodObject> {
-  id: string
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
   path: string
-  summary: string
+
   input?: Schema
   run(request: ApiRequest<z.infer<Schema>>): Promise<unknown>
 }
@@ -31,6 +28,20 @@ export function endpoint<Schema extends z.ZodObject>(definition: Endpoint<Schema
   return definition
 }
 
+/** One operation of the management API. Its route and its entry in the OpenAPI document both come from this. */
+export interface DocumentedEndpoint<Schema extends z.ZodObject = z.ZodObject> extends Endpoint<Schema> {
+  id: string
+  summary: string
+}
+
+export function documented<Schema extends z.ZodObject>(
+  definition: DocumentedEndpoint<Schema>,
+): DocumentedEndpoint {
+  return definition
+}
+
 export function readsQuery({ method }: Endpoint): boolean {
   return method === 'GET' || method === 'DELETE'
 }
+
+export const dryRunField = z.boolean().optional().describe('Only report what would change')

@@ -1,6 +1,6 @@
 import { asArray, asObject, type JsonObject } from '@toolprism/catalog'
 import { z } from 'zod'
-import { type Endpoint, readsQuery } from './endpoint.ts'
+import { type DocumentedEndpoint, readsQuery } from './endpoint.ts'
 
 const json = (schema: object): object => ({ 'application/json': { schema } })
 const ERROR = {
@@ -10,7 +10,7 @@ const ERROR = {
   },
 }
 
-function operationOf(endpoint: Endpoint): JsonObject {
+function operationOf(endpoint: DocumentedEndpoint): JsonObject {
   const { id, path, summary, input } = endpoint
   const { $schema: _, ...schema }: JsonObject = input ? z.toJSONSchema(input, { io: 'input' }) : {}
   const required = asArray(schema.required)
@@ -38,7 +38,11 @@ function operationOf(endpoint: Endpoint): JsonObject {
   }
 }
 
-export function openApiDocument(endpoints: readonly Endpoint[], base: string, version: string): JsonObject {
+export function openApiDocument(
+  endpoints: readonly DocumentedEndpoint[],
+  base: string,
+  version: string,
+): JsonObject {
   const paths: Record<string, JsonObject> = {}
   for (const endpoint of endpoints) {
     const path = `/api${endpoint.path}`

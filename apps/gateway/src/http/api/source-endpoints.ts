@@ -6,30 +6,12 @@ import {
   ToolprismError,
 } from '@toolprism/catalog'
 import { z } from 'zod'
-import { mcpLocation } from '../../credentials/extract-secrets.ts'
+import { mcpLocation, splitSecrets } from '../../credentials/extract-secrets.ts'
 import { configureSource } from '../../operations/configure-source.ts'
-import { listRevisions, rollBack } from '../../operations/history.ts'
-import { confirmSecrets, listSecrets, removeSecret, setSecret } from '../../operations/secrets.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
-import { asYaml, exportCatalog } from '../../sources/catalog-file/export.ts'
 import type { ChangeReport } from '../../sources/changes/change-report.ts'
-import {
-  type ImportInput,
-  serverInput,
-  splitSecrets,
-  starterInputs,
-  urlInput,
-} from '../../sources/import/inputs.ts'
-import { type ApiRequest, type Endpoint, endpoint } from './endpoint.ts'
-
-const dryRun = z.boolean().optional().describe('Only report what would change')
-const secretTarget = {
-  scheme: z
-    .string()
-    .optional()
-    .describe("One of the document's schemes, or bearer, basic, oauth2, header:NAME, query:NAME"),
-  key: z.string().optional().describe('The one key that uses this credential'),
-}
+import { type ImportInput, serverInput, starterInputs, urlInput } from '../../sources/import/inputs.ts'
+import { type ApiRequest, type DocumentedEndpoint, documented, dryRunField } from './endpoint.ts'
 
 const importSchema = z.strictObject({
   url: httpUrlSchema.optional().describe('The address of an OpenAPI document or a saved tool list'),
@@ -41,7 +23,7 @@ const importSchema = z.strictObject({
   filename: z.string().max(200).optional().describe("The document's file name, which gives the default name"),
   name: nameSchema.optional(),
   settings: sourceSettingsSchema.optional(),
-  dryRun,
+  dryRun: dryRunField,
 })
 
 function inputOf({
@@ -62,26 +44,31 @@ function inputOf({
 }
 
 async function runImport(
-  { workspace, imports }: ApiRequest<unknown>,
+  { workspace, gateway }: ApiRequest<unknown>,
   inputs: ImportInput[],
   dryRun?: boolean,
 ): Promise<ChangeReport> {
-  const report = await imports.run({ settings: workspace.settings, actor: workspace.actor, inputs, dryRun })
+  const report = await gateway.imports.run({
+    settings: workspace.settings,
+    actor: workspace.actor,
+    inputs,
+    dryRun,
+  })
   const [failure] = report.failures
   if (failure && report.sources.length === 0)
     throw new ToolprismError('invalid', `${failure.input}: ${failure.reason}`)
   return report
 }
 
-export const SOURCE_ENDPOINTS: Endpoint[] = [
-  endpoint({
+export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
+  documented({
     id: 'listSources',
     method: 'GET',
     path: '/sources',
     summary: 'List the sources, each with its state',
     run: async ({ workspace }) => ({ sources: await listSources(workspace) }),
   }),
-  endpoint({
+  documented({
     id: 'importSource',
     method: 'POST',
     path: '/sources',
@@ -89,19 +76,19 @@ export const SOURCE_ENDPOINTS: Endpoint[] = [
     input: importSchema,
     run: (request) => runImport(request, [inputOf(request.input)], request.input.dryRun),
   }),
-  endpoint({
+  documented({
     id: 'importStarter',
     method: 'POST',
     path: '/starter',
     summary: 'Add the starter catalog',
     run: async (request) => runImport(request, await starterInputs()),
   }),
-  endpoint({
+  documented({
     id: 'refreshSource',
     method: 'POST',
     path: '/sources/{name}/refresh',
     summary: 'Read a URL or MCP source again; one that fails or comes back empty keeps its tools',
-    input: z.strictObject({ dryRun }),
+    input: z.strictObject({ dryRun: dryRunField }),
     run: async ({ gateway, workspace, name, input }) => {
       await gateway.catchUp()
       const report = await gateway.refresher.refresh(name, workspace.actor, input.dryRun)
@@ -110,7 +97,7 @@ export const SOURCE_ENDPOINTS: Endpoint[] = [
       return report
     },
   }),
-  endpoint({
+  documented({
     id: 'configureSource',
     method: 'PATCH',
     path: '/sources/{name}',
@@ -120,78 +107,11 @@ export const SOURCE_ENDPOINTS: Endpoint[] = [
     ),
     run: ({ workspace, name, input }) => configureSource(workspace, name, input),
   }),
-  endpoint({
+  documented({
     id: 'removeSource',
     method: 'DELETE',
     path: '/sources/{name}',
     summary: 'Remove a source and its credentials',
     run: ({ workspace, name }) => removeSources(workspace, [name]),
-  }),
-  endpoint({
-    id: 'listSecrets',
-    method: 'GET',
-    path: '/secrets',
-    summary: 'List the stored credentials, without their values',
-    run: async ({ workspace }) => ({ secrets: await listSecrets(workspace) }),
-  }),
-  endpoint({
-    id: 'setSecret',
-    method: 'PUT',
-    path: '/sources/{name}/secret',
-    summary: 'Store a credential for a source',
-    input: z.strictObject({ secret: z.string(), ...secretTarget }),
-    run: ({ workspace, name, input: { secret, ...target } }) =>
-      setSecret(workspace, { source: name, ...target }, secret, 'from the API'),
-  }),
-  endpoint({
-    id: 'removeSecret',
-    method: 'DELETE',
-    path: '/sources/{name}/secret',
-    summary: "Remove a source's credential",
-    input: z.strictObject(secretTarget),
-    run: ({ workspace, name, input }) => removeSecret(workspace, { source: name, ...input }),
-  }),
-  endpoint({
-    id: 'confirmSecret',
-    method: 'POST',
-    path: '/sources/{name}/secret/confirm',
-    summary: "Let a source's credentials go to the origins that it has now",
-    run: ({ workspace, name }) => confirmSecrets(workspace, name),
-  }),
-  endpoint({
-    id: 'exportCatalog',
-    method: 'GET',
-    path: '/export',
-    summary: 'Give the catalog as a catalog file, without its secrets',
-    run: async ({ workspace }) => ({ file: asYaml(await exportCatalog(workspace)) }),
-  }),
-  endpoint({
-    id: 'applyCatalog',
-    method: 'POST',
-    path: '/apply',
-    summary:
-      'Make the catalog match a catalog file. It can add no command, and read no variable or path of the host',
-    input: z.strictObject({
-      file: z.string().describe('The content of the file, as YAML or JSON'),
-      prune: z.boolean().optional().describe('Remove the sources that the file lacks'),
-      dryRun,
-    }),
-    run: ({ workspace: { settings, actor }, imports, input: { file, prune, dryRun } }) =>
-      imports.run({ settings, actor, catalogFile: file, prune, dryRun }),
-  }),
-  endpoint({
-    id: 'listRevisions',
-    method: 'GET',
-    path: '/history',
-    summary: "List the catalog's revisions",
-    run: async ({ workspace }) => ({ revisions: await listRevisions(workspace) }),
-  }),
-  endpoint({
-    id: 'rollBack',
-    method: 'POST',
-    path: '/rollback',
-    summary: 'Return the catalog to the revision before, or to a named one',
-    input: z.strictObject({ revision: z.int().positive().optional(), dryRun }),
-    run: ({ workspace, input }) => rollBack(workspace, { ...input, mayAddCommands: false }),
   }),
 ]

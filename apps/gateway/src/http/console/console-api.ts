@@ -1,17 +1,20 @@
 /** `/console/api`: what any key may ask. Every answer is derived from that key's own selection. */
-import { savedViews } from '@toolprism/views'
+
+import { MODES_WITH_ROUTES, savedViews } from '@toolprism/views'
 import type { Hono } from 'hono'
 import { z } from 'zod'
+import { VERSION } from '../../config/package-files.ts'
 import type { Gateway } from '../../gateway.ts'
-import type { ImportJobs } from '../../sources/background/import-jobs.ts'
+import { CLIENTS } from '../../operations/client-configurations.ts'
+import { connectClient } from '../../operations/connect.ts'
 import { type ApiRequest, type Endpoint, endpoint } from '../api/endpoint.ts'
-import { routesOf } from '../api/management-api.ts'
+import { routesOf } from '../api/routes.ts'
 import type { Env } from '../exchange.ts'
 import { familiesPage, familyPage } from './family-pages.ts'
 import { perspectiveSchema } from './perspective.ts'
 import { sourcePage } from './source-page.ts'
+import { tryTool } from './test-call.ts'
 import { searchPage, toolPage, toolsPage, viewPage } from './tool-pages.ts'
-import { tryTool } from './trial.ts'
 
 export interface Me {
   name: string
@@ -25,16 +28,21 @@ export interface Me {
 
 export interface Choices {
   tools: number
+  /** The modes that have a route of their own. */
+  modes: readonly string[]
   views: string[]
   families: string[]
   clients: string[]
 }
 
-async function me({ gateway, context, workspace }: ApiRequest<unknown>): Promise<Me> {
-  const { name, admin } = context.caller
+async function me({ context, workspace }: ApiRequest<unknown>): Promise<Me> {
+  const {
+    principal: { name },
+    admin,
+  } = context.caller
   const { noAuth, maxRequest } = workspace.settings
-  const { version } = gateway.serverOptions.info
-  return { name, admin, needsKey: !noAuth, baseUrl: context.baseUrl ?? '', version, maxRequest }
+
+  return { name, admin, needsKey: !noAuth, baseUrl: context.baseUrl ?? '', version: VERSION, maxRequest }
 }
 
 async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choices> {
@@ -44,6 +52,7 @@ async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choic
   )
   return {
     tools: selection.tools.length,
+    modes: MODES_WITH_ROUTES,
     views: views.map(([name]) => name).sort(),
     families: [...selection.families.keys()],
     clients: gateway.planSettings.profiles.map(({ name }) => name),
@@ -51,31 +60,25 @@ async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choic
 }
 
 const ENDPOINTS: Endpoint[] = [
-  endpoint({ id: 'me', method: 'GET', path: '/me', summary: 'Who is signed in', run: me }),
-  endpoint({ id: 'choices', method: 'GET', path: '/choices', summary: 'Views and clients', run: choices }),
-  endpoint({ id: 'families', method: 'GET', path: '/families', summary: 'The families', run: familiesPage }),
-  endpoint({ id: 'family', method: 'GET', path: '/families/{name}', summary: 'One family', run: familyPage }),
+  endpoint({ method: 'GET', path: '/me', run: me }),
+  endpoint({ method: 'GET', path: '/choices', run: choices }),
+  endpoint({ method: 'GET', path: '/families', run: familiesPage }),
+  endpoint({ method: 'GET', path: '/families/{name}', run: familyPage }),
   endpoint({
-    id: 'view',
     method: 'GET',
     path: '/view',
-    summary: 'What a client gets from a view',
     input: perspectiveSchema,
     run: viewPage,
   }),
   endpoint({
-    id: 'source',
     method: 'GET',
     path: '/sources/{name}',
-    summary: 'One source, and who can see it',
     input: perspectiveSchema,
     run: sourcePage,
   }),
   endpoint({
-    id: 'tools',
     method: 'GET',
     path: '/tools',
-    summary: "A page of a view's tools",
     input: perspectiveSchema.extend({
       source: z.string().optional(),
       page: z.coerce.number().int().min(1).default(1),
@@ -83,36 +86,37 @@ const ENDPOINTS: Endpoint[] = [
     run: toolsPage,
   }),
   endpoint({
-    id: 'tool',
     method: 'GET',
     path: '/tools/{name}',
-    summary: 'One tool, as the model reads it',
     input: perspectiveSchema,
     run: toolPage,
   }),
   endpoint({
-    id: 'search',
     method: 'GET',
     path: '/search',
-    summary: 'Search, with the words that matched',
     input: perspectiveSchema.extend({ query: z.string().min(1) }),
     run: searchPage,
   }),
   endpoint({
-    id: 'try',
     method: 'POST',
     path: '/tools/{name}/call',
-    summary: 'Call a tool, and show what was sent',
     input: z.strictObject({
       view: perspectiveSchema.shape.view,
       arguments: z.record(z.string(), z.unknown()).default({}),
     }),
     run: tryTool,
   }),
+  endpoint({
+    method: 'GET',
+    path: '/connect',
+    input: perspectiveSchema.extend({ client: z.enum(CLIENTS.map(({ id }) => id)) }),
+    run: ({ gateway, context, input: { client, view } }) =>
+      connectClient(gateway, context, { client, address: { path: view }, baseUrl: context.baseUrl ?? '' }),
+  }),
 ]
 
 /** Each request counts against the key's lists and searches, as it would over MCP. */
-export function consoleApi(gateway: Gateway, imports: ImportJobs): Hono<Env> {
+export function consoleApi(gateway: Gateway): Hono<Env> {
   const admitted = ENDPOINTS.map((definition) =>
     endpoint({
       ...definition,
@@ -122,5 +126,5 @@ export function consoleApi(gateway: Gateway, imports: ImportJobs): Hono<Env> {
       },
     }),
   )
-  return routesOf(admitted, gateway, imports)
+  return routesOf(admitted, gateway)
 }

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises'
 import { digest } from '@toolprism/catalog'
 import { Hono } from 'hono'
+import { etag } from 'hono/etag'
 import { packageFile } from '../../config/package-files.ts'
 import type { Settings } from '../../config/settings.ts'
 import { type Env, header } from '../exchange.ts'
@@ -32,17 +33,16 @@ export function consoleFiles({ publicUrl = '' }: Pick<Settings, 'publicUrl'>): H
   const routes = new Hono<Env>()
   for (const { path, file, type } of FILES) {
     let content: { text: string; etag: string } | undefined
-    routes.get(path, async (c) => {
+    routes.get(path, etag(), async (c) => {
       content ??= await load(file)
-      const headers = {
+      return c.body(content.text, 200, {
         etag: content.etag,
         'cache-control': 'no-cache',
         'content-security-policy': POLICY,
         'x-content-type-options': 'nosniff',
         'referrer-policy': 'same-origin',
-      }
-      if (header(c, 'if-none-match')?.includes(content.etag)) return c.body(null, 304, headers)
-      return c.body(content.text, 200, { ...headers, 'content-type': `${type}; charset=utf-8` })
+        'content-type': `${type}; charset=utf-8`,
+      })
     })
   }
   return routes.get('/mcp/family', async (c, next) => {

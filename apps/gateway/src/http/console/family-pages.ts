@@ -1,7 +1,7 @@
 import { shorten } from '@toolprism/catalog'
 import { type FamilySummary, listFamilies, tokensOf } from '@toolprism/views'
+import { openingList } from '../../operations/connect.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
-import { openingList } from './perspective.ts'
 
 export interface Costs {
   tools: number

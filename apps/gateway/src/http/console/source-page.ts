@@ -1,8 +1,14 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
-import { type EditionKind, type Source, shorten, ToolprismError } from '@toolprism/catalog'
-import { type Selection, savedViews, selectionFor } from '@toolprism/views'
-import { keyStatus } from '../../operations/keys.ts'
-import { originsOf } from '../../operations/secrets.ts'
+import {
+  countBySource,
+  type EditionKind,
+  pace,
+  type Source,
+  shorten,
+  ToolprismError,
+} from '@toolprism/catalog'
+import { MODES_WITH_ROUTES, type Selection, savedViews, selectionFor } from '@toolprism/views'
+import { keyStatus } from '../../auth/api-keys.ts'
+import { originsOf } from '../../sources/kinds/source-kinds.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
 import { type Perspective, viewFrom } from './perspective.ts'
 
@@ -20,14 +26,12 @@ export interface SourcePage {
   whyEmpty?: string | undefined
 }
 
-function countBySource({ tools }: Selection): Map<string, number> {
-  const counts = new Map<string, number>()
-  for (const { source } of tools) counts.set(source, (counts.get(source) ?? 0) + 1)
-  return counts
+function countTools({ tools }: Selection): Map<string, number> {
+  return countBySource(tools)
 }
 
 export function toolCounts(selection: Selection): ReadonlyMap<string, number> {
-  return selection.derive(countBySource)
+  return selection.derive(countTools)
 }
 
 export async function sourcePage(request: ApiRequest<Perspective>): Promise<SourcePage> {
@@ -41,7 +45,7 @@ export async function sourcePage(request: ApiRequest<Perspective>): Promise<Sour
 
   const families = new Set(permitted.tools.filter((tool) => tool.source === name).map((tool) => tool.family))
   const views = [
-    ...(holds(permitted) ? ['/mcp', '/mcp/agent', '/mcp/progressive'] : []),
+    ...(holds(permitted) ? ['/mcp', ...MODES_WITH_ROUTES.map((mode) => `/mcp/${mode}`)] : []),
     ...[...savedViews(permitted)].flatMap(([view, route]) =>
       holds(route.selection) ? `/mcp/view/${view}` : [],
     ),
@@ -59,18 +63,19 @@ export async function sourcePage(request: ApiRequest<Perspective>): Promise<Sour
     description,
     endpoints: isCommand && !context.caller.admin ? ["A command on the gateway's host"] : originsOf(source),
     views,
-    keys: context.caller.admin ? await keysThatSee(request) : [context.caller.name],
+    keys: context.caller.admin ? await keysThatSee(request) : [context.caller.principal.name],
     whyEmpty,
   }
 }
 
 async function keysThatSee({ gateway, workspace, name }: ApiRequest<unknown>): Promise<string[]> {
   const names: string[] = []
+  const yieldNow = pace()
   for (const key of await workspace.store.keys.all()) {
-    if (keyStatus(key) !== 'active') continue
-    if (toolCounts(selectionFor(gateway.catalog(), key)).has(name)) names.push(key.name)
+    if (keyStatus(key, workspace.clock.now()) !== 'active') continue
+    if (toolCounts(selectionFor(gateway.catalog, key)).has(name)) names.push(key.name)
     // A scope that is seen for the first time takes a pass over the whole catalog.
-    await nextTurn()
+    await yieldNow()
   }
   return names
 }

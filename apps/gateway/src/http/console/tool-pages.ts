@@ -1,16 +1,14 @@
-import { getOwn, type Listing, type Tool, ToolprismError } from '@toolprism/catalog'
-import { findTools, resultOf, tokensOf, toolNamed, type ViewPlan } from '@toolprism/views'
+import { getOwn, type Listing, type Tool } from '@toolprism/catalog'
+import { MAX_RESULTS, searchResultOf, tokensOf, type ViewPlan } from '@toolprism/views'
+import { type Forecast, forecastOf, openingList } from '../../operations/connect.ts'
+import { searchTools, showTool } from '../../operations/tools.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
-import { type Loading, loadingOf, openingList, type Perspective, viewFrom } from './perspective.ts'
+import { contextFrom, type Loading, loadingOf, type Perspective, viewFrom } from './perspective.ts'
 import { toolCounts } from './source-page.ts'
 
 const TOOLS_PER_PAGE = 50
-const SEARCH_RESULTS = 25
 
-export interface ViewPage extends Pick<ViewPlan, 'mode' | 'switched'> {
-  tools: number
-  /** What the list that a session starts with costs. */
-  tokens: number
+export interface ViewPage extends Forecast {
   instructions: string
   /** The whole list, in a mode that shows only a few tools. */
   fixed: string[]
@@ -60,8 +58,8 @@ function entryOf(plan: ViewPlan, tool: Tool): ToolEntry {
 
 export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPage> {
   const view = viewFrom(request)
-  const { selection, mode, switched } = view.plan
-  const { fixed, tokens } = await openingList(view)
+  const { selection } = view.plan
+  const { fixed } = await openingList(view)
   const counts = toolCounts(selection)
   // A source without tools is in no key's scope, so only an admin learns of it, and only where it is not narrowed.
   const showsEmpty = request.context.caller.admin && selection.tools.length === selection.catalog.tools.length
@@ -69,10 +67,7 @@ export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPa
     .filter(({ name }) => showsEmpty || counts.has(name))
     .map(({ name, edition }) => ({ name, title: edition.title || name, tools: counts.get(name) ?? 0 }))
   return {
-    mode,
-    switched,
-    tools: selection.tools.length,
-    tokens,
+    ...(await forecastOf(view)),
     instructions: view.instructions,
     fixed: fixed.map(({ name }) => name),
     sources,
@@ -102,32 +97,29 @@ export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPa
     const listing = (await openingList(view)).fixed.find(({ name }) => name === request.name)
     if (listing) return { listing, tokens: tokensOf(Buffer.byteLength(JSON.stringify(listing))) }
   }
-  const tool = toolNamed(selection, request.name)
-  const [text = ''] = await selection.catalog.listingTexts([tool])
+  const { tool, listing } = await showTool(request.gateway, contextFrom(request), request.name)
   return {
-    listing: JSON.parse(text),
-    tokens: tokensOf(Buffer.byteLength(text)),
+    listing: JSON.parse(listing),
+    tokens: tokensOf(Buffer.byteLength(listing)),
     entry: entryOf(view.plan, tool),
   }
 }
 
-/** The ranking that agents get. It does not go through `search_tools`, which would learn from the query. */
 export async function searchPage(request: ApiRequest<Perspective & { query: string }>): Promise<SearchPage> {
-  const { gateway, workspace, input } = request
-  const { query } = input
-  const { maxQuery } = workspace.settings
-  if (query.length > maxQuery)
-    throw new ToolprismError('too_large', `A query may have ${maxQuery} characters (--max-query).`)
+  const {
+    gateway,
+    input: { query },
+  } = request
   const { plan } = viewFrom(request)
   // An agent is answered from an index that is catching up. Here, a new keyword must count at once.
   await gateway.search.follow(plan.selection.catalog)
-  const { found, suggestions } = await findTools(plan.selection, gateway.search, {
+  const { found, suggestions } = await searchTools(gateway, contextFrom(request), {
     query,
-    limit: SEARCH_RESULTS,
+    limit: MAX_RESULTS,
   })
   const results = found.map((item) => ({
     ...entryOf(plan, item.tool),
-    signature: resultOf(item).signature,
+    signature: searchResultOf(item).signature,
     matched: item.matched,
   }))
   return { query, results, suggestions }

@@ -1,10 +1,16 @@
-import { type CatalogSearch, pace, shorten, type Tool } from '@toolprism/catalog'
+import { pace, shorten, type Tool } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
-import { Selection, scopeOfNames, splitNames } from '@toolprism/views'
-import type { Workspace } from '../../workspace.ts'
+import { Selection } from '@toolprism/views'
+import type { Gateway } from '../../gateway.ts'
 import { listSources, type SourceSummary } from '../sources.ts'
-import { nearDuplicates, notFoundBySummary, weakDescriptions } from './findability.ts'
-import type { Finding, FindingKind } from './finding.ts'
+import { selectFamilies } from '../tools.ts'
+import {
+  type Finding,
+  type FindingKind,
+  nearDuplicates,
+  notFoundBySummary,
+  weakDescriptions,
+} from './findability.ts'
 
 /** One search a tool is the slow part, and each is slower in a larger catalog, so that is sampled. */
 const MAX_SEARCHED_IN_FULL = 5000
@@ -27,15 +33,14 @@ export interface DoctorOptions {
 }
 
 export async function diagnose(
-  workspace: Workspace,
-  search: CatalogSearch,
+  gateway: Gateway,
   { family, limit }: DoctorOptions,
   signal?: AbortSignal,
 ): Promise<Diagnosis> {
-  const everything = Selection.of(await workspace.reader.latest(), [])
-  const names = splitNames(family)
-  everything.requireNames(names)
-  const selection = everything.narrowedTo(scopeOfNames(names))
+  await gateway.catchUp()
+  const { workspace, search, catalog } = gateway
+  const everything = Selection.of(catalog, [])
+  const selection = selectFamilies(catalog, family)
   const sample = evenSample(selection.tools)
   const yieldNow = pace(signal)
   const byKind: Record<FindingKind, Finding[]> = {

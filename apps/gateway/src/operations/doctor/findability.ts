@@ -1,7 +1,21 @@
 /** What in the catalog itself keeps search from finding a tool. */
 import { type CatalogSearch, shorten, snakeCase, type Tool } from '@toolprism/catalog'
 import type { Selection } from '@toolprism/views'
-import type { Finding } from './finding.ts'
+
+export type FindingKind =
+  | 'source'
+  | 'first_page_only'
+  | 'search_without_call'
+  | 'weak_description'
+  | 'not_found_by_summary'
+  | 'near_duplicate'
+
+export interface Finding {
+  kind: FindingKind
+  subject: string
+  problem: string
+  advice: string
+}
 
 const RESULTS_SHOWN = 5
 const MIN_WORDS = 3
@@ -93,14 +107,19 @@ export async function nearDuplicates({ tools }: Selection, yieldNow: YieldNow): 
       `${tool.family}: ${words}`,
       `${tool.method} ${tool.path} ${tool.original}: ${words}`,
     ]) {
-      if (!groups.get(key)?.push(tool)) groups.set(key, [tool])
+      const group = groups.get(key) ?? []
+      group.push(tool)
+      groups.set(key, group)
     }
   }
   return [...groups.values()]
     .filter((group) => group.length > 1)
     .sort((a, b) => b.length - a.length)
     .map((group) => {
-      const [first, ...others] = group.toSorted((a, b) => Number(a.deprecated) - Number(b.deprecated))
+      const [first, ...others] = [
+        ...group.filter((tool) => !tool.deprecated),
+        ...group.filter((tool) => tool.deprecated),
+      ]
       return {
         kind: 'near_duplicate',
         subject: first?.name ?? '',

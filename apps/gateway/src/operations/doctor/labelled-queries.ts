@@ -1,17 +1,16 @@
 /** Scores search on the owner's own queries. */
 import {
-  type Catalog,
-  type CatalogSearch,
   didYouMean,
   identityKey,
-  messageOf,
   pace,
   parseDocument,
   ToolprismError,
+  throwWithPrefix,
   withoutFence,
 } from '@toolprism/catalog'
 import { z } from 'zod'
 import { parseInput } from '../../config/parse-input.ts'
+import type { Gateway } from '../../gateway.ts'
 
 const DEPTH = 10
 const BLANK_OR_COMMENT = /^\s*(#|\/\/|$)/
@@ -36,19 +35,15 @@ export interface Score {
 /** One JSON object a line, or a JSON or YAML list of them. */
 export function parseQueries(text: string, filename: string): LabelledQuery[] {
   const lines = withoutFence(text).split(/\r\n?|\n/)
-  if (
-    !lines
-      .find((line) => !BLANK_OR_COMMENT.test(line))
-      ?.trimStart()
-      .startsWith('{')
-  )
+  const firstLine = lines.find((line) => !BLANK_OR_COMMENT.test(line)) ?? ''
+  if (!firstLine.trimStart().startsWith('{'))
     return parseInput(z.array(labelledQuerySchema).min(1), parseDocument(text, filename))
   return lines.flatMap((line, index) => {
     if (BLANK_OR_COMMENT.test(line)) return []
     try {
       return parseInput(labelledQuerySchema, parseLine(line))
     } catch (error) {
-      throw new ToolprismError('invalid', `line ${index + 1}: ${messageOf(error)}`)
+      return throwWithPrefix(`line ${index + 1}:`, error)
     }
   })
 }
@@ -56,15 +51,15 @@ export function parseQueries(text: string, filename: string): LabelledQuery[] {
 function parseLine(line: string): unknown {
   try {
     return parseDocument(line.trimEnd().replace(/,$/, ''), 'line.json')
-  } catch {
+  } catch (error) {
+    if (!(error instanceof ToolprismError)) throw error
     throw new ToolprismError('invalid', 'it is not one whole JSON object.')
   }
 }
 
 /** A label is a tool's name, its original name, or `<source> <METHOD> <path>`. */
 export async function scoreQueries(
-  catalog: Catalog,
-  search: CatalogSearch,
+  { catalog, search }: Gateway,
   queries: readonly LabelledQuery[],
   signal?: AbortSignal,
 ): Promise<Score> {

@@ -1,8 +1,7 @@
-import { once } from 'node:events'
-import { Worker } from 'node:worker_threads'
-import { type ErrorCode, ToolprismError } from '@toolprism/catalog'
+import PQueue from 'p-queue'
 import { packageFile } from '../../config/package-files.ts'
 import type { Settings } from '../../config/settings.ts'
+import { runInThread } from '../../workers/thread.ts'
 import type { ChangeReport } from '../changes/change-report.ts'
 import type { ImportInput } from '../import/inputs.ts'
 import type { RefreshRequest } from '../refresh.ts'
@@ -16,31 +15,28 @@ export type ImportJob = { settings: Settings; actor: string; dryRun?: boolean | 
   | { catalogFile: string; prune: boolean | undefined }
 )
 
-export type JobAnswer = { report: ChangeReport } | { error: { code: ErrorCode; message: string } }
+/** Has `performJob` run somewhere, and gives up when the signal aborts. */
+export type JobRunner = (job: ImportJob, signal: AbortSignal) => Promise<ChangeReport>
 
-/** Imports for a running gateway: one at a time, each on a thread of its own, so that requests go on. */
+/** On a thread of its own, so that requests go on. */
+export function runJobInThread(job: ImportJob, signal: AbortSignal): Promise<ChangeReport> {
+  return runInThread(packageFile('dist/import-worker.js'), job, signal)
+}
+
+/** Imports for a running gateway, one at a time. */
 export class ImportJobs {
-  private last: Promise<unknown> = Promise.resolve()
+  private readonly queue = new PQueue({ concurrency: 1 })
   private readonly stopping = new AbortController()
 
+  constructor(private readonly runJob: JobRunner) {}
+
   run(job: ImportJob): Promise<ChangeReport> {
-    const report = this.last.then(() => onThread(job, this.stopping.signal))
-    this.last = report.catch(() => {})
-    return report
+    return this.queue.add(() => this.runJob(job, this.stopping.signal))
   }
 
   async close(): Promise<void> {
     const timer = setTimeout(() => this.stopping.abort(), GRACE_MS)
-    await this.last
+    await this.queue.onIdle()
     clearTimeout(timer)
   }
-}
-
-async function onThread(job: ImportJob, signal: AbortSignal): Promise<ChangeReport> {
-  signal.throwIfAborted()
-  const worker = new Worker(packageFile('dist/import-worker.js'), { workerData: job })
-  const answering = once(worker, 'message', { signal }) as Promise<[JobAnswer]>
-  const [answer] = await answering.finally(() => signal.aborted && worker.terminate())
-  if ('error' in answer) throw new ToolprismError(answer.error.code, answer.error.message)
-  return answer.report
 }

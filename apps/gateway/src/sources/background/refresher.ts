@@ -1,14 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { type Catalog, digest, messageOf, type Source, ToolprismError } from '@toolprism/catalog'
+import { type Catalog, describeError, digest, hasCode, hasTools } from '@toolprism/catalog'
 import type { Log } from '../../config/log.ts'
 import type { McpConnections } from '../../mcp-client/connections.ts'
-import { isServer } from '../../mcp-client/server-target.ts'
+import { isServer, type ServerListing } from '../../mcp-client/server-target.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import type { Workspace } from '../../workspace.ts'
 import { type ChangeReport, reportChange } from '../changes/change-report.ts'
-import { isRemote, remoteSource } from '../refresh.ts'
-import { takeTurn } from '../refresh-turns.ts'
-import { ImportJobs } from './import-jobs.ts'
+import { takeRefreshTurn } from '../changes/source-states.ts'
+import { canRefresh } from '../kinds/source-kinds.ts'
+import { refreshableSource } from '../refresh.ts'
+import { ImportJobs, type JobRunner } from './import-jobs.ts'
 
 /** Servers announce each tool of a batch by itself. */
 const SETTLE_MS = 200
@@ -20,8 +20,8 @@ const MAX_RETRY_MS = 300_000
 /** A running gateway's refreshes: on request, on a schedule, when a server says so, and until a source has answered once. */
 export class Refresher {
   /** Apart, so that a download that hangs does not hold up a server's new tools. */
-  private readonly downloads = new ImportJobs()
-  private readonly listings = new ImportJobs()
+  private readonly downloads: ImportJobs
+  private readonly listings: ImportJobs
   private readonly running = new Map<string, Promise<void>>()
   private readonly wanted = new Set<string>()
   /** By source and interval: when its turn is next worth asking for. */
@@ -35,25 +35,29 @@ export class Refresher {
     private readonly workspace: Workspace,
     private readonly connections: McpConnections,
     private readonly log: Log,
-  ) {}
+    runJob: JobRunner,
+  ) {
+    this.downloads = new ImportJobs(runJob)
+    this.listings = new ImportJobs(runJob)
+  }
 
   /** A server is asked over the gateway's own connection, so that a command stays one process. */
   async refresh(name: string, actor: string, dryRun?: boolean): Promise<ChangeReport> {
     const { reader, settings, store } = this.workspace
     const catalog = await reader.latest()
-    const source = remoteSource(catalog, name)
+    const source = refreshableSource(catalog, name)
     const job = { settings, actor, dryRun }
     if (!isServer(source.location)) return this.downloads.run({ ...job, refresh: { name } })
 
     const unchanged = (): Promise<ChangeReport> =>
       reportChange(this.workspace, catalog, { catalog, published: false, tools: [] }, [name])
-    const listing = await this.connections.list(source, this.stopping.signal).catch((error) => {
-      if (error instanceof SourceError) return error
-      throw error
-    })
-    if (listing instanceof SourceError) {
-      if (!dryRun) await store.sourceStates.set(name, listing.state, listing.message)
-      return { ...(await unchanged()), failures: [{ input: name, reason: listing.message }] }
+    let listing: ServerListing
+    try {
+      listing = await this.connections.list(source, this.stopping.signal)
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error
+      if (!dryRun) await store.sourceStates.set(name, error.state, error.message)
+      return { ...(await unchanged()), failures: [{ input: name, reason: error.message }] }
     }
     const listed = digest(JSON.stringify(listing), 32)
     if (this.imported.get(name) === `${listed} ${source.editionId}`) {
@@ -73,23 +77,23 @@ export class Refresher {
   request(name: string): void {
     if (this.stopping.signal.aborted) return
     this.wanted.add(name)
-    if (!this.running.has(name)) this.running.set(name, this.serve(name))
+    if (!this.running.has(name)) this.running.set(name, this.refreshWhileWanted(name))
   }
 
   async requestDue(catalog: Catalog): Promise<void> {
-    const { store } = this.workspace
-    const remote = [...catalog.sources.values()].filter(({ location }) => isRemote(location))
-    const states = remote.some(isEmpty) ? await store.sourceStates.all() : undefined
+    const { store, clock } = this.workspace
+    const remote = [...catalog.sources.values()].filter(canRefresh)
+    const states = remote.every(hasTools) ? undefined : await store.sourceStates.all()
     for (const source of remote) {
       const { name, settings } = source
       const key = `${name} ${settings.refresh}`
-      if (settings.refresh && (this.turns.get(key) ?? 0) <= Date.now()) {
-        const turn = await takeTurn(store, source)
+      if (settings.refresh && (this.turns.get(key) ?? 0) <= clock.now()) {
+        const turn = await takeRefreshTurn(store, source)
         this.turns.set(key, turn?.expiresAt ?? 0)
         if (turn?.admitted) this.request(name)
       }
       const hasAnswered =
-        !isEmpty(source) || ['has_tools', 'has_none'].includes(states?.get(name)?.state ?? '')
+        hasTools(source) || ['has_tools', 'has_none'].includes(states?.get(name)?.state ?? '')
       if (hasAnswered) this.retries.delete(name)
       else if (await this.isRetryDue(name)) this.request(name)
     }
@@ -102,7 +106,7 @@ export class Refresher {
 
   /** With backoff, which a new credential cuts short. The first try after one may still send the cached one. */
   private async isRetryDue(name: string): Promise<boolean> {
-    const now = Date.now()
+    const now = this.workspace.clock.now()
     const { count, at } = this.retries.get(name) ?? { count: 0, at: now }
     this.retries.set(name, { count, at })
     if (this.running.has(name)) return false
@@ -115,24 +119,21 @@ export class Refresher {
     return admitted
   }
 
-  private async serve(name: string): Promise<void> {
+  private async refreshWhileWanted(name: string): Promise<void> {
     const { signal } = this.stopping
     for (let ms = SETTLE_MS; this.wanted.has(name); ms = PAUSE_MS) {
-      if (await sleep(ms, false, { signal }).catch(() => true)) break
+      await this.workspace.clock.sleep(ms, signal).catch(() => {})
+      if (signal.aborted) break
       this.wanted.delete(name)
       try {
         for (const { reason } of (await this.refresh(name, 'refresh')).failures)
           this.log.warn({ source: name, cause: reason }, 'a refresh failed')
       } catch (error) {
-        const isGone = error instanceof ToolprismError && error.code === 'not_found'
+        const isGone = hasCode(error, 'not_found')
         if (!isGone && !signal.aborted)
-          this.log.warn({ source: name, cause: messageOf(error) }, 'a refresh failed')
+          this.log.warn({ source: name, cause: describeError(error) }, 'a refresh failed')
       }
     }
     this.running.delete(name)
   }
-}
-
-function isEmpty({ edition }: Source): boolean {
-  return edition.tools.length === 0
 }

@@ -1,28 +1,30 @@
 /** Makes the catalog match a catalog file, as one revision or not at all. */
+
 import { dirname, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import {
   type Catalog,
   decodeText,
   didYouMean,
-  messageOf,
+  hasCode,
+  SET_AT_IMPORT,
   type Source,
   ToolprismError,
+  throwWithPrefix,
 } from '@toolprism/catalog'
-import { SET_AT_IMPORT } from '../../operations/configure-source.ts'
-import { forgetSources } from '../../operations/sources.ts'
-import { SourceError } from '../../upstream/source-error.ts'
-import { editCatalog, type Workspace } from '../../workspace.ts'
-import type { ChangeReport } from '../changes/change-report.ts'
-import { ChangeSet, type PendingSource } from '../changes/change-set.ts'
-import { draftOf } from '../document-draft.ts'
+import type { HostAccess, HostEnvironment } from '../../config/host-access.ts'
+import type { Workspace } from '../../workspace.ts'
+import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
+import { ChangeSet } from '../changes/change-set.ts'
+import { forgetSources } from '../changes/source-states.ts'
 import { starterInputs } from '../import/inputs.ts'
-import { readDocument, readLocal } from '../kinds/read-document.ts'
-import { askRemote, isRemote } from '../refresh.ts'
-import { putEntries, rememberEntries } from './declared-entries.ts'
-import { type DeclaredSource, declaredSource } from './declared-source.ts'
+import { readLocal } from '../kinds/read-document.ts'
+import type { PendingSource } from '../kinds/source-kind.ts'
+import { canRefresh } from '../kinds/source-kinds.ts'
+import { putEntries, recordEntries } from './declared-entries.ts'
+import { type ApplyContext, type DeclaredSource, declaredSource } from './declared-source.ts'
 import type { CatalogFile } from './file-schema.ts'
-import { type ParsedFile, parseFile } from './parse-file.ts'
+import { type CatalogFileText, type ParsedFile, parseFile } from './parse-file.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
 const MAX_ATTEMPTS = 4
@@ -34,155 +36,164 @@ export interface ApplyOptions {
   isStart?: boolean
 }
 
-/** A file that the operator named. Only this may give commands, variables and paths of the host. */
-export async function applyFile(
-  workspace: Workspace,
+export async function readCatalogFile(
+  { settings }: Workspace,
   path: string,
-  options: ApplyOptions,
-): Promise<ChangeReport> {
-  const limit = { bytes: workspace.settings.maxRequest, what: 'is too large: it', flag: '--max-request' }
-  const text = await readLocal(path, limit)
+  { cwd }: HostEnvironment,
+): Promise<CatalogFileText> {
+  const limit = { bytes: settings.maxRequest, what: 'is too large: it', flag: '--max-request' }
+  const absolute = resolve(cwd, path)
+  const text = await readLocal(absolute, limit)
     .then(decodeText)
-    .catch((error) => Promise.reject(new ToolprismError('invalid', `${path} ${messageOf(error)}`)))
-  const parsed = parseFile(text, path, process.env, await workspace.reader.latest())
-  return apply(workspace, parsed, dirname(resolve(path)), options)
+    .catch((error) => throwWithPrefix(path, error))
+  return { text, label: path, folder: dirname(absolute) }
 }
 
-/** A file that came through the management API. */
-export async function applyText(
+/** Without host access, the file can add no command, and read no variable or path. */
+export async function applyCatalog(
   workspace: Workspace,
-  text: string,
+  input: CatalogFileText,
+  hostAccess: HostAccess,
   options: ApplyOptions,
 ): Promise<ChangeReport> {
-  const parsed = parseFile(text, 'The file', undefined, await workspace.reader.latest())
-  return apply(workspace, parsed, undefined, options)
-}
-
-/** Replicas that start together apply the same file. Whoever loses that race finds its work done. */
-async function apply(...given: Parameters<typeof applyOnce>): Promise<ChangeReport> {
+  const parsed = parseFile(input, hostAccess, await workspace.reader.latest())
   for (let attempt = 1; ; attempt++) {
     try {
-      return await applyOnce(...given)
+      const changeSet = await ChangeSet.open(workspace, options.dryRun)
+      const sources = await declaredSources(parsed, changeSet, { hostAccess, folder: input.folder })
+      return await applyOnce(workspace, changeSet, parsed, sources, options)
     } catch (error) {
-      if (!(error instanceof ToolprismError && error.code === 'conflict') || attempt === MAX_ATTEMPTS)
-        throw error
+      // Replicas that start together apply the same file. Whoever loses that race finds its work done.
+      if (!hasCode(error, 'conflict') || attempt === MAX_ATTEMPTS) throw error
     }
   }
 }
 
-async function applyOnce(
-  workspace: Workspace,
-  parsed: ParsedFile,
-  folder: string | undefined,
-  options: ApplyOptions,
-): Promise<ChangeReport> {
-  const { file, errors } = parsed
-  const { dryRun, prune } = options
-  const editor = await editCatalog(workspace, dryRun)
-  const sources = await declaredSources(parsed, folder, editor.base)
-  const lacking = [...editor.base.sources.keys()].filter((name) => !Object.hasOwn(file.sources ?? {}, name))
-  for (const name of prune ? lacking : []) editor.removeSource(name)
-  const undeclared = await putEntries(workspace.store, editor, file, prune)
-
-  const changeSet = new ChangeSet(workspace, editor, dryRun)
-  await stageAll(workspace, changeSet, sources, errors, options)
-  const report = await changeSet.publish(() => 'apply a catalog file')
-  if (!dryRun) await rememberEntries(workspace.store, file)
-  if (prune && !dryRun) await forgetSources(workspace, lacking)
-  const kept = prune ? [] : [...lacking, ...undeclared]
-  const ignored = kept.map((input) => ({ input, reason: 'is not in the file. --prune would remove it.' }))
-  return { ...report, ignored: [...strayOverrides(file, changeSet), ...ignored] }
-}
-
 async function declaredSources(
-  { file, errors, secrets }: ParsedFile,
-  folder: string | undefined,
-  catalog: Catalog,
+  { file, errors, extras }: ParsedFile,
+  changeSet: ChangeSet,
+  context: Pick<ApplyContext, 'hostAccess' | 'folder'>,
 ): Promise<DeclaredSource[]> {
   const starters = await starterInputs()
   const sources: DeclaredSource[] = []
   for (const [name, entry] of Object.entries(file.sources ?? {})) {
-    await noting(errors, name, async () => {
-      const writtenUrl = errors.written(['sources', name, entry.mcp ? 'mcp' : 'url'])
-      const around = { folder, starters, writtenUrl, existing: catalog.sources.get(name) }
-      const source = declaredSource(
-        name,
-        { ...entry, secrets: { ...secrets.get(name), ...entry.secrets } },
-        around,
+    const { secrets, writtenUrl = '' } = extras.get(name) ?? {}
+    const withSecrets = { ...entry, secrets: { ...secrets, ...entry.secrets } }
+    await collectingErrors(errors, name, async () => {
+      sources.push(
+        declaredSource(name, withSecrets, {
+          ...context,
+          starters,
+          writtenUrl,
+          existing: changeSet.existing(name),
+        }),
       )
-      if (!folder && Object.keys(source.secrets).some((scheme) => scheme.startsWith('env:')))
-        throw new ToolprismError('invalid', "A command's variables can be set only on the command line.")
-      sources.push(source)
     })
   }
   errors.throwIfAny()
   return sources
 }
 
-/** Local documents come first, so that no command runs for a file that has a mistake. */
-async function stageAll(
+async function applyOnce(
   workspace: Workspace,
   changeSet: ChangeSet,
-  sources: readonly DeclaredSource[],
+  { file, errors }: ParsedFile,
+  sources: DeclaredSource[],
+  { dryRun, prune, isStart = false }: ApplyOptions,
+): Promise<ChangeReport> {
+  const { editor } = changeSet
+  const undeclaredSources = [...editor.base.sources.keys()].filter(
+    (name) => !Object.hasOwn(file.sources ?? {}, name),
+  )
+  if (prune) for (const name of undeclaredSources) editor.removeSource(name)
+  const undeclaredEntries = await putEntries(workspace.store, editor, file, prune)
+
+  // Local documents come first, so that no command runs for a file that has an error.
+  const remote = await putLocalSources(changeSet, sources, errors, isStart)
+  await putRemoteSources(changeSet, remote, errors, isStart)
+
+  const report = await changeSet.publish('apply a catalog file')
+  if (!dryRun) await recordEntries(workspace.store, file)
+  if (prune && !dryRun) await forgetSources(workspace, undeclaredSources)
+  const kept = prune ? [] : [...undeclaredSources, ...undeclaredEntries]
+  const ignored = kept.map((input) => ({ input, reason: 'is not in the file. --prune would remove it.' }))
+  return { ...report, ignored: [...overridesOfUnknownTools(file, changeSet.result), ...ignored] }
+}
+
+/** Puts every source that needs no download and no server. Returns the others. */
+async function putLocalSources(
+  changeSet: ChangeSet,
+  sources: DeclaredSource[],
   errors: ValidationErrors,
-  { isStart }: ApplyOptions,
-): Promise<void> {
-  const known = ({ name, location }: PendingSource): Source | undefined => {
-    const existing = changeSet.editor.base.sources.get(name)
-    return existing && isDeepStrictEqual(existing.location, location) ? existing : undefined
-  }
-  const reshaping = (source: DeclaredSource): string | undefined =>
-    SET_AT_IMPORT.find((key) => !isDeepStrictEqual(source.settings[key], known(source)?.settings[key]))
+  isStart: boolean,
+): Promise<DeclaredSource[]> {
   const remote: DeclaredSource[] = []
   for (const source of sources) {
-    await noting(errors, source.name, async () => {
-      const isSettled = isStart && isRemote(source.location) && known(source) && !reshaping(source)
-      if (!source.mayBeRead && reshaping(source))
+    const existing = existingAtSameLocation(changeSet, source)
+    const changedSetting = SET_AT_IMPORT.find(
+      (key) => !isDeepStrictEqual(source.settings[key], existing?.settings[key]),
+    )
+    const isUpToDate = isStart && canRefresh(source) && existing && !changedSetting
+    await collectingErrors(errors, source.name, async () => {
+      if (!source.mayBeRead && changedSetting)
         throw new ToolprismError(
           'invalid',
-          `${reshaping(source)} can be changed only where the source is read again.`,
+          `${changedSetting} can be changed only where the source is read again.`,
         )
-      if (!source.mayBeRead || isSettled) changeSet.keep(source)
-      else if (isRemote(source.location)) remote.push(source)
-      else {
-        const draft = await readDocument(workspace, source)
-          .then(async (read) => draftOf(read, await changeSet.supplied(source)))
-          .catch((error) =>
-            Promise.reject(new ToolprismError('invalid', `${source.label} ${messageOf(error)}`)),
-          )
-        await changeSet.put(source, draft)
-      }
+      if (!source.mayBeRead || isUpToDate) changeSet.keep(source)
+      else if (canRefresh(source)) remote.push(source)
+      else
+        await changeSet.put(
+          source,
+          await changeSet.discover(source).catch((error) => throwWithPrefix(source.label, error)),
+        )
     })
   }
   errors.throwIfAny()
+  return remote
+}
 
-  for (const { pending, answer } of changeSet.askAll(remote, (next) =>
-    askRemote(workspace, changeSet, next),
-  )) {
-    await noting(errors, pending.name, async () => {
-      const given = await answer
+async function putRemoteSources(
+  changeSet: ChangeSet,
+  sources: DeclaredSource[],
+  errors: ValidationErrors,
+  isStart: boolean,
+): Promise<void> {
+  const started = sources.map((source) => ({ source, discovering: changeSet.refresh(source) }))
+  for (const { source, discovering } of started) {
+    await collectingErrors(errors, source.name, async () => {
+      const discovery = await discovering
+      if (existingAtSameLocation(changeSet, source)) return changeSet.putRefreshed(source, discovery)
       // An address or a command that has never answered is most likely mistyped.
-      const isSuspect =
-        given instanceof SourceError && ['unreachable', 'not_understood'].includes(given.state)
-      if (isSuspect && !isStart && !known(pending)) throw given
-      await changeSet.put(pending, given, known(pending) && 'keeps tools if empty')
+      const failure = 'failure' in discovery ? discovery.failure : undefined
+      if (!isStart && (failure?.state === 'unreachable' || failure?.state === 'not_understood')) throw failure
+      await changeSet.put(source, discovery)
     })
   }
   errors.throwIfAny()
 }
 
-async function noting(errors: ValidationErrors, source: string, work: () => Promise<void>): Promise<void> {
-  await work().catch((error) => {
+function existingAtSameLocation(changeSet: ChangeSet, { name, location }: PendingSource): Source | undefined {
+  const existing = changeSet.existing(name)
+  return isDeepStrictEqual(existing?.location, location) ? existing : undefined
+}
+
+async function collectingErrors(
+  errors: ValidationErrors,
+  source: string,
+  work: () => Promise<void>,
+): Promise<void> {
+  try {
+    await work()
+  } catch (error) {
     if (!(error instanceof ToolprismError) || error.code === 'unavailable') throw error
     errors.add(['sources', source], error.message)
-  })
+  }
 }
 
-/** Not mistakes: an upstream that drops a tool must not keep a gateway from starting. */
-function strayOverrides({ tools = {} }: CatalogFile, { result }: ChangeSet): ChangeReport['ignored'] {
-  const names = new Set(
-    [...result.sources.values()].flatMap(({ edition }) => edition.tools.map(({ name }) => name)),
-  )
+/** These are no errors: an upstream that drops a tool must not keep a gateway from starting. */
+function overridesOfUnknownTools({ tools = {} }: CatalogFile, { sources }: Catalog): InputProblem[] {
+  const names = new Set([...sources.values()].flatMap(({ edition }) => edition.tools.map(({ name }) => name)))
   return Object.keys(tools)
     .filter((name) => !names.has(name))
     .map((name) => ({ input: `tools.${name}`, reason: `there is no such tool.${didYouMean(name, names)}` }))

@@ -18,22 +18,22 @@ export async function putEntries(
   prune = false,
 ): Promise<string[]> {
   const wasDeclared = new Set<string>(JSON.parse((await database.get(LAST_APPLIED)) ?? '[]'))
-  const staying = <T>(section: (typeof SECTIONS)[number], entries: Record<string, T>): [string, T][] =>
+  const keptEntries = <T>(section: (typeof SECTIONS)[number], entries: Record<string, T>): [string, T][] =>
     Object.entries(entries).filter(
       ([key]) => !prune && !getOwn<object>(file[section], key) && !wasDeclared.has(`${section}.${key}`),
     )
   editor.edit((manifest) => {
     for (const section of SECTIONS) {
-      const kept = Object.fromEntries(staying<object>(section, manifest[section]))
+      const kept = Object.fromEntries(keptEntries<object>(section, manifest[section]))
       Object.assign(manifest, { [section]: { ...kept, ...file[section] } })
     }
   })
   return SECTIONS.flatMap((section) =>
-    staying<object>(section, editor.base.manifest[section]).map(([key]) => `${section}.${key}`),
+    keptEntries<object>(section, editor.base.manifest[section]).map(([key]) => `${section}.${key}`),
   )
 }
 
-export function rememberEntries({ database }: Store, file: CatalogFile): Promise<void> {
+export function recordEntries({ database }: Store, file: CatalogFile): Promise<void> {
   const names = SECTIONS.flatMap((section) =>
     Object.keys(file[section] ?? {}).map((key) => `${section}.${key}`),
   )

@@ -1,6 +1,5 @@
 import { homedir } from 'node:os'
-import { basename, resolve } from 'node:path'
-import { isDeepStrictEqual } from 'node:util'
+import { basename } from 'node:path'
 import {
   getOwn,
   identityKey,
@@ -8,21 +7,30 @@ import {
   type SourceLocation,
   type SourceSettings,
   ToolprismError,
+  withoutUndefined,
 } from '@toolprism/catalog'
+import { type HostAccess, resolvePath } from '../../config/host-access.ts'
 import { maskedLocation } from '../../credentials/address-secrets.ts'
-import { commandLocation, mcpLocation } from '../../credentials/extract-secrets.ts'
-import { isSecretName } from '../../credentials/secret-content.ts'
-import type { PendingSource } from '../changes/change-set.ts'
-import { type ImportInput, splitSecrets, withoutEmpty } from '../import/inputs.ts'
+import { isSecretName } from '../../credentials/detect-secrets.ts'
+import {
+  commandLocation,
+  mcpLocation,
+  splitSecrets,
+  withoutEmpty,
+} from '../../credentials/extract-secrets.ts'
+import type { ImportInput } from '../import/inputs.ts'
+import type { PendingSource } from '../kinds/source-kind.ts'
+import { changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
 import { LOCATIONS, type SourceEntry } from './file-schema.ts'
 
 export interface ApplyContext {
-  /** The file's folder. Only a file that was named on the command line has one. */
-  folder: string | undefined
+  hostAccess: HostAccess
+  /** What the file's relative paths start from. */
+  folder: string
   starters: readonly ImportInput[]
   existing: Source | undefined
   /** The source's URL as the file has it, with its variables. */
-  writtenUrl: string | undefined
+  writtenUrl: string
 }
 
 export interface DeclaredSource extends PendingSource {
@@ -30,39 +38,43 @@ export interface DeclaredSource extends PendingSource {
   mayBeRead: boolean
 }
 
-export function declaredSource(name: string, entry: SourceEntry, around: ApplyContext): DeclaredSource {
+export function declaredSource(name: string, entry: SourceEntry, context: ApplyContext): DeclaredSource {
   const { file, url, mcp, command, args, env, cwd, starter, secrets: given = {}, ...written } = entry
-  const { folder, existing } = around
+  const { hostAccess, existing } = context
   const locations = LOCATIONS.filter((key) => entry[key] !== undefined)
   if (locations.length > 1) throw invalid(`has ${locations.join(' and ')}. Give one of them.`)
   if (!command && (args || env || cwd)) throw invalid('has args, env or cwd, which go only with a command.')
 
-  const located = locate(name, entry, around) ?? (existing && { location: existing.location })
+  const located = locate(name, entry, context) ?? (existing && { location: existing.location })
   if (!located) throw invalid(`needs one of ${LOCATIONS.join(', ')}: the catalog has no such source yet.`)
-  const isOfHost = !folder && (file ?? command) !== undefined
-  if (isOfHost && !isDeepStrictEqual(located.location, existing?.location))
+  const isDenied = hostAccess === 'denied'
+  if (isDenied && changeTouchesHost(existing, located))
     throw invalid(
       `has a ${locations[0]}, which can be added or changed only by a file given on the command line.`,
     )
 
   const split = splitSecrets({ ...written, names: newNames(written, existing) })
-  const settings = Object.entries(split.settings).filter(([, value]) => value !== undefined)
+  const settings = Object.entries(withoutUndefined(split.settings))
+  const secrets = withoutEmpty({ ...located.secrets, ...split.secrets, ...given })
+  if (isDenied && Object.keys(secrets).some((scheme) => scheme.startsWith('env:')))
+    throw invalid("A command's variables can be set only on the command line.")
   return {
     name,
     label: located.label ?? name,
     location: located.location,
     settings: Object.fromEntries(settings.filter(([, value]) => JSON.stringify(value) !== '{}')),
-    secrets: withoutEmpty({ ...located.secrets, ...split.secrets, ...given }),
-    mayBeRead: locations.length > 0 && !isOfHost,
+    secrets,
+    mayBeRead: locations.length > 0 && !(isDenied && kindOf(located).touchesHost),
   }
 }
 
 function locate(
   name: string,
   { file, url, mcp, command, args = [], env = {}, cwd = '.', starter }: SourceEntry,
-  { folder = '', starters, existing, writtenUrl = '' }: ApplyContext,
+  { hostAccess, folder, starters, existing, writtenUrl }: ApplyContext,
 ): { location: SourceLocation; label?: string; secrets?: Record<string, string> } | undefined {
-  const pathOf = (path: string): string => resolve(folder, path.replace(/^~(?=$|[/\\])/, homedir()))
+  const home = hostAccess === 'denied' ? homedir() : hostAccess.home
+  const pathOf = (path: string): string => resolvePath(path, { cwd: folder, home })
   const holdsSecret = [...writtenUrl.matchAll(/\$\{(\w+)/g)].some(([, variable = '']) =>
     isSecretName(variable),
   )

@@ -1,15 +1,16 @@
 import { relative, sep } from 'node:path'
 import { defaultName, getOwn, identityKey, isObject, mapValues, type Source } from '@toolprism/catalog'
 import { dump } from 'js-yaml'
+import { escapeVariables, variableFor } from '../../config/variables.ts'
 import { maskedLocation, maskedSettings } from '../../credentials/address-secrets.ts'
+import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { CatalogFile, SourceEntry } from './file-schema.ts'
-import { escaped, variableFor } from './variables.ts'
 
 /** The catalog as a file, with a variable in the place of each secret. Paths are relative to `folder`, if given. */
 export async function exportCatalog({ reader, store }: Workspace, folder?: string): Promise<CatalogFile> {
   const catalog = await reader.latest()
-  const stored = await store.secrets.find({ principalId: '' })
+  const stored = await store.secrets.find({ principalId: SHARED })
   const sources = [...catalog.sources.values()].map((source) => {
     const { name, settings } = source
     const secrets = stored
@@ -41,7 +42,7 @@ function locationEntry(source: Source, folder: string | undefined): SourceEntry 
   const pathOf = (path: string): string => (folder ? relative(folder, path).replaceAll(sep, '/') : path)
   switch (location.type) {
     case 'file':
-      return { file: escaped(pathOf(location.path)) }
+      return { file: escapeVariables(pathOf(location.path)) }
     case 'url':
     case 'mcp':
       return { [location.type]: maskedLocation(source) }
@@ -72,7 +73,7 @@ function givenNames({ name: source, edition, settings }: Source): Record<string,
 
 /** So that no text in it is read as a variable. */
 function literal<T>(value: T): T {
-  if (typeof value === 'string') return escaped(value) as T
+  if (typeof value === 'string') return escapeVariables(value) as T
   if (Array.isArray(value)) return value.map(literal) as T
   return isObject(value) ? (mapValues(value, literal) as T) : value
 }

@@ -1,106 +1,97 @@
 import {
+  asObject,
+  asString,
   type Catalog,
+  DocumentError,
   didYouMean,
   getOwn,
   isObject,
+  type JsonObject,
   mapValues,
-  messageOf,
   nearest,
+  parseAsWritten,
   parseDocument,
-  ToolprismError,
+  throwWithPrefix,
   withoutFence,
 } from '@toolprism/catalog'
 import type { z } from 'zod'
-import { storedAddresses } from '../../credentials/address-secrets.ts'
-import { isSecretValue } from '../../credentials/extract-secrets.ts'
-import { isSecretName } from '../../credentials/secret-content.ts'
+import type { HostAccess } from '../../config/host-access.ts'
 import { type CatalogFile, catalogFileSchema, SECTIONS } from './file-schema.ts'
-import { type Path, ValidationErrors } from './validation-errors.ts'
-import { expand, type Variables } from './variables.ts'
+import { VariableFiller } from './fill-variables.ts'
+import { ValidationErrors } from './validation-errors.ts'
 
-/** The parts of a source whose members are text, even where YAML would see a number. */
-const TEXTS = ['args', 'env', 'secrets', 'headers', 'serverVariables']
-const ADDRESSES = ['url', 'mcp', 'baseUrl', 'serverVariables']
-const PATH = /^(\/|[A-Za-z]:\\)/
+/** The keys of a source whose members are text, even where YAML would see a number or a boolean. */
+const TEXT_KEYS = ['args', 'env', 'secrets', 'headers', 'serverVariables']
+
+export interface CatalogFileText {
+  text: string
+  /** What messages call the file. */
+  label: string
+  /** What its relative paths start from. */
+  folder: string
+}
 
 export interface ParsedFile {
   file: CatalogFile
   errors: ValidationErrors
-  /** By source: the secrets that its variables gave to `env`, `headers` and `args`. */
-  secrets: Map<string, Record<string, string>>
+  /** By source: the secrets that its variables gave, and its URL with the variables still in it. */
+  extras: Map<string, { secrets: Record<string, string>; writtenUrl: string }>
 }
 
 /** Checks the file's shape, and fills the variables in its sources. */
-export function parseFile(text: string, label: string, variables: Variables, catalog: Catalog): ParsedFile {
-  const document = documentOf(text, label)
+export function parseFile(
+  { text, label }: CatalogFileText,
+  hostAccess: HostAccess,
+  catalog: Catalog,
+): ParsedFile {
+  const root = mapValues(parseRoot(text, label), emptyIfBlank)
+  const writtenSources = asObject(asObject(parseAsWritten(text, label)).sources)
   const errors = new ValidationErrors(label, withoutFence(text))
-  const secrets = new Map<string, Record<string, string>>()
+  const extras: ParsedFile['extras'] = new Map()
 
-  const fill = (value: unknown, path: Path): unknown => {
-    if (Array.isArray(value)) return value.map((item, index) => fill(item, [...path, index]))
-    if (isObject(value)) {
-      const members = Object.entries(mapValues(value, (member, key) => fill(member, [...path, key])))
-      return Object.fromEntries(members.filter(([, member]) => member !== undefined))
-    }
-    const [, source = '', part = '', key] = path.map(String)
-    const isText = typeof value === 'string' || (path.length === 4 && TEXTS.includes(part))
-    if (!isText) return value
-    const keep = (scheme: string, secret: string): unknown =>
-      secrets.set(source, { ...secrets.get(source), [scheme]: secret })
-    let isSecret = false
-    const use = (name: string, given: string): string => {
-      isSecret ||= isSecretName(name) || !PATH.test(given)
-      if (part !== 'args' || !(isSecretName(name) || isSecretValue(given))) return given
-      keep(`env:${name}`, given)
-      return `\${${name}}`
-    }
-    try {
-      const written = typeof value === 'string' ? value : (errors.written(path) ?? unquoted(value))
-      const filled = expand(written, variables, use)
-      if (!isSecret || !key || (part !== 'env' && part !== 'headers')) return filled
-      keep(`${part === 'env' ? 'env' : 'header'}:${key}`, filled)
-    } catch (error) {
-      // An export has a variable for the token in an address. Unset, it leaves the stored address.
-      const existing = ADDRESSES.includes(part) && catalog.sources.get(source)
-      const stored = existing && storedAddresses(existing).get(String(value))
-      if (stored) return stored
-      errors.add(path, messageOf(error))
-    }
-    return undefined
+  if (isObject(root.sources)) {
+    root.sources = mapValues(root.sources, (entry, name) => {
+      if (!isObject(entry)) return entry
+      const filler = new VariableFiller(name, { hostAccess, errors, existing: catalog.sources.get(name) })
+      const filled = filler.fill(withTextsAsWritten(entry, asObject(getOwn(writtenSources, name))))
+      extras.set(name, { secrets: filler.secrets, writtenUrl: asString(entry.mcp ?? entry.url) })
+      return filled
+    })
   }
-
-  // A section or an entry with nothing under it is an empty one.
-  const orEmpty = (value: unknown): unknown =>
-    isObject(value) ? mapValues(value, (entry) => entry ?? {}) : (value ?? {})
-  const root = mapValues(document, (section, name) =>
-    name === 'sources' ? fill(orEmpty(section), [name]) : orEmpty(section),
-  )
   errors.throwIfAny()
   const parsed = catalogFileSchema.safeParse(root)
-  for (const issue of parsed.error?.issues ?? []) note(issue, errors)
+  for (const issue of parsed.error?.issues ?? []) addIssue(issue, errors)
   errors.throwIfAny()
-  return { file: parsed.data ?? {}, errors, secrets }
+  return { file: parsed.data ?? {}, errors, extras }
 }
 
-/** For a scalar whose spelling is not known, as in JSON with comments: `1.10` has become 1.1. */
-function unquoted(value: unknown): string {
-  if (typeof value !== 'number' || Number.isSafeInteger(value)) return String(value ?? '')
-  throw new ToolprismError('invalid', 'is read as a number, which may change its digits. Put it in quotes.')
-}
-
-function documentOf(text: string, label: string): Record<string, unknown> {
+function parseRoot(text: string, label: string): JsonObject {
   try {
     const document = parseDocument(text, label)
-    if (!isObject(document)) throw new Error('is not a catalog file: it has no keys such as "sources".')
+    if (!isObject(document))
+      throw new DocumentError('invalid', 'is not a catalog file: it has no keys such as "sources".')
     if (['openapi', 'swagger', 'mcpServers'].some((key) => key in document))
-      throw new Error('is not a catalog file. Add it with "toolprism import".')
+      throw new DocumentError('invalid', 'is not a catalog file. Add it with "toolprism import".')
     return document
   } catch (error) {
-    throw new ToolprismError('invalid', `${label} ${messageOf(error)}`)
+    throwWithPrefix(label, error)
   }
 }
 
-function note(issue: z.core.$ZodIssue, errors: ValidationErrors): void {
+/** A section or an entry with nothing under it is an empty one. */
+function emptyIfBlank(section: unknown): unknown {
+  return isObject(section) ? mapValues(section, (entry) => entry ?? {}) : (section ?? {})
+}
+
+/** So that `1.10` in a header stays `1.10`. */
+function withTextsAsWritten(entry: JsonObject, written: JsonObject): JsonObject {
+  return mapValues(entry, (value, key) => {
+    const hasMembers = isObject(value) || Array.isArray(value)
+    return hasMembers && TEXT_KEYS.includes(key) ? written[key] : value
+  })
+}
+
+function addIssue(issue: z.core.$ZodIssue, errors: ValidationErrors): void {
   const { path } = issue
   if (issue.code === 'unrecognized_keys') {
     const schema = getOwn<z.ZodObject>(SECTIONS, String(path[0])) ?? catalogFileSchema

@@ -3,28 +3,19 @@ import { EVENT_ID, getScalarValue, parseEvents } from 'js-yaml'
 
 const MAX_SHOWN = 20
 
-export type Path = readonly PropertyKey[]
-
-interface Place {
-  offset: number
-  /** A scalar as it was written, before YAML made a number of it. */
-  written?: string
-}
+type Path = readonly PropertyKey[]
 
 /** Collects what is wrong with a catalog file, each with its line, so that all of it is reported at once. */
 export class ValidationErrors {
   private readonly found: { line: number; text: string }[] = []
-  private readonly places: Map<string, Place>
+  /** Where each path starts in the text. */
+  private readonly offsets: Map<string, number>
 
   constructor(
     private readonly label: string,
     private readonly text: string,
   ) {
-    this.places = placesIn(text)
-  }
-
-  written(path: Path): string | undefined {
-    return this.places.get(keyOf(path))?.written
+    this.offsets = offsetsIn(text)
   }
 
   add(path: Path, message: string): void {
@@ -44,9 +35,9 @@ export class ValidationErrors {
 
   /** What is missing, or came through an alias, has the line of the nearest entry around it. */
   private lineOf(path: Path): number {
-    const place = this.places.get(keyOf(path))
-    if (!place) return path.length > 0 ? this.lineOf(path.slice(0, -1)) : 1
-    return this.text.slice(0, place.offset).split(/\r\n?|\n/).length
+    const offset = this.offsets.get(keyOf(path))
+    if (offset === undefined) return path.length > 0 ? this.lineOf(path.slice(0, -1)) : 1
+    return this.text.slice(0, offset).split(/\r\n?|\n/).length
   }
 }
 
@@ -54,8 +45,8 @@ function keyOf(path: Path): string {
   return JSON.stringify(path.map(String))
 }
 
-function placesIn(text: string): Map<string, Place> {
-  const places = new Map<string, Place>()
+function offsetsIn(text: string): Map<string, number> {
+  const offsets = new Map<string, number>()
   const open: { path: Path; isMapping: boolean; count: number; key: string }[] = []
   for (const event of eventsOf(text)) {
     if (event.type === EVENT_ID.DOCUMENT) continue
@@ -64,20 +55,25 @@ function placesIn(text: string): Map<string, Place> {
       continue
     }
     const written = event.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : undefined
-    const offset =
-      'valueStart' in event ? event.valueStart : 'start' in event ? event.start : event.anchorStart
+
     const parent = open.at(-1)
     const index = parent ? parent.count++ : 0
     if (parent?.isMapping && index % 2 === 0) parent.key = written ?? ''
-    const path = parent ? [...parent.path, parent.isMapping ? parent.key : index] : []
+    const step = parent?.isMapping ? parent.key : index
+    const path = parent ? [...parent.path, step] : []
     // A value keeps the line of its key.
-    places.set(keyOf(path), { offset: places.get(keyOf(path))?.offset ?? Math.max(0, offset), written })
+    if (!offsets.has(keyOf(path))) offsets.set(keyOf(path), Math.max(0, startOf(event)))
     if ('start' in event) open.push({ path, isMapping: event.type === EVENT_ID.MAPPING, count: 0, key: '' })
   }
-  return places
+  return offsets
 }
 
-/** JSON with comments is a valid catalog file, but no YAML. Its mistakes then have only their paths. */
+function startOf(event: { valueStart: number } | { start: number } | { anchorStart: number }): number {
+  if ('valueStart' in event) return event.valueStart
+  return 'start' in event ? event.start : event.anchorStart
+}
+
+/** JSON with comments is a valid catalog file, but no YAML. Its errors then have only their paths. */
 function eventsOf(text: string): ReturnType<typeof parseEvents> {
   try {
     return parseEvents(text, {})

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import {
   type Catalog,
+  countBySource,
   getOwn,
   type Manifest,
   type Publication,
@@ -45,12 +46,20 @@ export interface ChangeReport {
   ignored: InputProblem[]
 }
 
+function changeBetween(
+  before: object | undefined,
+  after: object | undefined,
+): ToolChange['change'] | undefined {
+  if (!before) return 'added'
+  if (!after) return 'removed'
+  return isDeepStrictEqual(before, after) ? undefined : 'changed'
+}
+
 function changedEntries(before: Manifest, after: Manifest): ChangeReport['entries'] {
   return (['views', 'tools', 'families'] as const).flatMap((section) =>
     Object.keys({ ...before[section], ...after[section] }).flatMap((key) => {
-      const [old, now] = [before, after].map((manifest) => getOwn<object>(manifest[section], key))
-      const change = !old ? 'added' : !now ? 'removed' : 'changed'
-      return isDeepStrictEqual(old, now) ? [] : [{ name: `${section}.${key}`, change }]
+      const change = changeBetween(getOwn<object>(before[section], key), getOwn<object>(after[section], key))
+      return change ? [{ name: `${section}.${key}`, change }] : []
     }),
   )
 }
@@ -63,28 +72,32 @@ export async function reportChange(
   named: readonly string[] = [],
 ): Promise<ChangeReport> {
   const secrets = await store.secrets.find()
-  const counts = new Map<string, number>()
-  const count = (key: string): unknown => counts.set(key, (counts.get(key) ?? 0) + 1)
-  for (const { source } of catalog.tools) count(source)
-  for (const { source, change } of changes) count(`${source} ${change}`)
+  const toolCounts = countBySource(catalog.tools)
+  const changeCounts = {
+    added: countBySource(changes.filter(({ change }) => change === 'added')),
+    changed: countBySource(changes.filter(({ change }) => change === 'changed')),
+    removed: countBySource(changes.filter(({ change }) => change === 'removed')),
+  }
 
   const statusOf = (name: string): SourceReport['status'] => {
-    const [old, now] = [before, catalog].map(({ manifest }) => getOwn(manifest.sources, name))
-    return !old ? 'added' : !now ? 'removed' : isDeepStrictEqual(old, now) ? 'unchanged' : 'updated'
+    const change = changeBetween(
+      getOwn(before.manifest.sources, name),
+      getOwn(catalog.manifest.sources, name),
+    )
+    return change === 'changed' ? 'updated' : (change ?? 'unchanged')
   }
   const touched = [...before.sources.keys(), ...catalog.sources.keys()].filter(
     (name) => statusOf(name) !== 'unchanged',
   )
   const sources = [...new Set([...named, ...touched])].map((name): SourceReport => {
     const source = catalog.sources.get(name)
-    const of = (change: ToolChange['change']): number => counts.get(`${name} ${change}`) ?? 0
     return {
       name,
       status: statusOf(name),
-      tools: counts.get(name) ?? 0,
-      added: of('added'),
-      changed: of('changed'),
-      removed: of('removed'),
+      tools: toolCounts.get(name) ?? 0,
+      added: changeCounts.added.get(name) ?? 0,
+      changed: changeCounts.changed.get(name) ?? 0,
+      removed: changeCounts.removed.get(name) ?? 0,
       skipped: source?.edition.skipped ?? [],
       warnings: source?.edition.warnings ?? [],
       advice: source ? adviceFor(source, secrets) : [],

@@ -2,113 +2,90 @@ import {
   type Catalog,
   type CatalogEditor,
   type Draft,
-  draftToolList,
+  describeError,
+  hasTools,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
-import { isServer, type ServerListing } from '../../mcp-client/server-target.ts'
-import { checkSecrets, dropReplacedSecrets, keepSecret } from '../../operations/secrets.ts'
-import { Slots } from '../../upstream/slots.ts'
+import PQueue from 'p-queue'
 import { SourceError } from '../../upstream/source-error.ts'
-import type { Workspace } from '../../workspace.ts'
-import type { ImportInput } from '../import/inputs.ts'
-import { askServer } from '../kinds/server-kinds.ts'
-import { takeTurn } from '../refresh-turns.ts'
+import { editCatalog, sourceNamed, type Workspace } from '../../workspace.ts'
+import { DocumentReader } from '../kinds/read-document.ts'
+import { type DiscoveryContext, type PendingSource, sourceWithoutTools } from '../kinds/source-kind.ts'
+import { kindOf } from '../kinds/source-kinds.ts'
 import { type ChangeReport, type InputProblem, reportChange } from './change-report.ts'
+import { checkSecrets, dropReplacedSecrets, storeSecretIfChanged } from './source-secrets.ts'
+import { type Discovery, recordDiscovery } from './source-states.ts'
 
-const ASKED_AT_ONCE = 6
-
-/** A source as it is to be, before its tools are known. */
-export interface PendingSource
-  extends Pick<Source, 'name' | 'location' | 'settings'>,
-    Pick<ImportInput, 'label'> {
-  secrets: Record<string, string>
-}
-
-export function draftOfListing({ tools, ...about }: ServerListing): Draft {
-  return draftToolList(tools, { kind: 'mcp', ...about })
-}
+const DISCOVERED_AT_ONCE = 6
 
 /** The sources of one revision in the making, with the secrets and states that are stored once it is published. */
 export class ChangeSet {
   readonly failures: InputProblem[] = []
+  readonly documents: DocumentReader
   /** The catalog with the change, once it is published or tried. */
   result: Catalog
-  private readonly placed = new Map<string, PendingSource & { asked?: SourceError | 'answered' }>()
+  private readonly added = new Map<string, { source: PendingSource; discovery?: Discovery }>()
+  private readonly discoveries = new PQueue({ concurrency: DISCOVERED_AT_ONCE })
 
-  constructor(
+  private constructor(
     private readonly workspace: Workspace,
     readonly editor: CatalogEditor,
-    private readonly dryRun = false,
+    private readonly dryRun: boolean,
   ) {
     this.result = editor.base
+    this.documents = new DocumentReader(workspace)
+  }
+
+  static async open(workspace: Workspace, dryRun = false): Promise<ChangeSet> {
+    return new ChangeSet(workspace, await editCatalog(workspace, dryRun), dryRun)
   }
 
   has(name: string): boolean {
-    return this.placed.has(name)
+    return this.added.has(name)
   }
 
-  /** The tools of an MCP server, or why it gave none. */
-  async ask(pending: PendingSource): Promise<Draft | SourceError> {
-    const { location, secrets } = pending
-    if (!isServer(location)) throw new Error(`${pending.name} is not an MCP source`)
-    const source = { ...withoutTools(pending), location }
-    return askServer(this.workspace, source, secrets).then(draftOfListing, (error) => {
-      if (error instanceof SourceError) return error
-      throw error
-    })
+  /** The source of this name before the change. */
+  existing(name: string): Source | undefined {
+    return this.editor.base.sources.get(name)
   }
 
-  /** Asks a few at a time. The answers are to be taken in order, so that names do not depend on speed. */
-  askAll(
-    pendingSources: PendingSource[],
-    ask = (pending: PendingSource) => this.ask(pending),
-  ): { pending: PendingSource; answer: Promise<Draft | SourceError> }[] {
-    const slots = new Slots()
-    return pendingSources.map((pending) => {
-      const answer = slots.run('', ASKED_AT_ONCE, new AbortController().signal, () => ask(pending))
-      answer.catch(() => {})
-      return { pending, answer }
-    })
+  /**
+   * Starts reading a source's tools. Several may be started at once. Put them in a fixed order, so that
+   * tools' names do not depend on which source answers first.
+   */
+  discover(source: PendingSource): Promise<Discovery> {
+    return this.enqueue(source, (context) => kindOf(source).discover(source, context))
   }
 
-  /** What is sent with every call, and so is no argument, as schemes such as `query:api_key`. */
-  async supplied({ name, settings, secrets }: PendingSource): Promise<string[]> {
-    const isKnown = this.editor.base.sources.has(name)
-    const stored = isKnown ? await this.workspace.store.secrets.find({ source: name, principalId: '' }) : []
-    const headers = Object.keys(settings.headers ?? {}).map((header) => `header:${header}`)
-    return [...headers, ...stored.map(({ scheme }) => scheme), ...Object.keys(secrets)]
+  /** Like `discover`, but with the kind's `refresh` where it has one. */
+  refresh(source: PendingSource): Promise<Discovery> {
+    const kind = kindOf(source)
+    return this.enqueue(source, (context) => (kind.refresh ?? kind.discover)(source, context))
   }
 
   /** A source that did not answer keeps the tools that it had, and is reported. */
-  async put(
-    pending: PendingSource,
-    given: Draft | SourceError,
-    rule?: 'keeps tools if empty',
-  ): Promise<void> {
-    const { name, label, location, settings } = pending
-    const existing = this.editor.base.sources.get(name)
-    const isEmptied = rule && 'tools' in given && given.tools.length === 0 && existing?.edition.tools.length
-    const answer = isEmptied ? new SourceError('has_none', 'It now gives no tools.') : given
-    if (answer instanceof SourceError) {
-      const keepsTools = existing?.location.type === location.type && existing.edition.tools.length > 0
-      if (keepsTools) this.keep(pending)
-      else await this.editor.putSource(name, emptyDraft(pending), { location, settings })
-      const outcome = keepsTools
-        ? `${name} keeps the tools that it had.`
-        : `${name} has no tools yet: "toolprism refresh ${name}" asks again.`
-      this.failures.push({ input: label, reason: `${answer.message} ${outcome}` })
-    } else {
-      checkSecrets(withoutTools(pending, answer), pending.secrets)
-      await this.editor.putSource(name, answer, { location, settings })
+  async put(source: PendingSource, discovery: Discovery): Promise<void> {
+    if ('failure' in discovery) await this.putFailed(source, discovery.failure)
+    else {
+      checkSecrets(sourceWithoutTools(source, discovery.draft), source.secrets)
+      await this.putDraft(source, discovery.draft)
     }
-    this.placed.set(name, { ...pending, asked: answer instanceof SourceError ? answer : 'answered' })
+    this.added.set(source.name, { source, discovery })
   }
 
-  /** Gives a source of the catalog another address or other settings, without reading it. */
-  keep(pending: PendingSource): void {
-    const { name, location, settings, secrets } = pending
-    const existing = this.editor.base.sources.get(name)
+  /** Like `put`, but a source that had tools and now gives none counts as failed. */
+  putRefreshed(source: PendingSource, discovery: Discovery): Promise<void> {
+    const isEmpty = 'draft' in discovery && discovery.draft.tools.length === 0
+    if (isEmpty && hasTools(this.existing(source.name)))
+      return this.put(source, { failure: new SourceError('has_none', 'It now gives no tools.') })
+    return this.put(source, discovery)
+  }
+
+  /** Gives a source of the catalog another location or other settings, without reading it. */
+  keep(source: PendingSource): void {
+    const { name, location, settings, secrets } = source
+    const existing = this.existing(name)
     if (existing) checkSecrets({ ...existing, location, settings }, secrets)
     this.editor.edit(({ sources }) => {
       const record = sources[name]
@@ -117,52 +94,77 @@ export class ChangeSet {
       if (location !== existing?.location) record.location = location
       if (settings !== existing?.settings) record.settings = settings
     })
-    this.placed.set(name, pending)
+    this.added.set(name, { source })
   }
 
-  async publish(summarise: (names: string[]) => string): Promise<ChangeReport> {
+  /** The sources of the change as a revision's summary names them. */
+  describeSources(): string {
+    return this.added.size > 5 ? `${this.added.size} sources` : [...this.added.keys()].join(', ')
+  }
+
+  async publish(summary: string): Promise<ChangeReport> {
     const { workspace, editor, failures } = this
-    const names = [...this.placed.keys()]
-    const landing = this.dryRun ? [] : [...this.placed.values()]
-    if (landing.some(({ secrets }) => Object.keys(secrets).length > 0)) await workspace.vault.agreeOnKey()
-    const publication = await editor.publish(summarise(names))
+    const stored = this.dryRun ? [] : [...this.added.values()]
+    if (stored.some(({ source }) => Object.keys(source.secrets).length > 0))
+      await workspace.vault.agreeOnKey()
+    const publication = await editor.publish(summary)
     this.result = publication.catalog
-    for (const pending of landing) {
-      await this.noteState(pending)
-      const before = editor.base.sources.get(pending.name)
-      if (before) await dropReplacedSecrets(workspace, before, pending)
-      for (const [scheme, value] of Object.entries(pending.secrets)) {
-        await keepSecret(workspace, { source: pending.name, scheme }, value).catch((error) => {
-          failures.push({ input: pending.label, reason: `${scheme} was not stored. ${error.message}` })
+    for (const { source, discovery } of stored) {
+      if (discovery) await recordDiscovery(workspace.store, source, discovery)
+      await this.storeSecrets(source)
+    }
+    return { ...(await reportChange(workspace, editor.base, publication, [...this.added.keys()])), failures }
+  }
+
+  private enqueue(
+    source: PendingSource,
+    read: (context: DiscoveryContext) => Promise<Draft>,
+  ): Promise<Discovery> {
+    const { workspace, documents } = this
+    const discovery = this.discoveries.add(async (): Promise<Discovery> => {
+      try {
+        return { draft: await read({ workspace, documents, existing: this.existing(source.name) }) }
+      } catch (error) {
+        if (error instanceof SourceError) return { failure: error }
+        throw error
+      }
+    })
+    // It may fail while an earlier one is still awaited. Whoever awaits it later gets the error.
+    discovery.catch(() => {})
+    return discovery
+  }
+
+  private async putDraft({ name, location, settings }: PendingSource, draft: Draft): Promise<void> {
+    await this.editor.putSource(name, draft, { location, settings })
+  }
+
+  private async putFailed(source: PendingSource, failure: SourceError): Promise<void> {
+    const { name, label, location } = source
+    const existing = this.existing(name)
+    const keepsTools = existing?.location.type === location.type && hasTools(existing)
+    if (keepsTools) this.keep(source)
+    else await this.putDraft(source, kindOf(source).emptyDraft())
+    const outcome = keepsTools
+      ? `${name} keeps the tools that it had.`
+      : `${name} has no tools yet: "toolprism refresh ${name}" asks again.`
+    this.failures.push({ input: label, reason: `${failure.message} ${outcome}` })
+  }
+
+  private async storeSecrets(source: PendingSource): Promise<void> {
+    const { workspace } = this
+    const before = this.existing(source.name)
+    if (before) await dropReplacedSecrets(workspace, before, source)
+    for (const [scheme, value] of Object.entries(source.secrets)) {
+      try {
+        // The newest revision, so that no secret is stored for a source that was removed just now.
+        const published = sourceNamed(await workspace.reader.latest(), source.name)
+        await storeSecretIfChanged(workspace, published, scheme, value)
+      } catch (error) {
+        this.failures.push({
+          input: source.label,
+          reason: `${scheme} was not stored. ${describeError(error)}`,
         })
       }
     }
-    return { ...(await reportChange(workspace, editor.base, publication, names)), failures }
-  }
-
-  private async noteState(pending: PendingSource & { asked?: SourceError | 'answered' }): Promise<void> {
-    const { name, location, asked } = pending
-    const { store } = this.workspace
-    if (asked instanceof SourceError) return store.sourceStates.set(name, asked.state, asked.message)
-    if (!asked) return
-    if (location.type !== 'url' && !isServer(location)) return store.sourceStates.forget(name)
-    await store.sourceStates.set(name, 'has_tools')
-    await takeTurn(store, pending)
-  }
-}
-
-function emptyDraft({ location }: PendingSource): Draft {
-  return draftToolList([], { kind: isServer(location) ? 'mcp' : 'openapi' })
-}
-
-/** Enough of a source to tell where its calls go and which credentials it takes. */
-function withoutTools(pending: PendingSource, draft = emptyDraft(pending)): Source {
-  const { name, location, settings } = pending
-  return {
-    name,
-    location,
-    settings,
-    editionId: '',
-    edition: { ...draft, tools: [], families: {}, retired: [] },
   }
 }

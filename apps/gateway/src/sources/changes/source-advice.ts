@@ -1,9 +1,9 @@
 import { isIP } from 'node:net'
 import { type Source, serverUrl } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
-import { unconfirmedOrigins } from '../../operations/secrets.ts'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
+import { unconfirmedOrigins } from './source-secrets.ts'
 
 export function needsCredential({ name, edition }: Source, secrets: readonly SealedSecret[]): boolean {
   return edition.secured && !secrets.some((secret) => secret.source === name)

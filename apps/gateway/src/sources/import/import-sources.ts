@@ -1,29 +1,40 @@
 import {
   asObject,
   asString,
-  type Draft,
-  messageOf,
+  describeError,
+  hasCode,
+  hasTools,
+  identityKey,
   nameSchema,
   SERVER_LIST,
   type Source,
   sourceSettingsSchema,
   ToolprismError,
+  withoutUndefined,
 } from '@toolprism/catalog'
+import type { HostAccess } from '../../config/host-access.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import { isServer } from '../../mcp-client/server-target.ts'
-import { SourceError } from '../../upstream/source-error.ts'
-import { editCatalog, type Workspace } from '../../workspace.ts'
+import type { Workspace } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
-import { ChangeSet, type PendingSource } from '../changes/change-set.ts'
-import { draftOf } from '../document-draft.ts'
-import { type ReadDocument, readDocument } from '../kinds/read-document.ts'
-import type { ImportInput } from './inputs.ts'
-import { serversIn } from './server-list.ts'
-import { defaultNames, isSameApi, locationOf, shownLocation } from './source-names.ts'
+import { ChangeSet } from '../changes/change-set.ts'
+import type { Discovery } from '../changes/source-states.ts'
+import type { PendingSource } from '../kinds/source-kind.ts'
+import { addressOf, kindOf, shownAddress } from '../kinds/source-kinds.ts'
+import { hasOwnAddress, type ImportInput } from './inputs.ts'
+import { type ServerList, serversIn } from './server-list.ts'
+import { defaultNames } from './source-names.ts'
 
 export interface ImportOptions {
   dryRun?: boolean | undefined
   onProgress?: (done: number, total: number, label: string) => void
+}
+
+/** One import while it runs. */
+interface ImportRun {
+  changeSet: ChangeSet
+  hostAccess: HostAccess
+  ignored: InputProblem[]
 }
 
 /**
@@ -33,103 +44,113 @@ export interface ImportOptions {
 export async function importSources(
   workspace: Workspace,
   given: readonly ImportInput[],
-  options: ImportOptions = {},
+  hostAccess: HostAccess,
+  { dryRun, onProgress }: ImportOptions = {},
 ): Promise<ChangeReport> {
   const inputs = withoutRepeats(given)
-  for (const { name, settings = {} } of inputs) {
-    parseInput(nameSchema.optional(), name, 'The name')
-    parseInput(sourceSettingsSchema, settings)
-  }
-  const changeSet = new ChangeSet(workspace, await editCatalog(workspace, options.dryRun), options.dryRun)
-  const reads = new Reads(workspace)
-  const names = await defaultNames(inputs, changeSet.editor.base, (input) => reads.titleOf(input))
-  const ignored: InputProblem[] = []
-
+  for (const input of inputs) checkInput(input, hostAccess)
+  const changeSet = await ChangeSet.open(workspace, dryRun)
+  const run: ImportRun = { changeSet, hostAccess, ignored: [] }
+  const names = await defaultNames(inputs, changeSet.editor.base, (input) => titleOf(changeSet, input))
   for (const [done, input] of inputs.entries()) {
-    options.onProgress?.(done, inputs.length, input.label)
-    await orReport(changeSet, input, async () => {
-      const pending = pendingSourceOf(changeSet, input, input.name ?? names.get(input) ?? '')
-      if (isServer(input.location)) {
-        const answer = await changeSet.ask(pending)
-        // A server that wants a credential is added all the same, since only a source can be given one.
-        if (answer instanceof SourceError && !answer.isAboutCredential) throw answer
-        return put(changeSet, input, pending, answer)
-      }
-      const read = await reads.take(input)
-      if (input.isScanned && (!read.kind || read.kind === SERVER_LIST)) {
-        const reason = read.kind
-          ? 'lists MCP servers. To add them, import it by name.'
-          : 'is not an API document.'
-        ignored.push({ input: input.label, reason })
-      } else if (read.kind === SERVER_LIST && input.location.type === 'file') {
-        ignored.push(...(await putServers(changeSet, input, input.location.path, read.document)))
-      } else await put(changeSet, input, pending, draftOf(read, await changeSet.supplied(pending)))
-    })
+    onProgress?.(done, inputs.length, input.label)
+    const name = input.name ?? names.get(input) ?? ''
+    await reportingFailure(changeSet, input, () => importOne(run, input, name))
   }
-  const report = await changeSet.publish(
-    (landed) => `import ${landed.length > 5 ? `${landed.length} sources` : landed.join(', ')}`,
-  )
-  return { ...report, ignored }
+  return { ...(await changeSet.publish(`import ${changeSet.describeSources()}`)), ignored: run.ignored }
 }
 
 /** A file may be named and also be found in a named folder. */
 function withoutRepeats(inputs: readonly ImportInput[]): ImportInput[] {
-  const keyOf = ({ name, location, label }: ImportInput): string =>
-    `${name} ${'path' in location ? location.path : 'url' in location ? location.url : label}`
+  const keyOf = (input: ImportInput): string =>
+    `${input.name} ${hasOwnAddress(input) ? addressOf(input) : input.label}`
   return [...new Map(inputs.map((input) => [keyOf(input), input])).values()]
 }
 
-async function orReport(
+function checkInput(input: ImportInput, hostAccess: HostAccess): void {
+  parseInput(nameSchema.optional(), input.name, 'The name')
+  parseInput(sourceSettingsSchema, input.settings ?? {})
+  if (hostAccess === 'denied' && kindOf(input).touchesHost)
+    throw new ToolprismError('forbidden', 'A file or a command can be imported only on the command line.')
+}
+
+/** Undefined for a file that will not become a source. Its failure is reported when its turn comes. */
+async function titleOf({ documents }: ChangeSet, input: ImportInput): Promise<string | undefined> {
+  const parsed = await documents.peek(input).catch(() => undefined)
+  return parsed?.format && asString(asObject(asObject(parsed.document).info).title)
+}
+
+/** Only a database that is away stops the whole import. */
+async function reportingFailure(
   changeSet: ChangeSet,
   { label }: ImportInput,
   work: () => Promise<void>,
 ): Promise<void> {
-  await work().catch((error) => {
-    if (error instanceof ToolprismError && error.code === 'unavailable') throw error
-    changeSet.failures.push({ input: label, reason: messageOf(error) })
-  })
+  try {
+    await work()
+  } catch (error) {
+    if (hasCode(error, 'unavailable')) throw error
+    changeSet.failures.push({ input: label, reason: describeError(error) })
+  }
 }
 
-function pendingSourceOf(
-  { editor }: ChangeSet,
-  { location, label, ...input }: ImportInput,
-  name: string,
-): PendingSource {
-  const given = Object.entries(input.settings ?? {}).filter(([, value]) => value !== undefined)
-  const settings = { ...editor.base.sources.get(name)?.settings, ...Object.fromEntries(given) }
-  return { name, label, location, settings, secrets: input.secrets ?? {} }
+async function importOne(run: ImportRun, input: ImportInput, name: string): Promise<void> {
+  const { changeSet, hostAccess, ignored } = run
+  const { location, label, isScanned } = input
+  // A local file may be something other than one API.
+  if (location.type === 'file' && hostAccess !== 'denied') {
+    const { format, document } = await changeSet.documents.peek(input)
+    if (isScanned && (!format || format === SERVER_LIST)) {
+      const reason = format ? 'lists MCP servers. To add them, import it by name.' : 'is not an API document.'
+      ignored.push({ input: label, reason })
+      return
+    }
+    if (format === SERVER_LIST)
+      return importServerList(run, serversIn(document, input, location.path, hostAccess), input)
+  }
+  const source = pendingSource(changeSet, input, name)
+  const discovery = await changeSet.discover(source)
+  // A server that wants a credential is added all the same, since only a source can be given one.
+  if ('failure' in discovery && !discovery.failure.isAboutCredential) throw discovery.failure
+  await putUnlessConflict(changeSet, source, discovery, input)
 }
 
 /** The servers of a client's file are asked together, and each is added whether or not it answers. */
-async function putServers(
-  changeSet: ChangeSet,
+async function importServerList(
+  { changeSet, ignored }: ImportRun,
+  list: ServerList,
   file: ImportInput,
-  path: string,
-  document: unknown,
-): Promise<InputProblem[]> {
-  const { servers, failures, ignored } = serversIn(document, file, path)
-  changeSet.failures.push(...failures)
-  const pendingSources = servers.map((server) => pendingSourceOf(changeSet, server, server.name))
-  for (const { pending, answer } of changeSet.askAll(pendingSources)) {
-    const input = { ...pending, name: file.name }
-    await orReport(changeSet, input, async () => put(changeSet, input, pending, await answer))
-  }
-  return ignored
+): Promise<void> {
+  changeSet.failures.push(...list.failures)
+  const sources = list.servers.map((server) => pendingSource(changeSet, server, server.name))
+  const started = sources.map((source) => ({ source, discovery: changeSet.discover(source) }))
+  for (const { source, discovery } of started)
+    await reportingFailure(changeSet, source, async () =>
+      putUnlessConflict(changeSet, source, await discovery, file),
+    )
+  ignored.push(...list.ignored)
 }
 
-async function put(
+function pendingSource(changeSet: ChangeSet, input: ImportInput, name: string): PendingSource {
+  const { location, label, bytes, secrets = {} } = input
+  const settings = { ...changeSet.existing(name)?.settings, ...withoutUndefined(input.settings ?? {}) }
+  return { name, label, location, bytes, settings, secrets }
+}
+
+/** A source is replaced by a different API only if the input names it. */
+async function putUnlessConflict(
   changeSet: ChangeSet,
+  source: PendingSource,
+  discovery: Discovery,
   input: ImportInput,
-  pending: PendingSource,
-  answer: Draft | SourceError,
 ): Promise<void> {
-  const { name } = pending
-  const existing = changeSet.editor.base.sources.get(name)
+  const { name } = source
+  const existing = changeSet.existing(name)
   if (changeSet.has(name))
     throw new ToolprismError('invalid', `would be a second source named ${name}. --name takes one document.`)
-  if (existing && !input.name && !isSame(existing, pending, answer)) {
-    const held = existing.edition.title ? `"${existing.edition.title}"` : shownLocation(existing)
-    const advice = isServer(input.location)
+  if (existing && !input.name && !isSameSource(existing, source, discovery)) {
+    const held = existing.edition.title ? `"${existing.edition.title}"` : shownAddress(existing)
+    const advice = isServer(source.location)
       ? `Rename it in the file, or first run: toolprism remove ${name}`
       : `Give --name with a new name, or --name ${name} to replace it.`
     throw new ToolprismError(
@@ -137,30 +158,22 @@ async function put(
       `would replace the source ${name}, which is a different API (${held}). ${advice}`,
     )
   }
-  await changeSet.put(pending, answer)
+  await changeSet.put(source, discovery)
 }
 
-function isSame(existing: Source, { location }: PendingSource, answer: Draft | SourceError): boolean {
-  if (isServer(location) && isServer(existing.location) && existing.edition.tools.length === 0) return true
-  if (answer instanceof SourceError) return locationOf(existing.location) === locationOf(location)
-  return isSameApi(existing, location, answer)
-}
+/** Two of three signs make it the same: the same address, the same title, and mostly the same operations. */
+function isSameSource(existing: Source, source: PendingSource, discovery: Discovery): boolean {
+  // A server that has never answered was most likely mistyped, and is now being corrected.
+  if (isServer(source.location) && isServer(existing.location) && !hasTools(existing)) return true
+  const hasSameAddress = addressOf(existing) === addressOf(source)
+  if ('failure' in discovery) return hasSameAddress
 
-/** Remembers the last document, so that a single one that is read for its title is not read twice. */
-class Reads {
-  private last: { input: ImportInput; read: Promise<ReadDocument> } | undefined
-
-  constructor(private readonly workspace: Workspace) {}
-
-  async titleOf(input: ImportInput): Promise<string | undefined> {
-    this.last = { input, read: readDocument(this.workspace, input) }
-    const read = await this.last.read.catch(() => undefined)
-    return read?.kind && asString(asObject(asObject(read.document).info).title)
-  }
-
-  take(input: ImportInput): Promise<ReadDocument> {
-    const { last } = this
-    this.last = undefined
-    return last?.input === input ? last.read : readDocument(this.workspace, input)
-  }
+  const { draft } = discovery
+  const { tools, title } = existing.edition
+  const before = new Set(tools.flatMap((tool) => [identityKey(tool), tool.original]))
+  const shared = draft.tools.filter(
+    (tool) => before.has(identityKey(tool)) || (tool.original && before.has(tool.original)),
+  )
+  const hasSameOperations = shared.length * 2 >= Math.min(tools.length, draft.tools.length)
+  return [hasSameAddress, title === draft.title, hasSameOperations].filter(Boolean).length >= 2
 }

@@ -1,32 +1,19 @@
 import { readdir, stat } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
-import {
-  byName,
-  httpUrlSchema,
-  type SourceLocation,
-  type SourceSettings,
-  ToolprismError,
-} from '@toolprism/catalog'
+import { join, relative, resolve } from 'node:path'
+import { byName, httpUrlSchema, ToolprismError } from '@toolprism/catalog'
+import type { HostEnvironment } from '../../config/host-access.ts'
 import { packageFile } from '../../config/package-files.ts'
 import { parseInput } from '../../config/parse-input.ts'
-import { isSecretValue, type LocationWithSecrets } from '../../credentials/extract-secrets.ts'
-import { isSecretName } from '../../credentials/secret-content.ts'
+import type { LocationWithSecrets } from '../../credentials/extract-secrets.ts'
+import type { DocumentInput } from '../kinds/read-document.ts'
 
 const DOCUMENT_FILE = /\.(json|ya?ml)$/i
 
 /** One thing to import. */
-export interface ImportInput {
-  location: SourceLocation
-  /** A path, a URL or an upload's file name, as its user would know it. */
-  label: string
-  /** The content of an upload. */
-  bytes?: Uint8Array
+export interface ImportInput extends DocumentInput {
   /** Found in a folder, not named by the operator. */
   isScanned?: boolean
   name?: string | undefined
-  settings?: SourceSettings
-  /** Credentials to store for the source, by scheme. Those for headers also go with a download of it. */
-  secrets?: Record<string, string>
 }
 
 export function urlInput(url: string): ImportInput {
@@ -48,15 +35,16 @@ export function serverInput(
 }
 
 /** What a command-line argument stands for: a URL, a file, or the JSON and YAML files under a folder. */
-export async function inputsAt(argument: string): Promise<ImportInput[]> {
+export async function inputsAt(argument: string, { cwd }: HostEnvironment): Promise<ImportInput[]> {
   if (/^[a-z][a-z0-9+.-]+:\/\//i.test(argument)) return [urlInput(argument)]
-  const found = await stat(argument).catch(() => undefined)
-  if (!found?.isDirectory()) return [{ location: { type: 'file', path: resolve(argument) }, label: argument }]
-  const files = await documentsUnder(argument)
+  const path = resolve(cwd, argument)
+  const found = await stat(path).catch(() => undefined)
+  if (!found?.isDirectory()) return [{ location: { type: 'file', path }, label: argument }]
+  const files = await documentsUnder(path)
   if (files.length === 0) throw new ToolprismError('invalid', 'has no .json, .yaml or .yml file.')
   return files.map((file) => ({
-    location: { type: 'file', path: resolve(file) },
-    label: file,
+    location: { type: 'file', path: file },
+    label: join(argument, relative(path, file)),
     isScanned: true,
   }))
 }
@@ -78,26 +66,7 @@ export async function starterInputs(): Promise<ImportInput[]> {
   return files.map((file) => ({ location: { type: 'starter' }, label: file }))
 }
 
-/** Headers that look like credentials become secrets. The others stay among the settings. */
-export function splitSecrets(given: SourceSettings): Required<Pick<ImportInput, 'settings' | 'secrets'>> {
-  const headers = Object.entries(given.headers ?? {})
-  const isSecret = ([name, value]: [string, string]): boolean => isSecretName(name) || isSecretValue(value)
-  const plain = headers.filter((header) => !isSecret(header))
-  return {
-    settings: { ...given, headers: plain.length > 0 ? Object.fromEntries(plain) : undefined },
-    secrets: Object.fromEntries(headers.filter(isSecret).map(([name, value]) => [`header:${name}`, value])),
-  }
-}
-
-/** A file may hold a credential that was never filled in. A bare `Bearer` is such a one too. */
-export function withoutEmpty(secrets: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(secrets).filter(([, value]) => !/^(Bearer)?\s*$/.test(value)))
-}
-
-/** The names and values of the schemes that are headers. */
-export function headersAmong(secrets: Record<string, string> = {}): Record<string, string> {
-  const headers = Object.entries(secrets).filter(([scheme]) => scheme.startsWith('header:'))
-  return Object.fromEntries(
-    headers.map(([scheme, value]) => [scheme.slice('header:'.length).toLowerCase(), value]),
-  )
+/** Whether its location tells it from every other input. That of an upload, for example, does not. */
+export function hasOwnAddress({ location }: ImportInput): boolean {
+  return 'path' in location || 'url' in location
 }

@@ -1,23 +1,32 @@
 /** A client's list of MCP servers: `mcpServers` (Claude, Cursor, Gemini, Windsurf) or `servers` (VS Code). */
+
 import { readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { basename, dirname, resolve, sep } from 'node:path'
 import { parseEnv } from 'node:util'
 import {
   asObject,
+  describeError,
   getOwn,
   identifier,
   isObject,
   mapValues,
-  messageOf,
   sourceSettingsSchema,
   ToolprismError,
+  withoutUndefined,
 } from '@toolprism/catalog'
 import { z } from 'zod'
+import type { HostEnvironment } from '../../config/host-access.ts'
 import { parseInput } from '../../config/parse-input.ts'
-import { commandLocation, type LocationWithSecrets, mcpLocation } from '../../credentials/extract-secrets.ts'
+import { expandVariables } from '../../config/variables.ts'
+import {
+  commandLocation,
+  type LocationWithSecrets,
+  mcpLocation,
+  splitSecrets,
+  withoutEmpty,
+} from '../../credentials/extract-secrets.ts'
 import type { InputProblem } from '../changes/change-report.ts'
-import { type ImportInput, splitSecrets, withoutEmpty } from './inputs.ts'
+import type { ImportInput } from './inputs.ts'
 
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String)
 const entrySchema = z.looseObject({
@@ -34,6 +43,12 @@ const entrySchema = z.looseObject({
   excludeTools: z.array(z.string()).optional(),
 })
 
+interface FileContext {
+  /** The folder that the file describes. */
+  folder: string
+  host: HostEnvironment
+}
+
 export interface ServerList {
   servers: (ImportInput & { name: string })[]
   failures: InputProblem[]
@@ -41,7 +56,12 @@ export interface ServerList {
 }
 
 /** Only for a file that the operator named: it gives commands to run and variables to read. */
-export function serversIn(document: unknown, file: ImportInput, path: string): ServerList {
+export function serversIn(
+  document: unknown,
+  file: ImportInput,
+  path: string,
+  host: HostEnvironment,
+): ServerList {
   const root = asObject(document)
   const entries = Object.entries(asObject(isObject(root.mcpServers) ? root.mcpServers : root.servers))
   if (entries.length === 0) throw new ToolprismError('invalid', 'lists no MCP servers.')
@@ -65,36 +85,39 @@ export function serversIn(document: unknown, file: ImportInput, path: string): S
       else if (name === 'toolprism') list.ignored.push(problem('is the gateway itself.'))
       else if (!name) list.failures.push(problem('needs a name with Latin letters or digits.'))
       else {
-        const lacking = (scheme: string, cause: string): unknown =>
+        const reportMissing = (scheme: string, cause: string): unknown =>
           list.failures.push(
             problem(`${cause} Give it with: toolprism secret set ${name} --scheme ${scheme}`),
           )
-        const { location, secrets, settings } = serverOf(entry, folder, lacking)
-        const given = Object.entries(file.settings ?? {}).filter(([, value]) => value !== undefined)
-        const merged = parseInput(sourceSettingsSchema, { ...settings, ...Object.fromEntries(given) })
+        const { location, secrets, settings } = serverOfEntry(entry, { folder, host }, reportMissing)
+        const merged = parseInput(sourceSettingsSchema, {
+          ...settings,
+          ...withoutUndefined(file.settings ?? {}),
+        })
         list.servers.push({ name, label, location, secrets, settings: merged })
       }
     } catch (error) {
-      list.failures.push(problem(messageOf(error)))
+      list.failures.push(problem(describeError(error)))
     }
   }
   return list
 }
 
-function serverOf(
+function serverOfEntry(
   written: unknown,
-  folder: string,
-  lacking: (scheme: string, cause: string) => unknown,
+  context: FileContext,
+  reportMissing: (scheme: string, cause: string) => unknown,
 ): LocationWithSecrets & Pick<ImportInput, 'settings'> {
   const entry = parseInput(entrySchema, written)
-  const fill = (value: string): string => filled(value, folder)
-  const filledOrLacking = (values: Record<string, string | null>, kind: string): Record<string, string> => {
+  const { folder } = context
+  const fill = (value: string): string => fillClientVariables(value, context)
+  const fillOrReport = (values: Record<string, string | null>, kind: string): Record<string, string> => {
     const given: Record<string, string> = {}
     for (const [name, value] of Object.entries(values)) {
       try {
         if (value !== null) given[name] = fill(withBraces(value))
       } catch (error) {
-        lacking(`${kind}:${name}`, messageOf(error))
+        reportMissing(`${kind}:${name}`, describeError(error))
       }
     }
     return given
@@ -104,14 +127,14 @@ function serverOf(
   const url = entry.httpUrl ?? entry.url ?? entry.serverUrl
   if (url) {
     const { location, secrets } = mcpLocation(fill(url))
-    const split = splitSecrets({ ...settings, headers: filledOrLacking(entry.headers, 'header') })
+    const split = splitSecrets({ ...settings, headers: fillOrReport(entry.headers, 'header') })
     return { location, secrets: withoutEmpty({ ...secrets, ...split.secrets }), settings: split.settings }
   }
   if (!entry.command) throw new ToolprismError('invalid', 'has neither a "command" nor a "url".')
   const fromFile = entry.envFile ? parseEnv(readFileSync(resolve(folder, fill(entry.envFile)), 'utf8')) : {}
-  const env = { ...mapValues({ ...fromFile }, String), ...filledOrLacking(entry.env, 'env') }
+  const env = { ...mapValues({ ...fromFile }, String), ...fillOrReport(entry.env, 'env') }
   // `mcp-remote` and others fill `${NAME}` in an argument from their own environment.
-  const args = entry.args.map((arg) => filled(arg, folder, entry.env))
+  const args = entry.args.map((arg) => fillClientVariables(arg, context, entry.env))
   const cwd = resolve(folder, fill(entry.cwd ?? '.'))
   return { ...commandLocation({ command: fill(entry.command), args, cwd, env }), settings }
 }
@@ -121,20 +144,24 @@ function withBraces(value: string): string {
   return value.replace(/^(Bearer )?\$([A-Z_][A-Z\d_]*)$/, (_, lead = '', name) => `${lead}\${${name}}`)
 }
 
-/** The variables of the clients: `${NAME}`, `${NAME:-default}`, `${env:NAME}`, `${workspaceFolder}` and the like. */
-function filled(text: string, folder: string, left: Record<string, unknown> = {}): string {
-  const known = {
+/** The variables of the clients: `${NAME}`, `${env:NAME}`, `${workspaceFolder}` and the like. Those in `kept` stay. */
+function fillClientVariables(
+  text: string,
+  { folder, host }: FileContext,
+  kept: Record<string, unknown> = {},
+): string {
+  const builtIn = {
     workspaceFolder: folder,
     workspaceFolderBasename: basename(folder),
-    userHome: homedir(),
+    userHome: host.home,
     pathSeparator: sep,
     '/': sep,
   }
-  return text.replace(/\$\{([^{}]+?)(?::-([^{}]*))?\}/g, (whole, name: string, fallback?: string) => {
-    if (Object.hasOwn(left, name)) return whole
-    const value = getOwn(known, name) ?? (getOwn(process.env, name.replace(/^env:/, '')) || fallback)
+  return expandVariables(text, ({ written, name, fallback }) => {
+    if (Object.hasOwn(kept, name)) return written
+    const value = getOwn(builtIn, name) ?? (getOwn(host.env, name.replace(/^env:/, '')) || fallback)
     if (value !== undefined) return value
     const why = name.startsWith('input:') ? 'is a value that only the editor knows' : 'is not set'
-    throw new ToolprismError('invalid', `${whole} ${why}.`)
+    throw new ToolprismError('invalid', `${written} ${why}.`)
   })
 }

@@ -1,36 +1,93 @@
 /** The names that sources get when the operator gives none. */
-import {
-  type Catalog,
-  type Draft,
-  identifier,
-  identityKey,
-  type Source,
-  type SourceLocation,
-} from '@toolprism/catalog'
-import { maskedLocation } from '../../credentials/address-secrets.ts'
-import type { ImportInput } from './inputs.ts'
+
+import { type Catalog, groupBy, identifier } from '@toolprism/catalog'
+import { addressOf } from '../kinds/source-kinds.ts'
+import { hasOwnAddress, type ImportInput } from './inputs.ts'
 
 const SAYS_NOTHING =
   /^((open_?api|swagger|api|spec|specification|schema|docs?|index|oas|tools|stdin|json|ya?ml|v?\d+)(_|$))*$/
+const MAX_FOLDERS_IN_NAME = 6
 
-export function locationOf(location: SourceLocation): string {
-  if (location.type === 'command') return [location.command, ...location.args].join(' ')
-  return location.type === 'file' ? location.path : 'url' in location ? location.url : location.type
+type Names = Map<ImportInput, string>
+
+/** Reads a document. It gives undefined for a file that will not become a source, and so clashes with none. */
+type TitleReader = (input: ImportInput) => Promise<string | undefined>
+
+/** Names all inputs of one command. */
+export async function defaultNames(
+  inputs: readonly ImportInput[],
+  catalog: Catalog,
+  titleOf: TitleReader,
+): Promise<Names> {
+  const stems = await stemsOf(
+    inputs.filter((input) => !input.name),
+    titleOf,
+  )
+  const names = new Map(stems)
+  addFoldersToClashes(names, stems)
+  numberClashes(names)
+  keepEarlierNames(names, stems, catalog)
+  return names
 }
 
-/** For output, since a URL may hold a token. */
-export function shownLocation(source: Source): string {
-  return maskedLocation(source) ?? locationOf(source.location)
+/** From the file's name, else the document's title, else a folder. A document is read only if that is needed. */
+async function stemsOf(inputs: ImportInput[], titleOf: TitleReader): Promise<Names> {
+  const byFileName = groupBy(inputs, (input) => nameFromFile(input) ?? '')
+  const stems: Names = new Map()
+  for (const input of inputs) {
+    const fromFile = nameFromFile(input)
+    if (fromFile && byFileName.get(fromFile)?.length === 1) {
+      stems.set(input, fromFile)
+      continue
+    }
+    const title = await titleOf(input)
+    if (title !== undefined) stems.set(input, fromFile || identifier(title) || nameFromFolder(input) || 'api')
+  }
+  return stems
+}
+
+/** Puts one folder after another in front of names that clash, as long as folders can tell them apart. */
+function addFoldersToClashes(names: Names, stems: Names): void {
+  const withFolders = (input: ImportInput, count: number): string => {
+    const folders = stepsOf(input).slice(0, -1).slice(-count).map(identifier)
+    return identifier([...folders, stems.get(input)].join('_').slice(-60))
+  }
+  const differByFolder = (group: ImportInput[]): boolean =>
+    new Set(group.map((input) => withFolders(input, MAX_FOLDERS_IN_NAME))).size > 1
+  for (let count = 1; count <= MAX_FOLDERS_IN_NAME; count++) {
+    for (const input of clashes(names).filter(differByFolder).flat())
+      names.set(input, withFolders(input, count))
+  }
+}
+
+function numberClashes(names: Names): void {
+  for (const [, ...later] of clashes(names)) {
+    for (const [index, input] of later.entries()) names.set(input, `${names.get(input)}_${index + 2}`)
+  }
+}
+
+/** A source that was named by a clash keeps its name when it is imported alone, and the other way round. */
+function keepEarlierNames(names: Names, stems: Names, catalog: Catalog): void {
+  const byAddress = groupBy(catalog.sources.values(), addressOf)
+  for (const [input, stem] of stems) {
+    if (!hasOwnAddress(input)) continue
+    const earlier = (byAddress.get(addressOf(input)) ?? []).map((source) => source.name)
+    const hasStem = (name: string): boolean => `_${name}_`.includes(`_${stem}_`)
+    const kept = earlier.find((name) => name === names.get(input)) ?? earlier.find(hasStem)
+    if (kept) names.set(input, kept)
+  }
+}
+
+/** The groups of inputs that have the same name. */
+function clashes(names: Names): ImportInput[][] {
+  const groups = groupBy(names.keys(), (input) => names.get(input) ?? '')
+  return [...groups.values()].filter((group) => group.length > 1)
 }
 
 /** The folders and the base name. A URL's host counts as its first folder. */
-function stepsOf({ location, label }: ImportInput): string[] {
-  const path =
-    location.type === 'url'
-      ? location.url.replace(/^\w+:\/\/|[?#].*/g, '')
-      : location.type === 'file'
-        ? location.path
-        : label
+function stepsOf(input: ImportInput): string[] {
+  let path = hasOwnAddress(input) ? addressOf(input) : input.label
+  if (input.location.type === 'url') path = path.replace(/^\w+:\/\/|[?#].*/g, '')
   return path
     .replace(/\.(json|ya?ml)$/i, '')
     .split(/[/\\]/)
@@ -40,83 +97,13 @@ function stepsOf({ location, label }: ImportInput): string[] {
 /** Undefined where the file's name says nothing, such as `openapi.json`. */
 function nameFromFile(input: ImportInput): string | undefined {
   const steps = stepsOf(input)
-  const name = input.location.type === 'url' && steps.length === 1 ? '' : identifier(steps.at(-1) ?? '')
+  const isBareHost = input.location.type === 'url' && steps.length === 1
+  const name = isBareHost ? '' : identifier(steps.at(-1) ?? '')
   return SAYS_NOTHING.test(name) ? undefined : name
 }
 
-/**
- * Names all inputs of one command. `titleOf` reads a document, so it is asked only where a name depends on
- * it; it gives undefined for a file that will not become a source, and so clashes with none.
- */
-export async function defaultNames(
-  inputs: readonly ImportInput[],
-  catalog: Catalog,
-  titleOf: (input: ImportInput) => Promise<string | undefined>,
-): Promise<Map<ImportInput, string>> {
-  const unnamed = inputs.filter((input) => !input.name)
-  const sharing = groupBy(unnamed, (input) => nameFromFile(input) ?? '')
-  const stems = new Map<ImportInput, string>()
-  for (const input of unnamed) {
-    const fromFile = nameFromFile(input)
-    const title = fromFile && sharing.get(fromFile)?.length === 1 ? '' : await titleOf(input)
-    const fromFolder = stepsOf(input)
-      .map(identifier)
-      .findLast((step) => !SAYS_NOTHING.test(step))
-    if (title !== undefined) stems.set(input, fromFile ?? (identifier(title) || fromFolder || 'api'))
-  }
-
-  const names = new Map(stems)
-  const withFolders = (input: ImportInput, count: number): string => {
-    const folders = stepsOf(input).slice(0, -1).slice(-count).map(identifier)
-    return identifier([...folders, stems.get(input)].join('_').slice(-60))
-  }
-  const clashing = (): ImportInput[][] =>
-    [...groupBy([...names.keys()], (input) => names.get(input) ?? '').values()].filter(
-      (group) => group.length > 1,
-    )
-  for (let count = 1; count <= 6; count++) {
-    const apart = clashing().filter((group) => new Set(group.map((input) => withFolders(input, 6))).size > 1)
-    for (const input of apart.flat()) names.set(input, withFolders(input, count))
-  }
-  for (const group of clashing()) {
-    for (const [index, input] of group.entries())
-      if (index > 0) names.set(input, `${names.get(input)}_${index + 1}`)
-  }
-
-  // A source that was named by a clash keeps its name when it is imported alone, and the other way round.
-  const existing = groupBy([...catalog.sources.values()], (source) => locationOf(source.location))
-  for (const [input, stem] of stems) {
-    const isLocated = input.location.type === 'file' || input.location.type === 'url'
-    const same = isLocated
-      ? (existing.get(locationOf(input.location)) ?? []).map((source) => source.name)
-      : []
-    const kept =
-      same.find((name) => name === names.get(input)) ?? same.find((name) => `_${name}_`.includes(`_${stem}_`))
-    if (kept) names.set(input, kept)
-  }
-  return names
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return groups
-}
-
-/** Two of three signs make it the same API: the same place, the same title, and mostly the same operations. */
-export function isSameApi(existing: Source, location: SourceLocation, draft: Draft): boolean {
-  const { tools, title } = existing.edition
-  const before = new Set(tools.flatMap((tool) => [identityKey(tool), tool.original]))
-  const shared = draft.tools.filter(
-    (tool) => before.has(identityKey(tool)) || (tool.original && before.has(tool.original)),
-  )
-  const signs = [
-    locationOf(existing.location) === locationOf(location),
-    title === draft.title,
-    shared.length * 2 >= Math.min(tools.length, draft.tools.length),
-  ]
-  return signs.filter(Boolean).length >= 2
+function nameFromFolder(input: ImportInput): string | undefined {
+  return stepsOf(input)
+    .map(identifier)
+    .findLast((step) => !SAYS_NOTHING.test(step))
 }

@@ -6,6 +6,7 @@ import { dirname, isAbsolute, relative, sep } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import {
   bundle,
+  DocumentError,
   type DocumentFormat,
   decodeText,
   formatOf,
@@ -13,64 +14,99 @@ import {
   mayReferToFiles,
   messageOf,
   parseDocument,
+  type SourceLocation,
+  type SourceSettings,
   ToolprismError,
 } from '@toolprism/catalog'
+import { headersAmong } from '../../credentials/extract-secrets.ts'
 import { withDeadline } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { readStream, type SizeLimit, tooLarge } from '../../upstream/read-body.ts'
 import type { Workspace } from '../../workspace.ts'
-import { headersAmong, type ImportInput } from '../import/inputs.ts'
 
 const DOWNLOAD_FACTOR = 4
-const FILE_FAULTS = new Map([
+const FILE_PROBLEMS = new Map([
   ['ENOENT', 'does not exist.'],
   ['EACCES', 'may not be read by this user.'],
   ['EISDIR', 'is a folder.'],
 ])
 
-export interface ReadDocument {
-  kind: DocumentFormat | undefined
+export interface DocumentInput {
+  location: SourceLocation
+  /** A path, a URL or an upload's file name, as its user would know it. */
+  label: string
+  /** The content of an upload. */
+  bytes?: Uint8Array | undefined
+  settings?: SourceSettings
+  /** Credentials for the source, by scheme. Those for headers also go with a download of it. */
+  secrets?: Record<string, string>
+}
+
+export interface ParsedDocument {
+  format: DocumentFormat | undefined
   document: unknown
-  /** The URL that it came from, after redirects. */
-  location?: URL | undefined
+  /** The URL that it was downloaded from, after redirects. */
+  documentUrl: URL | undefined
   warnings: string[]
 }
 
-type Reader = Pick<Workspace, 'settings' | 'upstream'>
+/** Keeps a document that was only looked at, so that it is not read a second time for its tools. */
+export class DocumentReader {
+  private last: { location: SourceLocation; parsed: Promise<ParsedDocument> } | undefined
 
-export async function readDocument(reader: Reader, input: ImportInput): Promise<ReadDocument> {
-  const limit: SizeLimit = { bytes: reader.settings.maxDocument, what: 'It', flag: '--max-document' }
-  const { bytes, url } = await readRoot(reader, input, limit)
+  constructor(private readonly workspace: Workspace) {}
+
+  /** Reads a document, and keeps it until the next is read. */
+  peek(input: DocumentInput): Promise<ParsedDocument> {
+    const parsed = this.take(input)
+    this.last = { location: input.location, parsed }
+    return parsed
+  }
+
+  take(input: DocumentInput): Promise<ParsedDocument> {
+    const { last } = this
+    this.last = undefined
+    return last?.location === input.location ? last.parsed : readDocument(this.workspace, input)
+  }
+}
+
+async function readDocument(workspace: Workspace, input: DocumentInput): Promise<ParsedDocument> {
+  const limit: SizeLimit = { bytes: workspace.settings.maxDocument, what: 'It', flag: '--max-document' }
+  const { bytes, url } = await readRoot(workspace, input, limit)
   const text = decodeText(bytes)
   const document = parseDocument(text, url?.pathname ?? input.label)
-  const kind = formatOf(document)
-  const location = url?.protocol === 'file:' ? undefined : url
-  if (!kind?.hasFileReferences || !isObject(document) || !mayReferToFiles(text))
-    return { kind, document, location, warnings: [] }
+  const format = formatOf(document)
+  const documentUrl = url?.protocol === 'file:' ? undefined : url
+  if (!format?.hasFileReferences || !isObject(document) || !mayReferToFiles(text))
+    return { format, document, documentUrl, warnings: [] }
 
   let total = bytes.length
   const warnings = await bundle(document, url ?? new URL('upload:/document'), async (target) => {
-    if (!url) throw new Error('is another file, and an upload is only one. Bundle the document first.')
+    if (!url)
+      throw new DocumentError(
+        'invalid',
+        'is another file, and an upload is only one. Bundle the document first.',
+      )
     if (total > limit.bytes) throw tooLarge(limit)
-    const part = location
-      ? await downloadBeside(reader, input, target, url, limit)
+    const part = documentUrl
+      ? await downloadBeside(workspace, input, target, url, limit)
       : await readBeside(target, url, limit)
     total += part.length
     return parseDocument(decodeText(part), target.pathname)
   })
   if (total > limit.bytes) throw tooLarge({ ...limit, what: 'With the files that it refers to, it' })
-  return { kind, document, location, warnings }
+  return { format, document, documentUrl, warnings }
 }
 
 async function readRoot(
-  reader: Reader,
-  input: ImportInput,
+  workspace: Workspace,
+  input: DocumentInput,
   limit: SizeLimit,
 ): Promise<{ bytes: Uint8Array; url?: URL }> {
   const { location, bytes, label } = input
   if (bytes && bytes.length > limit.bytes) throw tooLarge(limit)
   if (bytes) return { bytes }
-  if (location.type === 'url') return download(reader, input, new URL(location.url), limit)
+  if (location.type === 'url') return download(workspace, input, new URL(location.url), limit)
   const path = location.type === 'file' ? location.path : label
   return { bytes: await readLocal(path, limit), url: pathToFileURL(path) }
 }
@@ -80,19 +116,19 @@ export async function readLocal(path: string, limit: SizeLimit): Promise<Buffer>
   try {
     return await readStream(stream, (await stat(path)).size, limit)
   } catch (error) {
-    throw error instanceof ToolprismError ? error : fileFault(error)
+    throw error instanceof ToolprismError ? error : fileError(error)
   } finally {
     stream.destroy()
   }
 }
 
-function fileFault(error: unknown): ToolprismError {
-  const known = FILE_FAULTS.get(String((error as NodeJS.ErrnoException).code))
-  return new ToolprismError('invalid', known ?? `cannot be read: ${messageOf(error)}`)
+function fileError(error: unknown): ToolprismError {
+  const known = FILE_PROBLEMS.get(String((error as NodeJS.ErrnoException).code))
+  return new DocumentError('invalid', known ?? `cannot be read: ${messageOf(error)}`)
 }
 
 async function readBeside(target: URL, root: URL, limit: SizeLimit): Promise<Buffer> {
-  const outside = new Error("is outside the document's folder, so it was not read.")
+  const outside = new DocumentError('forbidden', "is outside the document's folder, so it was not read.")
   if (target.protocol !== 'file:' || target.host) throw outside
   const isInside = (folder: string, path: string): boolean => {
     const route = relative(folder, path)
@@ -100,25 +136,26 @@ async function readBeside(target: URL, root: URL, limit: SizeLimit): Promise<Buf
   }
   const [folder, path] = [dirname(fileURLToPath(root)), fileURLToPath(target)]
   if (!isInside(folder, path)) throw outside
-  const real = await realpath(path).catch((error) => Promise.reject(fileFault(error)))
+  const real = await realpath(path).catch((error) => Promise.reject(fileError(error)))
   if (!isInside(await realpath(folder), real)) throw outside
   return readLocal(real, limit)
 }
 
 async function downloadBeside(
-  reader: Reader,
-  input: ImportInput,
+  workspace: Workspace,
+  input: DocumentInput,
   target: URL,
   root: URL,
   limit: SizeLimit,
 ): Promise<Buffer> {
-  if (target.origin !== root.origin) throw new Error("is outside the document's origin, so it was not read.")
-  return (await download(reader, input, target, limit, true)).bytes
+  if (target.origin !== root.origin)
+    throw new DocumentError('forbidden', "is outside the document's origin, so it was not read.")
+  return (await download(workspace, input, target, limit, true)).bytes
 }
 
 async function download(
-  { upstream, settings }: Reader,
-  { location, settings: given = {}, secrets }: ImportInput,
+  { upstream, settings }: Workspace,
+  { location, settings: given = {}, secrets }: DocumentInput,
   url: URL,
   limit: SizeLimit,
   staysOnOrigin = false,
@@ -126,7 +163,11 @@ async function download(
   const ms = settings.timeout * DOWNLOAD_FACTOR
   const deadline = {
     ms,
-    message: `did not arrive within ${ms / 1000} s (${DOWNLOAD_FACTOR} times --timeout).`,
+    error: () =>
+      new DocumentError(
+        'upstream',
+        `did not arrive within ${ms / 1000} s (${DOWNLOAD_FACTOR} times --timeout).`,
+      ),
   }
   const privateHosts = allowedPrivateHosts({ location, settings: given })
   const isTypedOrigin = location.type === 'url' && new URL(location.url).origin === url.origin
@@ -141,5 +182,5 @@ async function download(
   if (reply.status === 200) return { bytes: reply.body, url: new URL(reply.url) }
   const isRefusal = reply.status === 401 || reply.status === 403
   const advice = isRefusal ? ' Give its credential with --header, or import a downloaded copy.' : ''
-  throw new ToolprismError(isRefusal ? 'unauthorized' : 'upstream', `answered HTTP ${reply.status}.${advice}`)
+  throw new DocumentError(isRefusal ? 'unauthorized' : 'upstream', `answered HTTP ${reply.status}.${advice}`)
 }

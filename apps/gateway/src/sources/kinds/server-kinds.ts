@@ -1,48 +1,65 @@
-import { type Source, ToolprismError } from '@toolprism/catalog'
-import { Credentials, type UpstreamAuth } from '../../credentials/credentials.ts'
-import { OAuthTokens } from '../../credentials/oauth-tokens.ts'
-import { chooseScheme, readContent } from '../../credentials/secret-content.ts'
-import type { OpenSecret } from '../../credentials/vault.ts'
-import { connect, listInTime } from '../../mcp-client/connect.ts'
-import { type ServerListing, type ServerLocation, startTimeoutMs } from '../../mcp-client/server-target.ts'
-import { originsOf } from '../../operations/secrets.ts'
-import { SourceError } from '../../upstream/source-error.ts'
-import type { Workspace } from '../../workspace.ts'
+/** Sources that are MCP servers: over HTTP, or as a command. */
+import { type Draft, draftToolList, emptyDraft, type ServerLocation } from '@toolprism/catalog'
+import type { CallServices, CheckedCall, PreparedCall } from '../../calls/call.ts'
+import { prepareMcpCall } from '../../calls/mcp-call.ts'
+import { connectToServer, listInTime } from '../../mcp-client/connect.ts'
+import {
+  commandLine,
+  type ServerListing,
+  serverOrigin,
+  startTimeoutMs,
+} from '../../mcp-client/server-target.ts'
+import { sharedAuth } from './shared-auth.ts'
+import {
+  type DiscoveryContext,
+  type LocationOfType,
+  type PendingSource,
+  type SourceKind,
+  sourceWithoutTools,
+} from './source-kind.ts'
 
-/** Reads a server's tools over a connection of its own. `secrets` are those that are about to be stored. */
-export async function askServer(
-  workspace: Workspace,
-  source: Source & { location: ServerLocation },
-  secrets: Record<string, string>,
-): Promise<ServerListing> {
-  const auth = await proveWith(workspace, source, originsOf(source)[0] ?? '', secrets)
-  const timeout = { ms: startTimeoutMs(source.settings, workspace.settings) }
-  const connection = await connect({ ...source, auth }, workspace, timeout)
-  return listInTime(connection, timeout).finally(() => connection.close())
+const SERVER = {
+  needsStream: true,
+  discover,
+  refresh: discover,
+  emptyDraft: () => emptyDraft('mcp', '', ''),
+  origins: ({ location }) => [serverOrigin(location)],
+  prepare,
+} satisfies Partial<SourceKind<ServerLocation>>
+
+export const HTTP_SERVER: SourceKind<LocationOfType<'mcp'>> = {
+  ...SERVER,
+  touchesHost: false,
+  address: ({ url }) => url,
+  baseUrl: ({ location }) => new URL(location.url),
 }
 
-/** The shared credential of a source, for a command or a job that has no gateway to ask. */
-export async function proveWith(
-  { vault, store, upstream }: Workspace,
-  source: Source,
-  origin: string,
-  given: Record<string, string> = {},
-): Promise<UpstreamAuth> {
-  const address = { source: source.name, principalId: '' }
-  const secrets = new Map((await vault.open(address)).map((secret) => [secret.scheme, secret]))
-  for (const [asked, value] of Object.entries(given)) {
-    const [scheme, how] = chooseScheme(source, asked)
-    const content = readContent(how, value, undefined)
-    const secret: OpenSecret = { ...address, ...content, scheme, origins: [origin], sealed: '', updatedAt: 0 }
-    if (!content.grant) secrets.set(scheme, secret)
-    // Tokens are fetched only for a stored grant, since a rotated refresh token has to be saved.
-    else if (!secrets.get(scheme)?.origins.includes(origin))
-      throw new SourceError('not_asked', 'Its OAuth credential had to be stored first.')
-  }
-  const tokens = new OAuthTokens(vault, store.counters, upstream)
-  const credentials = new Credentials({ open: async () => [...secrets.values()] }, tokens)
-  return credentials.resolve({ source, principalId: '', origin }).catch((error) => {
-    const isNoToken = error instanceof ToolprismError && error.code === 'upstream'
-    throw isNoToken ? new SourceError('refused', error.message) : error
-  })
+export const COMMAND_SERVER: SourceKind<LocationOfType<'command'>> = {
+  ...SERVER,
+  touchesHost: true,
+  address: commandLine,
+  baseUrl: () => undefined,
+}
+
+export function draftOfListing({ tools, title, description }: ServerListing): Draft {
+  return draftToolList(tools, { kind: 'mcp', title, description })
+}
+
+/** Over a connection of its own, which is closed afterwards. */
+async function discover(
+  pending: PendingSource<ServerLocation>,
+  { workspace }: DiscoveryContext,
+): Promise<Draft> {
+  const { name, location, settings, secrets } = pending
+  const source = sourceWithoutTools(pending, emptyDraft('mcp', '', ''))
+  const auth = await sharedAuth(workspace, source, serverOrigin(location), secrets)
+  const timeout = { ms: startTimeoutMs(settings, workspace.settings) }
+  const connection = await connectToServer({ name, location, settings, auth }, workspace, timeout)
+  return draftOfListing(await listInTime(connection, timeout).finally(() => connection.close()))
+}
+
+function prepare(call: CheckedCall, services: CallServices): PreparedCall {
+  const { operation } = call.callable
+  if (operation.kind !== 'mcp') throw new TypeError(`${call.tool.name} is not a tool of an MCP server`)
+  return prepareMcpCall(call, operation.name, services)
 }

@@ -1,15 +1,16 @@
 /** A call made from the console, with the requests that it sent. */
+
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { type HttpRequest, type JsonObject, type SourceSettings, stringifyExact } from '@toolprism/catalog'
 import { toolNamed } from '@toolprism/views'
-import { isSecretName } from '../../credentials/secret-content.ts'
+import { couldBeToken, isSecretName } from '../../credentials/detect-secrets.ts'
+import { REDACTED } from '../../credentials/redact.ts'
+import { callTool } from '../../operations/tools.ts'
+import type { RequestContext } from '../../request-context.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
-import { CONSOLE_CLIENT } from './perspective.ts'
+import { contextFrom } from './perspective.ts'
 
-const HIDDEN = '[redacted]'
 const MAX_BODY_LENGTH = 20_000
-/** A shorter part of an address is a version or a region, and not a token. */
-const MIN_TOKEN_LENGTH = 16
 
 export interface SentRequest {
   method: string
@@ -28,28 +29,23 @@ export interface TestCall {
   ms: number
 }
 
-export async function tryTool({
-  gateway,
-  context,
-  name,
-  input,
-  signal,
-}: ApiRequest<{ view: string; arguments: JsonObject }>): Promise<TestCall> {
+export async function tryTool(
+  request: ApiRequest<{ view: string; arguments: JsonObject }>,
+): Promise<TestCall> {
+  const { gateway, name, input, signal } = request
   const sent: HttpRequest[] = []
   const messages: string[] = []
-  const view = gateway.view({
-    ...context,
-    address: { path: input.view },
-    client: CONSOLE_CLIENT,
-    onRequest: (request) => sent.push(request),
+  const context: RequestContext = {
+    ...contextFrom(request),
+    onRequest: (httpRequest) => sent.push(httpRequest),
     onToolCall: (params) => messages.push(stringifyExact({ method: 'tools/call', params })),
-  })
-  const { selection } = view.plan
+  }
+  const { selection } = gateway.view(context).plan
   const tool = toolNamed(selection, name)
   const startedAt = Date.now()
-  const result = await view.call(tool.name, input.arguments, { signal })
+  const result = await callTool(gateway, context, { name: tool.name, arguments: input.arguments }, signal)
   const { settings } = selection.catalog.sourceOf(tool)
-  const requests = sent.map((request) => shown(request, settings, context.caller.admin))
+  const requests = sent.map((httpRequest) => shown(httpRequest, settings, context.caller.admin))
   return { requests, messages, result, ms: Date.now() - startedAt }
 }
 
@@ -59,11 +55,11 @@ function shown(request: HttpRequest, settings: SourceSettings, isAdmin: boolean)
   const configured = Object.keys(settings.headers ?? {}).map((name) => name.toLowerCase())
   const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
     name,
-    configured.includes(name) && (!isAdmin || isSecretName(name)) ? HIDDEN : value,
+    configured.includes(name) && (!isAdmin || isSecretName(name)) ? REDACTED : value,
   ])
   return {
     method,
-    url: origin + tokensIn(settings).reduce((text, token) => text.replaceAll(token, HIDDEN), target),
+    url: origin + tokensIn(settings).reduce((text, token) => text.replaceAll(token, REDACTED), target),
     headers,
     body: body.subarray(0, MAX_BODY_LENGTH).toString(),
     omitted: Math.max(0, body.length - MAX_BODY_LENGTH),
@@ -74,7 +70,5 @@ function shown(request: HttpRequest, settings: SourceSettings, isAdmin: boolean)
 function tokensIn({ baseUrl, serverVariables = {} }: SourceSettings): string[] {
   const base = baseUrl ? new URL(baseUrl) : undefined
   const parts = [...`${base?.pathname}${base?.search}`.split(/[/?&=]/), ...Object.values(serverVariables)]
-  return parts
-    .filter((part) => part.length >= MIN_TOKEN_LENGTH)
-    .flatMap((part) => [part, encodeURIComponent(part)])
+  return parts.filter(couldBeToken).flatMap((part) => [part, encodeURIComponent(part)])
 }

@@ -1,15 +1,27 @@
+import type { Clock } from '@toolprism/catalog'
+
 /**
  * Runs work again and again, never overlapping, and reports only the first of a run of failures.
  * Returns a function that stops it and waits for the last run.
  */
 export function repeat(
+  clock: Clock,
   everyMs: number,
-  work: () => Promise<unknown>,
+  work: () => unknown,
   onError: (error: unknown) => void,
 ): () => Promise<void> {
   let running: Promise<void> | undefined
   let isFailing = false
-  const attempt = async (): Promise<void> => {
+  let cancel = clock.schedule(everyMs, tick)
+
+  function tick(): void {
+    cancel = clock.schedule(everyMs, tick)
+    running ??= attempt().finally(() => {
+      running = undefined
+    })
+  }
+
+  async function attempt(): Promise<void> {
     try {
       await work()
       isFailing = false
@@ -18,13 +30,9 @@ export function repeat(
       isFailing = true
     }
   }
-  const timer = setInterval(() => {
-    running ??= attempt().finally(() => {
-      running = undefined
-    })
-  }, everyMs).unref()
+
   return async () => {
-    clearInterval(timer)
+    cancel()
     await running
   }
 }

@@ -1,0 +1,51 @@
+import { type Clock, ToolprismError } from '@toolprism/catalog'
+import type { KeyRecord, Store } from '@toolprism/catalog/store'
+import { LRUCache } from 'lru-cache'
+import { type Caller, keyPrincipal } from './principal.ts'
+import { hashToken, RevokedTokenError, type TokenVerifier, VERIFIED_MS } from './token-verifier.ts'
+
+export const KEY_PREFIX = 'tp_'
+
+export type KeyStatus = 'active' | 'expired' | 'revoked'
+
+export function keyStatus({ revokedAt, expiresAt }: KeyRecord, now: number): KeyStatus {
+  if (revokedAt !== null) return 'revoked'
+  return expiresAt !== null && expiresAt <= now ? 'expired' : 'active'
+}
+
+export function unknownKeyError(): ToolprismError {
+  return new ToolprismError('unauthorized', 'The key is not known here.')
+}
+
+/** The keys that "toolprism key create" makes. */
+export class ApiKeyVerifier implements TokenVerifier {
+  private readonly byHash: LRUCache<string, KeyRecord>
+
+  constructor(
+    keys: Store['keys'],
+    private readonly clock: Clock,
+  ) {
+    this.byHash = new LRUCache({
+      max: 10_000,
+      ttl: VERIFIED_MS,
+      perf: clock.monotonic,
+      ignoreFetchAbort: true,
+      fetchMethod: (hash) => keys.byHash(hash),
+    })
+  }
+
+  recognises(token: string): boolean {
+    return token.startsWith(KEY_PREFIX)
+  }
+
+  async verify(token: string): Promise<Caller> {
+    const hash = hashToken(token)
+    const key = this.byHash.get(hash) ?? (await this.byHash.fetch(hash))
+    if (!key) throw unknownKeyError()
+    const status = keyStatus(key, this.clock.now())
+    if (status === 'revoked') throw new RevokedTokenError('unauthorized', 'The key is revoked.')
+    if (status === 'expired') throw new ToolprismError('unauthorized', 'The key is expired.')
+    const { admin, scope, view, rate } = key
+    return { principal: keyPrincipal(key), admin, scope, view, rate }
+  }
+}

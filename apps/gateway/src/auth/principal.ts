@@ -1,0 +1,36 @@
+import { digest } from '@toolprism/catalog'
+import type { Grants, KeyRecord } from '@toolprism/catalog/store'
+
+/** Who is asking, apart from the token that proved it. Credentials, results, sessions and log entries belong to one. */
+export interface Principal {
+  /** `local` needs no token: it is the command line, stdio, or anyone under `--no-auth`. */
+  kind: 'key' | 'person' | 'local'
+  /** Never changes, and is never given to another principal. */
+  id: string
+  /** For people to read, as in the call log. */
+  name: string
+}
+
+/** A principal, with what its token lets it do. */
+export interface Caller extends Grants {
+  principal: Principal
+}
+
+/** Starts the name and the id of every person. A key's name cannot have a colon. */
+export const PERSON_PREFIX = 'oidc:'
+
+export function keyPrincipal({ id, name }: KeyRecord): Principal {
+  return { kind: 'key', id, name }
+}
+
+export function personPrincipal(issuer: string, subject: string): Principal {
+  return {
+    kind: 'person',
+    id: PERSON_PREFIX + digest(`${issuer} ${subject}`, 32),
+    name: PERSON_PREFIX + subject,
+  }
+}
+
+export function localCaller(name: string): Caller {
+  return { principal: { kind: 'local', id: name, name }, admin: true, scope: {} }
+}

@@ -1,0 +1,22 @@
+import { hash } from 'node:crypto'
+import { ToolprismError } from '@toolprism/catalog'
+import type { Caller } from './principal.ts'
+
+/** How long a verified token is trusted, and so how long a revocation may take to reach a running gateway. */
+export const VERIFIED_MS = 750
+
+/** One kind of bearer token. */
+export interface TokenVerifier {
+  /** Whether the token has this kind's form. It says nothing of whether it is valid. */
+  recognises(token: string): boolean
+  /** Throws `unauthorized` for a token that is not valid, and `unavailable` if that cannot be checked now. */
+  verify(token: string): Promise<Caller>
+}
+
+/** Unlike a token that expires, one that is revoked also ends the requests that are running. */
+export class RevokedTokenError extends ToolprismError {}
+
+/** A key is 256 random bits, so a fast hash is as safe as a slow one. */
+export function hashToken(token: string): string {
+  return hash('sha256', token)
+}

@@ -1,0 +1,133 @@
+import { didYouMean, httpUrlSchema, ToolprismError } from '@toolprism/catalog'
+import { MODES_WITH_ROUTES } from '@toolprism/views'
+import { parseInput } from '../../config/parse-input.ts'
+import type { Settings } from '../../config/settings.ts'
+import { listeningUrl } from '../../config/settings.ts'
+import { CLIENTS, DEFAULT_KEY_VARIABLE, DEFAULT_SERVER_NAME } from '../../operations/client-configurations.ts'
+import {
+  type ConnectRequest,
+  connectClient,
+  type Forecast,
+  flattenSetup,
+  type ViewChoice,
+  viewAddressOf,
+} from '../../operations/connect.ts'
+import { commandLineContext } from '../../request-context.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { addViewOptions, MODE_SETTINGS } from '../options.ts'
+import { count } from '../output.ts'
+
+const COSTLY_TOKENS = 50_000
+const COSTLY_ADVICE =
+  'Unless the client defers tools, every model request pays that. --mode agent costs under 1,000 tokens.'
+const CLIENT_IDS = CLIENTS.map(({ id }) => id)
+/** Other names for a client, beside its id and its title, in letters only. */
+const SPELLINGS = new Map([
+  ['claude', 'claude-code'],
+  ['codexcli', 'codex'],
+  ['code', 'vscode'],
+  ['visualstudiocode', 'vscode'],
+])
+
+interface ConnectFlags extends ViewChoice {
+  url?: string
+  name: string
+  keyVariable: string
+}
+
+export function addConnectCommand(program: CliCommand): void {
+  const { output } = program
+  const connect = command(
+    program,
+    'connect <client>',
+    "print a client's configuration, and what the view costs",
+    ['host', 'port', 'publicUrl', 'noAuth', ...MODE_SETTINGS],
+  )
+  addViewOptions(connect)
+  connect
+    .option('--url <url>', "the gateway's address, as the client reaches it")
+    .option('--name <name>', 'what the client calls the server', DEFAULT_SERVER_NAME)
+    .option('--key-variable <name>', 'the environment variable that holds the key', DEFAULT_KEY_VARIABLE)
+    .addHelpText('after', `\nClients: ${CLIENT_IDS.join(', ')}`)
+  act<ConnectFlags>(connect, async ({ workspace, args: [typed = ''], options, report }) => {
+    const { id, title, isUntested } = clientNamed(typed)
+    const request: ConnectRequest = {
+      client: id,
+      address: viewAddressOf(options),
+      baseUrl: gatewayUrl(options.url, workspace.settings),
+      name: matching('--name', options.name, /^[a-z\d][\w-]*$/i, 'letters, digits, _ and -'),
+      keyVariable: matching(
+        '--key-variable',
+        options.keyVariable,
+        /^[A-Z_][A-Z\d_]*$/,
+        'a name in capitals, not the key itself',
+      ),
+      skipForecast: (await workspace.reader.latest()).tools.length === 0,
+    }
+    const setup = await connect.withGateway(workspace, (gateway) =>
+      connectClient(gateway, commandLineContext(), request),
+    )
+    report(flattenSetup(setup), () => {
+      const { forecast, keyVariable, where, text } = setup
+      output.note(
+        forecast
+          ? describeForecast(title, forecast)
+          : 'This data folder has no tools, so the cost is not known.',
+      )
+      if (isUntested)
+        output.note(`${title} has not been run against Toolprism. This follows its documentation.`)
+      if (keyVariable)
+        output.note(`${title} reads the key from ${keyVariable}. "toolprism key create NAME" makes one.`)
+      output.note(`${where}\n`)
+      return text
+    })
+  })
+}
+
+function clientNamed(typed: string): (typeof CLIENTS)[number] {
+  const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '')
+  const letters = lettersOf(typed)
+  const client = CLIENTS.find(
+    ({ id, title }) => [id, title].map(lettersOf).includes(letters) || SPELLINGS.get(letters) === id,
+  )
+  if (client) return client
+  const known = `The clients are ${CLIENT_IDS.join(', ')}. Give any other a view's URL and the header "Authorization: Bearer <key>".`
+  throw new ToolprismError(
+    'not_found',
+    `There is no client "${typed}".${didYouMean(typed, CLIENT_IDS)} ${known}`,
+  )
+}
+
+function matching(flag: string, text: string, pattern: RegExp, expected: string): string {
+  if (!pattern.test(text)) throw new ToolprismError('invalid', `${flag} must be ${expected}.`)
+  return text
+}
+
+function gatewayUrl(given: string | undefined, { publicUrl, host, port }: Settings): string {
+  if (given === undefined) return publicUrl ?? listeningUrl(host, port)
+  const { origin, pathname, search } = new URL(parseInput(httpUrlSchema, given, '--url'))
+  const namesView = new RegExp(`/mcp/(${[...MODES_WITH_ROUTES, 'family', 'view'].join('|')})\\b`).test(
+    pathname,
+  )
+  if (search || namesView) {
+    const advice = 'Choose the view with --family, --view and --mode.'
+    throw new ToolprismError('invalid', `--url is the gateway's own address, such as ${origin}. ${advice}`)
+  }
+  return origin + pathname.replace(/(\/mcp)?\/*$/, '')
+}
+
+function describeForecast(
+  title: string,
+  { mode, reason, profile, tools, tokens, listTokens }: Forecast,
+): string {
+  const cost = `about ${count(tokens, 'token')}`
+  if (mode === 'list') {
+    return [
+      `${title} will be served a list of ${count(tools, 'tool')}: ${cost}.`,
+      ...(tokens > COSTLY_TOKENS ? [COSTLY_ADVICE] : []),
+      ...(profile ? [] : [`The limits of ${title} are not known. If it loses tools, add --mode agent.`]),
+    ].join('\n')
+  }
+  const served = `${title} will be served ${mode} mode over ${count(tools, 'tool')}: ${cost}, against ${count(listTokens, 'token')} for the list.`
+  return reason ? `${served}\nThat is because ${reason}.` : served
+}

@@ -1,0 +1,44 @@
+import { overrideFamily, overrideTool } from '../../operations/overrides.ts'
+import { act, type CliCommand, command } from '../command.ts'
+import { collect } from '../options.ts'
+
+interface ToolFlags {
+  keywords?: string[]
+  description?: string
+  disable?: boolean
+  enable?: boolean
+}
+
+export function addOverrideCommands(program: CliCommand): void {
+  const tool = command(
+    program.command('tool').description('change how one tool is shown and found'),
+    'set <tool>',
+    'set keywords or a description, or disable it; this outlasts imports',
+  )
+    .option('--keywords <words>', 'more words to find it by, separated by commas; "" removes them', collect)
+    .option('--description <text>', 'replace its description; "" restores it')
+    .option('--disable', 'hide it from every view')
+    .option('--enable', 'show it again')
+  act<ToolFlags>(tool, async ({ workspace, args: [name = ''], options, report }) => {
+    const { keywords, description, disable, enable } = options
+    const override = await overrideTool(workspace, name, {
+      keywords,
+      description,
+      disabled: enable ? false : disable,
+    })
+    report(override, () => `${name}: ${JSON.stringify(override)}`)
+  })
+
+  const family = command(
+    program.command('family').description('change how a family is found'),
+    'set <family>',
+    'set the other names that a query may use for it',
+  ).requiredOption('--aliases <names>', 'separated by commas; "" removes them', collect)
+  act<{ aliases: string[] }>(
+    family,
+    async ({ workspace, args: [name = ''], options: { aliases }, report }) => {
+      const override = await overrideFamily(workspace, name, { aliases })
+      report(override, () => `${name}: ${JSON.stringify(override)}`)
+    },
+  )
+}

@@ -1,0 +1,30 @@
+import type { Gateway } from '../../gateway.ts'
+import { viewAddressOf } from '../../operations/connect.ts'
+import type { Workspace } from '../../workspace.ts'
+import { type CliCommand, command } from '../command.ts'
+import { addStarterIfNew } from '../first-run.ts'
+import { addViewOptions, CALL_SETTINGS, MODE_SETTINGS } from '../options.ts'
+
+export function addStdioCommand(program: CliCommand): void {
+  const stdio = command(program, 'stdio', 'serve a view on stdin and stdout', [
+    'noStarter',
+    'noLearning',
+    'logLevel',
+    ...MODE_SETTINGS,
+    ...CALL_SETTINGS,
+  ])
+  addViewOptions(stdio)
+  stdio.action(() => stdio.withWorkspace('stdio', (workspace) => serveOverStdio(stdio, workspace)))
+}
+
+async function serveOverStdio(stdio: CliCommand, workspace: Workspace): Promise<void> {
+  const { runtime } = stdio
+  const { StdioServer } = await import('../../mcp-server/stdio-server.ts')
+  await addStarterIfNew(workspace)
+  const serve = async (gateway: Gateway): Promise<void> => {
+    const server = new StdioServer(gateway, viewAddressOf(stdio.opts()), runtime.stdin, runtime.stdout)
+    gateway.start()
+    await server.run(runtime.stopSignal())
+  }
+  await stdio.withGateway(workspace, serve, workspace.settings.logLevel)
+}

@@ -1,0 +1,41 @@
+/** Options, and parsers for their values, that several commands share. */
+
+import { MODES } from '@toolprism/catalog'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import type { SettingName } from '../config/settings.ts'
+
+/** The settings that bear on a call, for the commands that make one. */
+export const CALL_SETTINGS: SettingName[] = ['timeout', 'maxReply', 'maxResult', 'maxBinary', 'logArguments']
+
+/** The settings that decide which mode a client gets. */
+export const MODE_SETTINGS: SettingName[] = ['noAutoMode', 'clientProfiles']
+
+/** For options that may be repeated, or hold several values between commas. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [
+    ...earlier,
+    ...value
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean),
+  ]
+}
+
+/** For options that narrow a scope. An empty value, as from an unset variable, must not leave it whole. */
+export function collectSome(value: string, earlier: string[] = []): string[] {
+  const all = collect(value, earlier)
+  if (all.length === earlier.length) throw new InvalidArgumentError('It names nothing.')
+  return all
+}
+
+/** For options that may be repeated, and whose values may hold commas. */
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value]
+}
+
+export function addViewOptions(command: Command): void {
+  command
+    .option('--family <names>', 'only these families, or family/group', collectSome)
+    .addOption(new Option('--view <name>', 'a saved view').conflicts('family'))
+    .addOption(new Option('--mode <mode>', 'how the tools are shown').choices(MODES))
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import { forgetLessons, listLessons } from '../../operations/lessons.ts'
+import {
+  callSeries,
+  callsQuery,
+  eventsQuery,
+  listCalls,
+  listEvents,
+  seriesQuery,
+  sumUsage,
+  usageQuery,
+} from '../../operations/usage.ts'
+import { type DocumentedEndpoint, documented } from './endpoint.ts'
+
+export const ACTIVITY_ENDPOINTS: DocumentedEndpoint[] = [
+  documented({
+    id: 'sumUsage',
+    method: 'GET',
+    path: '/usage',
+    summary: 'Sum calls by key, family or tool',
+    input: usageQuery,
+    run: async ({ workspace, input }) => ({ usage: await sumUsage(workspace, input) }),
+  }),
+  documented({
+    id: 'usageOverTime',
+    method: 'GET',
+    path: '/usage/series',
+    summary: 'Count calls and failures over time',
+    input: seriesQuery,
+    run: ({ workspace, input }) => callSeries(workspace, input),
+  }),
+  documented({
+    id: 'listCalls',
+    method: 'GET',
+    path: '/calls',
+    summary: 'Read the call log, newest first',
+    input: callsQuery,
+    run: async ({ workspace, input }) => ({ calls: await listCalls(workspace, input) }),
+  }),
+  documented({
+    id: 'listChanges',
+    method: 'GET',
+    path: '/changes',
+    summary: 'Read the log of changes to sources, keys and secrets',
+    input: eventsQuery,
+    run: async ({ workspace, input }) => ({ changes: await listEvents(workspace, input) }),
+  }),
+]
+
+const lessonQuery = z.strictObject({ tool: z.string().optional(), key: z.string().optional() })
+
+export const LESSON_ENDPOINTS: DocumentedEndpoint[] = [
+  documented({
+    id: 'listLessons',
+    method: 'GET',
+    path: '/learned',
+    summary: 'List what search has learned from use',
+    input: lessonQuery,
+    run: async ({ workspace, input }) => ({ lessons: await listLessons(workspace, input) }),
+  }),
+  documented({
+    id: 'forgetLessons',
+    method: 'DELETE',
+    path: '/learned',
+    summary: 'Make search forget what it has learned',
+    input: lessonQuery,
+    run: ({ workspace, input }) => forgetLessons(workspace, input),
+  }),
+]

@@ -1,0 +1,65 @@
+/** Turns endpoints into routes, for `/api` and the console alike. */
+
+import { parseExact, ToolprismError } from '@toolprism/catalog'
+import { Hono } from 'hono'
+import { z } from 'zod'
+import { parseInput } from '../../config/parse-input.ts'
+import type { Settings } from '../../config/settings.ts'
+import type { Gateway } from '../../gateway.ts'
+import type { RequestContext } from '../../request-context.ts'
+import {
+  baseUrl,
+  clientAbort,
+  type Env,
+  type HttpContext,
+  header,
+  readText,
+  traceparentOf,
+} from '../exchange.ts'
+import { type Endpoint, readsQuery } from './endpoint.ts'
+
+const NO_INPUT = z.strictObject({})
+
+export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono<Env> {
+  const { settings } = gateway.workspace
+  const routes = new Hono<Env>()
+  for (const endpoint of endpoints) {
+    routes.on(endpoint.method, endpoint.path.replace('{name}', ':name'), async (c) => {
+      const given = readsQuery(endpoint) ? c.req.query() : await readJson(c, settings)
+      const answer = await endpoint.run({
+        input: parseInput(endpoint.input ?? NO_INPUT, given),
+        name: c.req.param('name') ?? '',
+        workspace: { ...gateway.workspace, actor: `key ${c.var.caller.principal.name}` },
+        gateway,
+
+        context: contextOf(c, settings),
+        signal: clientAbort(c).signal,
+      })
+      // Whoever changed the catalog sees the change in their next request.
+      if (endpoint.method !== 'GET') await gateway.catchUp()
+      return c.json(answer as object, 200, { 'cache-control': 'no-store' })
+    })
+  }
+  return routes
+}
+
+async function readJson(c: HttpContext, settings: Settings): Promise<unknown> {
+  const text = await readText(c, settings)
+  try {
+    // Only a tool's arguments may hold 64-bit integers.
+    return c.req.path.endsWith('/call') ? parseExact(text || '{}') : JSON.parse(text || '{}')
+  } catch {
+    throw new ToolprismError('invalid', 'The request body is not JSON.')
+  }
+}
+
+function contextOf(c: HttpContext, settings: Settings): RequestContext {
+  return {
+    caller: c.var.caller,
+    address: { path: '/mcp' },
+    client: { name: 'api', version: '', userAgent: '' },
+    requestId: c.var.requestId,
+    traceparent: traceparentOf(header(c, 'traceparent')),
+    baseUrl: baseUrl(c, settings),
+  }
+}

@@ -1,0 +1,53 @@
+import { MODES, savedViewSchema } from '@toolprism/catalog'
+import { splitNames } from '@toolprism/views'
+import { z } from 'zod'
+import { CLIENTS } from '../../operations/client-configurations.ts'
+import { connectClient, flattenSetup, viewAddressOf } from '../../operations/connect.ts'
+import { listViews, removeView, saveView } from '../../operations/saved-views.ts'
+import { type DocumentedEndpoint, documented } from './endpoint.ts'
+
+export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
+  documented({
+    id: 'listViews',
+    method: 'GET',
+    path: '/views',
+    summary: 'List the saved views',
+    run: async ({ workspace }) => ({ views: await listViews(workspace) }),
+  }),
+  documented({
+    id: 'saveView',
+    method: 'PUT',
+    path: '/views/{name}',
+    summary: 'Make or replace a saved view',
+    input: savedViewSchema,
+    run: ({ workspace, name, input }) => saveView(workspace, name, input),
+  }),
+  documented({
+    id: 'removeView',
+    method: 'DELETE',
+    path: '/views/{name}',
+    summary: 'Remove a saved view',
+    run: ({ workspace, name }) => removeView(workspace, name),
+  }),
+]
+
+export const CONNECT_ENDPOINT: DocumentedEndpoint = documented({
+  id: 'connectClient',
+  method: 'GET',
+  path: '/connect',
+  summary: "Give a client's configuration for a view, and what the view costs",
+  input: z
+    .strictObject({
+      client: z.enum(CLIENTS.map(({ id }) => id)),
+      family: z.string().optional().describe('Only these families or family/group, separated by commas'),
+      view: z.string().optional().describe('A saved view'),
+      mode: z.enum(MODES).optional(),
+    })
+    .refine(({ family, view }) => !family || !view, 'Give either family or view.'),
+  run: async ({ gateway, context, input: { client, family, view, mode } }) => {
+    const address = viewAddressOf({ family: splitNames(family), view, mode })
+    return flattenSetup(
+      await connectClient(gateway, context, { client, address, baseUrl: context.baseUrl ?? '' }),
+    )
+  },
+})

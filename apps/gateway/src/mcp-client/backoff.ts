@@ -1,0 +1,32 @@
+import type { Clock } from '@toolprism/catalog'
+import type { SourceError } from '../upstream/source-error.ts'
+
+const FIRST_DELAY_MS = 100
+const MAX_DELAY_MS = 30_000
+
+export interface LastFailure {
+  error: SourceError
+  at: number
+  /** How many there have been in a row. */
+  count: number
+}
+
+/** A server's run of failures, and the growing delay before the next attempt. */
+export class Backoff {
+  last: LastFailure | undefined
+
+  constructor(private readonly clock: Clock) {}
+
+  record(error: SourceError): void {
+    this.last = { error, at: this.clock.now(), count: (this.last?.count ?? 0) + 1 }
+  }
+
+  reset(): void {
+    this.last = undefined
+  }
+
+  get delayMs(): number {
+    const count = this.last?.count ?? 0
+    return count <= 1 ? FIRST_DELAY_MS : Math.min(MAX_DELAY_MS, 250 * 2 ** (count - 1))
+  }
+}

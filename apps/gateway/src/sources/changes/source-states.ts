@@ -1,0 +1,42 @@
+/** What the store keeps about a source outside its revisions: how its last read went, and when the next is due. */
+import { type Draft, parseDuration, type Source } from '@toolprism/catalog'
+import type { Count, Store } from '@toolprism/catalog/store'
+import type { SourceError } from '../../upstream/source-error.ts'
+import type { Workspace } from '../../workspace.ts'
+import type { PendingSource } from '../kinds/source-kind.ts'
+import { canRefresh } from '../kinds/source-kinds.ts'
+
+/** What came of reading a source's tools. */
+export type Discovery = { draft: Draft } | { failure: SourceError }
+
+export async function recordDiscovery(
+  store: Store,
+  source: PendingSource,
+  discovery: Discovery,
+): Promise<void> {
+  if ('failure' in discovery)
+    return store.sourceStates.set(source.name, discovery.failure.state, discovery.failure.message)
+  if (!canRefresh(source)) return store.sourceStates.forget(source.name)
+  await store.sourceStates.set(source.name, 'has_tools')
+  await takeRefreshTurn(store, source)
+}
+
+/**
+ * Takes a source's one read for this interval, on behalf of all replicas. An import takes it too, so
+ * the first refresh comes an interval later. Undefined for a source with no schedule.
+ */
+export async function takeRefreshTurn(
+  { counters }: Store,
+  { name, settings }: Pick<Source, 'name' | 'settings'>,
+): Promise<Count | undefined> {
+  const everyMs = parseDuration(settings.refresh ?? '')
+  return everyMs ? counters.take(`refresh ${name} ${everyMs}`, 1, everyMs) : undefined
+}
+
+/** Credentials go with their source, so that a later source of the same name does not inherit them. */
+export async function forgetSources({ store }: Workspace, names: readonly string[]): Promise<void> {
+  for (const source of names) {
+    await store.secrets.remove({ source })
+    await store.sourceStates.forget(source)
+  }
+}

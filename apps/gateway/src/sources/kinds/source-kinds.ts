@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Source, SourceLocation } from '@toolprism/catalog'
+import { maskedLocation } from '../../credentials/address-secrets.ts'
+import { FILE_DOCUMENT, STARTER_DOCUMENT, UPLOADED_DOCUMENT, URL_DOCUMENT } from './document-kinds.ts'
+import { COMMAND_SERVER, HTTP_SERVER } from './server-kinds.ts'
+import type { LocationOfType, SourceKind } from './source-kind.ts'
+
+const SOURCE_KINDS: { [Type in SourceLocation['type']]: SourceKind<LocationOfType<Type>> } = {
+  file: FILE_DOCUMENT,
+  url: URL_DOCUMENT,
+  upload: UPLOADED_DOCUMENT,
+  starter: STARTER_DOCUMENT,
+  mcp: HTTP_SERVER,
+  command: COMMAND_SERVER,
+}
+
+export function kindOf({ location }: Pick<Source, 'location'>): SourceKind {
+  return SOURCE_KINDS[location.type]
+}
+
+export function originsOf(source: Source): string[] {
+  return kindOf(source).origins(source)
+}
+
+export function canRefresh(source: Pick<Source, 'location'>): boolean {
+  return kindOf(source).refresh !== undefined
+}
+
+/** It may hold a secret. For output, use `shownAddress`. */
+export function addressOf(source: Pick<Source, 'location'>): string {
+  return kindOf(source).address(source.location)
+}
+
+export function shownAddress(source: Source): string {
+  return maskedLocation(source) ?? addressOf(source)
+}
+
+/** Whether a change from `before` to `after` would let its author read a file or run a program on the host. */
+export function changeTouchesHost(
+  before: Pick<Source, 'location'> | undefined,
+  after: Pick<Source, 'location'>,
+): boolean {
+  return kindOf(after).touchesHost && !isDeepStrictEqual(before?.location, after.location)
+}

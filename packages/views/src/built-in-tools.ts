@@ -1,0 +1,172 @@
+/** The gateway's own tools: how each is listed, and what it does. */
+
+import type { CallToolResult } from '@modelcontextprotocol/server'
+import {
+  asObject,
+  asString,
+  type BUILT_IN_TOOL_NAMES,
+  getOwn,
+  type JsonObject,
+  type Listing,
+  stringifyExact,
+} from '@toolprism/catalog'
+import {
+  callArguments,
+  getArguments,
+  MAX_RESULTS,
+  parseArguments,
+  searchArguments,
+} from './agent-arguments.ts'
+import { definedResults, describeTool, findTools, searchResultOf } from './find-tools.ts'
+import { callImportedTool, importedToolNeedsStream, toolNamed } from './imported-tools.ts'
+import { describeFamilies, describeToolCount, exampleQueries } from './overview.ts'
+import type { Selection } from './selection.ts'
+import type { CallOptions, HostedPlan } from './view-host.ts'
+import type { ServedMode } from './view-plan.ts'
+
+type BuiltInToolName = (typeof BUILT_IN_TOOL_NAMES)[number]
+
+interface BuiltInTool {
+  /** Left out for a tool that no mode lists. That one is reached through `call_tool`. */
+  listing?(selection: Selection, mode: ServedMode): Omit<Listing, 'name'>
+  needsStream?(view: HostedPlan, given: JsonObject): boolean
+  run(view: HostedPlan, given: JsonObject, options: CallOptions): Promise<CallToolResult>
+}
+
+const LOCAL_READ = { readOnlyHint: true, openWorldHint: false }
+
+const searchTools: BuiltInTool = {
+  listing(selection, mode) {
+    const nextStep =
+      mode === 'progressive'
+        ? 'What it finds is added to your tools: call it by its name.'
+        : 'Run it with call_tool.'
+    return {
+      description:
+        `Find one of ${describeToolCount(selection)}. Name the platform, action and object, like ` +
+        `${selection.derive(exampleQueries)}; leave out values. ${nextStep} Families: ${describeFamilies(selection, 1400)}.`,
+      inputSchema: {
+        type: 'object',
+        properties: {
+          query: { type: 'string', description: 'Empty to browse' },
+          family: { type: 'string', description: 'Only this family, or family/group' },
+          limit: { type: 'integer', default: 5, maximum: MAX_RESULTS },
+          offset: { type: 'integer' },
+        },
+        required: ['query'],
+      },
+      annotations: LOCAL_READ,
+    }
+  },
+  needsStream: ({ plan }) => plan.mode === 'progressive',
+  async run(view, given, options) {
+    const { plan, host } = view
+    const query = parseArguments(searchArguments, given)
+    host.admitDiscovery()
+    const { found, ...more } = await findTools(view, query)
+    const names = found.map(({ tool }) => tool.name)
+    host.onSearch(query.query, names)
+    if (plan.mode !== 'progressive') return jsonResult({ results: found.map(searchResultOf), ...more })
+
+    const unlisted = names.filter((name) => !plan.pinned.some((tool) => tool.name === name))
+    await host.session?.add(unlisted, options)
+    return jsonResult({
+      results: await definedResults(plan.selection, found, plan.resultLimit - 1000),
+      ...more,
+    })
+  },
+}
+
+const getTool: BuiltInTool = {
+  listing: () => ({
+    description: "Read a tool's description and input schema, when its signature is not enough.",
+    inputSchema: {
+      type: 'object',
+      properties: {
+        name: { type: 'string' },
+        path: { type: 'string', description: 'Opens an abridged part, like items.price' },
+      },
+      required: ['name'],
+    },
+    annotations: LOCAL_READ,
+  }),
+  async run({ plan, host }, given) {
+    const { name, path = '' } = parseArguments(getArguments, given)
+    host.admitDiscovery()
+    return jsonResult(await describeTool(plan, toolNamed(plan.selection, name), path))
+  },
+}
+
+const callTool: BuiltInTool = {
+  listing: ({ isReadOnly }) => ({
+    description: 'Run a tool that search_tools found.',
+    inputSchema: {
+      type: 'object',
+      properties: {
+        name: { type: 'string' },
+        arguments: { type: 'object', additionalProperties: true },
+        select: {
+          type: 'string',
+          description: 'JMESPath to trim a JSON reply, like items[].{id: id, name: name}',
+        },
+      },
+      required: ['name'],
+    },
+    annotations: { readOnlyHint: isReadOnly, destructiveHint: !isReadOnly, openWorldHint: true },
+  }),
+  needsStream(view, given) {
+    const name = asString(given.name)
+    return (
+      unlistedTool(name)?.needsStream?.(view, asObject(given.arguments)) ??
+      importedToolNeedsStream(view, name)
+    )
+  },
+  async run(view, given, options) {
+    const call = parseArguments(callArguments, given)
+    const values = asObject(call.arguments)
+    const select = call.select || undefined
+    const unlisted = unlistedTool(call.name)
+    if (unlisted) return unlisted.run(view, select ? { ...values, select } : values, options)
+    return callImportedTool(view, call.name, { arguments: values, select }, options)
+  },
+}
+
+const readResult: BuiltInTool = {
+  async run({ host }, given) {
+    host.admitDiscovery()
+    return host.readResult(given)
+  },
+}
+
+const BUILT_IN_TOOLS: Record<BuiltInToolName, BuiltInTool> = {
+  search_tools: searchTools,
+  get_tool: getTool,
+  call_tool: callTool,
+  read_result: readResult,
+}
+
+export function builtInTool(name: string): BuiltInTool | undefined {
+  return getOwn<BuiltInTool>(BUILT_IN_TOOLS, name)
+}
+
+function unlistedTool(name: string): BuiltInTool | undefined {
+  const tool = builtInTool(name)
+  return tool?.listing ? undefined : tool
+}
+
+/** The `tools/list` entries of some built-in tools, as JSON text. */
+export function listBuiltInTools(names: BuiltInToolName[], selection: Selection, mode: ServedMode): string[] {
+  return names.flatMap((name) => {
+    const listing = BUILT_IN_TOOLS[name].listing?.(selection, mode)
+    return listing ? alwaysLoaded({ name, ...listing }) : []
+  })
+}
+
+/** As JSON text, marked so that a client which defers tools keeps this one in context. */
+export function alwaysLoaded(listing: Listing): string {
+  return JSON.stringify({ ...listing, _meta: { 'anthropic/alwaysLoad': true } })
+}
+
+function jsonResult(value: object): CallToolResult {
+  return { content: [{ type: 'text', text: stringifyExact(value) }] }
+}

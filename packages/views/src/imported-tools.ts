@@ -1,0 +1,47 @@
+/** Finding and calling a tool of the catalog by the name that a model gives. */
+
+import type { CallToolResult } from '@modelcontextprotocol/server'
+import { didYouMean, shorten, type Tool, ToolprismError } from '@toolprism/catalog'
+import type { Selection } from './selection.ts'
+import type { CallOptions, HostedPlan, ToolCall } from './view-host.ts'
+
+/** A client's own prefix, as in `mcp__gateway__web_search`. */
+const CLIENT_PREFIX = /^mcp__.*__/
+
+export function toolNamed(selection: Selection, typed: string): Tool {
+  const name = typed.replace(CLIENT_PREFIX, '')
+  const tool = selection.tool(name)
+  if (tool) return tool
+  const hint = didYouMean(
+    name,
+    selection.tools.map((candidate) => candidate.name),
+  )
+  throw new ToolprismError('not_found', `Unknown tool: ${shorten(typed, 100)}.${hint}`)
+}
+
+export function importedToolNeedsStream({ plan, host }: HostedPlan, name: string): boolean {
+  const tool = plan.selection.tool(name.replace(CLIENT_PREFIX, ''))
+  return tool !== undefined && host.needsStream(tool)
+}
+
+/** Throws for an unknown tool. */
+export function callImportedTool(
+  view: HostedPlan,
+  name: string,
+  call: Pick<ToolCall, 'arguments' | 'select'>,
+  { signal, onProgress }: CallOptions,
+): Promise<CallToolResult> {
+  const tool = view.plan.selection.tool(name) ?? findMisnamed(view, name)
+  return view.host.run({ tool, arguments: call.arguments, select: call.select, signal, onProgress })
+}
+
+/** Looking for a near name costs as much as a search, so it counts as one. */
+function findMisnamed({ plan, host }: HostedPlan, name: string): Tool {
+  host.admitDiscovery()
+  try {
+    return toolNamed(plan.selection, name)
+  } catch (error) {
+    host.onUnknownTool(name)
+    throw error
+  }
+}

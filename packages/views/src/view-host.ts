@@ -1,0 +1,51 @@
+/** What a view needs from the gateway. Views do no I/O of their own. */
+import type { CallToolResult, Progress } from '@modelcontextprotocol/server'
+import type { CatalogSearch, JsonObject, Tool } from '@toolprism/catalog'
+import type { Pages } from './pages.ts'
+import type { ViewPlan } from './view-plan.ts'
+
+export interface CallOptions {
+  signal: AbortSignal
+  onProgress?: ((progress: Progress) => void) | undefined
+  /** Sends `tools/list_changed` on the call's own stream. */
+  announceChange?: () => Promise<void>
+}
+
+export interface ToolCall extends Pick<CallOptions, 'signal' | 'onProgress'> {
+  tool: Tool
+  arguments: JsonObject
+  select?: string | undefined
+}
+
+/** The tools that the searches of one session have added to its list. */
+export interface ProgressiveSession {
+  /** Their names, for a client that is listing. */
+  list(): Promise<string[]>
+  /** Resolves when the client has listed again, so that the tools are in its next model request. */
+  add(names: string[], options: CallOptions): Promise<void>
+}
+
+/** For one caller. */
+export interface ViewHost {
+  pages: Pages
+  search: CatalogSearch
+  /** Only in progressive mode, and only for a client that has a session. */
+  session: ProgressiveSession | undefined
+  /** A failure is a result with `isError`. */
+  run(call: ToolCall): Promise<CallToolResult>
+  /** Whether a call to this tool may send notifications, or answer with what only the SDK can convert. */
+  needsStream(tool: Tool): boolean
+  readResult(request: JsonObject): Promise<CallToolResult>
+  /** Throws if the caller has listed or searched too often. */
+  admitDiscovery(): void
+  /** Throws if the query is too long. */
+  checkQuery(query: string): void
+  onSearch(query: string, results: string[]): void
+  onPageRead(page: 'first of several' | 'later'): void
+  onUnknownTool(name: string): void
+}
+
+export interface HostedPlan {
+  readonly plan: ViewPlan
+  readonly host: ViewHost
+}
