@@ -4,8 +4,8 @@ import { contentWords, isPlural, splitWords, stem } from './words.ts'
 
 export type ToolAction = Action | 'unknown'
 
-/** By what was asked, then by what a tool does: from 1, the same, to -1, something else altogether. */
-const ACTION_FIT: Record<Action, Record<ToolAction, number>> = {
+/** Indexed by the query's action, then by the tool's. 1 is the same action, and -1 a conflicting one. */
+const ACTION_MATCH: Record<Action, Record<ToolAction, number>> = {
   get: { get: 1, list: 0.5, search: 0.5, create: -1, update: -1, delete: -1, act: -0.2, unknown: 0.6 },
   list: { get: 0.5, list: 1, search: 0.5, create: -1, update: -1, delete: -1, act: -0.2, unknown: 0.6 },
   search: { get: 0, list: 0.5, search: 1, create: -1, update: -1, delete: -1, act: -0.2, unknown: 0.5 },
@@ -24,58 +24,69 @@ const ACTION_FIT: Record<Action, Record<ToolAction, number>> = {
   act: { get: -0.7, list: -0.7, search: -0.7, create: 1, update: 0.5, delete: -0.7, act: 1, unknown: 0.3 },
 }
 
-const PLAIN_TERMS: ReadonlyMap<string, Action> = new Map(
-  [...VERBS].filter(([, verb]) => verb.plain).map(([word, verb]) => [stem(word), verb.action]),
+const GENERIC_VERB_TERMS: ReadonlyMap<string, Action> = new Map(
+  [...VERBS].filter(([, verb]) => verb.isGeneric).map(([word, verb]) => [stem(word), verb.action]),
 )
-const LEAD_IN =
+const SUMMARY_PREAMBLE =
   /^(?:use )?(?:this|the) (?:api )?(?:endpoint|method|operation|call|api|tool)(?: allows| lets)?/i
-const ENDS_IN_VALUE = /\}(?:\.\w+)?\/?$/
+const ENDS_IN_PARAMETER = /\}(?:\.\w+)?\/?$/
 
-export function actionFit(asked: Action, done: ToolAction): number {
-  return ACTION_FIT[asked][done]
+export function actionMatch(asked: Action, actual: ToolAction): number {
+  return ACTION_MATCH[asked][actual]
 }
 
-/** The terms of the verbs that say just this action. */
+/** The terms of the generic verbs for this action. */
 export function termsOfAction(action: Action): string[] {
-  return [...PLAIN_TERMS].filter(([, said]) => said === action).map(([term]) => term)
+  return [...GENERIC_VERB_TERMS].filter(([, termAction]) => termAction === action).map(([term]) => term)
 }
 
 export function isActionTerm(term: string): boolean {
-  return PLAIN_TERMS.has(term)
+  return GENERIC_VERB_TERMS.has(term)
 }
 
 /** What a tool does, by its method, the verb that starts its summary and the verbs in its name. */
-export function toolAction(document: SearchDocument, name: readonly string[]): ToolAction {
+export function toolAction(document: SearchDocument, nameWords: readonly string[]): ToolAction {
   const { method, path } = document
   if (method === 'DELETE') return 'delete'
-  const summary = contentWords(document.summary.slice(0, 100).replace(method, '').replace(LEAD_IN, ''))
-  const verbs = [conjugated(summary[0] ?? ''), ...name.map((word) => VERBS.get(word))].filter(
-    (verb) => verb !== undefined,
+  const summaryWords = contentWords(
+    document.summary.slice(0, 100).replace(method, '').replace(SUMMARY_PREAMBLE, ''),
   )
-  const plain = verbs.find((verb) => verb.plain)?.action
-  const stated = plain ?? verbs[0]?.action
+  const candidates = [verbFromAnyForm(summaryWords[0] ?? ''), ...nameWords.map((word) => VERBS.get(word))]
+  const verbs = candidates.filter((verb) => verb !== undefined)
+  const genericAction = verbs.find((verb) => verb.isGeneric)?.action
+  const statedAction = genericAction ?? verbs[0]?.action
 
-  if (method === 'GET' || method === 'HEAD' || isReading(stated)) {
+  if (method === 'GET' || method === 'HEAD' || isReadAction(statedAction)) {
     // Some APIs change things through GET.
-    if (verbs[0]?.plain && !isReading(stated)) return verbs[0].action
-    if (verbs.some((verb) => verb.action === 'search') && !name.includes('id')) return 'search'
-    if (verbs.some((verb) => verb.action === 'list') || summary.slice(0, 3).includes('list')) return 'list'
-    const last = (path ? splitWords(path) : name).at(-1) ?? ''
-    return isPlural(last) && !ENDS_IN_VALUE.test(path) ? 'list' : 'get'
+    if (verbs[0]?.isGeneric && !isReadAction(statedAction)) return verbs[0].action
+    return readActionOf(verbs, nameWords, summaryWords, path)
   }
-  if (plain) return plain
+  if (genericAction) return genericAction
   if (method === '') return 'unknown'
-  if (method === 'PATCH' || (method === 'POST' && ENDS_IN_VALUE.test(path) && stated !== 'act'))
-    return 'update'
-  return stated ?? (method === 'PUT' ? 'update' : 'act')
+  const postsToOneItem = method === 'POST' && ENDS_IN_PARAMETER.test(path)
+  if (method === 'PATCH' || (postsToOneItem && statedAction !== 'act')) return 'update'
+  return statedAction ?? (method === 'PUT' ? 'update' : 'act')
 }
 
-function isReading(action: Action | undefined): boolean {
+/** Whether a tool that only reads searches, lists or gets one item. */
+function readActionOf(
+  verbs: readonly Verb[],
+  nameWords: readonly string[],
+  summaryWords: readonly string[],
+  path: string,
+): Action {
+  if (verbs.some((verb) => verb.action === 'search') && !nameWords.includes('id')) return 'search'
+  if (verbs.some((verb) => verb.action === 'list') || summaryWords.slice(0, 3).includes('list')) return 'list'
+  const lastWord = (path ? splitWords(path) : nameWords).at(-1) ?? ''
+  return isPlural(lastWord) && !ENDS_IN_PARAMETER.test(path) ? 'list' : 'get'
+}
+
+function isReadAction(action: Action | undefined): boolean {
   return action === 'get' || action === 'list' || action === 'search'
 }
 
 /** Summaries say "Create", "Creates", "Searches" or "Modifies". */
-function conjugated(word: string): Verb | undefined {
+function verbFromAnyForm(word: string): Verb | undefined {
   const forms = [word, word.replace(/s$/, ''), word.replace(/es$/, ''), word.replace(/ies$/, 'y')]
   return forms.map((form) => VERBS.get(form)).find((verb) => verb !== undefined)
 }

@@ -7,30 +7,32 @@ import { searchDocument } from './search-document.ts'
 import type { Lesson, SearchAnswer, SearchRequest } from './search-types.ts'
 import { ToolSearch } from './tool-search.ts'
 
-const TOOLS_PER_STEP = 16
+const TOOLS_ADDED_PER_STEP = 16
+const TOOLS_COMPARED_PER_STEP = 512
+const TOOLS_REMOVED_PER_STEP = 128
 /** How long a search waits for a new revision to be indexed, before it answers from what is there. */
 const INDEX_WAIT_MS = 2000
 
 /** Keeps the search index in step with the catalog, a few tools at a time, so that requests go on. */
 export class CatalogSearch {
   private readonly index = new ToolSearch()
-  /** What each indexed tool was made from. */
-  private readonly indexed = new Map<string, string>()
-  private wanted: Catalog | undefined
-  private complete: Catalog | undefined
-  private work: Promise<void> = Promise.resolve()
+  /** By tool name: the `versionOf` the tool when it was indexed. */
+  private readonly indexedVersions = new Map<string, string>()
+  private requestedCatalog: Catalog | undefined
+  private indexedCatalog: Catalog | undefined
+  private lastUpdate: Promise<void> = Promise.resolve()
   private isClosed = false
 
   /** Resolves when the index holds this revision, or a newer one has been asked for. */
   follow(catalog: Catalog): Promise<void> {
-    if (this.wanted && catalog.revision <= this.wanted.revision) return this.work
-    this.wanted = catalog
+    if (this.requestedCatalog && catalog.revision <= this.requestedCatalog.revision) return this.lastUpdate
+    this.requestedCatalog = catalog
     const update = (): Promise<void> => this.update(catalog)
-    this.work = this.work.then(update, update).catch((error) => {
-      if (this.wanted === catalog) this.wanted = undefined
+    this.lastUpdate = this.lastUpdate.then(update, update).catch((error) => {
+      if (this.requestedCatalog === catalog) this.requestedCatalog = undefined
       throw error
     })
-    return this.work
+    return this.lastUpdate
   }
 
   setLessons(lessons: readonly Lesson[]): void {
@@ -38,52 +40,54 @@ export class CatalogSearch {
   }
 
   async search(catalog: Catalog, request: SearchRequest): Promise<SearchAnswer> {
-    if (this.complete !== catalog) {
-      const work = this.follow(catalog)
-      await (this.complete?.tools.length
-        ? Promise.race([work, sleep(INDEX_WAIT_MS, 0, { ref: false })])
-        : work)
+    if (this.indexedCatalog !== catalog) {
+      const update = this.follow(catalog)
+      const hasOlderTools = (this.indexedCatalog?.tools.length ?? 0) > 0
+      if (hasOlderTools) await Promise.race([update, sleep(INDEX_WAIT_MS, 0, { ref: false })])
+      else await update
     }
     return this.index.search(request)
   }
 
   async close(): Promise<void> {
     this.isClosed = true
-    await this.work.catch(() => {})
+    // A failed update has already been reported to the caller of `follow`.
+    await this.lastUpdate.catch(() => {})
   }
 
   private async update(catalog: Catalog): Promise<void> {
     const yieldNow = pace()
     this.index.setFamilies([...catalog.families.values()])
-    for (const tools of inBatches(catalog.tools, TOOLS_PER_STEP * 32)) {
-      const changed = tools.filter((tool) => this.indexed.get(tool.name) !== versionOf(tool, catalog))
-      for (const batch of inBatches(changed, TOOLS_PER_STEP)) {
+    for (const tools of inBatches(catalog.tools, TOOLS_COMPARED_PER_STEP)) {
+      const changed = tools.filter((tool) => this.indexedVersions.get(tool.name) !== versionOf(tool, catalog))
+      for (const batch of inBatches(changed, TOOLS_ADDED_PER_STEP)) {
         if (this.isClosed) return
         await this.add(batch, catalog)
         await yieldNow()
       }
       await yieldNow()
     }
-    const gone = this.indexed.size > catalog.tools.length ? [...this.indexed.keys()] : []
-    for (const names of inBatches(gone, TOOLS_PER_STEP * 8)) {
+    const hasRemovedTools = this.indexedVersions.size > catalog.tools.length
+    const namesToCheck = hasRemovedTools ? [...this.indexedVersions.keys()] : []
+    for (const names of inBatches(namesToCheck, TOOLS_REMOVED_PER_STEP)) {
       this.remove(names.filter((name) => !catalog.tool(name)))
       await yieldNow()
     }
-    this.complete = catalog
+    this.indexedCatalog = catalog
   }
 
   private async add(tools: Tool[], catalog: Catalog): Promise<void> {
     const documents = (await catalog.listings(tools)).map(([tool, listing]) =>
       searchDocument(tool, listing, getOwn(catalog.manifest.tools, tool.name)?.keywords),
     )
-    this.remove(tools.map((tool) => tool.name).filter((name) => this.indexed.has(name)))
+    this.remove(tools.map((tool) => tool.name).filter((name) => this.indexedVersions.has(name)))
     this.index.add(documents)
-    for (const tool of tools) this.indexed.set(tool.name, versionOf(tool, catalog))
+    for (const tool of tools) this.indexedVersions.set(tool.name, versionOf(tool, catalog))
   }
 
   private remove(names: string[]): void {
     if (names.length > 0) this.index.remove(names)
-    for (const name of names) this.indexed.delete(name)
+    for (const name of names) this.indexedVersions.delete(name)
   }
 }
 

@@ -1,85 +1,103 @@
 import { distance } from 'fastest-levenshtein'
 import { phraseEndsOf } from './vocabulary.ts'
-import { detached, stem } from './words.ts'
+import { copyString, stem } from './words.ts'
 
 /** A word as the catalog spells it. */
-export interface Word {
+export interface LexiconWord {
   readonly text: string
   readonly term: string
   readonly phraseEnds: ReadonlySet<string> | undefined
   /** How many tools have it. */
-  uses: number
+  toolCount: number
 }
 
-const MIN_REPAIRED_LENGTH = 4
-const SHARED_START = 5
-const MAX_OF_ONE_ROOT = 6
-const SPELLED = /^[a-z]{3,}$/
+const MIN_CORRECTABLE_LENGTH = 4
+const ROOT_PREFIX_LENGTH = 5
+const MAX_SAME_ROOT_TERMS = 6
+const ALPHABETIC_WORD = /^[a-z]{3,}$/
 
 /** The catalog's words, each stemmed and stored once. */
 export class Lexicon {
-  private readonly words = new Map<string, Word>()
-  /** Each word with one bit for each of its letters, which rules most words out before any distance is worked out. */
-  private readonly byLength: Map<Word, number>[] = []
-  private readonly byStart = new Map<string, Set<Word>>()
+  private readonly words = new Map<string, LexiconWord>()
+  /** By length, each word with its `letterMask`. Masks rule most words out before an edit distance is computed. */
+  private readonly byLength: Map<LexiconWord, number>[] = []
+  private readonly byPrefix = new Map<string, Set<LexiconWord>>()
 
   /** The entry for a word. A new one lasts only if it is then retained. */
-  intern(text: string): Word {
+  intern(text: string): LexiconWord {
     const known = this.words.get(text)
     if (known) return known
-    const kept = detached(text)
-    const term = stem(kept)
-    const word = { text: kept, term, phraseEnds: phraseEndsOf(term), uses: 0 }
-    this.words.set(kept, word)
-    if (!SPELLED.test(kept)) return word
-    this.byLength[kept.length] = (this.byLength[kept.length] ?? new Map()).set(word, lettersOf(kept))
-    const start = kept.slice(0, SHARED_START)
-    this.byStart.set(start, (this.byStart.get(start) ?? new Set<Word>()).add(word))
+    const copy = copyString(text)
+    const term = stem(copy)
+    const word = { text: copy, term, phraseEnds: phraseEndsOf(term), toolCount: 0 }
+    this.words.set(copy, word)
+    if (ALPHABETIC_WORD.test(copy)) this.indexSpelling(word)
     return word
   }
 
-  retain(word: Word): void {
-    word.uses++
+  private indexSpelling(word: LexiconWord): void {
+    const sameLength = this.byLength[word.text.length] ?? new Map<LexiconWord, number>()
+    sameLength.set(word, letterMask(word.text))
+    this.byLength[word.text.length] = sameLength
+
+    const prefix = word.text.slice(0, ROOT_PREFIX_LENGTH)
+    const samePrefix = this.byPrefix.get(prefix) ?? new Set<LexiconWord>()
+    samePrefix.add(word)
+    this.byPrefix.set(prefix, samePrefix)
   }
 
-  release(word: Word): void {
-    if (--word.uses > 0) return
+  retain(word: LexiconWord): void {
+    word.toolCount++
+  }
+
+  release(word: LexiconWord): void {
+    word.toolCount--
+    if (word.toolCount > 0) return
     this.words.delete(word.text)
     this.byLength[word.text.length]?.delete(word)
-    const start = word.text.slice(0, SHARED_START)
-    this.byStart.get(start)?.delete(word)
-    if (this.byStart.get(start)?.size === 0) this.byStart.delete(start)
+    const prefix = word.text.slice(0, ROOT_PREFIX_LENGTH)
+    this.byPrefix.get(prefix)?.delete(word)
+    if (this.byPrefix.get(prefix)?.size === 0) this.byPrefix.delete(prefix)
   }
 
   /** The terms of words that stemming keeps apart from this one, though they share its root: react, reaction. */
-  sameRoot(text: string): string[] {
+  sameRootTerms(text: string): string[] {
     const term = stem(text)
     const terms = new Set<string>()
-    for (const word of this.byStart.get(text.slice(0, SHARED_START)) ?? []) {
+    for (const word of this.byPrefix.get(text.slice(0, ROOT_PREFIX_LENGTH)) ?? []) {
       if (word.term === term) continue
-      const extended = word.text.startsWith(term.length < SHARED_START ? text : term)
-      const shortened = text.startsWith(word.term.length < SHARED_START ? word.text : word.term)
-      if (extended || shortened) terms.add(word.term)
+      const sharesRoot =
+        word.text.startsWith(rootOf(text, term)) || text.startsWith(rootOf(word.text, word.term))
+      if (sharesRoot) terms.add(word.term)
     }
-    return [...terms].sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).slice(0, MAX_OF_ONE_ROOT)
+    return [...terms].sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).slice(0, MAX_SAME_ROOT_TERMS)
   }
 
   /** The words within `edits` of a text: the nearest first, then the most used. */
-  near(text: string, edits: number): Word[] {
-    if (text.length < MIN_REPAIRED_LENGTH || !SPELLED.test(text)) return []
-    const letters = lettersOf(text)
-    const found: { word: Word; cost: number }[] = []
+  similarWords(text: string, edits: number): LexiconWord[] {
+    if (text.length < MIN_CORRECTABLE_LENGTH || !ALPHABETIC_WORD.test(text)) return []
+    const letters = letterMask(text)
+    const found: { word: LexiconWord; cost: number }[] = []
     for (let length = text.length - edits; length <= text.length + edits; length++) {
-      this.byLength[length]?.forEach((others, word) => {
-        if (hasMoreBits(others & ~letters, edits) || hasMoreBits(letters & ~others, edits)) return
+      this.byLength[length]?.forEach((wordLetters, word) => {
+        if (hasMoreBits(wordLetters & ~letters, edits) || hasMoreBits(letters & ~wordLetters, edits)) return
         const cost = typoDistance(text, word.text)
-        if (cost > 0 && cost <= edits) found.push({ word, cost: cost + unlikeliness(text, letters, word) })
+        if (cost > 0 && cost <= edits)
+          found.push({ word, cost: cost + unlikelyTypoPenalty(text, letters, word) })
       })
     }
     return found
-      .sort((a, b) => a.cost - b.cost || b.word.uses - a.word.uses || (a.word.text < b.word.text ? -1 : 1))
+      .sort(
+        (a, b) =>
+          a.cost - b.cost || b.word.toolCount - a.word.toolCount || (a.word.text < b.word.text ? -1 : 1),
+      )
       .map(({ word }) => word)
   }
+}
+
+/** A word's stem, or the whole word if the stem is too short to tell words apart. */
+function rootOf(text: string, term: string): string {
+  return term.length < ROOT_PREFIX_LENGTH ? text : term
 }
 
 /** Edit distance, in which two letters that changed places are one edit. */
@@ -93,18 +111,21 @@ export function typoDistance(typed: string, meant: string): number {
 }
 
 /** Typists rarely get the first letter wrong, and drop or swap letters more often than they add new ones. */
-function unlikeliness(typed: string, letters: number, meant: Word): number {
-  return (typed[0] === meant.text[0] ? 0 : 0.5) + ((letters & ~lettersOf(meant.text)) === 0 ? 0 : 0.25)
+function unlikelyTypoPenalty(typed: string, letters: number, meant: LexiconWord): number {
+  const changesFirstLetter = typed[0] !== meant.text[0]
+  const addsNewLetter = (letters & ~letterMask(meant.text)) !== 0
+  return (changesFirstLetter ? 0.5 : 0) + (addsNewLetter ? 0.25 : 0)
 }
 
-function lettersOf(text: string): number {
+/** One bit for each letter of the alphabet that the text has. */
+function letterMask(text: string): number {
   let letters = 0
   for (let at = 0; at < text.length; at++) letters |= 1 << (text.charCodeAt(at) & 31)
   return letters
 }
 
-function hasMoreBits(bits: number, most: number): boolean {
+function hasMoreBits(bits: number, maxBits: number): boolean {
   let rest = bits
-  for (let cleared = 0; cleared < most; cleared++) rest &= rest - 1
+  for (let cleared = 0; cleared < maxBits; cleared++) rest &= rest - 1
   return rest !== 0
 }

@@ -4,75 +4,84 @@ import { isPlural, isStopWord } from './words.ts'
 export interface QueryAction {
   action: Action
   /** The positions of the verb and of its object's last word among the query's words, or -1. */
-  verb: number
-  object: number
-  plain: boolean
+  verbPosition: number
+  objectPosition: number
+  isGeneric: boolean
   /** The verb has two words. */
-  phrasal: boolean
+  isPhrasal: boolean
   /** The query has no verb and is no question. */
-  guessed: boolean
+  isGuessed: boolean
 }
 
-type IsAt = (position: number) => boolean
+/** A verb and the positions of its words. `end` is exclusive. */
+interface VerbMatch extends Verb {
+  start: number
+  end: number
+}
+
+type PositionTest = (position: number) => boolean
 
 const QUESTION = /^(?:what|which|who|whose|when|where|how|is|are|does|did|has|have|was)$/
 const BEFORE_NOUN = /^(?:a|an|the|my|our|this|that|these|those|of|for|in|on|from|all|any|his|her|their)$/
 const AFTER_VERB = /^(?:a|an|the|my)$/
 
 /** What a query asks to be done, and to what. Words that name a platform are passed over. */
-export function queryAction(words: readonly string[], namesPlatform: IsAt): QueryAction {
-  const matters: IsAt = (at) => at < words.length && !isStopWord(words[at] ?? '') && !namesPlatform(at)
-  const opening = words.findIndex((_, at) => matters(at))
-  const isQuestion = asksQuestion(words.slice(0, Math.max(opening, 0)))
-  const found = isQuestion ? undefined : findVerb(words, opening)
+export function queryAction(words: readonly string[], namesPlatform: PositionTest): QueryAction {
+  const isContentWord: PositionTest = (at) =>
+    at < words.length && !isStopWord(words[at] ?? '') && !namesPlatform(at)
+  const firstContentWord = words.findIndex((_, at) => isContentWord(at))
+  const isQuestion = asksQuestion(words.slice(0, Math.max(firstContentWord, 0)))
+  const verb = isQuestion ? undefined : findVerb(words, firstContentWord)
 
-  const start = words.findIndex((_, at) => at >= (found?.end ?? 0) && matters(at))
-  let object = start
-  while (object >= 0 && matters(object + 1)) object++
+  // The object is the first run of content words after the verb.
+  const objectStart = words.findIndex((_, at) => at >= (verb?.end ?? 0) && isContentWord(at))
+  let objectPosition = objectStart
+  while (objectPosition >= 0 && isContentWord(objectPosition + 1)) objectPosition++
 
-  if (!found) {
-    const many = words.some((word, at) => matters(at) && isPlural(word))
+  if (!verb) {
+    const hasPlural = words.some((word, at) => isContentWord(at) && isPlural(word))
     return {
-      action: many ? 'list' : 'get',
-      verb: -1,
-      object,
-      plain: false,
-      phrasal: false,
-      guessed: !isQuestion,
+      action: hasPlural ? 'list' : 'get',
+      verbPosition: -1,
+      objectPosition,
+      isGeneric: false,
+      isPhrasal: false,
+      isGuessed: !isQuestion,
     }
   }
   // "Get the comments of a post" lists, and "get a post with comments" does not.
-  const lists = found.action === 'get' && words.slice(start, object + 1).some(meansMany)
-  const { at, end, plain } = found
+  const getsMany = verb.action === 'get' && words.slice(objectStart, objectPosition + 1).some(meansMany)
   return {
-    action: lists ? 'list' : found.action,
-    verb: at,
-    object,
-    plain,
-    phrasal: end > at + 1,
-    guessed: false,
+    action: getsMany ? 'list' : verb.action,
+    verbPosition: verb.start,
+    objectPosition,
+    isGeneric: verb.isGeneric,
+    isPhrasal: verb.end > verb.start + 1,
+    isGuessed: false,
   }
 }
 
 /** "Which branches ..." asks for facts. "How do I ..." asks for the tool that does what follows. */
-function asksQuestion(lead: readonly string[]): boolean {
-  const asksHowTo = lead.includes('how') && (lead.includes('i') || lead.includes('to'))
-  return !asksHowTo && lead.slice(0, 2).some((word) => QUESTION.test(word))
+function asksQuestion(leadingWords: readonly string[]): boolean {
+  const asksHowTo =
+    leadingWords.includes('how') && (leadingWords.includes('i') || leadingWords.includes('to'))
+  return !asksHowTo && leadingWords.slice(0, 2).some((word) => QUESTION.test(word))
 }
 
-function findVerb(
-  words: readonly string[],
-  opening: number,
-): (Verb & { at: number; end: number }) | undefined {
-  for (let at = Math.max(opening, 0); at < words.length; at++) {
-    const [before = '', word = '', after = ''] = [words[at - 1], words[at], words[at + 1]]
+function findVerb(words: readonly string[], firstContentWord: number): VerbMatch | undefined {
+  for (let at = Math.max(firstContentWord, 0); at < words.length; at++) {
+    const before = words[at - 1] ?? ''
+    const word = words[at] ?? ''
+    const after = words[at + 1] ?? ''
     const phrasal = VERBS.get(`${word} ${after}`)
     const verb = phrasal ?? VERBS.get(word)
     if (!verb || BEFORE_NOUN.test(before)) continue
-    // Most verbs are also nouns, so all but the plain ones must stand where a verb would, and not as in "file search".
-    const isPlaced = at === opening || before === 'to' || AFTER_VERB.test(after)
-    const yieldsToLast = at + 2 === words.length && VERBS.get(after)?.plain
-    if (verb.plain || (isPlaced && !yieldsToLast)) return { ...verb, at, end: at + (phrasal ? 2 : 1) }
+    const match = { ...verb, start: at, end: at + (phrasal ? 2 : 1) }
+    if (verb.isGeneric) return match
+    // Most other verbs are also nouns, so they must stand where a verb would, and not as "file" in "file search".
+    const isInVerbPosition = at === firstContentWord || before === 'to' || AFTER_VERB.test(after)
+    const precedesFinalVerb = at + 2 === words.length && VERBS.get(after)?.isGeneric
+    if (isInVerbPosition && !precedesFinalVerb) return match
   }
   return undefined
 }

@@ -1,8 +1,8 @@
 import { type ToolAction, toolAction } from './actions.ts'
-import { Lexicon, type Word } from './lexicon.ts'
+import { Lexicon, type LexiconWord } from './lexicon.ts'
 import { Postings } from './postings.ts'
 import type { SearchDocument } from './search-types.ts'
-import { type Field, toolFields } from './tool-fields.ts'
+import { toolFields, type WeightedField } from './tool-fields.ts'
 import { BM25 } from './weights.ts'
 
 /** All that is kept of a tool. Its words are shared with other tools, and its texts are not kept. */
@@ -14,19 +14,23 @@ export interface IndexedTool {
   readonly action: ToolAction
   /** The term for what it acts on. */
   readonly resource: string
-  /** How many values its path needs. */
-  readonly depth: number
+  /** How many parameters its path has. */
+  readonly pathParameterCount: number
   readonly deprecated: boolean
-  readonly nameWords: readonly Word[]
-  readonly summaryWords: readonly Word[]
-  readonly words: readonly Word[]
+  readonly nameWords: readonly LexiconWord[]
+  readonly summaryWords: readonly LexiconWord[]
+  readonly words: readonly LexiconWord[]
   readonly postings: readonly Postings[]
   /** Where the tool stands in each of `postings`, so that removing it needs no scan. */
   readonly positions: Uint32Array
 }
 
 /** Whether the tool with an id may be found. */
-export type Scope = (id: number) => boolean
+export type ToolFilter = (id: number) => boolean
+
+const NOT_ASKED = 0
+const ALLOWED = 1
+const DENIED = -1
 
 /** The inverted index. Adding or removing a tool touches only that tool's terms. */
 export class TermIndex {
@@ -40,16 +44,16 @@ export class TermIndex {
     return this.byName.size
   }
 
-  named(name: string): IndexedTool | undefined {
+  toolNamed(name: string): IndexedTool | undefined {
     return this.byName.get(name)
   }
 
-  /** A scope for one search, which asks `allows` about each tool at most once. */
-  scope(allows: (name: string) => boolean): Scope {
+  /** A filter for one search, which asks `allows` about each tool at most once. */
+  cachedFilter(allows: (name: string) => boolean): ToolFilter {
     const answers = new Int8Array(this.tools.length)
     return (id) => {
-      answers[id] ||= allows(this.tools[id]?.name ?? '') ? 1 : -1
-      return answers[id] === 1
+      if (answers[id] === NOT_ASKED) answers[id] = allows(this.tools[id]?.name ?? '') ? ALLOWED : DENIED
+      return answers[id] === ALLOWED
     }
   }
 
@@ -58,13 +62,13 @@ export class TermIndex {
   }
 
   /** Inverse document frequency. */
-  rarity(term: string): number {
-    return rarityAmong(this.terms.get(term)?.size ?? 0, this.size)
+  idf(term: string): number {
+    return inverseDocumentFrequency(this.terms.get(term)?.size ?? 0, this.size)
   }
 
   add(id: number, document: SearchDocument): IndexedTool {
-    const { fields, name, summary, resource, depth } = toolFields(document)
-    const { words, frequencies } = this.tally(fields)
+    const { fields, name, summary, resource, pathParameterCount } = toolFields(document)
+    const { words, frequencies } = this.countTerms(fields)
     for (const word of words) this.lexicon.retain(word)
 
     const positions = new Uint32Array(frequencies.size)
@@ -74,9 +78,10 @@ export class TermIndex {
       const list = this.terms.get(term) ?? new Postings(term)
       if (list.size === 0) this.terms.set(term, list)
       positions[at] = list.append(id, frequency / (frequency + BM25.k1))
-      postings[at++] = list
+      postings[at] = list
+      at++
     })
-    const intern = (text: string): Word => this.lexicon.intern(text)
+    const intern = (text: string): LexiconWord => this.lexicon.intern(text)
     const tool: IndexedTool = {
       id,
       name: document.name,
@@ -84,7 +89,7 @@ export class TermIndex {
       family: document.family,
       action: toolAction(document, name),
       resource: resource === undefined ? '' : intern(resource).term,
-      depth,
+      pathParameterCount,
       deprecated: document.deprecated,
       nameWords: name.map(intern),
       summaryWords: summary.map(intern),
@@ -110,21 +115,26 @@ export class TermIndex {
   }
 
   /** Whether any tool with the term passes a test. */
-  some(term: string, test: Scope): boolean {
+  someToolWith(term: string, test: ToolFilter): boolean {
     const list = this.terms.get(term)
-    for (let position = 0; list && position < list.size; position++) {
+    if (!list) return false
+    for (let position = 0; position < list.size; position++) {
       if (test(list.idAt(position))) return true
     }
     return false
   }
 
-  private tally(fields: readonly Field[]): { words: Word[]; frequencies: Map<string, number> } {
-    const byWord = new Map<Word, number>()
+  private countTerms(fields: readonly WeightedField[]): {
+    words: LexiconWord[]
+    frequencies: Map<string, number>
+  } {
+    const byWord = new Map<LexiconWord, number>()
     const frequencies = new Map<string, number>()
-    const count = (term: string, weight: number): unknown =>
+    const count = (term: string, weight: number): void => {
       frequencies.set(term, (frequencies.get(term) ?? 0) + weight)
+    }
     for (const field of fields) {
-      let previous: Word | undefined
+      let previous: LexiconWord | undefined
       for (const text of field.words) {
         const word = this.lexicon.intern(text)
         byWord.set(word, (byWord.get(word) ?? 0) + field.weight)
@@ -139,6 +149,6 @@ export class TermIndex {
   }
 }
 
-export function rarityAmong(having: number, all: number): number {
-  return Math.log(1 + (all - having + 0.5) / (having + 0.5))
+export function inverseDocumentFrequency(toolsWithTerm: number, toolCount: number): number {
+  return Math.log(1 + (toolCount - toolsWithTerm + 0.5) / (toolsWithTerm + 0.5))
 }

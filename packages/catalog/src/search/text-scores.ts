@@ -1,90 +1,92 @@
 import type { LearnedWords } from './learned-words.ts'
-import type { Concept } from './query.ts'
-import { rarityAmong, type TermIndex } from './term-index.ts'
+import type { QueryTerm } from './query.ts'
+import { inverseDocumentFrequency, type TermIndex } from './term-index.ts'
 import { LEARNED, PLATFORM } from './weights.ts'
 
-/** BM25F over a query's concepts. The arrays are indexed by tool id and reused from search to search. */
+/** BM25F over a query's terms. The arrays are indexed by tool id and reused from search to search. */
 export class TextScores {
   private matches: number[] = []
   private totals = new Float64Array(0)
-  /** What the current concept has given each tool so far, valid where `marks` holds its number. */
-  private best = new Float64Array(0)
-  private marks = new Uint16Array(0)
+  /** Each tool's best score for one query term, and the number of that term, counted from 1. */
+  private bestScores = new Float64Array(0)
+  private bestTermNumbers = new Uint16Array(0)
 
   constructor(
     private readonly index: TermIndex,
     private readonly learned: LearnedWords,
   ) {}
 
-  of(id: number): number {
+  scoreOf(id: number): number {
     return this.totals[id] ?? 0
   }
 
   /** Returns the ids of the tools that scored. */
-  compute(concepts: readonly Concept[]): readonly number[] {
+  compute(queryTerms: readonly QueryTerm[]): readonly number[] {
     this.reset()
-    for (const [at, concept] of concepts.entries()) {
-      const own = this.index.postings(concept.term)
-        ? this.index.rarity(concept.term)
-        : Number.POSITIVE_INFINITY
-      for (const [term, strength] of concept.readings) {
-        // A rare synonym of a common word is no more telling than the word.
-        const rarity = Math.min(this.index.rarity(term), own)
-        this.addReading(term, at + 1, concept.weight * strength * rarity)
+    for (const [at, queryTerm] of queryTerms.entries()) {
+      const termNumber = at + 1
+      const isIndexed = this.index.postings(queryTerm.term) !== undefined
+      // A rare synonym of a common word must not count for more than the word.
+      const maxIdf = isIndexed ? this.index.idf(queryTerm.term) : Number.POSITIVE_INFINITY
+      for (const [term, strength] of queryTerm.expansions) {
+        const idf = Math.min(this.index.idf(term), maxIdf)
+        this.addExpansion(term, termNumber, queryTerm.weight * strength * idf)
       }
-      this.addLearned(concept, at + 1)
+      this.addLearned(queryTerm, termNumber)
     }
     return this.matches
   }
 
   /** Raises the tools of a family that the query names, where they scored at all. */
-  pull(ids: Iterable<number>, confidence: number): void {
+  boost(ids: Iterable<number>, confidence: number): void {
     for (const id of ids) {
-      const score = this.of(id)
+      const score = this.scoreOf(id)
       if (score > 0)
         this.totals[id] = (score + PLATFORM.points * confidence) * (1 + PLATFORM.share * confidence)
     }
   }
 
-  private addReading(term: string, mark: number, worth: number): void {
+  private addExpansion(term: string, termNumber: number, maxScore: number): void {
     const list = this.index.postings(term)
-    for (let position = 0; list && position < list.size; position++) {
-      this.raise(list.idAt(position), mark, worth * list.weightAt(position))
+    if (!list) return
+    for (let position = 0; position < list.size; position++) {
+      this.keepBest(list.idAt(position), termNumber, maxScore * list.weightAt(position))
     }
   }
 
-  /** A learned word is one more reading, so it adds nothing where the tool's own text says the word better. */
-  private addLearned({ word, weight }: Concept, mark: number): void {
+  /** A learned word is one more expansion, so it adds nothing where the tool's own text says the word better. */
+  private addLearned({ word, weight }: QueryTerm, termNumber: number): void {
     const tools = this.learned.toolsFor(word.typedTerm)
-    const having = Math.max(tools.size, this.index.postings(word.typedTerm)?.size ?? 0)
-    const worth = LEARNED.most * weight * rarityAmong(Math.min(having, this.index.size), this.index.size)
+    const toolsWithTerm = Math.max(tools.size, this.index.postings(word.typedTerm)?.size ?? 0)
+    const idf = inverseDocumentFrequency(Math.min(toolsWithTerm, this.index.size), this.index.size)
+    const maxScore = LEARNED.maxWeight * weight * idf
     for (const [name, evidence] of tools) {
-      const tool = this.index.named(name)
-      if (tool) this.raise(tool.id, mark, worth * evidence)
+      const tool = this.index.toolNamed(name)
+      if (tool) this.keepBest(tool.id, termNumber, maxScore * evidence)
     }
   }
 
-  /** Lets the concept with this mark give a tool this score, unless it has given more already. */
-  private raise(id: number, mark: number, score: number): void {
-    const before = this.marks[id] === mark ? (this.best[id] ?? 0) : 0
+  /** Sets a tool's score for one query term, unless another expansion of that term scored higher. */
+  private keepBest(id: number, termNumber: number, score: number): void {
+    const before = this.bestTermNumbers[id] === termNumber ? (this.bestScores[id] ?? 0) : 0
     if (score <= before) return
-    const total = this.of(id)
+    const total = this.scoreOf(id)
     if (total === 0) this.matches.push(id)
     this.totals[id] = total + score - before
-    this.best[id] = score
-    this.marks[id] = mark
+    this.bestScores[id] = score
+    this.bestTermNumbers[id] = termNumber
   }
 
   private reset(): void {
     this.matches = []
     if (this.totals.length >= this.index.tools.length) {
       this.totals.fill(0)
-      this.marks.fill(0)
+      this.bestTermNumbers.fill(0)
       return
     }
-    const room = Math.ceil(1.25 * this.index.tools.length)
-    this.totals = new Float64Array(room)
-    this.best = new Float64Array(room)
-    this.marks = new Uint16Array(room)
+    const capacity = Math.ceil(1.25 * this.index.tools.length)
+    this.totals = new Float64Array(capacity)
+    this.bestScores = new Float64Array(capacity)
+    this.bestTermNumbers = new Uint16Array(capacity)
   }
 }

@@ -2,7 +2,7 @@ import type { SearchDocument } from './search-types.ts'
 import { BM25, FIELD } from './weights.ts'
 import { contentWords } from './words.ts'
 
-export interface Field {
+export interface WeightedField {
   words: string[]
   /** What each word of the field adds to its term's frequency. */
   weight: number
@@ -10,19 +10,19 @@ export interface Field {
 
 /** A tool's text as weighted words, and the parts of it that say what the tool is about. */
 export interface ToolFields {
-  fields: Field[]
+  fields: WeightedField[]
   name: string[]
   summary: string[]
   /** What it acts on: the last fixed word of the path, or else of the name. */
   resource: string | undefined
-  /** How many values the path needs. */
-  depth: number
+  /** How many parameters the path has. */
+  pathParameterCount: number
 }
 
 /** Text past this adds noise and memory, and little else. */
 const MAX_TEXT_LENGTH = 1200
 const MAX_SUMMARY_LENGTH = 300
-const PATH_VALUE = /\{[^}]*\}/g
+const PATH_PARAMETER = /\{[^}]*\}/g
 const MIXED_CASE_NAME = /\b[A-Z][a-z]+[A-Z][A-Za-z]*\b/g
 const NAME_HASH = /_(?=[a-f]*\d)(?:[a-f\d]{4}){1,2}$/
 const FILLER = /^(?:v|api|json|\d+)$/
@@ -32,31 +32,31 @@ export function toolFields(document: SearchDocument): ToolFields {
   const name = nameWords(document, family)
   const summaryText = document.summary.slice(0, MAX_SUMMARY_LENGTH)
   const summary = contentWords(summaryText)
-  const skipped = document.description.startsWith(summaryText) ? summaryText.length : 0
-  const description = document.description.slice(skipped, skipped + MAX_TEXT_LENGTH)
-  const pathWords = contentWords(document.path.replace(/#.*/, '').replace(PATH_VALUE, '')).filter(
+  const descriptionStart = document.description.startsWith(summaryText) ? summaryText.length : 0
+  const description = document.description.slice(descriptionStart, descriptionStart + MAX_TEXT_LENGTH)
+  const pathWords = contentWords(document.path.replace(/#.*/, '').replace(PATH_PARAMETER, '')).filter(
     (word) => !FILLER.test(word),
   )
   return {
     fields: [
-      field(name, FIELD.name, 3),
+      lengthNormalized(name, FIELD.name, 3),
       { words: family, weight: FIELD.family },
-      field(contentWords(document.group), FIELD.group, 1.5),
-      field([...summary, ...wholeNames(summaryText)], FIELD.summary, 7),
-      field([...contentWords(description), ...wholeNames(description)], FIELD.description, 25),
-      field([...new Set(pathWords)], FIELD.path, 3),
-      field(contentWords(document.parameters.slice(0, MAX_TEXT_LENGTH)), FIELD.parameters, 30),
+      lengthNormalized(contentWords(document.group), FIELD.group, 1.5),
+      lengthNormalized([...summary, ...unsplitNames(summaryText)], FIELD.summary, 7),
+      lengthNormalized([...contentWords(description), ...unsplitNames(description)], FIELD.description, 25),
+      lengthNormalized([...new Set(pathWords)], FIELD.path, 3),
+      lengthNormalized(contentWords(document.parameters.slice(0, MAX_TEXT_LENGTH)), FIELD.parameters, 30),
       { words: contentWords(document.keywords.join(', ')), weight: FIELD.keywords },
     ],
     name,
     summary,
     resource: pathWords.at(-1) ?? name.at(-1),
-    depth: document.path.match(PATH_VALUE)?.length ?? 0,
+    pathParameterCount: document.path.match(PATH_PARAMETER)?.length ?? 0,
   }
 }
 
 /** Lengths are set against a fixed usual length, not the catalog's mean, so no weight depends on another tool. */
-function field(words: string[], weight: number, usualLength: number): Field {
+function lengthNormalized(words: string[], weight: number, usualLength: number): WeightedField {
   const length = Math.max(words.length / usualLength, 0.5)
   return { words, weight: weight / (1 - BM25.b + BM25.b * length) }
 }
@@ -75,6 +75,6 @@ function nameWords(document: SearchDocument, family: readonly string[]): string[
 }
 
 /** Prose writes "YouTube" where a query has "youtube". */
-function wholeNames(text: string): string[] {
+function unsplitNames(text: string): string[] {
   return (text.match(MIXED_CASE_NAME) ?? []).flatMap((name) => contentWords(name.toLowerCase()))
 }

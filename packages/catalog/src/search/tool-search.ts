@@ -1,9 +1,9 @@
-import { type Query, readQuery } from './query.ts'
-import { RankedStore } from './ranked-store.ts'
+import { OramaIndex } from './orama-index.ts'
+import { type ParsedQuery, parseQuery } from './query.ts'
 import { Ranking } from './ranking.ts'
 import type { Lesson, SearchAnswer, SearchDocument, SearchFamily, SearchRequest } from './search-types.ts'
-import { leadingFamilies, suggestFamilies, suggestSpellings } from './suggestions.ts'
-import type { Scope } from './term-index.ts'
+import { familiesByHits, suggestFamilies, suggestSpellings } from './suggestions.ts'
+import type { ToolFilter } from './term-index.ts'
 
 /** How many hits outside a family filter are counted to suggest other families. */
 const HITS_COUNTED = 25
@@ -14,19 +14,19 @@ const HITS_COUNTED = 25
  */
 export class ToolSearch {
   private readonly ranking = new Ranking()
-  private readonly store = new RankedStore(this.ranking)
+  private readonly orama = new OramaIndex(this.ranking)
 
   /** A tool that is already here is replaced. */
   add(documents: readonly SearchDocument[]): void {
-    for (const document of documents) this.store.put(document)
+    for (const document of documents) this.orama.put(document)
   }
 
   remove(names: readonly string[]): void {
-    for (const name of names) this.store.delete(name)
+    for (const name of names) this.orama.delete(name)
   }
 
   setFamilies(families: readonly SearchFamily[]): void {
-    this.ranking.platforms.describe(families)
+    this.ranking.platforms.setTitles(families)
   }
 
   setLessons(lessons: readonly Lesson[]): void {
@@ -36,24 +36,27 @@ export class ToolSearch {
   search(request: SearchRequest): SearchAnswer {
     const { limit, families } = request
     const { index, platforms } = this.ranking
-    const inScope = index.scope(request.allows)
-    const query = readQuery(request.query.trim(), index, platforms, inScope)
-    const hits = this.store
-      .find({ query, inScope, limit, families })
-      .hits.map(({ name, score }) => ({ name, score, matched: this.ranking.matched(query, name) }))
+    const inScope = index.cachedFilter(request.allows)
+    const query = parseQuery(request.query.trim(), index, platforms, inScope)
+    const result = this.orama.find({ query, inScope, limit, families })
+    const hits = result.hits.map(({ name, score }) => ({
+      name,
+      score,
+      matched: this.ranking.matchedWords(query, name),
+    }))
     return hits.length > 0 ? { hits } : { hits, suggestions: this.suggest(query, inScope, families) }
   }
 
   private suggest(
-    query: Query,
-    inScope: Scope,
+    query: ParsedQuery,
+    inScope: ToolFilter,
     filter?: readonly string[],
   ): NonNullable<SearchAnswer['suggestions']> {
     const { index, platforms } = this.ranking
     const elsewhere = filter
-      ? leadingFamilies(this.store.find({ query, inScope, limit: HITS_COUNTED }).families)
+      ? familiesByHits(this.orama.find({ query, inScope, limit: HITS_COUNTED }).families)
       : []
-    const words = [...(filter ?? []), ...query.concepts.map(({ word }) => word.text)]
+    const words = [...(filter ?? []), ...query.queryTerms.map(({ word }) => word.text)]
     return {
       families: elsewhere.length > 0 ? elsewhere : suggestFamilies(words, platforms, inScope),
       spellings: suggestSpellings(query, index, inScope),

@@ -13,48 +13,52 @@ export type Action = keyof typeof data.actions
 export interface Verb {
   action: Action
   /** The verb says the action and nothing more: "create", but not "publish". */
-  plain: boolean
+  isGeneric: boolean
 }
 
 /** By the verb's base form, which may be two words: "set up". */
-export const VERBS: ReadonlyMap<string, Verb> = new Map(
-  (Object.keys(data.actions) as Action[]).flatMap((action) => {
+export const VERBS: ReadonlyMap<string, Verb> = readVerbs()
+
+function readVerbs(): Map<string, Verb> {
+  const verbs = new Map<string, Verb>()
+  for (const action of Object.keys(data.actions) as Action[]) {
     const { means, also, phrases } = data.actions[action]
-    return [
-      ...splitWords(means).map((verb): [string, Verb] => [verb, { action, plain: true }]),
-      ...[...also.flatMap(splitWords), ...phrases].map((verb): [string, Verb] => [
-        verb,
-        { action, plain: false },
-      ]),
-    ]
-  }),
-)
+    for (const verb of splitWords(means)) verbs.set(verb, { action, isGeneric: true })
+    for (const verb of [...also.flatMap(splitWords), ...phrases])
+      verbs.set(verb, { action, isGeneric: false })
+  }
+  return verbs
+}
 
 /** No entry of the vocabulary has more words. */
-export const MAX_PHRASE_LENGTH = 3
+export const MAX_PHRASE_WORDS = 3
 
 const synonyms = new Map<string, Synonym[]>()
 const phraseEnds = new Map<string, Set<string>>()
 
-// A line is a list of words that stand for each other, or "these > stand for those" but not the reverse.
-for (const kind of ['same', 'related'] as const) {
-  for (const line of data[kind]) {
-    const [from = '', to = from] = line.split(' > ')
-    const terms = to.split(', ').map(indexedTerm)
-    for (const phrase of from.split(', ')) {
-      const key = splitWords(phrase).map(stem).join(' ')
-      const others = terms.filter((term) => term !== key).map((term) => ({ term, kind }))
-      synonyms.set(key, [...(synonyms.get(key) ?? []), ...others])
-    }
+for (const line of data.same) addSynonymLine(line, 'same')
+for (const line of data.related) addSynonymLine(line, 'related')
+
+/** A line is a list of words that stand for each other, or "these > stand for those" but not the reverse. */
+function addSynonymLine(line: string, kind: Synonym['kind']): void {
+  const [from = '', to = from] = line.split(' > ')
+  const terms = to.split(', ').map(registerTerm)
+  for (const phrase of from.split(', ')) {
+    const key = splitWords(phrase).map(stem).join(' ')
+    const others = terms.filter((term) => term !== key).map((term) => ({ term, kind }))
+    synonyms.set(key, [...(synonyms.get(key) ?? []), ...others])
   }
 }
 
-function indexedTerm(phrase: string): string {
+/** The term under which a phrase is indexed. A term of two words is also recorded in `phraseEnds`. */
+function registerTerm(phrase: string): string {
   const [first, second] = contentWords(phrase).map(stem)
   // "log in" is not "log".
   if (!first || (!second && phrase.includes(' '))) return stem(phrase.replaceAll(' ', ''))
   if (!second) return first
-  phraseEnds.set(first, (phraseEnds.get(first) ?? new Set<string>()).add(second))
+  const ends = phraseEnds.get(first) ?? new Set<string>()
+  ends.add(second)
+  phraseEnds.set(first, ends)
   return `${first} ${second}`
 }
 

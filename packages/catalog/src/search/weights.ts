@@ -14,13 +14,13 @@ export const FIELD = {
 
 export const BM25 = { k1: 1.6, b: 0.6 }
 
-/** What a reading of a query's word counts for, where the word as typed is 1. */
-export const READING = {
+/** What an expansion of a query's word counts for, where the word as typed is 1. */
+export const EXPANSION = {
   same: 0.9,
   compound: 0.9,
-  repaired: 0.8,
+  correction: 0.8,
   /** A short word or a name that the catalog lacks is often no typo at all. */
-  doubtfullyRepaired: 0.45,
+  doubtfulCorrection: 0.45,
   related: 0.6,
   sameAction: 0.4,
   sameRoot: 0.4,
@@ -32,21 +32,21 @@ export const READING = {
 
 /** What a word of the query counts for, where an ordinary one is 1. */
 export const WORD = {
-  /** Plain verbs and platform names mostly count through FIT.action and PLATFORM instead. */
-  plainVerb: 0.6,
+  /** Generic verbs and platform names mostly count through RERANK.action and PLATFORM instead. */
+  genericVerb: 0.6,
   platform: 0.5,
   weak: 0.5,
   value: 0.5,
-  /** Added each time that the word comes again, up to `most`. */
+  /** Added each time that the word comes again, up to `maxWeight`. */
   repeat: 0.2,
-  most: 2,
+  maxWeight: 2,
 }
 
-/** A tool of a family that is surely named gains `points`, and then `share` of its score. */
+/** A tool of a family that is named with full confidence gains `points`, and then `share` of its score. */
 export const PLATFORM = { points: 1.3, share: 1 }
 
 /** Each is multiplied by a measure of at most 1. A tool's score is multiplied by e to the power of their sum. */
-export const FIT = {
+export const RERANK = {
   identifier: 0.7,
   queryCovered: 0.6,
   nameCovered: 0.35,
@@ -56,12 +56,16 @@ export const FIT = {
   wordOrder: 0.1,
   object: 0.05,
   sameForm: 0.05,
-  depth: -0.1,
+  pathParameters: -0.1,
   deprecated: -0.25,
 }
 
-/**
- * A learned word counts for at most `most` of a perfect match, and for half of that after `half` lessons.
- * A learned query closes at most `gap` of the way from a tool's sum of FIT to `fit`, a little above a perfect one.
- */
-export const LEARNED = { most: 0.65, half: 1.3, gap: 0.25, fit: 1.9 }
+export const LEARNED = {
+  /** A learned word counts for at most this share of a perfect match. */
+  maxWeight: 0.65,
+  lessonsForHalfWeight: 1.3,
+  /** A learned query moves a tool's sum of RERANK at most this share of the way to `rerankTarget`. */
+  maxRerankShare: 0.25,
+  /** A little above the sum of a perfect match. */
+  rerankTarget: 1.9,
+}

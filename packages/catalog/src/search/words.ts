@@ -57,8 +57,8 @@ export function contentWords(text: string): string[] {
   return splitWords(text).filter((word) => !STOP_WORDS.has(word))
 }
 
-/** A copy for keeping: a substring would hold the whole text that it was cut from in memory. */
-export function detached(text: string): string {
+/** Use before storing a substring, which would otherwise hold the whole text that it was cut from in memory. */
+export function copyString(text: string): string {
   return Buffer.from(text, 'utf16le').toString('utf16le')
 }
 

@@ -1,18 +1,18 @@
 import { create, insert, type Orama, remove, search } from '@orama/orama'
-import { index as oramaIndex } from '@orama/orama/components'
-import type { Query } from './query.ts'
+import { index as indexComponent } from '@orama/orama/components'
+import type { ParsedQuery } from './query.ts'
 import type { Ranking } from './ranking.ts'
 import type { SearchDocument } from './search-types.ts'
-import type { Scope } from './term-index.ts'
+import type { ToolFilter } from './term-index.ts'
 
-export interface StoreRequest {
-  query: Query
-  inScope: Scope
+export interface IndexRequest {
+  query: ParsedQuery
+  inScope: ToolFilter
   limit: number
   families?: readonly string[] | undefined
 }
 
-export interface Found {
+export interface IndexResult {
   hits: { name: string; score: number }[]
   /** How many of the hits each family has. */
   families: Record<string, number>
@@ -21,41 +21,42 @@ export interface Found {
 /** `tool` is the ranked property. It holds only the name: the texts pass to the ranking and are not stored. */
 const SCHEMA = { family: 'enum', tool: 'string' } as const
 
-/** Left to itself, Orama orders equal scores by when they were inserted. The ranking has ordered them by name. */
-function keepingTies(a: [number, number, unknown], b: [number, number, unknown]): number {
+/** By default, Orama orders equal scores by when they were inserted. The ranking has ordered them by name. */
+function byScoreOnly(a: [number, number, unknown], b: [number, number, unknown]): number {
   return b[1] - a[1]
 }
 
 /**
  * Orama, with our ranking as the index component for text. Documents, filters and facets stay Orama's own.
- * Its component calls have no room for a whole document or a scope, so those wait in fields during the synchronous call.
+ * Its component calls cannot carry a whole document or a filter, so fields hold those during the synchronous call.
  */
-export class RankedStore {
+export class OramaIndex {
   private inserting: SearchDocument | undefined
-  private searching: StoreRequest | undefined
+  private searching: IndexRequest | undefined
   private readonly orama: Orama<typeof SCHEMA>
 
   constructor(private readonly ranking: Ranking) {
-    const stock = oramaIndex.createIndex()
-    const index: typeof stock = {
-      ...stock,
-      insert: (...call) => {
-        const [, , property, , id] = call
-        if (property !== 'tool') stock.insert(...call)
+    const defaultIndex = indexComponent.createIndex()
+    const index: typeof defaultIndex = {
+      ...defaultIndex,
+      insert: (...args) => {
+        const [, , property, , id] = args
+        if (property !== 'tool') defaultIndex.insert(...args)
         else if (this.inserting) ranking.add(id, this.inserting)
       },
-      remove: (...call) => {
-        const [, , property, , id] = call
-        if (property !== 'tool') return stock.remove(...call)
+      remove: (...args) => {
+        const [, , property, , id] = args
+        if (property !== 'tool') return defaultIndex.remove(...args)
         ranking.remove(id)
         return true
       },
-      search: (...call) => {
+      search: (...args) => {
         if (!this.searching) return []
         const { query, inScope, limit } = this.searching
-        const filtered = call[10]
-        const passes: Scope = filtered ? (id) => filtered.has(id) && inScope(id) : inScope
-        return ranking.rank(query, passes, limit).map(({ tool, score }) => [tool.id, score])
+        // The ids that pass the `where` clause, if there is one.
+        const idsInFamilies = args[10]
+        const filter: ToolFilter = idsInFamilies ? (id) => idsInFamilies.has(id) && inScope(id) : inScope
+        return ranking.rank(query, filter, limit).map(({ tool, score }) => [tool.id, score])
       },
     }
     this.orama = create({ schema: SCHEMA, sort: { enabled: false }, components: { index } })
@@ -71,12 +72,12 @@ export class RankedStore {
 
   delete(name: string): void {
     // Orama gives an internal id to any name that it is asked about, for good.
-    if (this.ranking.index.named(name)) remove(this.orama, name)
+    if (this.ranking.index.toolNamed(name)) remove(this.orama, name)
   }
 
-  find(request: StoreRequest): Found {
+  find(request: IndexRequest): IndexResult {
     const { query, limit, families } = request
-    // Without a term Orama would list every document, past the ranking and so past the scope.
+    // Without a term Orama would list every document, without the ranking and so without the scope's filter.
     if (query.text === '') return { hits: [], families: {} }
     this.searching = request
     const where = families ? { family: { in: [...families] } } : {}
@@ -84,7 +85,7 @@ export class RankedStore {
       term: query.text,
       limit,
       where,
-      sortBy: keepingTies,
+      sortBy: byScoreOnly,
       facets: { family: {} },
     })
     this.searching = undefined
