@@ -38,7 +38,7 @@ export interface GivenName extends Identity {
   name: string
 }
 
-export interface Naming {
+export interface NamingOptions {
   source: string
   prefix: boolean
   /** Every name that this source's operations have had. */
@@ -53,49 +53,58 @@ export function identityKey({ original, method, path }: Identity): string {
 }
 
 /** Names operations, in order. An operation that had a name keeps it, even if its id or its path changed. */
-export function nameTools(operations: readonly Identity[], naming: Naming): string[] {
+export function nameTools(operations: readonly Identity[], options: NamingOptions): string[] {
   const names: (string | undefined)[] = operations.map(() => undefined)
   const used = new Set<string>(BUILT_IN_TOOL_NAMES)
-  const offer = (propose: (operation: Identity) => string | undefined, held?: Set<string>): void => {
+  // One pass: each operation that has no name yet takes the proposed one, if that is valid and free.
+  const assignNames = (
+    propose: (operation: Identity) => string | undefined,
+    reserved?: Set<string>,
+  ): void => {
     operations.forEach((operation, index) => {
       if (names[index]) return
       const name = propose(operation)
-      if (!name || !TOOL_NAME.test(name) || used.has(name) || held?.has(name)) return
-      if (naming.takenElsewhere(name)) return
+      if (!name || !TOOL_NAME.test(name) || used.has(name) || reserved?.has(name)) return
+      if (options.takenElsewhere(name)) return
       names[index] = name
       used.add(name)
     })
   }
 
-  const pinned = new Map(Object.entries(naming.pinned))
-  offer((operation) => pinned.get(identityKey(operation)))
-  const matches: ((operation: Identity) => string)[] = [
+  const pinned = new Map(Object.entries(options.pinned))
+  assignNames((operation) => pinned.get(identityKey(operation)))
+  // Earlier names are matched by both id and path first, then by either.
+  const matchKeys: ((operation: Identity) => string)[] = [
     (operation) => `${operation.original} ${identityKey(operation)}`,
     (operation) => operation.original,
     identityKey,
   ]
-  for (const keyOf of matches) {
-    const free = naming.incumbents.filter((given) => !used.has(given.name) && keyOf(given))
-    const incumbents = new Map(free.reverse().map((given) => [keyOf(given), given.name]))
-    offer((operation) => incumbents.get(keyOf(operation)))
+  for (const keyOf of matchKeys) {
+    const unused = options.incumbents.filter((given) => !used.has(given.name) && keyOf(given))
+    // Reversed, so that the first of two names with one key wins.
+    const previousNames = new Map(unused.toReversed().map((given) => [keyOf(given), given.name]))
+    assignNames((operation) => previousNames.get(keyOf(operation)))
   }
 
-  // A newcomer never takes the name of an operation that has gone: callers would reach the wrong endpoint.
-  const held = new Set(naming.incumbents.map((given) => given.name))
-  offer((operation) => plainName(operation, naming), held)
+  // A new operation never takes the name of an operation that has gone: callers would reach the wrong endpoint.
+  const reserved = new Set(options.incumbents.map((given) => given.name))
+  assignNames((operation) => plainName(operation, options), reserved)
   for (let attempt = 0; names.includes(undefined); attempt++) {
-    offer((operation) => hashedName(operation, naming, attempt), held)
+    assignNames((operation) => hashedName(operation, options, attempt), reserved)
   }
   return names.map(String)
 }
 
 /** The name that an operation gets when nothing is in its way. */
-export function defaultName(operation: Identity, naming: Pick<Naming, 'source' | 'prefix'>): string {
-  const plain = plainName(operation, naming)
-  return TOOL_NAME.test(plain) ? plain : hashedName(operation, naming, 0)
+export function defaultName(operation: Identity, options: Pick<NamingOptions, 'source' | 'prefix'>): string {
+  const plain = plainName(operation, options)
+  return TOOL_NAME.test(plain) ? plain : hashedName(operation, options, 0)
 }
 
-function plainName(operation: Identity, { source, prefix }: Pick<Naming, 'source' | 'prefix'>): string {
+function plainName(
+  operation: Identity,
+  { source, prefix }: Pick<NamingOptions, 'source' | 'prefix'>,
+): string {
   const stem = snakeCase(operation.original) || stemFromPath(operation)
   if (!prefix) return stem.replace(/^(?=\d)/, 'api_')
   return `${stem}_`.startsWith(`${source}_`) ? stem : `${source}_${stem}`
@@ -105,26 +114,30 @@ function stemFromPath({ method, path }: Identity): string {
   return snakeCase(`${method.toLowerCase()} ${path.replaceAll('{', ' by ')}`) || 'tool'
 }
 
-function hashedName(operation: Identity, naming: Pick<Naming, 'source' | 'prefix'>, attempt: number): string {
-  const seed = [naming.source, operation.original, identityKey(operation), attempt].join('\n')
+function hashedName(
+  operation: Identity,
+  options: Pick<NamingOptions, 'source' | 'prefix'>,
+  attempt: number,
+): string {
+  const seed = [options.source, operation.original, identityKey(operation), attempt].join('\n')
   const hash = digest(seed, attempt === 0 ? HASH_LENGTH : HASH_LENGTH * 2)
-  const room = MAX_NAME_LENGTH - hash.length - 1
-  const plain = plainName(operation, naming)
-  if (plain.length <= room) return `${plain}_${hash}`
+  const maxLength = MAX_NAME_LENGTH - hash.length - 1
+  const plain = plainName(operation, options)
+  if (plain.length <= maxLength) return `${plain}_${hash}`
 
-  const prefix = naming.prefix ? naming.source.slice(0, MAX_PREFIX_LENGTH) : ''
-  const words = plain.slice(naming.prefix ? naming.source.length + 1 : 0).split('_')
-  const name = `${prefix} ${tellingWords(words, room - prefix.length - 1).join(' ')}`
-  return `${identifier(identifier(name).slice(0, room)) || 'tool'}_${hash}`
+  const prefix = options.prefix ? options.source.slice(0, MAX_PREFIX_LENGTH) : ''
+  const words = plain.slice(options.prefix ? options.source.length + 1 : 0).split('_')
+  const name = `${prefix} ${wordsThatFit(words, maxLength - prefix.length - 1).join(' ')}`
+  return `${identifier(identifier(name).slice(0, maxLength)) || 'tool'}_${hash}`
 }
 
-/** Ids put their verb first or last, and their most specific noun near the end, so the middle gives way. */
-function tellingWords(words: readonly string[], room: number): string[] {
+/** Ids put their verb first or last, and their most specific noun near the end, so words in the middle are dropped. */
+function wordsThatFit(words: readonly string[], maxLength: number): string[] {
   const [first = '', ...others] = new Set(words.filter((word) => word && !FILLER.has(word)))
   const tail: string[] = []
   let length = first.length
   for (const word of others.reverse()) {
-    if (length + word.length + 1 > room) continue
+    if (length + word.length + 1 > maxLength) continue
     tail.unshift(word)
     length += word.length + 1
   }
@@ -132,5 +145,6 @@ function tellingWords(words: readonly string[], room: number): string[] {
 }
 
 export function byName(a: { name: string }, b: { name: string }): number {
-  return a.name < b.name ? -1 : Number(a.name > b.name)
+  if (a.name < b.name) return -1
+  return a.name > b.name ? 1 : 0
 }

@@ -4,19 +4,19 @@ import { ToolprismError } from './errors.ts'
 const MAX_SLICE_MS = 20
 
 /**
- * For long work between requests. Await the returned function after each small step: it gives way at once
+ * For long work between requests. Await the returned function after each small step: it yields at once
  * on a quiet server, and on a busy one claims about as much time as the requests took, so the work still ends.
  * It throws once `signal` has aborted.
  */
 export function pace(signal?: AbortSignal): () => Promise<void> {
-  let until = 0
+  let workUntil = 0
   return async () => {
     if (signal?.aborted) throw new ToolprismError('invalid', 'The request was cancelled.')
-    const left = performance.now()
-    if (left < until) return
+    const pausedAt = performance.now()
+    if (pausedAt < workUntil) return
     await nextTurn()
-    const back = performance.now()
-    until = back + Math.min(MAX_SLICE_MS, back - left)
+    const resumedAt = performance.now()
+    workUntil = resumedAt + Math.min(MAX_SLICE_MS, resumedAt - pausedAt)
   }
 }
 

@@ -1,27 +1,33 @@
 /** Turns the Markdown and HTML of API documents into short plain text. */
 import { decodeHTMLStrict } from 'entities/decode'
 
-const DESCRIPTION_LIMIT = 2000
-const SUMMARY_LIMIT = 160
+const MAX_TOOL_DESCRIPTION_LENGTH = 2000
+const MAX_SUMMARY_LENGTH = 160
 const BLOCK_TAG =
   /<\/?(?:p|br|div|li|ul|ol|h[1-6]|tr|table|pre|dl|dt|dd|hr|blockquote|note|important)\b[^<>]*>/gi
 const CELL_TAG = /<\/?t[dh]\b[^<>]*>/gi
 // Only known tags: `<id>` and `List<String>` are text.
 const INLINE_TAG =
   /<\/?(?:a|b|i|u|em|strong|code|span|img|sup|sub|small|font|tt|kbd|var|thead|tbody|details|summary|center|aside|fullname|script|style)(?:\s[^<>]*)?\/?>/gi
+const HIDDEN_HTML = /<(script|style)\b[^<>]*>[^<]*|<!--[^<>]*-->/gi
+const MARKDOWN_LINK_OR_IMAGE = /(!?)\[([^[\]]*)\]\([^()\s]*(?: "[^"]*")?\)/g
+const MARKDOWN_HEADING_FENCE_OR_BOLD = /^#{1,6} +|^```\w*$|\*\*(?=\S)([^*\n]+)\*\*/gm
+/** Line feeds are not included. */
+const SPACES_AND_CONTROLS = /(?:[^\S\n]|(?!\n)\p{Cc})+/gu
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs|[A-Z]))[.!?](?=\s)|。|\n(?![a-z])/
 
 export function plainText(text: string, limit: number): string {
   const withoutMarkup = text
     .slice(0, limit * 4)
-    .replace(/<(script|style)\b[^<>]*>[^<]*|<!--[^<>]*-->/gi, '')
+    .replace(HIDDEN_HTML, '')
     .replace(BLOCK_TAG, '\n')
     .replace(CELL_TAG, ' ')
     .replace(INLINE_TAG, '')
-    .replace(/(!?)\[([^[\]]*)\]\([^()\s]*(?: "[^"]*")?\)/g, (_, image, label) => (image ? '' : label))
-    .replace(/^#{1,6} +|^```\w*$|\*\*(?=\S)([^*\n]+)\*\*/gm, '$1')
+    .replace(MARKDOWN_LINK_OR_IMAGE, (_, image, label) => (image ? '' : label))
+    .replace(MARKDOWN_HEADING_FENCE_OR_BOLD, '$1')
 
   const plain = decodeHTMLStrict(withoutMarkup)
-    .replace(/(?:[^\S\n]|(?!\n)\p{Cc})+/gu, ' ')
+    .replace(SPACES_AND_CONTROLS, ' ')
     .replace(/ ?\n[ \n]*/g, '\n')
     .trim()
   return shorten(plain, limit)
@@ -31,16 +37,17 @@ export function plainText(text: string, limit: number): string {
 export function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text.toWellFormed()
   const head = text.slice(0, limit - 1)
-  const sentence = Math.max(head.lastIndexOf('. '), head.lastIndexOf('.\n'))
-  if (sentence > limit * 0.4) return head.slice(0, sentence + 1).toWellFormed()
-  const word = head.lastIndexOf(' ')
-  return `${head.slice(0, word > limit * 0.6 ? word : undefined).toWellFormed()}…`
+  const sentenceEnd = Math.max(head.lastIndexOf('. '), head.lastIndexOf('.\n'))
+  if (sentenceEnd > limit * 0.4) return head.slice(0, sentenceEnd + 1).toWellFormed()
+  const wordEnd = head.lastIndexOf(' ')
+  const kept = wordEnd > limit * 0.6 ? head.slice(0, wordEnd) : head
+  return `${kept.toWellFormed()}…`
 }
 
 export function firstSentence(text: string): string {
-  const end = text.search(/(?<!\b(?:e\.g|i\.e|etc|vs|[A-Z]))[.!?](?=\s)|。|\n(?![a-z])/)
+  const end = text.search(SENTENCE_END)
   const sentence = end < 0 ? text : text.slice(0, end + 1)
-  return shorten(sentence.replaceAll('\n', ' ').trim(), SUMMARY_LIMIT)
+  return shorten(sentence.replaceAll('\n', ' ').trim(), MAX_SUMMARY_LENGTH)
 }
 
 interface Prose {
@@ -51,14 +58,14 @@ interface Prose {
 
 /** A description that leads with the summary and does not repeat it. */
 export function toolProse(written: Prose, fallback: string): { summary: string; description: string } {
-  const lead = plainText(written.summary, DESCRIPTION_LIMIT)
-  const rest = plainText(written.description, DESCRIPTION_LIMIT)
-  const repeats = rest.toLowerCase().startsWith(lead.toLowerCase().replace(/\.$/, ''))
-  const text = (repeats ? rest : [lead, rest].filter(Boolean).join('\n')) || fallback
+  const summary = plainText(written.summary, MAX_TOOL_DESCRIPTION_LENGTH)
+  const description = plainText(written.description, MAX_TOOL_DESCRIPTION_LENGTH)
+  const repeatsSummary = description.toLowerCase().startsWith(summary.toLowerCase().replace(/\.$/, ''))
+  const text = (repeatsSummary ? description : [summary, description].filter(Boolean).join('\n')) || fallback
   const notice = written.deprecated ? '\nDeprecated.' : ''
-  const isShort = lead !== '' && lead.length <= SUMMARY_LIMIT
+  const isShort = summary !== '' && summary.length <= MAX_SUMMARY_LENGTH
   return {
-    summary: isShort ? lead.replaceAll('\n', ' ') : firstSentence(text),
-    description: shorten(text, DESCRIPTION_LIMIT - notice.length) + notice,
+    summary: isShort ? summary.replaceAll('\n', ' ') : firstSentence(text),
+    description: shorten(text, MAX_TOOL_DESCRIPTION_LENGTH - notice.length) + notice,
   }
 }

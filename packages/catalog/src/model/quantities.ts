@@ -18,19 +18,22 @@ const BYTES = new Map([
   ['gb', 2 ** 30],
 ])
 
-function scaled(text: string, units: Map<string, number>): number | undefined {
+function parseWithUnit(text: string, units: Map<string, number>): number | undefined {
   const [, amount, unit = ''] = /^(\d{1,12}(?:\.\d+)?) ?([a-z]*)$/.exec(text.trim().toLowerCase()) ?? []
-  return Math.round(Number(amount) * (units.get(unit) ?? Number.NaN)) || undefined
+  const unitSize = units.get(unit)
+  if (amount === undefined || unitSize === undefined) return undefined
+  const value = Math.round(Number(amount) * unitSize)
+  return value > 0 ? value : undefined
 }
 
 /** Milliseconds in `500ms`, `30s`, `10min`, `12h` or `30d`. */
 export function parseDuration(text: string): number | undefined {
-  return scaled(text, MILLISECONDS)
+  return parseWithUnit(text, MILLISECONDS)
 }
 
 /** Bytes in `20000`, `64KB` or `8MB`. */
 export function parseSize(text: string): number | undefined {
-  return scaled(text, BYTES)
+  return parseWithUnit(text, BYTES)
 }
 
 export function formatSize(bytes: number): string {

@@ -4,6 +4,10 @@ import { asArray, asObject, getOwn, type JsonObject } from '../model/json.ts'
 import { inBatches } from '../model/pace.ts'
 import type { Catalog } from './catalog.ts'
 
+const LISTINGS_PER_READ = 500
+const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems']
+const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems']
+
 export interface ToolChange {
   name: string
   source: string
@@ -15,69 +19,94 @@ export interface ToolChange {
 /** How the tools that callers see differ between two revisions. */
 export async function diffCatalogs(before: Catalog, after: Catalog): Promise<ToolChange[]> {
   const changes: ToolChange[] = []
-  const note = ({ name, source }: Tool, change: ToolChange['change'], breaking: string[]): number =>
-    changes.push({ name, source, change, breaking })
-  const differing: [Tool, Tool][] = []
-  for (const tool of after.tools) {
-    const old = before.tool(tool.name)
-    const overrides = [before, after].map((catalog) => getOwn(catalog.manifest.tools, tool.name)?.description)
-    if (!old) note(tool, 'added', [])
-    else if (old !== tool && (!isDeepStrictEqual(old, tool) || overrides[0] !== overrides[1]))
-      differing.push([old, tool])
+  const changedPairs: { old: Tool; current: Tool }[] = []
+  for (const current of after.tools) {
+    const old = before.tool(current.name)
+    if (!old) {
+      changes.push(toolChange(current, 'added', []))
+    } else if (old !== current) {
+      const sameOverride = descriptionOverride(before, old) === descriptionOverride(after, current)
+      if (!sameOverride || !isDeepStrictEqual(old, current)) changedPairs.push({ old, current })
+    }
   }
-  for (const batch of inBatches(differing, 500)) {
-    const olds = await before.listings(batch.map(([old]) => old))
-    const news = await after.listings(batch.map(([, tool]) => tool))
-    for (const [index, now] of news.entries()) note(now[0], 'changed', breakages(olds[index] ?? now, now))
+  for (const batch of inBatches(changedPairs, LISTINGS_PER_READ)) {
+    const oldListings = await before.listings(batch.map((pair) => pair.old))
+    const currentListings = await after.listings(batch.map((pair) => pair.current))
+    for (const [index, current] of currentListings.entries()) {
+      const [tool] = current
+      changes.push(toolChange(tool, 'changed', breakingChanges(oldListings[index] ?? current, current)))
+    }
   }
-  for (const tool of before.tools) if (!after.tool(tool.name)) note(tool, 'removed', ['the tool is gone'])
+  for (const tool of before.tools) {
+    if (!after.tool(tool.name)) changes.push(toolChange(tool, 'removed', ['the tool is gone']))
+  }
   return changes
 }
 
-function breakages([oldTool, old]: [Tool, Listing], [tool, now]: [Tool, Listing]): string[] {
-  const reasons = narrowings(old.inputSchema, now.inputSchema, '')
+function toolChange({ name, source }: Tool, change: ToolChange['change'], breaking: string[]): ToolChange {
+  return { name, source, change, breaking }
+}
+
+function descriptionOverride(catalog: Catalog, tool: Tool): string | undefined {
+  return getOwn(catalog.manifest.tools, tool.name)?.description
+}
+
+function breakingChanges([oldTool, old]: [Tool, Listing], [tool, current]: [Tool, Listing]): string[] {
+  const reasons = schemaRestrictions(old.inputSchema, current.inputSchema, '')
   for (const name of Object.keys(old.inputSchema.properties)) {
-    if (!getOwn(now.inputSchema.properties, name)) reasons.push(`${name} is gone`)
+    if (!getOwn(current.inputSchema.properties, name)) reasons.push(`${name} is gone`)
   }
   if (oldTool.readOnly && !tool.readOnly) reasons.push('it is no longer read-only')
   if (oldTool.family !== tool.family) reasons.push(`it moved to the family ${tool.family}`)
   return reasons
 }
 
-const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems']
-const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems']
+/** The ways in which the current schema refuses values that the old one accepted. */
+function schemaRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
+  return [
+    ...typeRestrictions(old, current, path),
+    ...enumRestrictions(old, current, path),
+    ...boundRestrictions(old, current, path),
+    ...nestedRestrictions(old, current, path),
+  ]
+}
 
-function narrowings(old: JsonObject, now: JsonObject, place: string): string[] {
-  const reasons: string[] = []
-  const inside = (name: string): string => (place ? `${place}.${name}` : name)
-  const types = [now.type].flat()
-  const lostTypes = [old.type]
-    .flat()
-    .filter((type) => !types.includes(type) && !(type === 'integer' && types.includes('number')))
-  if (now.type && lostTypes.length > 0) reasons.push(`${place} must now be ${types.join(' or ')}`)
+function typeRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
+  if (!current.type) return []
+  const types: unknown[] = [current.type].flat()
+  const isAllowed = (type: unknown): boolean =>
+    types.includes(type) || (type === 'integer' && types.includes('number'))
+  return [old.type].flat().every(isAllowed) ? [] : [`${path} must now be ${types.join(' or ')}`]
+}
 
-  const choices = new Set(asArray(now.enum).map((choice) => JSON.stringify(choice)))
+function enumRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
+  if (!current.enum) return []
+  if (!old.enum) return [`${path} now takes only listed values`]
+  const choices = new Set(asArray(current.enum).map((choice) => JSON.stringify(choice)))
   const lost = asArray(old.enum)
     .map((choice) => JSON.stringify(choice))
     .filter((choice) => !choices.has(choice))
-  if (now.enum && !old.enum) reasons.push(`${place} now takes only listed values`)
-  if (now.enum && lost.length > 0) reasons.push(`${place} no longer takes ${lost.slice(0, 5).join(', ')}`)
+  return lost.length > 0 ? [`${path} no longer takes ${lost.slice(0, 5).join(', ')}`] : []
+}
 
-  const tighter = [
-    ...LOWER_BOUNDS.filter((bound) => Number(now[bound]) > Number(old[bound] ?? -Infinity)),
-    ...UPPER_BOUNDS.filter((bound) => Number(now[bound]) < Number(old[bound] ?? Infinity)),
-  ]
-  for (const bound of tighter) reasons.push(`${place} now has ${bound} ${now[bound]}`)
-  if (!old.properties && !old.items) return reasons
+function boundRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
+  const raised = LOWER_BOUNDS.filter((bound) => Number(current[bound]) > Number(old[bound] ?? -Infinity))
+  const lowered = UPPER_BOUNDS.filter((bound) => Number(current[bound]) < Number(old[bound] ?? Infinity))
+  return [...raised, ...lowered].map((bound) => `${path} now has ${bound} ${current[bound]}`)
+}
 
-  for (const name of asArray(now.required)) {
-    if (!asArray(old.required).includes(name)) reasons.push(`${inside(String(name))} is now required`)
+function nestedRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
+  if (!old.properties && !old.items) return []
+  const reasons: string[] = []
+  const pathTo = (name: string): string => (path ? `${path}.${name}` : name)
+  for (const name of asArray(current.required)) {
+    if (!asArray(old.required).includes(name)) reasons.push(`${pathTo(String(name))} is now required`)
   }
-  for (const [name, property] of Object.entries(asObject(old.properties))) {
-    reasons.push(
-      ...narrowings(asObject(property), asObject(getOwn(asObject(now.properties), name)), inside(name)),
-    )
+  for (const [name, oldProperty] of Object.entries(asObject(old.properties))) {
+    const currentProperty = getOwn(asObject(current.properties), name)
+    reasons.push(...schemaRestrictions(asObject(oldProperty), asObject(currentProperty), pathTo(name)))
   }
-  if (old.items) reasons.push(...narrowings(asObject(old.items), asObject(now.items), `${place}[]`))
+  if (old.items)
+    reasons.push(...schemaRestrictions(asObject(old.items), asObject(current.items), `${path}[]`))
   return reasons
 }
