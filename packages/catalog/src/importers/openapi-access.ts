@@ -1,8 +1,8 @@
-/** Where an API is, and how it wants to be told who is calling. */
+/** Reads the servers and the security schemes of an OpenAPI document. */
 import { asArray, asObject, asString, isObject, type JsonObject } from '../model/json.ts'
 import type { Scheme, Server } from '../model/operation.ts'
 import { serverUrl } from '../requests/build-request.ts'
-import { follow } from '../schemas/pointer.ts'
+import { followPointer } from '../schemas/pointer.ts'
 
 /** The first usable server, or the same over https if that is offered too. */
 export function chooseServer(raw: unknown, documentUrl: URL | undefined): Server | undefined {
@@ -18,27 +18,30 @@ export function chooseServer(raw: unknown, documentUrl: URL | undefined): Server
 }
 
 function readServer(raw: JsonObject, documentUrl: URL | undefined): Server {
-  let url = asString(raw.url).trim()
+  const url = absoluteServerUrl(asString(raw.url).trim(), documentUrl)
+  const variables: [string, string][] = []
+  for (const [name, variable] of Object.entries(asObject(raw.variables))) {
+    const { default: defaultValue, enum: choices } = asObject(variable)
+    const value = defaultValue ?? asArray(choices)[0]
+    if (value !== undefined) variables.push([name, asString(value)])
+  }
+  return variables.length > 0 ? { url, variables: Object.fromEntries(variables) } : { url }
+}
+
+/** Resolves a relative URL where that is possible, and keeps its `{variables}` unencoded. */
+function absoluteServerUrl(url: string, documentUrl: URL | undefined): string {
   const isRelative = !/^(\w+:|\{)/.test(url)
   if (isRelative && documentUrl && URL.canParse(url, documentUrl.href)) {
-    url = new URL(url || '/', documentUrl).href.replace(/%7B/g, '{').replace(/%7D/g, '}')
-  } else if (url.startsWith('//')) url = `https:${url}`
-
-  const variables = Object.entries(asObject(raw.variables)).flatMap(
-    ([name, variable]): [string, string][] => {
-      const { default: given, enum: choices } = asObject(variable)
-      const value = given ?? asArray(choices)[0]
-      return value === undefined ? [] : [[name, asString(value)]]
-    },
-  )
-  return variables.length > 0 ? { url, variables: Object.fromEntries(variables) } : { url }
+    return new URL(url || '/', documentUrl).href.replace(/%7B/g, '{').replace(/%7D/g, '}')
+  }
+  return url.startsWith('//') ? `https:${url}` : url
 }
 
 export function readSchemes(document: JsonObject, root: JsonObject): Map<string, Scheme> {
   const schemes = new Map<string, Scheme>()
   for (const [name, raw] of Object.entries(asObject(asObject(root.components).securitySchemes))) {
     const reference = asObject(raw).$ref
-    const scheme = readScheme(asObject(reference ? follow(document, asString(reference)) : raw))
+    const scheme = readScheme(asObject(reference ? followPointer(document, asString(reference)) : raw))
     if (scheme) schemes.set(name, scheme)
   }
   return schemes
@@ -47,8 +50,11 @@ export function readSchemes(document: JsonObject, root: JsonObject): Map<string,
 function readScheme(raw: JsonObject): Scheme | undefined {
   const type = asString(raw.type).toLowerCase()
   if (type === 'apikey' && asString(raw.name)) {
-    const place = asString(raw.in).toLowerCase()
-    return { kind: place === 'query' || place === 'cookie' ? place : 'header', name: asString(raw.name) }
+    const location = asString(raw.in).toLowerCase()
+    return {
+      kind: location === 'query' || location === 'cookie' ? location : 'header',
+      name: asString(raw.name),
+    }
   }
   if (type === 'http') {
     const kind = asString(raw.scheme).toLowerCase()
@@ -62,11 +68,12 @@ function readScheme(raw: JsonObject): Scheme | undefined {
   return tokenUrl ? { kind: 'oauth2', tokenUrl } : { kind: 'oauth2' }
 }
 
-/** `carried` are the schemes that the operation declares as parameters: it takes them whatever else it says. */
-export function readSecurity(raw: unknown, carried: string[]): string[][] | undefined {
+/** An operation accepts a scheme that it declares as a parameter, even if its `security` leaves that scheme out. */
+export function readSecurity(raw: unknown, declaredAsParameters: string[]): string[][] | undefined {
   if (!Array.isArray(raw)) return undefined
   const alternatives = raw.filter(isObject).map((requirement) => Object.keys(requirement))
-  if (carried.every((name) => alternatives.some((names) => names.includes(name)))) return alternatives
-  const widened = alternatives.map((names) => [...new Set([...names, ...carried])])
-  return alternatives.length > 0 ? [...widened, ...alternatives] : [carried, []]
+  if (declaredAsParameters.every((name) => alternatives.some((names) => names.includes(name))))
+    return alternatives
+  const withParameterSchemes = alternatives.map((names) => [...new Set([...names, ...declaredAsParameters])])
+  return alternatives.length > 0 ? [...withParameterSchemes, ...alternatives] : [declaredAsParameters, []]
 }

@@ -5,12 +5,12 @@ import type { Schema } from '../model/schema.ts'
 import { holdsBytes } from '../requests/encode-body.ts'
 import { membersOf } from '../schemas/portable.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
-import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
+import { hasOnlyType, type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 
 export const JSON_MEDIA = /^[^;]*[/+](?:x-amz-)?json(?:-[\d.]+)?\s*(?:;|$)/i
 export const MEDIA_TYPE = /^[\w.+*-]+\/[\w.+*-]+(?:\s*;[ -~]*)?$/
 /** The media types that a model fills in most easily come first. */
-const PREFERRED = [
+const PREFERRED_MEDIA = [
   /^application\/json\s*(;|$)/i,
   JSON_MEDIA,
   /urlencoded/i,
@@ -20,67 +20,99 @@ const PREFERRED = [
   /./,
 ]
 
-export function readBody(
+export function readRequestBody(
   requestBody: JsonObject,
   reader: SchemaReader,
   schemas: SchemaSet,
 ): Body | undefined {
   const content = asObject(requestBody.content)
-  const offered = Object.keys(content)
-  let chosen = PREFERRED.map((kind) => offered.find((type) => kind.test(type))).find(Boolean)
-  if (!chosen) return undefined
   const schemaFor = (type: string): Schema => reader.read(asObject(content[type]).schema)
-  const multipart = offered.find((type) => /^multipart\//i.test(type))
-  const hasFile = (type: string): boolean =>
-    membersOf(schemaFor(type), schemas).some((member) => holdsBytes(member.schema, schemas))
-  if (multipart && /urlencoded/i.test(chosen) && hasFile(multipart)) chosen = multipart
-  // Swagger gives a file's one schema to every type that is offered, and bytes are not JSON.
-  if (JSON_MEDIA.test(chosen) && schemas.flatten(schemaFor(chosen)).format === 'binary') {
-    chosen = offered.find((type) => !JSON_MEDIA.test(type)) ?? chosen
-  }
+  const chosen = chooseMediaType(Object.keys(content), schemaFor, schemas)
+  if (!chosen) return undefined
 
-  const written = schemaFor(chosen)
-  const flat = schemas.flatten(written)
-  const { format, mediaType } = formatOf(MEDIA_TYPE.test(chosen) ? chosen : '*/*', flat)
-  const body: Body = {
-    format,
-    mediaType,
-    required: asBoolean(requestBody.required) ?? false,
-    schema: written,
-  }
+  const schema = schemaFor(chosen)
+  const flat = schemas.flatten(schema)
+  const declared = MEDIA_TYPE.test(chosen) ? chosen : '*/*'
+  const { format, mediaType } = isWildcard(declared)
+    ? formatForWildcard(declared, flat)
+    : { format: bodyFormatOf(declared, flat), mediaType: declared }
+  const body: Body = { format, mediaType, required: asBoolean(requestBody.required) ?? false, schema }
   const description = plainText(asString(requestBody.description), 1000)
   if (description) body.description = description
-  if (format === 'binary') body.schema = { type: ['string'], format: 'binary', description: flat.description }
-  if (format === 'text' && (typesOf(flat)?.join() !== 'string' || flat.format === 'binary')) {
-    body.schema = { type: ['string'], description: describeText(body, schemas) }
-  }
   if (format === 'form' || format === 'multipart') {
     body.encoding = mapValues(asObject(asObject(content[chosen]).encoding), readEncoding)
-    if (!typesOf(flat)) body.schema = { type: ['object'], allOf: [written] }
-    // A form is made of named fields, whatever else its schema says.
-    else if (!typesOf(flat)?.includes('object'))
-      body.schema = { type: ['object'], description: flat.description }
-    if (format === 'multipart') body.schema = withUntypedFiles(body, schemas)
   }
+  body.schema = schemaForFormat(body, flat, schemas)
   return body
 }
 
-function formatOf(type: string, flat: Schema): Pick<Body, 'format' | 'mediaType'> {
-  const isBytes = flat.format === 'binary'
-  const isText = typesOf(flat)?.join() === 'string'
-  if (type.split(';')[0]?.includes('*')) {
-    if (isBytes || /^(image|audio|video)\//i.test(type)) {
-      return { format: 'binary', mediaType: 'application/octet-stream' }
-    }
-    if (/^text\//i.test(type) && !/json/i.test(type)) return { format: 'text', mediaType: 'text/plain' }
-    return { format: 'json', mediaType: 'application/json' }
+function chooseMediaType(
+  offered: string[],
+  schemaFor: (type: string) => Schema,
+  schemas: SchemaSet,
+): string | undefined {
+  let chosen = PREFERRED_MEDIA.map((pattern) => offered.find((type) => pattern.test(type))).find(Boolean)
+  if (!chosen) return undefined
+
+  const multipart = offered.find((type) => /^multipart\//i.test(type))
+  if (multipart && /urlencoded/i.test(chosen)) {
+    const hasFile = membersOf(schemaFor(multipart), schemas).some((member) =>
+      holdsBytes(member.schema, schemas),
+    )
+    if (hasFile) chosen = multipart
   }
-  const as = (format: Body['format']): Pick<Body, 'format' | 'mediaType'> => ({ format, mediaType: type })
-  if (isBytes) return as('binary')
-  if (JSON_MEDIA.test(type)) return as('json')
-  if (/urlencoded/i.test(type)) return as(isText ? 'text' : 'form')
-  if (/^multipart\//i.test(type)) return as(isText ? 'text' : 'multipart')
-  return as(TEXT_MEDIA.test(type) || flat.format === 'byte' ? 'text' : 'binary')
+  // Swagger gives a file's one schema to every type that is offered, and bytes are not JSON.
+  if (JSON_MEDIA.test(chosen) && schemas.flatten(schemaFor(chosen)).format === 'binary') {
+    return offered.find((type) => !JSON_MEDIA.test(type)) ?? chosen
+  }
+  return chosen
+}
+
+function isWildcard(mediaType: string): boolean {
+  const [withoutParameters = ''] = mediaType.split(';')
+  return withoutParameters.includes('*')
+}
+
+function formatForWildcard(mediaType: string, flat: Schema): Pick<Body, 'format' | 'mediaType'> {
+  if (flat.format === 'binary' || /^(image|audio|video)\//i.test(mediaType)) {
+    return { format: 'binary', mediaType: 'application/octet-stream' }
+  }
+  if (/^text\//i.test(mediaType) && !/json/i.test(mediaType))
+    return { format: 'text', mediaType: 'text/plain' }
+  return { format: 'json', mediaType: 'application/json' }
+}
+
+function bodyFormatOf(mediaType: string, flat: Schema): Body['format'] {
+  if (flat.format === 'binary') return 'binary'
+  if (JSON_MEDIA.test(mediaType)) return 'json'
+  const isText = hasOnlyType(flat, 'string')
+  if (/urlencoded/i.test(mediaType)) return isText ? 'text' : 'form'
+  if (/^multipart\//i.test(mediaType)) return isText ? 'text' : 'multipart'
+  return TEXT_MEDIA.test(mediaType) || flat.format === 'byte' ? 'text' : 'binary'
+}
+
+/** What the caller must give for a body of this format, which is not always what the document's schema says. */
+function schemaForFormat(body: Body, flat: Schema, schemas: SchemaSet): Schema {
+  switch (body.format) {
+    case 'json':
+      return body.schema
+    case 'binary':
+      return { type: ['string'], format: 'binary', description: flat.description }
+    case 'text':
+      if (hasOnlyType(flat, 'string') && flat.format !== 'binary') return body.schema
+      return { type: ['string'], description: describeText(body, schemas) }
+    case 'form':
+      return formSchema(body.schema, flat)
+    case 'multipart':
+      return markFileParts(formSchema(body.schema, flat), body.encoding, schemas)
+  }
+}
+
+/** A form is made of named fields, whatever else its schema says. */
+function formSchema(schema: Schema, flat: Schema): Schema {
+  const types = typesOf(flat)
+  if (!types) return { type: ['object'], allOf: [schema] }
+  return types.includes('object') ? schema : { type: ['object'], description: flat.description }
 }
 
 /** A model that must write XML by hand needs at least the names of its elements. */
@@ -101,18 +133,22 @@ function readEncoding(raw: unknown): FieldEncoding {
 }
 
 /** OpenAPI 3.1 writes a file as a part with no type, or as a string whose encoding names a binary type. */
-function withUntypedFiles(body: Body, schemas: SchemaSet): Schema {
-  const files = membersOf(body.schema, schemas).flatMap(({ name, schema }): [string, Schema][] => {
+function markFileParts(form: Schema, encoding: Body['encoding'], schemas: SchemaSet): Schema {
+  const files: [string, Schema][] = []
+  for (const { name, schema } of membersOf(form, schemas)) {
     const flat = schemas.flatten(schema)
     const part = flat.items ? schemas.flatten(flat.items) : flat
-    const declared = body.encoding?.[name]?.contentType
-    const isOpaque = declared ? !TEXT_MEDIA.test(declared) : !typesOf(part)
-    if (!isOpaque || part.format || (typesOf(part)?.join() ?? 'string') !== 'string') return []
+    if (!isUnmarkedFile(part, encoding?.[name]?.contentType)) continue
     const bytes: Schema = { type: ['string'], format: 'binary' }
-    return [[name, flat.items ? { items: bytes } : bytes]]
-  })
-  const isUnion = schemas.flatten(body.schema).anyOf !== undefined
-  return files.length > 0 && !isUnion
-    ? { allOf: [body.schema], properties: Object.fromEntries(files) }
-    : body.schema
+    files.push([name, flat.items ? { items: bytes } : bytes])
+  }
+  const isUnion = schemas.flatten(form).anyOf !== undefined
+  return files.length > 0 && !isUnion ? { allOf: [form], properties: Object.fromEntries(files) } : form
+}
+
+function isUnmarkedFile(part: Schema, contentType: string | undefined): boolean {
+  if (part.format) return false
+  const isUntyped = typesOf(part) === undefined
+  if (!contentType) return isUntyped
+  return !TEXT_MEDIA.test(contentType) && (isUntyped || hasOnlyType(part, 'string'))
 }

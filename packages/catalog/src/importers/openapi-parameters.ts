@@ -1,18 +1,18 @@
 import { asBoolean, asObject, asString, type JsonObject } from '../model/json.ts'
-import type { Parameter, Place } from '../model/operation.ts'
+import type { Parameter, ParameterLocation } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
 import { PLACEHOLDER } from '../requests/build-request.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
 import { JSON_MEDIA } from './openapi-body.ts'
 
-const PLACES: readonly Place[] = ['path', 'query', 'header', 'cookie']
+const LOCATIONS: readonly ParameterLocation[] = ['path', 'query', 'header', 'cookie']
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 /** The specification ignores the first three; the rest belong to the connection. */
 const MANAGED_HEADER =
   /^(accept|content-type|authorization|host|content-length|accept-encoding|transfer-encoding|connection|keep-alive|upgrade|expect)$/i
 
-export function parameterKey(place: string, name: string): string {
-  return `${place} ${place === 'header' ? name.toLowerCase() : name}`
+export function parameterKey(location: string, name: string): string {
+  return `${location} ${location === 'header' ? name.toLowerCase() : name}`
 }
 
 /** `supplied` holds the `parameterKey` of each value that the gateway sends itself. */
@@ -23,31 +23,43 @@ export function readParameters(
   reader: SchemaReader,
 ): Parameter[] {
   const all = declared.flatMap((raw) => readParameter(raw, reader) ?? [])
-  const [template = ''] = pathKey.split('#')
-  const inPath = placeholdersOf(template.split('?')[0] ?? '')
-  const byKey = new Map(all.map((parameter) => [parameterKey(parameter.in, parameter.name), parameter]))
+  const others = all.filter((parameter) => parameter.in !== 'path' && isSetByCaller(parameter, supplied))
+  return [...pathParameters(pathKey, all), ...others]
+}
 
-  const fromPath = [...placeholdersOf(template)].flatMap((name): Parameter[] => {
-    const bare = name.replace(/^[+*]|[+*]$/, '')
-    const matches = (place: Place): Parameter | undefined =>
-      byKey.get(parameterKey(place, name)) ?? byKey.get(parameterKey(place, bare))
-    if (!matches('path') && matches('query') && !inPath.has(name)) return []
-    const implied: Parameter = {
+/** One parameter for each placeholder in the path key, whether the document declares it or not. */
+function pathParameters(pathKey: string, declared: Parameter[]): Parameter[] {
+  const [template = ''] = pathKey.split('#')
+  const [beforeQuery = ''] = template.split('?')
+  const inPath = placeholdersOf(beforeQuery)
+  const byKey = new Map(declared.map((parameter) => [parameterKey(parameter.in, parameter.name), parameter]))
+
+  const parameters: Parameter[] = []
+  for (const name of placeholdersOf(template)) {
+    // `{+name}` and `{name*}` take a value with slashes in it.
+    const bareName = name.replace(/^[+*]|[+*]$/, '')
+    const declaredIn = (location: ParameterLocation): Parameter | undefined =>
+      byKey.get(parameterKey(location, name)) ?? byKey.get(parameterKey(location, bareName))
+    const isQueryParameter = !declaredIn('path') && declaredIn('query') && !inPath.has(name)
+    if (isQueryParameter) continue
+    const parameter: Parameter = {
+      ...(declaredIn('path') ?? undeclaredPathParameter(name)),
       name,
-      in: 'path',
       required: true,
-      schema: {},
-      style: 'simple',
-      explode: false,
     }
-    const parameter = matches('path') ?? { ...implied, schema: { type: ['string'] } }
-    return [{ ...parameter, name, required: true, ...(bare !== name && { allowReserved: true }) }]
-  })
-  const others = all.filter(({ in: place, name }) => {
-    if (place === 'header' && (MANAGED_HEADER.test(name) || !HEADER_NAME.test(name))) return false
-    return place !== 'path' && !supplied.has(parameterKey(place, name))
-  })
-  return [...fromPath, ...others]
+    if (bareName !== name) parameter.allowReserved = true
+    parameters.push(parameter)
+  }
+  return parameters
+}
+
+function undeclaredPathParameter(name: string): Parameter {
+  return { name, in: 'path', required: true, schema: { type: ['string'] }, style: 'simple', explode: false }
+}
+
+function isSetByCaller({ in: location, name }: Parameter, supplied: ReadonlySet<string>): boolean {
+  if (location === 'header' && (MANAGED_HEADER.test(name) || !HEADER_NAME.test(name))) return false
+  return !supplied.has(parameterKey(location, name))
 }
 
 function placeholdersOf(template: string): Set<string> {
@@ -56,19 +68,20 @@ function placeholdersOf(template: string): Set<string> {
 
 function readParameter(raw: JsonObject, reader: SchemaReader): Parameter | undefined {
   const name = asString(raw.name)
-  const place = PLACES.find((candidate) => candidate === asString(raw.in).toLowerCase())
-  if (!name || !place) return undefined
+  const location = LOCATIONS.find((candidate) => candidate === asString(raw.in).toLowerCase())
+  if (!name || !location) return undefined
 
   const [mediaType, media] = Object.entries(asObject(raw.content))[0] ?? []
-  const written = raw.schema ?? asObject(media).schema ?? { type: raw.type, items: raw.items, enum: raw.enum }
+  const rawSchema = raw.schema ??
+    asObject(media).schema ?? { type: raw.type, items: raw.items, enum: raw.enum }
   const description = plainText(asString(raw.description), 1000)
-  const fallback = place === 'query' || place === 'cookie' ? 'form' : 'simple'
-  const style = mediaType && JSON_MEDIA.test(mediaType) ? 'json' : asString(raw.style) || fallback
+  const defaultStyle = location === 'query' || location === 'cookie' ? 'form' : 'simple'
+  const style = mediaType && JSON_MEDIA.test(mediaType) ? 'json' : asString(raw.style) || defaultStyle
   const parameter: Parameter = {
     name,
-    in: place,
+    in: location,
     required: asBoolean(raw.required) ?? false,
-    schema: { ...reader.read(written), ...(description && { description }) },
+    schema: { ...reader.read(rawSchema), ...(description && { description }) },
     style,
     explode: asBoolean(raw.explode) ?? style === 'form',
   }

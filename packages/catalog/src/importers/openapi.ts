@@ -1,15 +1,15 @@
 import type { Annotations } from '../model/edition.ts'
-import { messageOf } from '../model/errors.ts'
+import { ToolprismError } from '../model/errors.ts'
 import { asArray, asBoolean, asObject, asString, isObject, type JsonObject } from '../model/json.ts'
 import { type HttpOperation, isSafeMethod, type Scheme, type Server } from '../model/operation.ts'
 import { plainText, toolProse } from '../model/prose.ts'
+import { resolveReference } from '../schemas/pointer.ts'
 import { SchemaReader } from '../schemas/schema-reader.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
-import { type Draft, type DraftTool, emptyDraft } from './draft.ts'
+import { type Draft, type DraftTool, emptyDraft, skipOperation } from './draft.ts'
 import { chooseServer, readSchemes, readSecurity } from './openapi-access.ts'
-import { JSON_MEDIA, MEDIA_TYPE, readBody } from './openapi-body.ts'
+import { JSON_MEDIA, MEDIA_TYPE, readRequestBody } from './openapi-body.ts'
 import { parameterKey, readParameters } from './openapi-parameters.ts'
-import { resolve } from './resolve.ts'
 import { upgradeOperation, upgradeRoot } from './swagger.ts'
 
 const METHODS = new Set(['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'])
@@ -21,18 +21,26 @@ export interface OpenApiOptions {
   supplied?: readonly string[]
 }
 
-interface Reading {
+interface ImportContext {
   document: JsonObject
   documentUrl: URL | undefined
   server: Server | undefined
   supplied: Set<string>
   /** From a parameter's key to the scheme whose credential it carries. */
-  carriers: Map<string, string>
+  schemeByParameter: Map<string, string>
   reader: SchemaReader
   schemas: SchemaSet
 }
 
-/** Reads OpenAPI 3 or Swagger 2.0. A fault in one operation skips that operation, with the reason. */
+/** One operation as the document has it. */
+interface OperationEntry {
+  method: string
+  path: string
+  pathItem: JsonObject
+  raw: unknown
+}
+
+/** Reads OpenAPI 3 or Swagger 2.0. An error in one operation skips that operation, with the reason. */
 export function draftOpenApi(
   document: JsonObject,
   { documentUrl, supplied = [] }: OpenApiOptions = {},
@@ -40,51 +48,55 @@ export function draftOpenApi(
   const root = isSwagger(document) ? upgradeRoot(document, documentUrl) : document
   const info = asObject(document.info)
   const schemes = readSchemes(document, root)
-  const draft: Draft = {
-    ...emptyDraft('openapi', asString(info.title), asString(info.description) || asString(info.summary)),
-    tagDescriptions: new Map(
-      asArray(document.tags)
-        .map(asObject)
-        .map((tag) => [asString(tag.name), plainText(asString(tag.description), 300)]),
-    ),
-  }
-  const carriers = new Map(
-    [...schemes].flatMap(([name, scheme]): [string, string][] =>
-      'name' in scheme ? [[parameterKey(scheme.kind, scheme.name), name]] : [],
-    ),
+  const draft = emptyDraft(
+    'openapi',
+    asString(info.title),
+    asString(info.description) || asString(info.summary),
   )
-  const fixed = supplied
-    .map((scheme) => scheme.split(':'))
-    .map(([place = '', name = '']) => parameterKey(place, name))
-  const reading: Reading = {
+  for (const tag of asArray(document.tags).map(asObject)) {
+    draft.tagDescriptions.set(asString(tag.name), plainText(asString(tag.description), 300))
+  }
+
+  const schemeByParameter = new Map<string, string>()
+  for (const [name, scheme] of schemes) {
+    if ('name' in scheme) schemeByParameter.set(parameterKey(scheme.kind, scheme.name), name)
+  }
+  const context: ImportContext = {
     document,
     documentUrl,
     server: chooseServer(asArray(root.servers).length > 0 ? root.servers : [{ url: '/' }], documentUrl),
-    supplied: new Set([...carriers.keys(), ...fixed]),
-    carriers,
+    supplied: new Set([...schemeByParameter.keys(), ...supplied.map(suppliedParameterKey)]),
+    schemeByParameter,
     reader: new SchemaReader(document, draft.definitions, (warning) => draft.warnings.push(warning)),
     schemas: new SchemaSet(draft.definitions),
   }
 
-  const attempt = (operation: string, read: () => void): void => {
-    try {
-      read()
-    } catch (error) {
-      draft.skipped.push({ operation, reason: messageOf(error) })
-    }
-  }
   for (const [path, rawItem] of Object.entries(asObject(document.paths))) {
     if (path.startsWith('x-')) continue
-    attempt(path, () => {
-      const item = resolve(document, rawItem)
-      for (const [key, raw] of Object.entries(item)) {
-        const method = key.toUpperCase()
-        if (!METHODS.has(method)) continue
-        attempt(`${method} ${path}`, () => draft.tools.push(readTool(reading, { method, path, item }, raw)))
-      }
-    })
+    try {
+      addOperations(draft, context, path, resolveReference(document, rawItem))
+    } catch (error) {
+      skipOperation(draft, path, error)
+    }
   }
-  return { ...draft, ...accessOf(draft.tools, schemes) }
+  return { ...draft, ...summarizeAccess(draft.tools, schemes) }
+}
+
+function addOperations(draft: Draft, context: ImportContext, path: string, pathItem: JsonObject): void {
+  for (const [key, raw] of Object.entries(pathItem)) {
+    const method = key.toUpperCase()
+    if (!METHODS.has(method)) continue
+    try {
+      draft.tools.push(readTool(context, { method, path, pathItem, raw }))
+    } catch (error) {
+      skipOperation(draft, `${method} ${path}`, error)
+    }
+  }
+}
+
+function suppliedParameterKey(supplied: string): string {
+  const [location = '', name = ''] = supplied.split(':')
+  return parameterKey(location, name)
 }
 
 function isSwagger(document: JsonObject): boolean {
@@ -97,65 +109,76 @@ function takesBody(document: JsonObject, method: string): boolean {
   return method !== 'HEAD' && method !== 'TRACE'
 }
 
-function readTool(
-  reading: Reading,
-  at: { method: string; path: string; item: JsonObject },
-  raw: unknown,
-): DraftTool {
-  const { document, reader, schemas } = reading
-  const { method, path, item } = at
-  if (!isObject(raw)) throw new Error('the operation is empty')
-  const written = resolve(document, raw)
-  // An operation's parameter replaces the path's parameter of the same name and place.
-  const inherited = [...asArray(item.parameters), ...asArray(written.parameters)]
-    .map((parameter) => resolve(document, parameter))
-    .map((parameter): [string, JsonObject] => [
-      parameterKey(asString(parameter.in), asString(parameter.name)),
-      parameter,
-    ])
-  const parameters = [...new Map(inherited).values()]
-  const source = isSwagger(document)
-    ? upgradeOperation(document, written, parameters)
-    : { ...written, parameters }
+function readTool(context: ImportContext, entry: OperationEntry): DraftTool {
+  const { method, path, pathItem, raw } = entry
+  if (!isObject(raw)) throw new ToolprismError('invalid', 'the operation is empty')
+  const declared = resolveReference(context.document, raw)
+  const operation = readOperation(context, entry, declared)
 
-  const hasOwnSchemes = isSwagger(document) && asArray(written.schemes).length > 0
-  const overriding = hasOwnSchemes
-    ? upgradeRoot({ ...document, schemes: written.schemes }, reading.documentUrl)
-    : written
-  const servers = [overriding.servers, item.servers].find((list) => asArray(list).length > 0)
-  const { requestBody, responses } = source as JsonObject
-  const operation: HttpOperation = {
-    kind: 'http',
-    method,
-    path,
-    server: servers ? chooseServer(servers, reading.documentUrl) : reading.server,
-    parameters: readParameters(asArray(source.parameters).map(asObject), path, reading.supplied, reader),
-    body: takesBody(document, method) ? readBody(resolve(document, requestBody), reader, schemas) : undefined,
-    accept: acceptedMedia(document, responses),
-    security: readSecurity(
-      written.security ?? document.security,
-      inherited.flatMap(([key]) => reading.carriers.get(key) ?? []),
-    ),
-  }
-
-  const deprecated = asBoolean(written.deprecated) ?? false
-  const prose = written.summary || written.description ? written : item
+  const deprecated = asBoolean(declared.deprecated) ?? false
+  const { summary, description } = declared.summary || declared.description ? declared : pathItem
+  const prose = { summary: asString(summary), description: asString(description), deprecated }
   return {
-    original: asString(written.operationId),
+    original: asString(declared.operationId),
     method,
     path,
-    ...toolProse(
-      { summary: asString(prose.summary), description: asString(prose.description), deprecated },
-      `${method} ${path}`,
-    ),
+    ...toolProse(prose, `${method} ${path}`),
     deprecated,
-    tags: [written.tags].flat().map(asString).filter(Boolean),
-    annotations: annotationsOf(method),
+    tags: [declared.tags].flat().map(asString).filter(Boolean),
+    annotations: annotationsForMethod(method),
     operation,
   }
 }
 
-function annotationsOf(method: string): Annotations {
+function readOperation(context: ImportContext, entry: OperationEntry, declared: JsonObject): HttpOperation {
+  const { document, reader, schemas } = context
+  const { method, path, pathItem } = entry
+  const listed = [...asArray(pathItem.parameters), ...asArray(declared.parameters)].map((parameter) =>
+    resolveReference(document, parameter),
+  )
+  // An operation's parameter replaces the path's parameter of the same name and location.
+  const parameters = [...new Map(listed.map((parameter) => [rawParameterKey(parameter), parameter])).values()]
+  const openApi3: JsonObject = isSwagger(document)
+    ? upgradeOperation(document, declared, parameters)
+    : { ...declared, parameters }
+  const parameterSchemes = listed.flatMap(
+    (parameter) => context.schemeByParameter.get(rawParameterKey(parameter)) ?? [],
+  )
+
+  return {
+    kind: 'http',
+    method,
+    path,
+    server: operationServer(context, declared, pathItem),
+    parameters: readParameters(asArray(openApi3.parameters).map(asObject), path, context.supplied, reader),
+    body: takesBody(document, method)
+      ? readRequestBody(resolveReference(document, openApi3.requestBody), reader, schemas)
+      : undefined,
+    accept: acceptedMedia(document, openApi3.responses),
+    security: readSecurity(declared.security ?? document.security, parameterSchemes),
+  }
+}
+
+function rawParameterKey(parameter: JsonObject): string {
+  return parameterKey(asString(parameter.in), asString(parameter.name))
+}
+
+/** The operation's own server, or else its path's, or else the document's. */
+function operationServer(
+  context: ImportContext,
+  declared: JsonObject,
+  pathItem: JsonObject,
+): Server | undefined {
+  const { document, documentUrl } = context
+  const hasOwnSchemes = isSwagger(document) && asArray(declared.schemes).length > 0
+  const ownServers = hasOwnSchemes
+    ? upgradeRoot({ ...document, schemes: declared.schemes }, documentUrl).servers
+    : declared.servers
+  const servers = [ownServers, pathItem.servers].find((list) => asArray(list).length > 0)
+  return servers ? chooseServer(servers, documentUrl) : context.server
+}
+
+function annotationsForMethod(method: string): Annotations {
   const isSafe = isSafeMethod(method)
   return {
     readOnlyHint: isSafe,
@@ -169,20 +192,24 @@ function annotationsOf(method: string): Annotations {
 function acceptedMedia(document: JsonObject, responses: unknown): string | undefined {
   const offered = Object.entries(asObject(responses))
     .filter(([status]) => status.startsWith('2'))
-    .flatMap(([, response]) => {
-      try {
-        return Object.keys(asObject(resolve(document, response).content))
-      } catch {
-        return []
-      }
-    })
+    .flatMap(([, response]) => responseMediaTypes(document, response))
     .filter((type) => MEDIA_TYPE.test(type))
   const json =
     offered.find((type) => type === 'application/json') ?? offered.find((type) => JSON_MEDIA.test(type))
   return json ?? ([...new Set(offered)].join(', ') || undefined)
 }
 
-function accessOf(
+/** A broken reference in a response is no reason to skip the operation. */
+function responseMediaTypes(document: JsonObject, response: unknown): string[] {
+  try {
+    return Object.keys(asObject(resolveReference(document, response).content))
+  } catch (error) {
+    if (error instanceof ToolprismError) return []
+    throw error
+  }
+}
+
+function summarizeAccess(
   tools: DraftTool[],
   schemes: Map<string, Scheme>,
 ): Pick<Draft, 'servers' | 'schemes' | 'secured'> {

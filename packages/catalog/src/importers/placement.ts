@@ -11,27 +11,39 @@ export interface Placement {
 /** The family and group of each tool, in order. */
 export function placeTools(tools: readonly DraftTool[], source: string, byTag: boolean): Placement[] {
   const placed = tools.map((tool) => {
-    const label = tool.family || (byTag && tool.tags[0]) || ''
-    const segments = tool.path.split(/[?#]/)[0]?.split('/') ?? []
+    const familyTag = byTag ? tool.tags[0] : undefined
+    const groupTag = byTag ? tool.tags[1] : tool.tags[0]
+    const label = tool.family || familyTag || ''
     return {
       family: identifier(label) || source,
       label,
-      tag: identifier(tool.tags[byTag ? 1 : 0] ?? ''),
-      segments: segments
-        .map((segment) => identifier(segment.replace(/\{[^{}]*\}|\.json$/g, '')))
-        .filter(Boolean),
+      tag: identifier(groupTag ?? ''),
+      segments: pathSegments(tool.path),
     }
   })
 
-  const shared = new Map<string, string[]>()
+  const prefixByFamily = new Map<string, string[]>()
   for (const { family, segments } of placed) {
     if (segments.length === 0) continue
-    const common = shared.get(family) ?? segments
-    const parting = common.findIndex((segment, index) => segment !== segments[index])
-    shared.set(family, parting < 0 ? common : common.slice(0, parting))
+    prefixByFamily.set(family, commonPrefix(prefixByFamily.get(family) ?? segments, segments))
   }
   return placed.map(({ family, label, tag, segments }) => {
-    const telling = segments.slice(shared.get(family)?.length).find((segment) => !/^v\d/.test(segment))
-    return { family, label, group: tag || telling || segments.at(-1) || 'general' }
+    const afterPrefix = segments.slice(prefixByFamily.get(family)?.length)
+    const firstNonVersion = afterPrefix.find((segment) => !/^v\d/.test(segment))
+    return { family, label, group: tag || firstNonVersion || segments.at(-1) || 'general' }
   })
+}
+
+/** The fixed parts of a path, as identifiers. */
+function pathSegments(pathKey: string): string[] {
+  const [path = ''] = pathKey.split(/[?#]/)
+  return path
+    .split('/')
+    .map((segment) => identifier(segment.replace(/\{[^{}]*\}|\.json$/g, '')))
+    .filter(Boolean)
+}
+
+function commonPrefix(first: string[], second: string[]): string[] {
+  const firstDifference = first.findIndex((segment, index) => segment !== second[index])
+  return firstDifference < 0 ? first : first.slice(0, firstDifference)
 }

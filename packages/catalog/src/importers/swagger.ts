@@ -1,8 +1,9 @@
 /**
  * Swagger 2.0 as OpenAPI 3. The upgrader sees one operation at a time, with its references resolved, so
- * that a fault costs only that operation and split documents upgrade like whole ones.
+ * that an error costs only that operation and split documents upgrade like whole ones.
  */
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0'
+import { messageOf, ToolprismError } from '../model/errors.ts'
 import { asArray, asObject, asString, type JsonObject } from '../model/json.ts'
 
 const STYLES = new Map([
@@ -31,29 +32,11 @@ export function upgradeOperation(
   parameters: JsonObject[],
 ): JsonObject {
   const fields = parameters.filter((parameter) => parameter.in === 'formData')
-  const hasFile = fields.some((field) => field.type === 'file')
-  const declared = asArray(operation.consumes ?? document.consumes).map(asString)
-  const forms = declared.map((type) => type.replace(/;.*/, '')).filter((type) => type.includes('form'))
-  const defaultForm = hasFile ? 'multipart/form-data' : 'application/x-www-form-urlencoded'
-  const [offered, fallback] = fields.length > 0 ? [forms, defaultForm] : [declared, 'application/json']
-  const consumes = offered.length > 0 ? offered : [fallback]
+  const upgraded = upgradeParameters(parameters, consumedMedia(document, operation, fields))
+  restoreFormDetails(asObject(upgraded.requestBody), fields)
 
-  const { paths } = upgrade({ paths: { '/': { post: { parameters, consumes } } } })
-  const upgraded = asObject(asObject(asObject(paths)['/']).post)
-  const body = asObject(upgraded.requestBody)
-  const styleOf = (parameter: JsonObject | undefined): JsonObject | undefined => {
-    if (parameter?.type !== 'array') return undefined
-    const style = STYLES.get(asString(parameter.collectionFormat) || 'csv')
-    return { style: style ?? 'form', explode: !style }
-  }
-
-  // The upgrader drops `tsv`, the default `csv` of form fields, and that a required field needs a body.
-  if (fields.some((field) => field.required)) body.required = true
-  for (const media of fields.length > 0 ? Object.values(asObject(body.content)) : []) {
-    asObject(media).encoding = Object.fromEntries(fields.map((field) => [field.name, styleOf(field)]))
-  }
   const keyOf = (parameter: JsonObject): string => `${asString(parameter.in)} ${asString(parameter.name)}`
-  const written = new Map(parameters.map((parameter) => [keyOf(parameter), parameter]))
+  const originals = new Map(parameters.map((parameter) => [keyOf(parameter), parameter]))
   const produces = asArray(operation.produces ?? document.produces).map((type) => [asString(type), {}])
   return {
     ...operation,
@@ -61,6 +44,42 @@ export function upgradeOperation(
     responses: { 200: { content: Object.fromEntries(produces) } },
     parameters: asArray(upgraded.parameters)
       .map(asObject)
-      .map((parameter) => ({ ...parameter, ...styleOf(written.get(keyOf(parameter))) })),
+      .map((parameter) => ({ ...parameter, ...arrayStyleOf(originals.get(keyOf(parameter))) })),
   }
+}
+
+/** The media types of the request body. With form fields, only those of a form. */
+function consumedMedia(document: JsonObject, operation: JsonObject, fields: JsonObject[]): string[] {
+  const declared = asArray(operation.consumes ?? document.consumes).map(asString)
+  if (fields.length === 0) return declared.length > 0 ? declared : ['application/json']
+  const forms = declared.map((type) => type.replace(/;.*/, '')).filter((type) => type.includes('form'))
+  if (forms.length > 0) return forms
+  const hasFile = fields.some((field) => field.type === 'file')
+  return [hasFile ? 'multipart/form-data' : 'application/x-www-form-urlencoded']
+}
+
+/** An OpenAPI 3 operation with only `parameters` and `requestBody`. */
+function upgradeParameters(parameters: JsonObject[], consumes: string[]): JsonObject {
+  try {
+    const { paths } = upgrade({ paths: { '/': { post: { parameters, consumes } } } })
+    return asObject(asObject(asObject(paths)['/']).post)
+  } catch (error) {
+    // The upgrader does not check its input, so even its TypeError means a malformed parameter.
+    throw new ToolprismError('invalid', messageOf(error), { cause: error })
+  }
+}
+
+/** The upgrader drops `tsv`, the default `csv` of form fields, and that a required field needs a body. */
+function restoreFormDetails(body: JsonObject, fields: JsonObject[]): void {
+  if (fields.length === 0) return
+  if (fields.some((field) => field.required)) body.required = true
+  for (const media of Object.values(asObject(body.content))) {
+    asObject(media).encoding = Object.fromEntries(fields.map((field) => [field.name, arrayStyleOf(field)]))
+  }
+}
+
+function arrayStyleOf(parameter: JsonObject | undefined): JsonObject | undefined {
+  if (parameter?.type !== 'array') return undefined
+  const style = STYLES.get(asString(parameter.collectionFormat) || 'csv')
+  return { style: style ?? 'form', explode: !style }
 }

@@ -1,9 +1,9 @@
 import type { Annotations, EditionKind } from '../model/edition.ts'
-import { messageOf } from '../model/errors.ts'
+import { ToolprismError } from '../model/errors.ts'
 import { asArray, asObject, asString, isObject, type JsonObject } from '../model/json.ts'
 import { plainText, toolProse } from '../model/prose.ts'
 import { SchemaReader } from '../schemas/schema-reader.ts'
-import { type Draft, emptyDraft } from './draft.ts'
+import { type Draft, type DraftTool, emptyDraft, skipOperation } from './draft.ts'
 
 const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'] as const
 
@@ -14,40 +14,48 @@ export function draftToolList(
 ): Draft {
   const draft = emptyDraft(about.kind ?? 'tool-list', about.title ?? '', about.description ?? '')
   const seen = new Set<string>()
-  tools.map(asObject).forEach((tool, index) => {
+  for (const [index, tool] of tools.map(asObject).entries()) {
     const name = asString(tool.name)
-    const family = asString(tool.family)
+    const key = `${asString(tool.family)}/${name}`
     try {
-      if (!name) throw new Error('it has no name')
-      if (seen.has(`${family}/${name}`)) throw new Error('an earlier tool has the same name')
-      seen.add(`${family}/${name}`)
-      const warn = (warning: string): number => draft.warnings.push(`${name}: ${warning}`)
-      const reader = new SchemaReader(tool.inputSchema, draft.definitions, warn, `${family}/${name}`)
-      const prose = { summary: '', description: asString(tool.description), deprecated: false }
-      draft.tools.push({
-        original: name,
-        method: '',
-        path: '',
-        ...toolProse(prose, plainText(asString(tool.title) || name, 200)),
-        deprecated: false,
-        tags: [],
-        family,
-        annotations: annotationsOf(tool),
-        operation: { kind: 'mcp', name, schema: reader.read(tool.inputSchema) },
-      })
+      if (!name) throw new ToolprismError('invalid', 'it has no name')
+      if (seen.has(key)) throw new ToolprismError('invalid', 'an earlier tool has the same name')
+      seen.add(key)
+      draft.tools.push(readListedTool(tool, key, draft))
     } catch (error) {
-      draft.skipped.push({ operation: name || `tool ${index + 1}`, reason: messageOf(error) })
+      skipOperation(draft, name || `tool ${index + 1}`, error)
     }
-  })
+  }
   return draft
 }
 
-function annotationsOf(tool: JsonObject): Annotations {
-  const written = asObject(tool.annotations)
+/** Adds the tool's warnings to the draft, and its definitions under `namespace`. */
+function readListedTool(tool: JsonObject, namespace: string, draft: Draft): DraftTool {
+  const name = asString(tool.name)
+  const warn = (warning: string): void => {
+    draft.warnings.push(`${name}: ${warning}`)
+  }
+  const reader = new SchemaReader(tool.inputSchema, draft.definitions, warn, namespace)
+  const prose = { summary: '', description: asString(tool.description), deprecated: false }
+  return {
+    original: name,
+    method: '',
+    path: '',
+    ...toolProse(prose, plainText(asString(tool.title) || name, 200)),
+    deprecated: false,
+    tags: [],
+    family: asString(tool.family),
+    annotations: readAnnotations(tool),
+    operation: { kind: 'mcp', name, schema: reader.read(tool.inputSchema) },
+  }
+}
+
+function readAnnotations(tool: JsonObject): Annotations {
+  const declared = asObject(tool.annotations)
   const annotations: Annotations = {}
-  const title = plainText(asString(written.title ?? tool.title), 200)
+  const title = plainText(asString(declared.title ?? tool.title), 200)
   if (title) annotations.title = title
-  for (const hint of HINTS) if (typeof written[hint] === 'boolean') annotations[hint] = written[hint]
+  for (const hint of HINTS) if (typeof declared[hint] === 'boolean') annotations[hint] = declared[hint]
   annotations.readOnlyHint ??= false
   return annotations
 }

@@ -4,7 +4,7 @@ import type { Schema } from './schema.ts'
 export const TEXT_MEDIA =
   /^text\/|\b(?:(?:nd)?json\w*|xml|yaml|toml|csv|javascript|graphql|sql|sparql|jwt|urlencoded)\b(?!\+g?zip)/i
 
-export type Place = 'path' | 'query' | 'header' | 'cookie'
+export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie'
 
 export interface Serialisation {
   /** An OpenAPI style, `tabDelimited` for Swagger's `tsv`, or `json` for a parameter with JSON content. */
@@ -15,7 +15,7 @@ export interface Serialisation {
 
 export interface Parameter extends Serialisation {
   name: string
-  in: Place
+  in: ParameterLocation
   required: boolean
   schema: Schema
 }

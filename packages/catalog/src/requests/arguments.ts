@@ -5,7 +5,9 @@ import type { Body, HttpOperation, Operation, Parameter } from '../model/operati
 import type { Schema } from '../model/schema.ts'
 import { type Member, membersOf } from '../schemas/portable.ts'
 import { PORTABLE_NAME } from '../schemas/portable-names.ts'
-import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
+import { hasOnlyType, type SchemaSet } from '../schemas/schema-set.ts'
+
+const COMPARISON_SUFFIXES: Record<string, string> = { '<': '_lt', '<=': '_lte', '>': '_gt', '>=': '_gte' }
 
 export interface Argument extends Member {
   /** The name before it was made portable. It is accepted too. */
@@ -19,13 +21,13 @@ export interface Signature {
   /** The object whose properties are the `field` arguments. */
   fields?: Schema
   /** Whether an argument that is not listed becomes a field. */
-  open: boolean
+  allowsUnlisted: boolean
 }
 
 export function signatureOf(operation: Operation, schemas: SchemaSet): Signature {
   const signature =
     operation.kind === 'http' ? httpSignature(operation, schemas) : mcpSignature(operation.schema, schemas)
-  return { ...signature, arguments: withPortableNames(signature.arguments) }
+  return { ...signature, arguments: aliasUnportableArguments(signature.arguments) }
 }
 
 function mcpSignature(schema: Schema, schemas: SchemaSet): Signature {
@@ -33,42 +35,48 @@ function mcpSignature(schema: Schema, schemas: SchemaSet): Signature {
   return {
     arguments: fieldArguments(fields, true, schemas),
     fields,
-    open: fields.additionalProperties !== false,
+    allowsUnlisted: fields.additionalProperties !== false,
   }
 }
 
 function httpSignature({ parameters, body }: HttpOperation, schemas: SchemaSet): Signature {
-  const flat = body && schemas.flatten(body.schema)
-  const fields =
-    body && flat && spreads(flat, schemas) ? fieldArguments(flat, body.required, schemas) : undefined
-  const counts = new Map<string, number>()
-  for (const { name } of parameters) counts.set(name, (counts.get(name) ?? 0) + 1)
-  const argumentsFor = (hasBody: boolean): Argument[] =>
-    parameters.map((parameter) => {
-      const clashes = (counts.get(parameter.name) ?? 0) > 1 || (hasBody && parameter.name === 'body')
-      const name = clashes ? `${parameter.in}_${parameter.name}` : parameter.name
-      return {
-        name,
-        original: name,
-        schema: parameter.schema,
-        required: parameter.required,
-        target: parameter,
-      }
-    })
+  const fromParameters = parameterArguments(parameters, { hasBodyArgument: false })
+  if (!body) return { arguments: fromParameters, allowsUnlisted: false }
 
-  const plain = argumentsFor(false)
-  if (!body || !flat) return { arguments: plain, open: false }
-  const taken = new Set([...counts.keys(), ...plain.map((argument) => argument.name)])
-  if (fields?.every((field) => !taken.has(field.name))) {
-    return { arguments: [...plain, ...fields], fields: flat, open: Boolean(flat.additionalProperties) }
+  const flat = schemas.flatten(body.schema)
+  if (spreadsIntoArguments(flat, schemas)) {
+    const fields = fieldArguments(flat, body.required, schemas)
+    const taken = new Set([...parameters, ...fromParameters].map(({ name }) => name))
+    if (!fields.some((field) => taken.has(field.name))) {
+      return {
+        arguments: [...fromParameters, ...fields],
+        fields: flat,
+        allowsUnlisted: Boolean(flat.additionalProperties),
+      }
+    }
   }
-  return { arguments: [...argumentsFor(true), wholeBody(body, flat)], open: false }
+  const besideBody = parameterArguments(parameters, { hasBodyArgument: true })
+  return { arguments: [...besideBody, wholeBody(body, flat)], allowsUnlisted: false }
 }
 
-/** An object with named properties spreads, unless a union adds others to them. */
-function spreads(flat: Schema, schemas: SchemaSet): boolean {
+/** A parameter whose name clashes with another argument's gets its location in front: `query_id`. */
+function parameterArguments(
+  parameters: Parameter[],
+  { hasBodyArgument }: { hasBodyArgument: boolean },
+): Argument[] {
+  const counts = new Map<string, number>()
+  for (const { name } of parameters) counts.set(name, (counts.get(name) ?? 0) + 1)
+  return parameters.map((parameter) => {
+    const clashes = (counts.get(parameter.name) ?? 0) > 1 || (hasBodyArgument && parameter.name === 'body')
+    const name = clashes ? `${parameter.in}_${parameter.name}` : parameter.name
+    return { name, original: name, schema: parameter.schema, required: parameter.required, target: parameter }
+  })
+}
+
+/** Whether each property of a body becomes an argument. Not if a union adds other properties. */
+function spreadsIntoArguments(flat: Schema, schemas: SchemaSet): boolean {
   const count = Object.keys(flat.properties ?? {}).length
-  if (typesOf(flat)?.join() !== 'object') return false
+  if (!hasOnlyType(flat, 'object')) return false
   if (count === 0) return flat.additionalProperties === false && !flat.anyOf
   return !flat.anyOf || membersOf(flat, schemas).length === count
 }
@@ -77,8 +85,8 @@ function fieldArguments(flat: Schema, required: boolean, schemas: SchemaSet): Ar
   const members = membersOf({ ...flat, items: undefined, additionalProperties: undefined }, schemas)
   // A name that is required but not described must still be possible to give.
   const described = new Set(members.map((member) => member.name))
-  const bare = (flat.required ?? []).filter((name) => !described.has(name))
-  return [...members, ...bare.map((name) => ({ name, schema: {}, required: true }))].map((member) => ({
+  const undescribed = (flat.required ?? []).filter((name) => !described.has(name))
+  return [...members, ...undescribed.map((name) => ({ name, schema: {}, required: true }))].map((member) => ({
     ...member,
     original: member.name,
     required: required && member.required,
@@ -87,15 +95,16 @@ function fieldArguments(flat: Schema, required: boolean, schemas: SchemaSet): Ar
 }
 
 function wholeBody(body: Body, flat: Schema): Argument {
-  const saysNothing = !flat.additionalProperties && !flat.anyOf && !flat.required?.length
-  const mayBeEmpty =
-    saysNothing && flat.type?.join() === 'object' && !Object.keys(flat.properties ?? {}).length
+  const hasProperties = Object.keys(flat.properties ?? {}).length > 0
+  const isUnconstrained =
+    !hasProperties && !flat.additionalProperties && !flat.anyOf && !flat.required?.length
+  const mayBeEmpty = flat.type?.join() === 'object' && isUnconstrained
   const description = flat.description ?? body.description
   const schema = description ? { allOf: [body.schema], description } : body.schema
   return { name: 'body', original: 'body', schema, required: body.required && !mayBeEmpty, target: 'body' }
 }
 
-function withPortableNames(all: Argument[]): Argument[] {
+function aliasUnportableArguments(all: Argument[]): Argument[] {
   const isPortable = (name: string): boolean => PORTABLE_NAME.test(name) && name !== '__proto__'
   const used = new Set(all.map((argument) => argument.name).filter(isPortable))
   const claimed = new Set<string>()
@@ -108,7 +117,10 @@ function withPortableNames(all: Argument[]): Argument[] {
     const base = aliasOf(argument.name)
     let name = base
     let count = counts.get(base) ?? 1
-    while (used.has(name)) name = `${base}_${++count}`
+    while (used.has(name)) {
+      count++
+      name = `${base}_${count}`
+    }
     counts.set(base, count)
     used.add(name)
     return { ...argument, name }
@@ -119,7 +131,7 @@ function aliasOf(name: string): string {
   const alias = name
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
-    .replace(/([<>])(=?)$/, (_, sign, equal) => `_${sign === '<' ? 'lt' : 'gt'}${equal ? 'e' : ''}`)
+    .replace(/[<>]=?$/, (operator) => COMPARISON_SUFFIXES[operator] ?? operator)
     .split(/[^A-Za-z0-9.-]+/)
     .filter(Boolean)
     .join('_')

@@ -5,7 +5,7 @@ import type { Operation, Parameter } from '../model/operation.ts'
 import { shorten } from '../model/prose.ts'
 import type { ExpandedSchema } from '../schemas/expand.ts'
 import { expandSchema } from '../schemas/expand.ts'
-import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
+import { allowsNull, type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 import { type Argument, type Signature, signatureOf } from './arguments.ts'
 import { problemsOf } from './check-value.ts'
 import { decodeValue } from './decode-value.ts'
@@ -40,27 +40,19 @@ export class Callable {
     return expandSchema(this.signature.arguments, this.schemas, path, budget)
   }
 
-  /** Sorts arguments into their places, or throws with everything that is wrong with them. */
+  /** Assigns each argument to its parameter or to the body, or throws with everything that is wrong with them. */
   bind(given: JsonObject): BoundArguments {
     const problems: string[] = []
-    const { values, extras } = this.collect(given, problems)
-    const bound: BoundArguments = { parameters: new Map(), body: undefined }
-    const listed: [string, unknown][] = []
+    const { values, extras } = this.decodeArguments(given, problems)
     for (const [argument, value] of values) {
-      if (argument.target === 'field') listed.push([argument.original, value])
-      else if (argument.target === 'body') bound.body = value
-      else bound.parameters.set(argument.target, value)
-      if (problems.length < MAX_PROBLEMS) {
-        problems.push(...problemsOf(value, argument.schema, this.schemas, argument.name))
-      }
+      if (problems.length >= MAX_PROBLEMS) break
+      problems.push(...problemsOf(value, argument.schema, this.schemas, argument.name))
     }
     for (const argument of this.signature.arguments) {
-      if (argument.required && !values.has(argument)) problems.push(this.missing(argument))
+      if (argument.required && !values.has(argument)) problems.push(this.missingMessage(argument))
     }
 
-    const needsBody = this.operation.kind === 'mcp' || this.operation.body?.required
-    const fields = [...listed, ...extras]
-    if (fields.length > 0 || (needsBody && bound.body === undefined)) bound.body = Object.fromEntries(fields)
+    const bound = this.assignToTargets(values, extras)
     if (problems.length === 0 && this.signature.fields && bound.body !== undefined) {
       problems.push(...problemsOf(bound.body, this.signature.fields, this.schemas, ''))
     }
@@ -69,13 +61,28 @@ export class Callable {
     throw new ToolprismError('invalid', `Nothing was sent. Correct the arguments:\n${lines.join('\n')}`)
   }
 
-  private collect(
+  private assignToTargets(values: Map<Argument, unknown>, extras: [string, unknown][]): BoundArguments {
+    const bound: BoundArguments = { parameters: new Map(), body: undefined }
+    const listed: [string, unknown][] = []
+    for (const [argument, value] of values) {
+      if (argument.target === 'field') listed.push([argument.original, value])
+      else if (argument.target === 'body') bound.body = value
+      else bound.parameters.set(argument.target, value)
+    }
+    const needsBody = this.operation.kind === 'mcp' || this.operation.body?.required
+    const fields = [...listed, ...extras]
+    if (fields.length > 0 || (needsBody && bound.body === undefined)) bound.body = Object.fromEntries(fields)
+    return bound
+  }
+
+  /** `extras` are the arguments that the signature allows but does not list. */
+  private decodeArguments(
     given: JsonObject,
     problems: string[],
   ): { values: Map<Argument, unknown>; extras: [string, unknown][] } {
     const values = new Map<Argument, unknown>()
     const extras: [string, unknown][] = []
-    const ofExtras = this.signature.fields?.additionalProperties || {}
+    const extrasSchema = this.signature.fields?.additionalProperties || {}
     for (const [name, raw] of Object.entries(given)) {
       const argument = this.byName.get(name)
       if (argument && values.has(argument)) {
@@ -83,10 +90,10 @@ export class Callable {
       } else if (argument) {
         const value = decodeValue(raw, argument.schema, this.schemas)
         if (value !== undefined && (value !== null || this.sendsNull(argument))) values.set(argument, value)
-      } else if (this.signature.open) {
-        extras.push([name, decodeValue(raw, ofExtras, this.schemas)])
+      } else if (this.signature.allowsUnlisted) {
+        extras.push([name, decodeValue(raw, extrasSchema, this.schemas)])
       } else if (problems.length < MAX_PROBLEMS) {
-        problems.push(this.unknown(name, problems.length === 0))
+        problems.push(this.unknownMessage(name, problems.length === 0))
       }
     }
     return { values, extras }
@@ -97,15 +104,15 @@ export class Callable {
     if (typeof argument.target === 'object') return false
     if (argument.target === 'body' && !argument.required) return false
     const flat = this.schemas.flatten(argument.schema)
-    return Boolean(flat.nullable || flat.anyOf?.some((branch) => branch.nullable)) || !typesOf(flat)
+    return allowsNull(flat) || !typesOf(flat)
   }
 
-  private missing(argument: Argument): string {
+  private missingMessage(argument: Argument): string {
     const types = typesOf(this.schemas.flatten(argument.schema))
     return `${argument.name}: is required${types ? ` (${types.join(' or ')})` : ''}.`
   }
 
-  private unknown(name: string, listsAllowed: boolean): string {
+  private unknownMessage(name: string, listsAllowed: boolean): string {
     const names = this.signature.arguments.map((argument) => argument.name)
     const allowed = names.length > 0 ? ` Allowed: ${names.join(', ')}.` : ' This tool takes none.'
     return `${shorten(name, 80)}: is not an argument.${didYouMean(name, names)}${listsAllowed ? allowed : ''}`

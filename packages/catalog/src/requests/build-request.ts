@@ -1,13 +1,16 @@
 import { ToolprismError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
 import type { SourceSettings } from '../model/manifest.ts'
-import type { HttpOperation, Parameter, Server } from '../model/operation.ts'
+import type { HttpOperation, Parameter, ParameterLocation, Server } from '../model/operation.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 import type { BoundArguments } from './bind-arguments.ts'
 import { encodeBody } from './encode-body.ts'
 import { inlineValue, namedPairs, percentEncode } from './styles.ts'
 
 export const PLACEHOLDER = /\{([^{}]+)\}/g
+/** A slash inside a placeholder does not end the segment. */
+const PATH_SEGMENT = /(?:\{[^{}]*\}|[^/])+/g
+const EMPTY_OR_DOT_SEGMENT = /^\.{0,2}$/
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/
 
 type PathValues = ReadonlyMap<string, [Parameter, unknown]>
@@ -29,7 +32,8 @@ export function serverUrl(server: Server | undefined, settings: SourceSettings):
     (whole, name) => getOwn(settings.serverVariables, name) ?? getOwn(server.variables, name) ?? whole,
   )
   const text = settings.baseUrl ?? filled ?? ''
-  return (/^https?:\/\/[^{}]+$/i.test(text) && URL.parse(text)) || undefined
+  if (!/^https?:\/\/[^{}]+$/i.test(text)) return undefined
+  return URL.parse(text) ?? undefined
 }
 
 export function buildRequest(
@@ -37,86 +41,107 @@ export function buildRequest(
   bound: BoundArguments,
   source: { server: URL; settings: SourceSettings; schemas: SchemaSet },
 ): HttpRequest {
-  const [pathKey = '', writtenQuery = ''] = (operation.path.split('#')[0] ?? '').split(/\?(.*)/)
-  const values = [...bound.parameters]
-  const placed = (place: string): [Parameter, unknown][] =>
-    values.filter(([parameter]) => parameter.in === place)
-  const pairs = (place: string): string[] =>
-    placed(place).flatMap(([parameter, value]) => namedPairs(parameter.name, value, parameter))
-
-  const inPath: PathValues = new Map(placed('path').map((pair) => [pair[0].name, pair]))
-  const path = fillPath(pathKey, inPath, source.settings.keepSlashes === true)
-  const given = pairs('query')
-  const query = [source.server.search.slice(1), ...fillQuery(writtenQuery, inPath, given), ...given]
-  const search = query.filter(Boolean).join('&')
-  const base = source.server.pathname.replace(/\/+$/, '')
-
-  const headers: Record<string, string> = { accept: operation.accept ?? '*/*' }
-  for (const [parameter, value] of placed('header')) {
-    headers[parameter.name.toLowerCase()] = headerValue(parameter, value)
-  }
-  const cookies = [headers.cookie, ...pairs('cookie')].filter(Boolean)
-  if (cookies.length > 0) headers.cookie = cookies.join('; ')
+  const target = buildTarget(operation, bound, source.server, source.settings.keepSlashes === true)
+  const headers = buildHeaders(operation, bound)
   const body =
     operation.body && bound.body !== undefined
       ? encodeBody(operation.body, bound.body, source.schemas)
       : undefined
   if (body) headers['content-type'] = body.contentType
+  return { method: operation.method, origin: source.server.origin, target, headers, body: body?.bytes }
+}
 
-  return {
-    method: operation.method,
-    origin: source.server.origin,
-    target: `${base}${path.startsWith('/') ? '' : '/'}${path}${search && '?'}${search}`,
-    headers,
-    body: body?.bytes,
+function buildTarget(
+  operation: HttpOperation,
+  bound: BoundArguments,
+  server: URL,
+  keepSlashes: boolean,
+): string {
+  const [template = ''] = operation.path.split('#')
+  const [pathTemplate = '', queryTemplate = ''] = template.split(/\?(.*)/)
+  const pathValues: PathValues = new Map(
+    valuesIn(bound, 'path').map(([parameter, value]) => [parameter.name, [parameter, value]]),
+  )
+
+  const basePath = server.pathname.replace(/\/+$/, '')
+  const path = fillPath(pathTemplate, pathValues, keepSlashes)
+  const fullPath = path.startsWith('/') ? basePath + path : `${basePath}/${path}`
+
+  const given = pairsIn(bound, 'query')
+  const pairs = [server.search.slice(1), ...fillQuery(queryTemplate, pathValues, given), ...given]
+  const query = pairs.filter(Boolean).join('&')
+  return query ? `${fullPath}?${query}` : fullPath
+}
+
+function buildHeaders(operation: HttpOperation, bound: BoundArguments): Record<string, string> {
+  const headers: Record<string, string> = { accept: operation.accept ?? '*/*' }
+  for (const [parameter, value] of valuesIn(bound, 'header')) {
+    headers[parameter.name.toLowerCase()] = headerValue(parameter, value)
   }
+  const cookies = [headers.cookie, ...pairsIn(bound, 'cookie')].filter(Boolean)
+  if (cookies.length > 0) headers.cookie = cookies.join('; ')
+  return headers
+}
+
+function valuesIn(bound: BoundArguments, location: ParameterLocation): [Parameter, unknown][] {
+  return [...bound.parameters].filter(([parameter]) => parameter.in === location)
+}
+
+function pairsIn(bound: BoundArguments, location: ParameterLocation): string[] {
+  return valuesIn(bound, location).flatMap(([parameter, value]) =>
+    namedPairs(parameter.name, value, parameter),
+  )
 }
 
 /** Encodes what a document wrote into a path key, leaving alone what is already encoded. */
-function literal(text: string): string {
+function encodeLiteral(text: string): string {
   return text.replace(/[^\w\-.~!$&'()*+,;=:@/?%[\]{}]+|%(?![\da-f]{2})/gi, percentEncode)
 }
 
-function fill(template: string, valueFor: (name: string) => string): string {
+function fillTemplate(template: string, valueFor: (name: string) => string): string {
   return template
     .split(PLACEHOLDER)
-    .map((piece, index) => (index % 2 === 1 ? valueFor(piece) : literal(piece)))
+    .map((piece, index) => (index % 2 === 1 ? valueFor(piece) : encodeLiteral(piece)))
     .join('')
 }
 
 function fillPath(template: string, values: PathValues, keepSlashes: boolean): string {
-  const fillSegment = (segment: string): string => {
-    const names: string[] = []
-    let isEmpty = false
-    const text = fill(segment, (name) => {
-      const [parameter, value] = values.get(name) ?? []
-      if (!parameter) return ''
-      const slashes = keepSlashes || parameter.allowReserved
-      const encode = (piece: string): string =>
-        slashes ? piece.split('/').map(percentEncode).join('/') : percentEncode(piece)
-      const written = inlineValue(name, value, parameter, encode)
-      names.push(name)
-      isEmpty ||= written === '' || value === '.' || value === '..'
-      return written
-    })
-    if (names.length > 0 && (isEmpty || text.split('/').some((part) => /^\.{0,2}$/.test(part)))) {
-      const problem =
-        'may not be empty, "." or "..", nor hold such a segment: that would address another endpoint'
-      throw new ToolprismError('invalid', `Nothing was sent. ${names.join(' and ')} ${problem}.`)
-    }
-    return text
-  }
-  return template.replace(/(?:\{[^{}]*\}|[^/])+/g, fillSegment)
+  return template.replace(PATH_SEGMENT, (segment) => fillSegment(segment, values, keepSlashes))
 }
 
-/** The pairs of a query that is written into the path key, less those that an argument replaces. */
+function fillSegment(segment: string, values: PathValues, keepSlashes: boolean): string {
+  const filledNames: string[] = []
+  let hasUnsafeValue = false
+  const text = fillTemplate(segment, (name) => {
+    const [parameter, value] = values.get(name) ?? []
+    if (!parameter) return ''
+    const encode = keepSlashes || parameter.allowReserved ? encodeKeepingSlashes : percentEncode
+    const encoded = inlineValue(name, value, parameter, encode)
+    filledNames.push(name)
+    if (encoded === '' || value === '.' || value === '..') hasUnsafeValue = true
+    return encoded
+  })
+  if (filledNames.length === 0) return text
+  if (hasUnsafeValue || text.split('/').some((part) => EMPTY_OR_DOT_SEGMENT.test(part))) {
+    const problem =
+      'may not be empty, "." or "..", nor hold such a segment: that would address another endpoint'
+    throw new ToolprismError('invalid', `Nothing was sent. ${filledNames.join(' and ')} ${problem}.`)
+  }
+  return text
+}
+
+function encodeKeepingSlashes(text: string): string {
+  return text.split('/').map(percentEncode).join('/')
+}
+
+/** The pairs of a query that is written into the path key, without those that an argument replaces. */
 function fillQuery(template: string, values: PathValues, given: string[]): string[] {
   if (template === '') return []
   const nameOf = (pair: string): string | undefined => pair.split('=')[0]
   const replaced = new Set(given.map(nameOf))
   return template.split('&').flatMap((pair) => {
     let isComplete = !replaced.has(nameOf(pair))
-    const text = fill(pair, (name) => {
+    const text = fillTemplate(pair, (name) => {
       const [parameter, value] = values.get(name) ?? []
       isComplete &&= parameter !== undefined
       return parameter ? inlineValue(name, value, parameter, percentEncode) : ''

@@ -1,5 +1,5 @@
 /**
- * The validator judges one value at a time, and the walk is ours. Left to walk by itself, it takes
+ * The validator checks one value at a time, and the recursion is done here. By itself, it takes
  * exponential time on a recursive union and quadratic time on `uniqueItems` and long enums.
  */
 import { type Schema as ValidatorSchema, validate } from '@cfworker/json-schema'
@@ -10,132 +10,159 @@ import { shorten } from '../model/prose.ts'
 import { BOUNDS, type Schema } from '../model/schema.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 
-const MAX_PROBLEMS = 6
+const MAX_VIOLATIONS = 6
 const NO_REFERENCES = Object.create(null)
-const prepared = new WeakMap<Schema, { keywords: ValidatorSchema; choices: Set<string> | undefined }>()
+const validatorCache = new WeakMap<Schema, ValidatorInput>()
 
-interface Fault {
-  steps: (string | number)[]
+interface ValidatorInput {
+  keywords: ValidatorSchema
+  /** The `canonicalJson` of each value of `enum`. */
+  choices: Set<string> | undefined
+}
+
+interface Violation {
+  path: (string | number)[]
   keyword: string
-  /** Most faults are of a union's other branches, and are never worded. */
+  /** Lazy, because most violations are of a union's other branches and are never shown. */
   text: () => string
 }
 
-/** What is wrong with a value, each problem led by its place. Empty if the value fits. */
-export function problemsOf(value: unknown, schema: Schema, schemas: SchemaSet, place: string): string[] {
-  const problems = new Walk(schemas).faults(value, schema).map(({ steps, text }) => {
-    const where = [place, ...steps.map(String)].filter(Boolean).join('.') || 'arguments'
+/** What is wrong with a value, each problem with its path in front. Empty if the value fits. */
+export function problemsOf(
+  value: unknown,
+  schema: Schema,
+  schemas: SchemaSet,
+  argumentName: string,
+): string[] {
+  const problems = new ValueChecker(schemas).violations(value, schema).map(({ path, text }) => {
+    const where = [argumentName, ...path.map(String)].filter(Boolean).join('.') || 'arguments'
     return `${shorten(where, 300)}: ${text()}`
   })
   return [...new Set(problems)]
 }
 
-class Walk {
-  private readonly judged = new Map<Schema, Map<unknown, Fault[]>>()
+class ValueChecker {
+  private readonly cache = new Map<Schema, Map<unknown, Violation[]>>()
 
   constructor(private readonly schemas: SchemaSet) {}
 
-  faults(value: unknown, schema: Schema): Fault[] {
+  violations(value: unknown, schema: Schema): Violation[] {
     const flat = this.schemas.flatten(schema)
     if (value === null && flat.nullable) return []
-    if (!flat.anyOf && !flat.allOf && !flat.if && !flat.not) return this.plainFaults(value, flat)
+    if (!flat.anyOf && !flat.allOf && !flat.if && !flat.not) return this.directViolations(value, flat)
 
-    const judged = this.judged.get(flat) ?? new Map<unknown, Fault[]>()
-    const known = judged.get(value)
+    const byValue = this.cache.get(flat) ?? new Map<unknown, Violation[]>()
+    this.cache.set(flat, byValue)
+    const known = byValue.get(value)
     if (known) return known
-    // A schema that leads back to itself for the same value asks nothing more of it.
-    this.judged.set(flat, judged.set(value, []))
-    const faults = [...this.plainFaults(value, flat), ...this.combinedFaults(value, flat)]
-    judged.set(value, faults.slice(0, MAX_PROBLEMS))
-    return faults.slice(0, MAX_PROBLEMS)
+    // A schema that leads back to itself for the same value finds this empty entry, which ends the recursion.
+    byValue.set(value, [])
+    const all = [...this.directViolations(value, flat), ...this.combinatorViolations(value, flat)]
+    const violations = all.slice(0, MAX_VIOLATIONS)
+    byValue.set(value, violations)
+    return violations
   }
 
   private fits(value: unknown, schema: Schema): boolean {
-    return this.faults(value, schema).length === 0
+    return this.violations(value, schema).length === 0
   }
 
-  private plainFaults(value: unknown, flat: Schema): Fault[] {
-    const faults = ownFaults(value, flat)
-    if (typeof value !== 'object' || value === null) return faults
+  private directViolations(value: unknown, flat: Schema): Violation[] {
+    const violations = keywordViolations(value, flat)
+    if (typeof value !== 'object' || value === null) return violations
 
-    const { contains, propertyNames } = flat
+    const { contains } = flat
     if (contains && Array.isArray(value) && !value.some((item) => this.fits(item, contains))) {
-      faults.push(fault('contains', 'lacks an item of the kind that it must contain.'))
+      violations.push(violation('contains', 'lacks an item of the kind that it must contain.'))
     }
-    for (const [step, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-      if (faults.length >= MAX_PROBLEMS) break
-      const schema =
-        typeof step === 'number'
-          ? (flat.prefixItems?.[step] ?? flat.items)
-          : (getOwn(flat.properties, step) ?? flat.additionalProperties)
-      const isBarred =
-        schema === false || (propertyNames && isObject(value) && !this.fits(step, propertyNames))
-      const found = isBarred ? [unexpected(flat)] : schema ? this.faults(inner, schema) : []
-      for (const one of found) faults.push({ ...one, steps: [step, ...one.steps] })
+    const members = Array.isArray(value) ? value.entries() : Object.entries(value)
+    for (const [key, member] of members) {
+      if (violations.length >= MAX_VIOLATIONS) break
+      for (const inner of this.memberViolations(key, member, flat)) {
+        violations.push({ ...inner, path: [key, ...inner.path] })
+      }
     }
-    return faults.slice(0, MAX_PROBLEMS)
+    return violations.slice(0, MAX_VIOLATIONS)
   }
 
-  private combinedFaults(value: unknown, flat: Schema): Fault[] {
-    const consequence = flat.if && (this.fits(value, flat.if) ? flat.then : flat.else)
-    return [
-      ...(flat.not && this.fits(value, flat.not) ? [fault('not', 'is not allowed here.')] : []),
-      ...[consequence ?? [], flat.allOf ?? []].flat().flatMap((part) => this.faults(value, part)),
-      ...(flat.anyOf ? this.unionFaults(value, flat.anyOf) : []),
-    ]
+  /** `key` is an array's index or an object's property name. */
+  private memberViolations(key: string | number, member: unknown, parent: Schema): Violation[] {
+    const schema =
+      typeof key === 'number'
+        ? (parent.prefixItems?.[key] ?? parent.items)
+        : (getOwn(parent.properties, key) ?? parent.additionalProperties)
+    if (schema === false) return [unexpectedMember(parent)]
+    if (typeof key === 'string' && parent.propertyNames && !this.fits(key, parent.propertyNames)) {
+      return [unexpectedMember(parent)]
+    }
+    return schema ? this.violations(member, schema) : []
   }
 
-  /** Only the faults of the branches that the value was most likely meant for. */
-  private unionFaults(value: unknown, branches: Schema[]): Fault[] {
-    let nearest: Fault[][] = []
-    let least = Infinity
+  private combinatorViolations(value: unknown, flat: Schema): Violation[] {
+    const conditional = flat.if && (this.fits(value, flat.if) ? flat.then : flat.else)
+    const groups: Violation[][] = []
+    if (flat.not && this.fits(value, flat.not)) groups.push([violation('not', 'is not allowed here.')])
+    if (conditional) groups.push(this.violations(value, conditional))
+    for (const part of flat.allOf ?? []) groups.push(this.violations(value, part))
+    if (flat.anyOf) groups.push(this.unionViolations(value, flat.anyOf))
+    return groups.flat()
+  }
+
+  /** Only the violations of the branches that the value was most likely meant for. */
+  private unionViolations(value: unknown, branches: Schema[]): Violation[] {
+    let nearest: Violation[][] = []
+    let minDistance = Infinity
     for (const branch of branches) {
-      const faults = this.faults(value, branch)
-      if (faults.length === 0) return []
-      const distance = Math.max(...faults.map(remoteness))
-      if (distance < least) [nearest, least] = [[], distance]
-      if (distance === least) nearest.push(faults)
+      const violations = this.violations(value, branch)
+      if (violations.length === 0) return []
+      const distance = Math.max(...violations.map(branchDistance))
+      if (distance < minDistance) {
+        nearest = []
+        minDistance = distance
+      }
+      if (distance === minDistance) nearest.push(violations)
     }
-    const lead = nearest.length > 1 ? [fault('anyOf', 'fits none of its allowed shapes.')] : []
+    const lead = nearest.length > 1 ? [violation('anyOf', 'fits none of its allowed shapes.')] : []
     return [...lead, ...nearest.flat()]
   }
 }
 
 /** A wrong type rules a branch out, and so does a wrong value of the property that tells branches apart. */
-function remoteness({ keyword, steps }: Fault): number {
-  if (keyword === 'type' && steps.length === 0) return 2
-  return Number(keyword === 'enum' && steps.length === 1)
+function branchDistance({ keyword, path }: Violation): number {
+  if (keyword === 'type' && path.length === 0) return 2
+  if (keyword === 'enum' && path.length === 1) return 1
+  return 0
 }
 
-function fault(keyword: string, text: string | (() => string)): Fault {
-  return { steps: [], keyword, text: typeof text === 'string' ? () => text : text }
+function violation(keyword: string, text: string | (() => string)): Violation {
+  return { path: [], keyword, text: typeof text === 'string' ? () => text : text }
 }
 
-function unexpected({ properties = {} }: Schema): Fault {
-  return fault('additionalProperties', () => {
+function unexpectedMember({ properties = {} }: Schema): Violation {
+  return violation('additionalProperties', () => {
     const allowed = shorten(Object.keys(properties).join(', '), 600)
-    return `is not allowed here.${allowed && ` Allowed: ${allowed}.`}`
+    return allowed ? `is not allowed here. Allowed: ${allowed}.` : 'is not allowed here.'
   })
 }
 
 /** What is wrong with the value itself, apart from what is inside it. */
-function ownFaults(given: unknown, flat: Schema): Fault[] {
-  const { keywords, choices } = prepare(flat)
+function keywordViolations(given: unknown, flat: Schema): Violation[] {
+  const { keywords, choices } = validatorInputFor(flat)
   const digits = exactDigits(given)
   const value = digits === undefined ? given : Number(digits)
-  const faults = validate(value, keywords, '2020-12', NO_REFERENCES, false)
-    .errors.slice(0, MAX_PROBLEMS)
-    .map(({ keyword, error }) => fault(keyword, () => reworded(keyword, error, flat)))
-  if (choices && !choices.has(canonical(value)))
-    faults.push(fault('enum', () => choose(value, flat.enum ?? [])))
-  if (flat.uniqueItems && Array.isArray(value) && new Set(value.map(canonical)).size < value.length) {
-    faults.push(fault('uniqueItems', 'may not hold the same item twice.'))
+  const violations = validate(value, keywords, '2020-12', NO_REFERENCES, false)
+    .errors.slice(0, MAX_VIOLATIONS)
+    .map(({ keyword, error }) => violation(keyword, () => rewordMessage(keyword, error, flat)))
+  if (choices && !choices.has(canonicalJson(value)))
+    violations.push(violation('enum', () => enumMessage(value, flat.enum ?? [])))
+  if (flat.uniqueItems && Array.isArray(value) && new Set(value.map(canonicalJson)).size < value.length) {
+    violations.push(violation('uniqueItems', 'may not hold the same item twice.'))
   }
-  return faults
+  return violations
 }
 
-function prepare(flat: Schema): NonNullable<ReturnType<typeof prepared.get>> {
-  const known = prepared.get(flat)
+function validatorInputFor(flat: Schema): ValidatorInput {
+  const known = validatorCache.get(flat)
   if (known) return known
   const { type, required, dependentRequired } = flat
   const bounds = Object.fromEntries(BOUNDS.map((bound) => [bound, flat[bound]]))
@@ -147,27 +174,29 @@ function prepare(flat: Schema): NonNullable<ReturnType<typeof prepared.get>> {
   }
   const result = {
     keywords: keywords as ValidatorSchema,
-    choices: flat.enum && new Set(flat.enum.map(canonical)),
+    choices: flat.enum && new Set(flat.enum.map(canonicalJson)),
   }
-  prepared.set(flat, result)
+  validatorCache.set(flat, result)
   return result
 }
 
 /** The same text for equal values, whatever the order of their keys. */
-function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical)}]`
+function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson)}]`
   if (!isObject(value)) return JSON.stringify(value)
-  const members = Object.entries(value).map(([name, inner]) => `${JSON.stringify(name)}:${canonical(inner)}`)
+  const members = Object.entries(value).map(
+    ([name, inner]) => `${JSON.stringify(name)}:${canonicalJson(inner)}`,
+  )
   return `{${members.sort()}}`
 }
 
-function choose(value: unknown, choices: unknown[]): string {
+function enumMessage(value: unknown, choices: unknown[]): string {
   const listed = shorten(choices.map((choice) => JSON.stringify(choice)).join(', '), 600)
   const hint = typeof value === 'string' && choices.length > 8 ? didYouMean(value, choices.map(String)) : ''
   return `must be one of ${listed}.${hint}`
 }
 
-function reworded(keyword: string, error: string, flat: Schema): string {
+function rewordMessage(keyword: string, error: string, flat: Schema): string {
   if (keyword === 'exclusiveMinimum') return `must be greater than ${flat.exclusiveMinimum}.`
   return error
     .replace(/^Instance type "(\w+)" is invalid\. Expected (.*)\.$/, 'must be $2, not "$1".')

@@ -6,9 +6,10 @@ import type { Body, FieldEncoding } from '../model/operation.ts'
 import type { Schema } from '../model/schema.ts'
 import { membersOf } from '../schemas/portable.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
-import { bracketed, namedPairs, scalarText } from './styles.ts'
+import { bracketedPairs, namedPairs, scalarText } from './styles.ts'
 
 const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+)?(?:;name=([^;,]+))?;base64,/
+const BOUNDARY_LINE = /^--([\w'()+,./:=?-]{1,70})\r?\n/
 
 export interface EncodedBody {
   contentType: string
@@ -25,7 +26,10 @@ interface Part {
 export function encodeBody(body: Body, value: unknown, schemas: SchemaSet): EncodedBody {
   // Text is always sent as UTF-8, so it must not be labelled as anything else.
   const text = (content: string): EncodedBody =>
-    whole(body.mediaType.replace(/charset=(?!"?utf-8)[^;]*/i, 'charset=utf-8'), Buffer.from(content))
+    withContentType(
+      body.mediaType.replace(/charset=(?!"?utf-8)[^;]*/i, 'charset=utf-8'),
+      Buffer.from(content),
+    )
   switch (body.format) {
     case 'json':
       return text(stringifyExact(value))
@@ -37,18 +41,18 @@ export function encodeBody(body: Body, value: unknown, schemas: SchemaSet): Enco
       return multipart(body.mediaType, partsOf(body, value, schemas))
     case 'binary': {
       const file = decodeFile('body', scalarText(value))
-      const isVague = body.mediaType === 'application/octet-stream'
-      return whole((isVague && file.contentType) || body.mediaType, file.bytes)
+      const isGenericType = body.mediaType === 'application/octet-stream'
+      const mediaType = isGenericType ? (file.contentType ?? body.mediaType) : body.mediaType
+      return withContentType(mediaType, file.bytes)
     }
   }
 }
 
 /** A multipart body that the caller wrote out has its boundary on its first line. */
-function whole(mediaType: string, bytes: Buffer): EncodedBody {
-  const boundary =
-    /^multipart\/[^;]*$/i.test(mediaType) &&
-    /^--([\w'()+,./:=?-]{1,70})\r?\n/.exec(bytes.toString('latin1', 0, 74))
-  return { contentType: boundary ? `${mediaType}; boundary="${boundary[1]}"` : mediaType, bytes }
+function withContentType(mediaType: string, bytes: Buffer): EncodedBody {
+  const lacksBoundary = /^multipart\/[^;]*$/i.test(mediaType)
+  const boundary = lacksBoundary ? BOUNDARY_LINE.exec(bytes.toString('latin1', 0, 74))?.[1] : undefined
+  return { contentType: boundary ? `${mediaType}; boundary="${boundary}"` : mediaType, bytes }
 }
 
 function formPairs(body: Body, value: unknown): string[] {
@@ -67,32 +71,40 @@ function partsOf(body: Body, value: unknown, schemas: SchemaSet): Part[] {
   return Object.entries(asObject(value)).flatMap(([name, field]) => {
     const encoding = getOwn(body.encoding, name) ?? {}
     const isFile = holdsBytes(members.get(name) ?? others, schemas)
-    if (field === null) return []
-    if (!isFile && encoding.style && typeof field === 'object') return styledParts(name, field, encoding)
-
-    const declared = encoding.contentType?.split(',')[0]?.trim()
-    const contentType = declared?.includes('*') ? undefined : declared
-    const items = Array.isArray(field) && (isFile || !contentType?.includes('json')) ? field : [field]
-    return items.map((item): Part => {
-      if (isFile && typeof item === 'string') {
-        const file = decodeFile(name, item)
-        const type = file.contentType ?? contentType ?? 'application/octet-stream'
-        return { ...file, contentType: type, filename: file.filename ?? name }
-      }
-      const implied = typeof item === 'object' ? 'application/json' : undefined
-      return { name, bytes: Buffer.from(scalarText(item)), contentType: contentType ?? implied }
-    })
+    return fieldParts(name, field, encoding, isFile)
   })
 }
 
+function fieldParts(name: string, field: unknown, encoding: FieldEncoding, isFile: boolean): Part[] {
+  if (field === null) return []
+  if (!isFile && encoding.style && typeof field === 'object') return styledParts(name, field, encoding)
+
+  const declared = encoding.contentType?.split(',')[0]?.trim()
+  const contentType = declared?.includes('*') ? undefined : declared
+  const isOneJsonPart = !isFile && contentType?.includes('json')
+  const items = Array.isArray(field) && !isOneJsonPart ? field : [field]
+  return items.map((item): Part => {
+    if (isFile && typeof item === 'string') return filePart(name, item, contentType)
+    const implied = typeof item === 'object' ? 'application/json' : undefined
+    return { name, bytes: Buffer.from(scalarText(item)), contentType: contentType ?? implied }
+  })
+}
+
+function filePart(name: string, base64: string, declaredType: string | undefined): Part {
+  const file = decodeFile(name, base64)
+  const contentType = file.contentType ?? declaredType ?? 'application/octet-stream'
+  return { ...file, contentType, filename: file.filename ?? name }
+}
+
 function styledParts(name: string, field: unknown, { style = 'form', explode }: FieldEncoding): Part[] {
-  const pairs =
-    style === 'deepObject'
-      ? bracketed(name, field)
-      : new URLSearchParams(
-          namedPairs(name, field, { style, explode: explode ?? style === 'form' }).join('&'),
-        )
-  return [...pairs].map(([key, inner]) => ({ name: key, bytes: Buffer.from(scalarText(inner)) }))
+  const toPart = ([key, value]: [string, unknown]): Part => ({
+    name: key,
+    bytes: Buffer.from(scalarText(value)),
+  })
+  if (style === 'deepObject') return bracketedPairs(name, field).map(toPart)
+  // Parts are not percent-encoded, so the pairs are decoded again.
+  const encoded = namedPairs(name, field, { style, explode: explode ?? style === 'form' })
+  return [...new URLSearchParams(encoded.join('&'))].map(toPart)
 }
 
 export function holdsBytes(schema: Schema, schemas: SchemaSet): boolean {

@@ -28,7 +28,7 @@ export function scalarText(value: unknown): string {
   return typeof value === 'string' ? (exactDigits(value) ?? value) : stringifyExact(value)
 }
 
-function presentEntries(value: object): [string, unknown][] {
+function nonNullEntries(value: object): [string, unknown][] {
   return Object.entries(value).filter(([, inner]) => inner !== null)
 }
 
@@ -37,41 +37,44 @@ function pieces(value: unknown, explode: boolean, encode: Encode): string[] {
   const text = (inner: unknown): string => encode(scalarText(inner))
   if (Array.isArray(value)) return value.map(text)
   if (!isObject(value)) return [text(value)]
-  return presentEntries(value).flatMap(([key, inner]) =>
+  return nonNullEntries(value).flatMap(([key, inner]) =>
     explode ? `${encode(key)}=${text(inner)}` : [encode(key), text(inner)],
   )
 }
 
 /** A value in a path or header: the styles `simple`, `label` and `matrix`. */
-export function inlineValue(name: string, value: unknown, how: Serialisation, encode: Encode): string {
-  if (how.style === 'json') return encode(stringifyExact(value))
-  const parts = pieces(value, how.explode, encode)
-  if (how.style === 'label') return `.${parts.join(how.explode ? '.' : ',')}`
-  if (how.style === 'matrix') {
-    if (how.explode && isObject(value)) return parts.map((part) => `;${part}`).join('')
-    const named = (part: string): string => `;${encode(name)}${part && '='}${part}`
-    return how.explode ? parts.map(named).join('') : named(parts.join(','))
+export function inlineValue(name: string, value: unknown, format: Serialisation, encode: Encode): string {
+  if (format.style === 'json') return encode(stringifyExact(value))
+  const parts = pieces(value, format.explode, encode)
+  if (format.style === 'label') return `.${parts.join(format.explode ? '.' : ',')}`
+  if (format.style === 'matrix') {
+    if (format.explode && isObject(value)) return parts.map((part) => `;${part}`).join('')
+    const named = (part: string): string => (part ? `;${encode(name)}=${part}` : `;${encode(name)}`)
+    return format.explode ? parts.map(named).join('') : named(parts.join(','))
   }
-  const delimiter = DELIMITERS.get(how.style)
+  return joinParts(parts, format.style, encode)
+}
+
+function joinParts(parts: string[], style: string, encode: Encode): string {
+  const delimiter = DELIMITERS.get(style)
   return parts.join(delimiter ? encode(delimiter) : ',')
 }
 
 /** A value in a query, cookie or form, as encoded `name=value` pairs. */
-export function namedPairs(name: string, value: unknown, how: Serialisation): string[] {
-  const encode = how.allowReserved ? encodeKeepingReserved : percentEncode
+export function namedPairs(name: string, value: unknown, format: Serialisation): string[] {
+  const encode = format.allowReserved ? encodeKeepingReserved : percentEncode
   const pair = (key: string, inner: unknown): string => `${encodeName(key)}=${encode(scalarText(inner))}`
-  if (how.style === 'json') return [pair(name, stringifyExact(value))]
+  if (format.style === 'json') return [pair(name, stringifyExact(value))]
   if (typeof value !== 'object' || value === null) return [pair(name, value)]
-  if (how.style === 'deepObject') return bracketed(name, value).map(([key, inner]) => pair(key, inner))
-  if (how.explode) {
-    const entries = Array.isArray(value) ? [[name, value] as const] : presentEntries(value)
+  if (format.style === 'deepObject')
+    return bracketedPairs(name, value).map(([key, inner]) => pair(key, inner))
+  if (format.explode) {
+    const entries = Array.isArray(value) ? [[name, value] as const] : nonNullEntries(value)
     return entries.flatMap(([key, inner]) => [inner].flat().map((item) => pair(key, item)))
   }
   const parts = pieces(value, false, encode)
-  const delimiter = DELIMITERS.get(how.style)
-  return parts.length > 0
-    ? [`${encodeName(name)}=${parts.join(delimiter ? percentEncode(delimiter) : ',')}`]
-    : []
+  if (parts.length === 0) return []
+  return [`${encodeName(name)}=${joinParts(parts, format.style, percentEncode)}`]
 }
 
 /** OData servers look for a literal `$filter`. */
@@ -80,8 +83,8 @@ function encodeName(name: string): string {
 }
 
 /** The specification stops at one level; the APIs that use more expect indexed brackets. */
-export function bracketed(name: string, value: unknown): [string, unknown][] {
+export function bracketedPairs(name: string, value: unknown): [string, unknown][] {
   if (typeof value !== 'object' || value === null) return [[name, value]]
   const base = name.endsWith('[]') ? name.slice(0, -2) : name
-  return Object.entries(value).flatMap(([key, inner]) => bracketed(`${base}[${key}]`, inner))
+  return Object.entries(value).flatMap(([key, inner]) => bracketedPairs(`${base}[${key}]`, inner))
 }

@@ -4,6 +4,19 @@ import { shorten } from '../model/prose.ts'
 import { type Member, membersOf, portableObject } from './portable.ts'
 import type { SchemaSet } from './schema-set.ts'
 
+/** A step of a JSON Pointer, or an array index, that names no member. */
+const KEYWORD_STEP = /^(?:properties|items|anyOf|additionalProperties|\d+|\[\d*\])(?=[./[]|$)/
+const END_OF_STEP = /^([./[]|$)/
+
+interface PathTarget {
+  /** Undefined if the path names the whole schema. */
+  part: Member | undefined
+  /** The members inside it. */
+  members: readonly Member[]
+  /** The names of the members on the way to it, and its own. */
+  walked: string[]
+}
+
 export interface ExpandedSchema {
   schema: JsonObject
   /** Paths that have more inside than is shown. */
@@ -20,36 +33,45 @@ export function expandSchema(
   path: string,
   budget: number,
 ): ExpandedSchema {
-  let members = roots
-  let part: Member | undefined
-  const walked: string[] = []
-  for (let rest = path.replace(/^[#/.]+/, ''); rest !== ''; ) {
-    const next = members
-      .filter(
-        ({ name }) => name !== '' && rest.startsWith(name) && /^([./[]|$)/.test(rest.slice(name.length)),
-      )
-      .sort((a, b) => b.name.length - a.name.length)[0]
-    const step =
-      next?.name ?? /^(?:properties|items|anyOf|additionalProperties|\d+|\[\d*\])(?=[./[]|$)/.exec(rest)?.[0]
-    if (step === undefined) throw noSuchPart(rest, walked, members)
-    rest = rest.slice(step.length).replace(/^[./]/, '')
-    if (!next) continue
-    part = next
-    walked.push(next.name)
-    members = membersOf(next.schema, schemas)
-  }
+  const { part, members, walked } = findPart(roots, schemas, path)
   if (!part) return portableObject(members, schemas, budget)
 
   const whole = portableObject([part], schemas, budget)
-  const outline = whole.schema.properties[part.name] ?? {}
-  if (whole.abridged.length === 0 || members.length === 0) return { schema: outline, abridged: [] }
+  const partSchema = whole.schema.properties[part.name] ?? {}
+  if (whole.abridged.length === 0 || members.length === 0) return { schema: partSchema, abridged: [] }
   // Sharing the budget among the members shows more than one depth for all of them would.
   const { schema, abridged } = portableObject(members, schemas, budget)
-  const isList = [outline.type].flat().includes('array')
+  const isList = [partSchema.type].flat().includes('array')
   return {
-    schema: { description: outline.description, ...(isList ? { type: 'array', items: schema } : schema) },
+    schema: { description: partSchema.description, ...(isList ? { type: 'array', items: schema } : schema) },
     abridged: abridged.map((name) => [...walked, name].join('.')),
   }
+}
+
+function findPart(roots: readonly Member[], schemas: SchemaSet, path: string): PathTarget {
+  let part: Member | undefined
+  let members = roots
+  const walked: string[] = []
+  let rest = path.replace(/^[#/.]+/, '')
+  while (rest !== '') {
+    const member = memberAtStart(rest, members)
+    const step = member?.name ?? KEYWORD_STEP.exec(rest)?.[0]
+    if (step === undefined) throw noSuchPart(rest, walked, members)
+    rest = rest.slice(step.length).replace(/^[./]/, '')
+    if (!member) continue
+    part = member
+    walked.push(member.name)
+    members = membersOf(member.schema, schemas)
+  }
+  return { part, members, walked }
+}
+
+/** A name may itself hold a dot or a slash, so the longest name that matches is taken. */
+function memberAtStart(path: string, members: readonly Member[]): Member | undefined {
+  const matching = members.filter(
+    ({ name }) => name !== '' && path.startsWith(name) && END_OF_STEP.test(path.slice(name.length)),
+  )
+  return matching.sort((a, b) => b.name.length - a.name.length)[0]
 }
 
 function noSuchPart(rest: string, walked: string[], members: readonly Member[]): ToolprismError {

@@ -10,10 +10,10 @@ import {
 } from '../model/json.ts'
 import { plainText } from '../model/prose.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
-import { follow } from './pointer.ts'
-import { typeOfValue } from './schema-set.ts'
+import { followPointer } from './pointer.ts'
+import { distinctByJson, isOfType } from './schema-set.ts'
 
-const MAX_DEPTH = 100
+const MAX_SCHEMA_DEPTH = 100
 const MAX_DESCRIPTION_LENGTH = 1000
 const TYPES = new Map<string, SchemaType>([
   ...(['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'] as const).map(
@@ -45,33 +45,43 @@ export class SchemaReader {
     const known = isObject(raw) ? this.seen.get(raw) : undefined
     if (known) return known
     const schema = this.convert(raw, 0)
-    for (let reference = this.pending.pop(); reference; reference = this.pending.pop()) {
-      const target = follow(this.root, reference)
-      if (target === undefined) this.warn(`$ref ${reference} leads nowhere, so any value is accepted there`)
-      this.definitions[this.namespace + reference] = this.convert(target, 0)
-    }
+    this.readPendingReferences()
     if (isObject(raw)) this.seen.set(raw, schema)
     return schema
+  }
+
+  /** Reading one definition may add further references to `pending`. */
+  private readPendingReferences(): void {
+    let reference = this.pending.pop()
+    while (reference) {
+      const target = followPointer(this.root, reference)
+      if (target === undefined) this.warn(`$ref ${reference} leads nowhere, so any value is accepted there`)
+      this.definitions[this.namespace + reference] = this.convert(target, 0)
+      reference = this.pending.pop()
+    }
   }
 
   private convert(raw: unknown, depth: number): Schema {
     if (raw === false) return { not: {} }
     if (!isObject(raw)) return {}
-    if (depth > MAX_DEPTH) throw new ToolprismError('invalid', `a schema is nested over ${MAX_DEPTH} deep`)
+    if (depth > MAX_SCHEMA_DEPTH)
+      throw new ToolprismError('invalid', `a schema is nested over ${MAX_SCHEMA_DEPTH} deep`)
     const child = (value: unknown): Schema => this.convert(value, depth + 1)
 
     const schema: Schema = { ...readType(raw), ...readBounds(raw), ...readMembers(raw, child) }
-    if (typeof raw.$ref === 'string') schema.$ref = this.refer(raw.$ref)
+    if (typeof raw.$ref === 'string') schema.$ref = this.registerReference(raw.$ref)
     if (asBoolean(raw.readOnly)) schema.readOnly = true
     const description = plainText(asString(raw.description), MAX_DESCRIPTION_LENGTH)
     if (description) schema.description = description
-    if (raw.default !== undefined && raw.default !== null) schema.default = asType(raw.default, schema.type)
-    readChoices(raw, schema)
+    if (raw.default !== undefined && raw.default !== null)
+      schema.default = coerceToType(raw.default, schema.type)
+    readEnum(raw, schema)
     readCombinators(raw, schema, child)
+    readConditions(raw, schema, child)
     return schema
   }
 
-  private refer(reference: string): string {
+  private registerReference(reference: string): string {
     const local = reference.startsWith('#') ? reference : `#?${reference}`
     const key = this.namespace + local
     if (!Object.hasOwn(this.definitions, key)) {
@@ -83,31 +93,40 @@ export class SchemaReader {
 }
 
 function readType(raw: JsonObject): Schema {
-  const written = [raw.type].flat().map((type) => (type === null ? 'null' : asString(type).toLowerCase()))
-  const types = [...new Set(written.flatMap((type) => TYPES.get(type) ?? []))]
+  const declared = [raw.type].flat().map((type) => (type === null ? 'null' : asString(type).toLowerCase()))
+  const types = [...new Set(declared.flatMap((type) => TYPES.get(type) ?? []))]
   const schema: Schema = {}
   if (types.includes('null') || asBoolean(raw.nullable) || asBoolean(raw['x-nullable']))
     schema.nullable = true
-  const solid = types.length > 1 ? types.filter((type) => type !== 'null') : types
-  if (solid.length > 0) schema.type = solid
+  const nonNull = types.length > 1 ? types.filter((type) => type !== 'null') : types
+  if (nonNull.length > 0) schema.type = nonNull
 
-  const isBytes =
-    raw.contentMediaType && !raw.contentEncoding && !/json|^text/.test(asString(raw.contentMediaType))
-  const encoded = raw.contentEncoding === 'base64' ? 'byte' : ''
-  const format = raw.type === 'file' || isBytes ? 'binary' : asString(raw.format) || encoded
+  const format = readFormat(raw)
   if (format && format.length <= 32) schema.format = format
   return schema
+}
+
+function readFormat(raw: JsonObject): string {
+  const isBytes =
+    raw.contentMediaType && !raw.contentEncoding && !/json|^text/.test(asString(raw.contentMediaType))
+  if (raw.type === 'file' || isBytes) return 'binary'
+  const implied = raw.contentEncoding === 'base64' ? 'byte' : ''
+  return asString(raw.format) || implied
+}
+
+function isValidBound(bound: string, value: number): boolean {
+  const isCount = /Length|Items|Properties/.test(bound)
+  if (isCount) return Number.isInteger(value) && value >= 0
+  if (bound === 'multipleOf' && value <= 0) return false
+  return Number.isFinite(value)
 }
 
 function readBounds(raw: JsonObject): Schema {
   const schema: Schema = {}
   for (const bound of BOUNDS) {
-    const written = raw[bound]
-    const value = typeof written === 'string' && written.trim() ? Number(written) : written
-    if (typeof value !== 'number' || !Number.isFinite(value)) continue
-    const isCount = /Length|Items|Properties/.test(bound)
-    if (isCount ? Number.isInteger(value) && value >= 0 : bound !== 'multipleOf' || value > 0)
-      schema[bound] = value
+    const declared = raw[bound]
+    const value = typeof declared === 'string' && declared.trim() ? Number(declared) : declared
+    if (typeof value === 'number' && isValidBound(bound, value)) schema[bound] = value
   }
   if (asBoolean(raw.exclusiveMinimum) && schema.minimum !== undefined) {
     schema.exclusiveMinimum = schema.minimum
@@ -147,35 +166,33 @@ function readMembers(raw: JsonObject, child: (value: unknown) => Schema): Schema
   return schema
 }
 
-function readChoices(raw: JsonObject, schema: Schema): void {
-  const written = raw.const === undefined ? asArray(raw.enum) : [raw.const]
-  if (written.length === 0) return
-  if (written.includes(null)) schema.nullable = true
+function readEnum(raw: JsonObject, schema: Schema): void {
+  const declared = raw.const === undefined ? asArray(raw.enum) : [raw.const]
+  if (declared.length === 0) return
+  if (declared.includes(null)) schema.nullable = true
   // Documents often put the choices of an array's items on the array.
-  const onItems = schema.type?.[0] === 'array' && !written.some(Array.isArray)
-  if (onItems) schema.items = { ...schema.items }
-  const target = (onItems && schema.items) || schema
-  const choices = written.filter((value) => value !== null).map((value) => asType(value, target.type))
+  const onItems = schema.type?.[0] === 'array' && !declared.some(Array.isArray)
+  let target = schema
+  if (onItems) {
+    target = { ...schema.items }
+    schema.items = target
+  }
+  const choices = declared.filter((value) => value !== null).map((value) => coerceToType(value, target.type))
   if (choices.length === 0) target.type ??= ['null']
   // Choices that the type forbids, such as "1 (Plan)" on an integer, are labels. The type is what is sent.
   const possible = choices.filter((value) => target.type?.some((type) => isOfType(value, type)) ?? true)
-  if (possible.length > 0)
-    target.enum = [...new Map(possible.map((value) => [JSON.stringify(value), value])).values()]
-}
-
-function isOfType(value: unknown, type: SchemaType): boolean {
-  return type === 'integer' ? Number.isInteger(value) : typeOfValue(value) === type
+  if (possible.length > 0) target.enum = distinctByJson(possible)
 }
 
 /** `enum: [1, 2]` on a string, or `["1", "2"]` on an integer, would otherwise admit nothing. */
-function asType(value: unknown, types: SchemaType[] | undefined): unknown {
+function coerceToType(value: unknown, types: SchemaType[] | undefined): unknown {
   const text = asString(value)
   if (types?.length !== 1 || text === '') return value
-  if (types[0] === 'string') return text
-  if (types[0] === 'boolean') return /^(true|false)$/.test(text) ? text === 'true' : value
-  return (types[0] === 'integer' || types[0] === 'number') && Number.isFinite(Number(text))
-    ? Number(text)
-    : value
+  const [type] = types
+  if (type === 'string') return text
+  if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true'
+  if ((type === 'integer' || type === 'number') && Number.isFinite(Number(text))) return Number(text)
+  return value
 }
 
 function readCombinators(raw: JsonObject, schema: Schema, child: (value: unknown) => Schema): void {
@@ -183,23 +200,27 @@ function readCombinators(raw: JsonObject, schema: Schema, child: (value: unknown
   // Real `oneOf` branches overlap, so a value that fits two of them is not refused.
   for (const union of [raw.oneOf, raw.anyOf]) {
     const branches = asArray(union).map(child)
-    const solid = branches.filter((branch) => branch.type?.[0] !== 'null')
-    if (solid.length < branches.length) schema.nullable = true
-    if (solid.length === 1) parts.push(...solid)
-    else if (solid.length > 1 && schema.anyOf) parts.push({ anyOf: solid })
-    else if (solid.length > 1) schema.anyOf = solid
+    const nonNull = branches.filter((branch) => branch.type?.[0] !== 'null')
+    if (nonNull.length < branches.length) schema.nullable = true
+    if (nonNull.length === 1) parts.push(...nonNull)
+    else if (nonNull.length > 1 && schema.anyOf) parts.push({ anyOf: nonNull })
+    else if (nonNull.length > 1) schema.anyOf = nonNull
   }
   for (const [name, dependent] of Object.entries(asObject(raw.dependentSchemas))) {
     parts.push({ if: { not: { type: ['object'], required: [name] } }, else: child(dependent) })
   }
   if (parts.length > 0) schema.allOf = parts
+}
 
-  // Without its pattern or format, a condition would hold of values that it was not meant for.
-  const unchecked = (value: unknown): boolean => /"(pattern|format|\$ref)/.test(JSON.stringify(value ?? {}))
+function readConditions(raw: JsonObject, schema: Schema, child: (value: unknown) => Schema): void {
   for (const keyword of CONDITIONS) {
     if (!isObject(raw[keyword]) || (keyword === 'contains' && raw.minContains === 0)) continue
-    if (!unchecked(keyword === 'then' || keyword === 'else' ? raw.if : raw[keyword])) {
-      schema[keyword] = child(raw[keyword])
-    }
+    const condition = keyword === 'then' || keyword === 'else' ? raw.if : raw[keyword]
+    if (!hasUncheckedKeyword(condition)) schema[keyword] = child(raw[keyword])
   }
+}
+
+/** Without its pattern or format, a condition would match values that it was not meant for. */
+function hasUncheckedKeyword(condition: unknown): boolean {
+  return /"(pattern|format|\$ref)/.test(JSON.stringify(condition ?? {}))
 }

@@ -2,20 +2,24 @@ import { getOwn, mapValues } from '../model/json.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 
 /** Bounds the work on documents whose unions all refer to each other. */
-const MAX_STEPS = 5000
-const MAX_DEPTH = 200
+const MAX_FLATTEN_STEPS = 5000
+const MAX_MERGE_DEPTH = 200
 
-interface Walk {
-  open: Set<Schema>
+interface MergeState {
+  ancestors: Set<Schema>
   steps: number
-  /** How often a cycle was cut. A result that depends on a cut holds only where it was reached. */
+  /** How often a cycle or a limit stopped the merge. A result that depends on such a cut is not cached. */
   cuts: number
+}
+
+function newMergeState(): MergeState {
+  return { ancestors: new Set(), steps: 0, cuts: 0 }
 }
 
 /** The definitions of one source, expanded one level at a time. */
 export class SchemaSet {
-  private readonly whole = new WeakMap<Schema, Schema>()
-  private readonly flat = new WeakMap<Schema, Schema>()
+  private readonly mergedCache = new WeakMap<Schema, Schema>()
+  private readonly flatCache = new WeakMap<Schema, Schema>()
 
   constructor(private readonly definitions: Definitions) {}
 
@@ -24,83 +28,89 @@ export class SchemaSet {
    * branches are flat too; its properties and items are not. A remaining `allOf` only adds conditions.
    */
   flatten(schema: Schema): Schema {
-    let flat = this.flat.get(schema)
+    let flat = this.flatCache.get(schema)
     if (!flat) {
-      flat = this.writable(this.merged(schema, { open: new Set(), steps: 0, cuts: 0 }), { steps: 0 })
-      this.flat.set(schema, flat).set(flat, flat)
+      flat = this.withoutReadOnly(this.merge(schema, newMergeState()), { steps: 0 })
+      this.flatCache.set(schema, flat)
+      this.flatCache.set(flat, flat)
     }
     return flat
   }
 
-  private merged(schema: Schema, walk: Walk): Schema {
+  private merge(schema: Schema, state: MergeState): Schema {
     if (!schema.$ref && !schema.allOf && !schema.anyOf) return schema
-    const known = this.whole.get(schema)
+    const known = this.mergedCache.get(schema)
     if (known) return known
-    if (walk.open.has(schema) || ++walk.steps > MAX_STEPS || walk.open.size > MAX_DEPTH) {
-      walk.cuts++
+    const isCycle = state.ancestors.has(schema)
+    if (!isCycle) state.steps++
+    if (isCycle || state.steps > MAX_FLATTEN_STEPS || state.ancestors.size > MAX_MERGE_DEPTH) {
+      state.cuts++
       return {}
     }
 
-    const cutsBefore = walk.cuts
+    const cutsBefore = state.cuts
     const { $ref, allOf = [], anyOf, ...rest } = schema
     const parts = $ref ? [getOwn(this.definitions, $ref) ?? {}, ...allOf] : allOf
-    walk.open.add(schema)
-    const local: Schema = anyOf ? { ...rest, anyOf: anyOf.map((branch) => this.merged(branch, walk)) } : rest
-    const result = intersectAll([...parts.map((part) => this.merged(part, walk)), local])
-    walk.open.delete(schema)
-    if (walk.cuts === cutsBefore) this.whole.set(schema, result)
+    state.ancestors.add(schema)
+    const local: Schema = anyOf ? { ...rest, anyOf: anyOf.map((branch) => this.merge(branch, state)) } : rest
+    const result = intersectAll([...parts.map((part) => this.merge(part, state)), local])
+    state.ancestors.delete(schema)
+    if (state.cuts === cutsBefore) this.mergedCache.set(schema, result)
     return result
   }
 
   /** A union and its branches describe one object, so what one of them makes read-only, the other cannot require. */
-  private writable(schema: Schema, budget: { steps: number }, outer: string[] = []): Schema {
-    if (++budget.steps > MAX_STEPS) return {}
+  private withoutReadOnly(schema: Schema, budget: { steps: number }, outerReadOnly: string[] = []): Schema {
+    budget.steps++
+    if (budget.steps > MAX_FLATTEN_STEPS) return {}
     const result = { ...schema }
-    const hidden = new Set(this.readOnlyNames(schema))
+    const readOnly = new Set(this.readOnlyNames(schema))
     if (schema.anyOf) {
-      const around = [...outer, ...hidden]
-      result.anyOf = schema.anyOf.map((branch) => this.writable(branch, budget, around))
-      for (const branch of result.anyOf) this.flat.set(branch, branch)
+      const readOnlyForBranches = [...outerReadOnly, ...readOnly]
+      result.anyOf = schema.anyOf.map((branch) => this.withoutReadOnly(branch, budget, readOnlyForBranches))
+      for (const branch of result.anyOf) this.flatCache.set(branch, branch)
     }
-    if (hidden.size > 0) {
+    if (readOnly.size > 0) {
       const entries = Object.entries(schema.properties ?? {})
-      result.properties = Object.fromEntries(entries.filter(([name]) => !hidden.has(name)))
+      result.properties = Object.fromEntries(entries.filter(([name]) => !readOnly.has(name)))
     }
     if (schema.required) {
       const inBranches = (schema.anyOf ?? []).flatMap((branch) => this.readOnlyNames(branch))
-      const unsent = new Set([...outer, ...hidden, ...inBranches])
-      result.required = schema.required.filter((name) => !unsent.has(name))
+      const notRequired = new Set([...outerReadOnly, ...readOnly, ...inBranches])
+      result.required = schema.required.filter((name) => !notRequired.has(name))
     }
     return result
   }
 
   private readOnlyNames({ properties = {} }: Schema): string[] {
-    return Object.entries(properties).flatMap(([name, property]) => (this.isReadOnly(property) ? name : []))
+    return Object.entries(properties)
+      .filter(([, property]) => this.isReadOnly(property))
+      .map(([name]) => name)
   }
 
   private isReadOnly(schema: Schema): boolean {
     if (schema.readOnly) return true
-    return this.merged(schema, { open: new Set(), steps: 0, cuts: 0 }).readOnly === true
+    return this.merge(schema, newMergeState()).readOnly === true
   }
 }
 
 /** By halves, so that the properties of many parts are not copied once for each part. */
 function intersectAll(parts: Schema[]): Schema {
   if (parts.length <= 2) return parts.reduce(intersect)
-  const half = parts.length >> 1
+  const half = Math.floor(parts.length / 2)
   return intersect(intersectAll(parts.slice(0, half)), intersectAll(parts.slice(half)))
 }
 
 /** One schema that says what both say. Where they only describe, the later wins. */
 function intersect(first: Schema, second: Schema): Schema {
   const both: Schema = { ...first, ...second }
-  const together = (a: Schema, b: Schema): Schema => (a === b ? a : { allOf: [a, b] })
+  const allOfBoth = (a: Schema, b: Schema): Schema => (a === b ? a : { allOf: [a, b] })
   if (first.type && second.type) both.type = commonTypes(first.type, second.type)
   if (first.required && second.required) both.required = [...new Set([...first.required, ...second.required])]
-  if (first.items && second.items) both.items = together(first.items, second.items)
+  if (first.items && second.items) both.items = allOfBoth(first.items, second.items)
   if (first.properties && second.properties) {
     const later = mapValues(second.properties, (property, name) =>
-      together(getOwn(first.properties, name) ?? property, property),
+      allOfBoth(getOwn(first.properties, name) ?? property, property),
     )
     both.properties = { ...first.properties, ...later }
   }
@@ -110,31 +120,32 @@ function intersect(first: Schema, second: Schema): Schema {
     if (common.length > 0) both.enum = common
   }
   for (const bound of BOUNDS) {
-    const [a, b] = [first[bound], second[bound]]
+    const a = first[bound]
+    const b = second[bound]
     if (a !== undefined && b !== undefined) both[bound] = /min/i.test(bound) ? Math.max(a, b) : Math.min(a, b)
   }
-  const further = new Set([...(first.allOf ?? []), ...(second.allOf ?? [])])
-  if (first.anyOf && second.anyOf && first.anyOf !== second.anyOf) further.add({ anyOf: first.anyOf })
-  // Conditions cannot be merged: one schema's `else` would answer to the other's `if`.
+  const extraParts = new Set([...(first.allOf ?? []), ...(second.allOf ?? [])])
+  if (first.anyOf && second.anyOf && first.anyOf !== second.anyOf) extraParts.add({ anyOf: first.anyOf })
+  // Conditions cannot be merged: one schema's `else` would be paired with the other's `if`.
   if (hasConditions(first) && hasConditions(second)) {
-    further.add(conditionsOf(first))
+    extraParts.add(conditionsOf(first))
     Object.assign(both, conditionsOf(second))
   }
-  if (further.size > 0) both.allOf = [...further]
+  if (extraParts.size > 0) both.allOf = [...extraParts]
   return both
 }
 
-const UNMERGED = [...CONDITIONS, 'dependentRequired'] as const
+const CONDITION_KEYWORDS = [...CONDITIONS, 'dependentRequired'] as const
 
 function hasConditions(schema: Schema): boolean {
-  return UNMERGED.some((keyword) => schema[keyword])
+  return CONDITION_KEYWORDS.some((keyword) => schema[keyword])
 }
 
 function conditionsOf(schema: Schema): Schema {
-  return Object.fromEntries(UNMERGED.map((keyword) => [keyword, schema[keyword]]))
+  return Object.fromEntries(CONDITION_KEYWORDS.map((keyword) => [keyword, schema[keyword]]))
 }
 
-/** Types that contradict each other are a document's way to override, so the later ones stand. */
+/** Types that contradict each other are a document's way to override, so the later ones win. */
 function commonTypes(first: SchemaType[], second: SchemaType[]): SchemaType[] {
   const narrowed = second.map((type) => (type === 'number' && first.includes('integer') ? 'integer' : type))
   const common = narrowed.filter((type) => first.includes(type))
@@ -156,7 +167,25 @@ export function typesOf(flat: Schema): SchemaType[] | undefined {
   return impliedTypes.get(flat)
 }
 
-export function typeOfValue(value: unknown): SchemaType {
+function typeOfValue(value: unknown): SchemaType {
   if (value === null) return 'null'
   return Array.isArray(value) ? 'array' : (typeof value as SchemaType)
+}
+
+export function isOfType(value: unknown, type: SchemaType): boolean {
+  return type === 'integer' ? Number.isInteger(value) : typeOfValue(value) === type
+}
+
+export function hasOnlyType(flat: Schema, type: SchemaType): boolean {
+  const types = typesOf(flat)
+  return types?.length === 1 && types[0] === type
+}
+
+export function allowsNull(flat: Schema): boolean {
+  return Boolean(flat.nullable || flat.anyOf?.some((branch) => branch.nullable))
+}
+
+/** Drops the repeats among the values of an `enum` or the branches of a union. */
+export function distinctByJson<T>(values: readonly T[]): T[] {
+  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()]
 }

@@ -1,0 +1,150 @@
+/** Writes one stored schema in the portable form, at a given level of detail. */
+import { type JsonObject, jsonBytes, mapValues } from '../model/json.ts'
+import { shorten } from '../model/prose.ts'
+import { BOUNDS, type Schema, type SchemaType } from '../model/schema.ts'
+import { allowsNull, distinctByJson, isOfType, type SchemaSet, typesOf } from './schema-set.ts'
+
+export interface DetailLevel {
+  depth: number
+  /** Characters of description on an argument, and on what is inside it. */
+  descriptionLength: number
+  innerDescriptionLength: number
+  /** A longer `enum` is left out. */
+  enumLength: number
+}
+
+export const MIN_DETAIL: DetailLevel = {
+  depth: 0,
+  descriptionLength: 0,
+  innerDescriptionLength: 0,
+  enumLength: 0,
+}
+
+const MAX_ANCESTORS = 32
+const MAX_DEFAULT_BYTES = 100
+const ESTIMATED_BYTES_PER_SCHEMA = 3
+const ESTIMATED_BYTES_PER_KEYWORD = 12
+
+export interface RenderOptions {
+  detail: DetailLevel
+  maxBytes: number
+  /** A last change to the schema, which counts towards `maxBytes`. */
+  postProcess: (schema: JsonObject) => JsonObject
+}
+
+export interface RenderedSchema {
+  schema: JsonObject
+  bytes: number
+  abridged: boolean
+}
+
+/** Undefined if it takes more than `maxBytes`. The work done is bounded by that limit too. */
+export function renderSchema(
+  root: Schema,
+  schemas: SchemaSet,
+  options: RenderOptions,
+): RenderedSchema | undefined {
+  const { detail, maxBytes, postProcess } = options
+  const renderer = new SchemaRenderer(schemas, detail, maxBytes)
+  const rendered = renderer.render(root, detail.depth, detail.descriptionLength)
+  if (renderer.estimatedBytes > maxBytes) return undefined
+  const schema = postProcess(rendered)
+  const bytes = jsonBytes(schema)
+  return bytes > maxBytes ? undefined : { schema, bytes, abridged: renderer.abridged }
+}
+
+class SchemaRenderer {
+  estimatedBytes = 0
+  /** Whether anything was left out. */
+  abridged = false
+  /** The contents of the schemas that are being rendered, to detect a cycle. */
+  private readonly ancestors = new Set<unknown>()
+
+  constructor(
+    private readonly schemas: SchemaSet,
+    private readonly detail: DetailLevel,
+    private readonly maxBytes: number,
+  ) {}
+
+  render(schema: Schema, depthLeft: number, descriptionLength: number): JsonObject {
+    this.estimatedBytes += ESTIMATED_BYTES_PER_SCHEMA
+    if (this.estimatedBytes > this.maxBytes) return {}
+    const flat = this.schemas.flatten(schema)
+    const node = ownKeywords(flat, descriptionLength, this.detail.enumLength)
+    this.estimatedBytes += Object.keys(node).length * ESTIMATED_BYTES_PER_KEYWORD
+    this.estimatedBytes += String(node.description ?? '').length
+    if (flat.enum && !node.enum) this.abridged = true
+
+    this.addContentsIfAllowed(node, flat, depthLeft)
+    if ([node.type].flat().includes('array')) node.items ??= {}
+    return node
+  }
+
+  private addContentsIfAllowed(node: JsonObject, flat: Schema, depthLeft: number): void {
+    const contents =
+      flat.properties ?? flat.anyOf ?? flat.items ?? flat.prefixItems ?? flat.additionalProperties
+    if (!contents) return
+    // The items of a simple array are shown even at the depth limit.
+    const showsItems = contents === flat.items && this.detail !== MIN_DETAIL
+    const isTooDeep = this.ancestors.size > MAX_ANCESTORS || (depthLeft <= 0 && !showsItems)
+    if (isTooDeep || this.ancestors.has(contents)) {
+      this.abridged = true
+      return
+    }
+    this.ancestors.add(contents)
+    this.addContents(node, flat, depthLeft)
+    this.ancestors.delete(contents)
+  }
+
+  private addContents(node: JsonObject, flat: Schema, depthLeft: number): void {
+    const { innerDescriptionLength } = this.detail
+    const oneLevelDown = (schema: Schema): JsonObject =>
+      this.render(schema, depthLeft - 1, innerDescriptionLength)
+    const sameLevel = (schema: Schema): JsonObject => this.render(schema, depthLeft, innerDescriptionLength)
+    if (flat.properties) {
+      node.properties = mapValues(flat.properties, oneLevelDown)
+      if (flat.required?.length) node.required = flat.required
+    }
+    if (flat.additionalProperties) node.additionalProperties = oneLevelDown(flat.additionalProperties)
+    if (flat.prefixItems) node.prefixItems = flat.prefixItems.map(oneLevelDown)
+    if (flat.items) node.items = sameLevel(flat.items)
+    if (flat.anyOf) addUnion(node, flat, flat.anyOf.map(sameLevel))
+  }
+}
+
+function addUnion(node: JsonObject, flat: Schema, branches: JsonObject[]): void {
+  const distinct = distinctByJson(flat.nullable ? [...branches, { type: 'null' }] : branches)
+  const allowsAnything = distinct.some((branch) => Object.keys(branch).length === 0)
+  if (allowsAnything) return
+  node.anyOf = distinct
+  if (!flat.type) node.type = undefined
+}
+
+/** What a schema says of the value itself, without what is inside it. */
+function ownKeywords(flat: Schema, descriptionLength: number, enumLength: number): JsonObject {
+  const node: JsonObject = {}
+  const nonNullTypes = typesOf(flat)
+  const nullable = allowsNull(flat)
+  if (nonNullTypes) {
+    const types = [...new Set(nullable ? [...nonNullTypes, 'null'] : nonNullTypes)]
+    node.type = types.length === 1 ? types[0] : types
+  }
+  if (flat.format === 'binary') node.contentEncoding = 'base64'
+  if (flat.enum && flat.enum.length <= enumLength) node.enum = nullable ? [...flat.enum, null] : flat.enum
+  if (descriptionLength === 0) return node
+
+  const shortened = flat.description && shorten(flat.description, descriptionLength)
+  const hint = flat.format === 'binary' ? 'Base64 of the bytes.' : ''
+  const description = [shortened, hint].filter(Boolean).join(' ')
+  if (description) node.description = description
+  if (flat.format && flat.format !== 'binary') node.format = flat.format
+  for (const bound of BOUNDS) if (flat[bound] !== undefined) node[bound] = flat[bound]
+  if (showsDefault(flat.default, nonNullTypes ?? [])) node.default = flat.default
+  return node
+}
+
+/** A default is shown if it is short and has one of the schema's types. */
+function showsDefault(value: unknown, types: SchemaType[]): boolean {
+  if (value === undefined) return false
+  return types.some((type) => isOfType(value, type)) && jsonBytes(value) < MAX_DEFAULT_BYTES
+}
