@@ -146,6 +146,26 @@ test('an export gives another catalog the same names, and holds no secret', asyn
   ])
 }, 120_000)
 
+test.each([
+  [
+    'toolprism.yaml',
+    'sources:\n  orchard:\n    file: o.json\n    headers: {<<: {X-A: 1.10}, X-B: True, X-C: 007}',
+  ],
+  [
+    'toolprism.json',
+    '// A comment\n{"sources": {"orchard": {"file": "o.json", "headers": {"X-A": 1.10, "X-B": "True", "X-C": "007",}}}}',
+  ],
+])('a header in %s is sent as it was written, with or without quotes', async (name, text) => {
+  const box = sandbox()
+  box.write('o.json', ORCHARD)
+  await box.ok(['apply', box.write(name, text)])
+  expect((await box.json(['sources']))[0].settings.headers).toEqual({
+    'X-A': '1.10',
+    'X-B': 'True',
+    'X-C': '007',
+  })
+})
+
 describe('a mistake is reported with its line, and nothing changes', () => {
   const box = farm()
   const server = moody(box, 'server')
@@ -156,11 +176,7 @@ describe('a mistake is reported with its line, and nothing changes', () => {
     ['ORCHARD_TOKEN', 'UNSET', 'line 11: sources.orchard.secrets.bearer: The variable UNSET is not set.'],
     ['exclude: [orchard_fell_tree]', 'timeout: 30', 'line 6: sources.orchard.timeout: must be a duration'],
     ['orchard.json', 'gone.json', 'line 3: sources.orchard: apis/gone.json does not exist.'],
-    [
-      'X-Version: 1.10',
-      '<<: {X-Version: 1.5}',
-      'line 7: sources.orchard.headers.X-Version: is read as a number',
-    ],
+    ['{TENANT}', '{TEN ANT}', 'line 9: sources.orchard.headers.X-Tenant: A variable is written'],
     ['bearer:', 'bearr:', 'line 3: sources.orchard: orchard has no scheme "bearr"'],
     ['    exclude', '\texclude', 'is not valid YAML on line 6'],
   ])('%s as %s', async (right, wrong, message) => {

@@ -70,11 +70,16 @@ test.each([
   ['gzip', gzipSync],
   ['br', brotliCompressSync],
   ['deflate', deflateSync],
-  ['deflate', deflateRawSync],
 ])('a %s reply is decompressed', async (coding, compress) => {
   upstream.handle = (_, response) =>
     response.writeHead(200, { 'content-encoding': coding }).end(compress('[1]'))
   expect((await read()).text).toBe('[1]')
+})
+
+test('a reply that is not in the coding that it names is a failure that says so', async () => {
+  upstream.handle = (_, response) =>
+    response.writeHead(200, { 'content-encoding': 'deflate' }).end(deflateRawSync('[1]'))
+  expect(await read()).toMatchObject(failing(/claims to be deflate, but cannot be decompressed/))
 })
 
 test('200 MB and a compression bomb are refused without being held', async () => {
