@@ -84,3 +84,14 @@ test('the error of a failed query quotes none of its values', async () => {
   expect([error.code, error.message]).toEqual(['unavailable', expect.stringContaining('updated_at')])
   expect(error.message).not.toContain('hush')
 })
+
+test('a programming error keeps its stack, and is not taken for a database that is away', async () => {
+  const { results, database } = await testStore()
+  await expect(results.put(undefined, 100)).rejects.toMatchObject({
+    name: 'TypeError',
+    stack: expect.stringContaining('results.ts'),
+  })
+  // A refused statement names no value.
+  const refusal = await database.set('a private name', null).catch((error) => error)
+  expect(refusal).toMatchObject({ code: 'unavailable', message: expect.not.stringContaining('private') })
+})
