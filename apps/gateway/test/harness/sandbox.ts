@@ -1,15 +1,15 @@
-/** Drives the built command in a data folder of its own. Everything it starts ends with the test file. */
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
+/** Runs commands in a data folder of its own. Everything it starts ends with the test file. */
+
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
+
 import { afterAll } from 'vitest'
+import { testClock } from './clock.ts'
+import { inThisProcess } from './launchers.ts'
 import { rpcClient } from './rpc.ts'
 
-export const ROOT = fileURLToPath(new URL('../../../../', import.meta.url))
-export const CLI = join(ROOT, 'dist/cli.js')
+export { CLI, ROOT } from './launchers.ts'
 
 const cleanups = []
 afterAll(async () => {
@@ -20,33 +20,36 @@ export function atEnd(cleanup) {
   cleanups.push(cleanup)
 }
 
-/** `launcher` is a command that starts each process, such as a shell that sets a limit. */
-export function sandbox(sharedEnv = {}, launcher = []) {
+/** By default commands run in this process, on a clock that the test can move. */
+export function sandbox(sharedEnv = {}, launch = inThisProcess) {
+  const clock = testClock()
   const folder = mkdtempSync(join(tmpdir(), 'toolprism-'))
   const data = join(folder, 'data')
   atEnd(() => rmSync(folder, { recursive: true, force: true }))
 
   function start(args, env = {}) {
-    const [program, ...words] = [...launcher, process.execPath, CLI, ...args]
-    const child = spawn(program, words, {
+    const started = launch(args, {
       cwd: folder,
       env: { PATH: process.env.PATH, HOME: folder, TOOLPRISM_DATA: data, ...sharedEnv, ...env },
+      clock,
     })
     const output = { stdout: '', stderr: '' }
     for (const name of ['stdout', 'stderr']) {
-      child[name].setEncoding('utf8').on('data', (text) => {
+      started[name].setEncoding('utf8').on('data', (text) => {
         output[name] += text
       })
     }
-    const exited = once(child, 'close').then(([code]) => code)
-    atEnd(() => child.kill('SIGKILL') && exited)
-    return { child, output, exited }
+    atEnd(() => {
+      started.kill()
+      return started.exited
+    })
+    return { ...started, output }
   }
 
   /** Runs a command to its end, whatever its exit code. */
   async function run(args, { input = '', env = {} } = {}) {
-    const { child, output, exited } = start(args, env)
-    child.stdin.on('error', () => {}).end(input)
+    const { stdin, output, exited } = start(args, env)
+    stdin.on('error', () => {}).end(input)
     return { code: await exited, ...output }
   }
 
@@ -59,13 +62,13 @@ export function sandbox(sharedEnv = {}, launcher = []) {
 
   /** Serves on a free port, without the starter unless asked. `key` is the first admin key, if one was made. */
   async function serve(args = [], { env = {}, starter = false } = {}) {
-    const { child, output, exited } = start(
+    const { child, stdout, output, exited, stop } = start(
       ['serve', '--port', '0', ...(starter ? [] : ['--no-starter']), ...args],
       env,
     )
     await new Promise((resolve, reject) => {
-      child.stdout.on('data', () => output.stdout.includes('claude mcp add') && resolve())
-      exited.then((code) => reject(new Error(`serve exited with ${code}:\n${output.stderr}`)))
+      stdout.on('data', () => output.stdout.includes('claude mcp add') && resolve())
+      exited.then((code) => reject(new Error(`serve exited with ${code}:\n${output.stderr}`)), reject)
     })
     const url = /https?:\/\/\S+/.exec(output.stdout)[0]
     const key = /tp_\S{43}/.exec(output.stdout)?.[0]
@@ -75,7 +78,10 @@ export function sandbox(sharedEnv = {}, launcher = []) {
       child,
       output,
       exited,
-      stop: () => child.kill('SIGTERM') && exited,
+      stop: () => {
+        stop()
+        return exited
+      },
       mcp: (path = '/mcp', options = {}) => rpcClient(url + path, { key, ...options }),
       get: (path, as = key, headers = {}) =>
         fetch(url + path, { headers: { authorization: `Bearer ${as}`, ...headers } }),
@@ -101,6 +107,7 @@ export function sandbox(sharedEnv = {}, launcher = []) {
   return {
     folder,
     data,
+    clock,
     start,
     run,
     ok,
