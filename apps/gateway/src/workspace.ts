@@ -14,6 +14,7 @@ import { openStore, type Store } from '@toolprism/catalog/store'
 import { packageFile, VERSION } from './config/package-files.ts'
 import type { Settings } from './config/settings.ts'
 import { masterKey } from './credentials/master-key.ts'
+import { manifestCodec } from './credentials/sealed-sources.ts'
 import { Vault } from './credentials/vault.ts'
 import { Upstream } from './upstream/upstream.ts'
 
@@ -39,8 +40,9 @@ export async function openWorkspace(settings: Settings, actor: string, clock: Cl
     })
   }
   const location = databaseUrl ? { url: databaseUrl } : { file: join(data, DATABASE_FILE) }
-  const store = await openStore(location, packageFile('migrations'), clock)
-  const vault = new Vault(store.secrets, masterKey(settings), clock, Boolean(databaseUrl))
+  const key = masterKey(settings)
+  const store = await openStore(location, packageFile('migrations'), clock, manifestCodec(key))
+  const vault = new Vault(store.secrets, key, clock, Boolean(databaseUrl))
   const upstream = new Upstream(`toolprism/${VERSION}`)
   return { settings, store, reader: new CatalogReader(store), vault, upstream, clock, actor }
 }

@@ -18,6 +18,7 @@ export {
 export { exactDigits, parseExact, stringifyExact } from './model/exact-json.ts'
 export {
   asArray,
+  asBoolean,
   asObject,
   asString,
   digest,
@@ -27,6 +28,8 @@ export {
   type JsonObject,
   jsonBytes,
   mapValues,
+  withChanges,
+  withoutEmptyLists,
   withoutUndefined,
 } from './model/json.ts'
 export { compactJson, nestsDeeperThan } from './model/json-text.ts'
@@ -45,6 +48,7 @@ export {
   SET_AT_IMPORT,
   type ServerLocation,
   type SourceLocation,
+  type SourceRecord,
   type SourceSettings,
   savedViewSchema,
   sourceSettingsSchema,
@@ -52,7 +56,7 @@ export {
   toolOverrideSchema,
 } from './model/manifest.ts'
 export {
-  type BUILT_IN_TOOL_NAMES,
+  BUILT_IN_TOOL_NAMES,
   byName,
   defaultName,
   identifier,
@@ -62,7 +66,7 @@ export {
 export { didYouMean, nearest } from './model/nearest.ts'
 export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
-export { matchesPattern } from './model/pattern.ts'
+export { matchesPattern, matchesTool, unmatchedPatterns } from './model/pattern.ts'
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
 export type { BoundArguments, Callable } from './requests/bind-arguments.ts'

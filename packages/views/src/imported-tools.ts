@@ -1,7 +1,7 @@
 /** Finding and calling a tool of the catalog by the name that a model gives. */
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { didYouMean, shorten, type Tool, ToolprismError } from '@toolprism/catalog'
+import { BUILT_IN_TOOL_NAMES, didYouMean, shorten, type Tool, ToolprismError } from '@toolprism/catalog'
 import type { Selection } from './selection.ts'
 import type { CallOptions, HostedPlan, ToolCall } from './view-host.ts'
 
@@ -44,4 +44,10 @@ function findMisnamed({ plan, host }: HostedPlan, name: string): Tool {
     host.onUnknownTool(name)
     throw error
   }
+}
+
+/** Throws for a name that is neither a tool of the view nor a built-in one. The call log gets the attempt. */
+export function requireTool(view: HostedPlan, name: string): void {
+  const isBuiltIn = BUILT_IN_TOOL_NAMES.some((builtIn) => builtIn === name)
+  if (!isBuiltIn && !view.plan.selection.tool(name)) findMisnamed(view, name)
 }

@@ -14,7 +14,7 @@ export {
   searchResultOf,
   type ToolQuery,
 } from './find-tools.ts'
-export { toolNamed } from './imported-tools.ts'
+export { requireTool, toolNamed } from './imported-tools.ts'
 export { Pages } from './pages.ts'
 export { NO_TOOLS, scopeOfNames, splitNames } from './scope.ts'
 export { Selection } from './selection.ts'
@@ -28,4 +28,5 @@ export {
   selectionFor,
   type ViewAddress,
   type ViewPlan,
+  viewWarnings,
 } from './view-plan.ts'

@@ -1,4 +1,4 @@
-import { matchesPattern, type Scope, type Tool } from '@toolprism/catalog'
+import { matchesTool, type Scope, type Tool } from '@toolprism/catalog'
 
 /** The one test of "may this caller use this tool here?". The route, a saved view and the key each give a scope. */
 export function permits(scopes: readonly Scope[], tool: Tool): boolean {
@@ -10,14 +10,11 @@ function within(
   tool: Tool,
 ): boolean {
   if (readOnly && !tool.readOnly) return false
-  const group = `${tool.family}/${tool.group}`
-  if (exclude.some((pattern) => matchesPattern(pattern, pattern.includes('/') ? group : tool.name)))
-    return false
+  const matches = (pattern: string): boolean => matchesTool(pattern, tool)
+  if (exclude.some(matches)) return false
   if (families.length + groups.length + include.length === 0) return true
   return (
-    families.includes(tool.family) ||
-    groups.includes(group) ||
-    include.some((pattern) => matchesPattern(pattern, tool.name))
+    families.includes(tool.family) || groups.includes(`${tool.family}/${tool.group}`) || include.some(matches)
   )
 }
 

@@ -30,6 +30,7 @@ export interface FamilyTally extends Tally {
 export class Selection {
   readonly tools: readonly Tool[]
   readonly bytes: number
+  /** Whether a scope forbids writes. That holds also after the next import, unlike what the tools are now. */
   readonly isReadOnly: boolean
   private readonly derived = new Map<(selection: Selection) => unknown, unknown>()
 
@@ -42,7 +43,7 @@ export class Selection {
   ) {
     this.tools = scopes.length === 0 ? candidates : candidates.filter((tool) => permits(scopes, tool))
     this.bytes = this.tools.reduce((sum, tool) => sum + tool.bytes + 1, 0)
-    this.isReadOnly = this.tools.every((tool) => tool.readOnly)
+    this.isReadOnly = scopes.some((scope) => scope.readOnly)
   }
 
   static of(

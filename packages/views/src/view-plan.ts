@@ -10,6 +10,7 @@ import {
   shorten,
   type Tool,
   ToolprismError,
+  unmatchedPatterns,
 } from '@toolprism/catalog'
 import type { Grants } from '@toolprism/catalog/store'
 import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './client-profiles.ts'
@@ -137,4 +138,15 @@ function routesOfSavedViews(permitted: Selection): Map<string, Route> {
       routes.set(name, { selection, mode: view.mode, pinned: view.pinned, instructions })
   }
   return routes
+}
+
+/** What a saved view names that the catalog does not have. */
+export function viewWarnings(catalog: Catalog, view: SavedView): string[] {
+  const selection = Selection.of(catalog, [scopeOfView(view)])
+  const pinnedOutside = (view.pinned ?? []).filter((tool) => !selection.tool(tool))
+  return [
+    ...Selection.of(catalog, []).unknownNames([...(view.families ?? []), ...(view.groups ?? [])]),
+    ...unmatchedPatterns(view, catalog.tools),
+    ...pinnedOutside.map((tool) => `The pinned tool ${tool} is not in this view, so it is not listed.`),
+  ]
 }

@@ -133,14 +133,9 @@ function ViewForm({ view = {}, taken = [], onDone }: ViewFormProps): VNode {
           label="Also include"
           name="include"
           initial={view.include?.join(', ')}
-          hint="Tool names, with * for any text."
+          hint="Names, operation ids or GET /path, with * for any text."
         />
-        <Field
-          label="Leave out"
-          name="exclude"
-          initial={view.exclude?.join(', ')}
-          hint="Such as *_delete_*."
-        />
+        <Field label="Leave out" name="exclude" initial={view.exclude?.join(', ')} hint="Such as DELETE *." />
       </div>
       <Check label="Only tools that change nothing" name="readOnly" initial={view.readOnly} />
       <Field label="Mode" name="mode" options={MODES} initial={view.mode} />

@@ -49,3 +49,12 @@ export class ApiKeyVerifier implements TokenVerifier {
     return { principal: keyPrincipal(key), admin, scope, view, rate }
   }
 }
+
+/** The admin key of this gateway that a text holds, unless it is revoked. */
+export async function adminKeyIn(keys: Store['keys'], text: string): Promise<KeyRecord | undefined> {
+  for (const [token] of text.matchAll(new RegExp(`${KEY_PREFIX}[\\w-]{43}`, 'g'))) {
+    const key = await keys.byHash(hashToken(token))
+    if (key?.admin && key.revokedAt === null) return key
+  }
+  return undefined
+}

@@ -5,6 +5,7 @@ import PQueue from 'p-queue'
 import type { Recorder } from '../activity/recorder.ts'
 import type { RateLimits } from '../auth/rate-limits.ts'
 import type { Settings } from '../config/settings.ts'
+import { requireUnsealed } from '../credentials/sealed-sources.ts'
 import type { CallContext } from '../request-context.ts'
 import { withDeadline } from '../upstream/deadline.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
@@ -88,11 +89,13 @@ export class CallRunner {
 
 async function checkCall(call: ToolCall, context: CallContext): Promise<CheckedCall> {
   const { catalog } = context.plan.selection
+  const source = catalog.sourceOf(call.tool)
+  requireUnsealed(source)
   const callable = await catalog.callable(call.tool)
   if (call.select) checkSelect(call.select)
   return {
     context,
-    source: catalog.sourceOf(call.tool),
+    source,
     callable,
     bound: callable.bind(call.arguments),
     ...call,

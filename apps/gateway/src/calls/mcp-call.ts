@@ -45,8 +45,9 @@ export function prepareMcpCall(call: CheckedCall, name: string, { connections }:
   return { send }
 }
 
-function noResultError(failure: SourceError, { source, tool }: CheckedCall): ToolprismError {
-  const lines = [`The MCP server ${source.name} gave no result. ${failure.message}`]
+function noResultError(failure: SourceError, { source, tool, context }: CheckedCall): ToolprismError {
+  const cause = context.caller.admin ? failure.message : failure.summary
+  const lines = [`The MCP server ${source.name} gave no result. ${cause}`]
   const mayHaveRun = failure.delivery === 'unknown' && !tool.readOnly
   if (mayHaveRun) lines.push(WRITE_CAUTION)
   else if (failure.state === 'unreachable') lines.push('Try again later.')

@@ -1,5 +1,6 @@
 import type { ToolChange } from '@toolprism/catalog'
 import type { ChangeReport, SourceReport } from '../sources/changes/change-report.ts'
+import { describeSecretChange } from '../sources/changes/change-report.ts'
 import type { Invocation } from './command.ts'
 import { count, printable } from './output.ts'
 
@@ -48,7 +49,7 @@ export function reportChanges(
   const { sources, failures, ignored, added, changed, removed, skipped } = change
   for (const line of firstLines(
     ignored.map(({ input, reason }) => `Ignored ${input}: ${reason}`),
-    5,
+    MAX_LINES,
   ))
     output.note(line)
   for (const { input, reason } of failures) output.note(`error: ${input}: ${reason}`)
@@ -66,6 +67,8 @@ export function reportChanges(
 
     const entries = change.entries.map(({ name, change }) => `${name}: ${change}`)
     lines.push(...firstLines(entries, isDryRun ? 1000 : MAX_LINES))
+
+    lines.push(...change.secrets.map((secret) => describeSecretChange(secret, isDryRun)))
 
     const totals = `${count(added, 'tool')} added, ${changed} changed, ${removed} removed, ${skipped} skipped`
     const failed = failures.length > 0 ? `; ${count(failures.length, 'input')} failed` : ''

@@ -11,8 +11,10 @@ import {
   variableOf,
 } from '../config/settings.ts'
 import type { Gateway } from '../gateway.ts'
+import { upgradeStoredData } from '../operations/upgrade/upgrade.ts'
 import { closeWorkspace, openWorkspace, type Workspace } from '../workspace.ts'
 import type { Output } from './output.ts'
+import { printableJson } from './output.ts'
 import type { Runtime } from './runtime.ts'
 
 const COMMON_SETTINGS: SettingName[] = ['data', 'databaseUrl']
@@ -62,7 +64,12 @@ export class CliCommand extends Command {
   /** Runs work on a workspace that is closed afterwards. */
   async withWorkspace(actor: string, work: (workspace: Workspace) => Promise<void>): Promise<void> {
     const workspace = await openWorkspace(this.settings(), actor, this.runtime.clock)
-    await work(workspace).finally(() => closeWorkspace(workspace))
+    try {
+      await upgradeStoredData(workspace)
+      await work(workspace)
+    } finally {
+      await closeWorkspace(workspace)
+    }
   }
 
   /** A gateway for the length of some work. It is loaded here, so that other commands start without it. */
@@ -101,7 +108,7 @@ export function act<Options = object>(
   command.option('--json', 'answer in JSON').action(() => {
     const options = command.opts()
     const report = (value: unknown, text: () => string): void => {
-      const answer = options.json ? JSON.stringify(value, null, 2) : text()
+      const answer = options.json ? printableJson(JSON.stringify(value, null, 2)) : text()
       if (answer) output.write(`${answer}\n`)
     }
     return command.withWorkspace('cli', (workspace) =>

@@ -1,8 +1,8 @@
-import { groupBy, hasCode, ToolprismError } from '@toolprism/catalog'
+import { groupBy, ToolprismError } from '@toolprism/catalog'
 import type { HostEnvironment } from '../config/host-access.ts'
 import type { Log } from '../config/log.ts'
 import { hasHadSource } from '../operations/history.ts'
-import { createKey } from '../operations/keys.ts'
+import { describeSecretChange } from '../sources/changes/change-report.ts'
 import { importSources } from '../sources/import/import-sources.ts'
 import { starterInputs } from '../sources/import/inputs.ts'
 import type { Workspace } from '../workspace.ts'
@@ -19,6 +19,7 @@ export async function applyConfig(workspace: Workspace, host: HostEnvironment, l
   const report = await applyCatalog({ ...workspace, settings }, file, host, { prune, isStart: true })
   const { revision, added, changed, removed, sources, entries, failures, ignored } = report
   log.info({ file: config, revision, added, changed, removed }, 'catalog file applied')
+  for (const secret of report.secrets) log.warn({ cause: describeSecretChange(secret) }, 'catalog file')
   // Nobody watches a start, and what it replaces may have been made in the console.
   const replaced = [
     ...sources.map(({ name, status }) => ({ input: name, reason: status })),
@@ -36,15 +37,4 @@ export async function addStarterIfNew(workspace: Workspace): Promise<void> {
       'invalid',
       `The starter catalog cannot be added. ${failure.input}: ${failure.reason}`,
     )
-}
-
-/** The first admin key, if there has never been a key. Of replicas that start together, one makes it. */
-export async function makeFirstKey(workspace: Workspace): Promise<string | undefined> {
-  if (workspace.settings.noAuth || (await workspace.store.keys.all()).length > 0) return undefined
-  try {
-    return (await createKey(workspace, { name: 'admin', admin: true })).key
-  } catch (error) {
-    if (hasCode(error, 'conflict')) return undefined
-    throw error
-  }
 }

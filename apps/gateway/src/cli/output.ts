@@ -1,8 +1,16 @@
 /** Text for a terminal. Whatever came from a document or an upstream loses its control characters. */
 import type { Runtime } from './runtime.ts'
 
+/** Bidirectional controls can make a terminal show text in another order than it has. */
+const CONTROLS = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu
+
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, '')
+  return text.replace(CONTROLS, '')
+}
+
+/** The same value, with every control character escaped. */
+export function printableJson(text: string): string {
+  return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 export function count(amount: number, noun: string): string {
@@ -45,7 +53,7 @@ export class Output {
   }
 
   write(text: string): void {
-    this.runtime.stdout.write(text)
+    this.runtime.stdout.write(this.isTerminal ? printable(text) : text)
   }
 
   note(text: string): void {

@@ -2,7 +2,7 @@
 
 import { mapValues, type SourceSettings, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
 import type { CliCommand } from './command.ts'
-import { collect, repeatable } from './options.ts'
+import { collectSome, repeatable } from './options.ts'
 
 export type SourceOptions = Omit<SourceSettings, 'headers' | 'serverVariables' | 'names'> & {
   header?: string[]
@@ -25,10 +25,10 @@ export function addSourceOptions(command: CliCommand): CliCommand {
     .option('--rate <rate>', 'how many calls all keys together may make, such as 100/min')
     .option(
       '--include <patterns>',
-      'only tools that match: a name, "GET /path" or family/group, with *',
-      collect,
+      'only tools that match: a name, operation id, "GET /path", family or family/group, with *',
+      collectSome,
     )
-    .option('--exclude <patterns>', 'no tools that match', collect)
+    .option('--exclude <patterns>', 'no tools that match', collectSome)
     .option('--refresh <duration>', 'how often a running gateway reads a URL or MCP source again')
 }
 

@@ -1,7 +1,8 @@
 /** Takes the secrets out of a source's address, command and headers, so that the catalog and its export hold none. */
+
 import { httpUrlSchema, type ServerLocation, type SourceSettings } from '@toolprism/catalog'
 import { parseInput } from '../config/parse-input.ts'
-import { isSecretFlag, isSecretName, isSecretValue } from './detect-secrets.ts'
+import { isCredential, isSecretFlag, isSecretName, isSecretValue } from './detect-secrets.ts'
 
 export interface LocationWithSecrets {
   location: ServerLocation
@@ -24,12 +25,14 @@ export function commandLocation(given: {
   args: readonly string[]
   cwd: string
   env: Record<string, string>
+  /** The variables that the owner has said are no secret. */
+  plainEnv?: string[] | undefined
 }): LocationWithSecrets {
   const secrets: Record<string, string> = {}
+  const { command, cwd, plainEnv = [] } = given
   const plain: [string, string][] = []
   for (const [name, value] of Object.entries(given.env)) {
-    const isSecret = value.trim() !== '' && (isSecretName(name) || isSecretValue(value))
-    if (isSecret) secrets[`env:${name}`] = value
+    if (isCredential(name, value) && !plainEnv.includes(name)) secrets[`env:${name}`] = value
     else plain.push([name, value])
   }
 
@@ -50,8 +53,15 @@ export function commandLocation(given: {
       return name + sign + moveToVariable(value, name)
     return isSecretValue(arg) ? moveToVariable(arg, String(index + 1)) : arg
   })
-  const env = plain.length > 0 ? { env: Object.fromEntries(plain) } : {}
-  return { location: { type: 'command', command: given.command, args, cwd: given.cwd, ...env }, secrets }
+  const location: ServerLocation = {
+    type: 'command',
+    command,
+    args,
+    cwd,
+    ...(plain.length > 0 && { env: Object.fromEntries(plain) }),
+    ...(plainEnv.length > 0 && { plainEnv }),
+  }
+  return { location, secrets }
 }
 
 /** Headers that look like credentials become secrets. The others stay among the settings. */
@@ -60,7 +70,8 @@ export function splitSecrets(given: SourceSettings): {
   secrets: Record<string, string>
 } {
   const headers = Object.entries(given.headers ?? {})
-  const isSecret = ([name, value]: [string, string]): boolean => isSecretName(name) || isSecretValue(value)
+  const isSecret = ([name, value]: [string, string]): boolean => isCredential(name, value)
+
   const plain = headers.filter((header) => !isSecret(header))
   return {
     settings: { ...given, headers: plain.length > 0 ? Object.fromEntries(plain) : undefined },

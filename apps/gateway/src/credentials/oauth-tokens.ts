@@ -2,6 +2,7 @@ import { asObject, asString, type Clock, percentEncode, shorten, ToolprismError 
 import type { Store } from '@toolprism/catalog/store'
 import { type Deadline, withDeadline } from '../upstream/deadline.ts'
 import type { AllowedPrivateHosts } from '../upstream/private-hosts.ts'
+import { alsoAllowing } from '../upstream/private-hosts.ts'
 import type { HttpResponse, Upstream } from '../upstream/upstream.ts'
 import type { OAuthGrant, OpenSecret, Vault } from './vault.ts'
 
@@ -62,7 +63,7 @@ export class OAuthTokens {
           const renewed = await withDeadline(REQUEST_DEADLINE, undefined, (signal) =>
             this.exchange(source, grant, privateHosts, signal),
           )
-          await this.vault.update(stored, renewed)
+          await this.vault.update(stored, { grant: renewed })
           return renewed
         }
       } finally {
@@ -87,7 +88,12 @@ export class OAuthTokens {
           target: url.pathname + url.search,
           ...tokenRequest(grant, inHeader),
         },
-        { privateHosts: grant.isTyped ? 'any' : privateHosts, signal, limit: REPLY_LIMIT },
+        {
+          privateHosts: grant.isTyped ? alsoAllowing(privateHosts, url) : privateHosts,
+          isWrite: true,
+          signal,
+          limit: REPLY_LIMIT,
+        },
       )
     // RFC 6749 has servers accept the client's password in a header. Many want it in the body all the same.
     let reply = await post(grant.clientSecret !== undefined)

@@ -1,8 +1,7 @@
 import { type Clock, type Scheme, ToolprismError } from '@toolprism/catalog'
 import type { SealedSecret, SecretAddress, Store } from '@toolprism/catalog/store'
-import { compactDecrypt } from 'jose/jwe/compact/decrypt'
-import { CompactEncrypt } from 'jose/jwe/compact/encrypt'
-import { type MasterKey, wrongMasterKey } from './master-key.ts'
+import { decrypt, encrypt } from './encryption.ts'
+import type { MasterKey } from './master-key.ts'
 
 /** In the place of a principal's id: the secret is for every caller. */
 export const SHARED = ''
@@ -25,11 +24,15 @@ export interface SecretContent {
   /** The key, the token, or `user:password`. Empty beside a grant. */
   value: string
   grant?: OAuthGrant | undefined
+  /** Set if it was taken out of a header, a variable or an address, and was not given as a secret. */
+  isDetected?: boolean | undefined
+  /** A hash of the value that a catalog file last gave for it. Empty if that is not known. */
+  fileValue?: string | undefined
 }
 
 export type OpenSecret = SealedSecret & SecretContent
 
-/** Secrets at rest are JWEs under the master key. */
+/** Stores the credentials of sources, encrypted. */
 export class Vault {
   constructor(
     private readonly secrets: Store['secrets'],
@@ -58,9 +61,9 @@ export class Vault {
     })
   }
 
-  /** Saves a new grant, unless the secret was set again meanwhile. */
-  async update(secret: OpenSecret, grant: OAuthGrant): Promise<void> {
-    await this.secrets.reseal(secret, secret.sealed, await this.seal({ ...secret, grant }))
+  /** Changes a secret's content, unless it was set again meanwhile. */
+  async update(secret: OpenSecret, change: Partial<SecretContent>): Promise<void> {
+    await this.secrets.reseal(secret, secret.sealed, await this.seal({ ...secret, ...change }))
   }
 
   async open(filter: Partial<SecretAddress>): Promise<OpenSecret[]> {
@@ -68,18 +71,25 @@ export class Vault {
     return Promise.all(found.map(async (secret) => ({ ...secret, ...(await this.unseal(secret.sealed)) })))
   }
 
-  private seal({ how, value, grant }: SecretContent): Promise<string> {
-    return new CompactEncrypt(Buffer.from(JSON.stringify({ how, value, grant })))
-      .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
-      .encrypt(this.key('seal'))
+  /** Like `open`, for secrets that are about to be replaced. Those under a lost master key are left out. */
+  async openIfPossible(filter: Partial<SecretAddress>): Promise<OpenSecret[]> {
+    const opened: OpenSecret[] = []
+    for (const secret of await this.secrets.find(filter)) {
+      try {
+        opened.push({ ...secret, ...(await this.unseal(secret.sealed)) })
+      } catch (error) {
+        if (!(error instanceof ToolprismError)) throw error
+      }
+    }
+    return opened
   }
 
-  private async unseal(sealed: string): Promise<SecretContent> {
-    const allowed = { keyManagementAlgorithms: ['dir'], contentEncryptionAlgorithms: ['A256GCM'] }
-    const { plaintext } = await compactDecrypt(sealed, this.key('open'), allowed).catch(() => {
-      throw wrongMasterKey()
-    })
-    return JSON.parse(Buffer.from(plaintext).toString())
+  private seal({ how, value, grant, isDetected, fileValue }: SecretContent): Promise<string> {
+    return encrypt({ how, value, grant, isDetected, fileValue }, this.key)
+  }
+
+  private unseal(sealed: string): Promise<SecretContent> {
+    return decrypt(sealed, this.key)
   }
 }
 

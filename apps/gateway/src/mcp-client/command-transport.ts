@@ -80,12 +80,11 @@ export class CommandTransport implements Transport {
     timers.forEach(clearTimeout)
   }
 
-  /** The end of what the command wrote to stderr, as a sentence to append. */
-  stderrNote(): string {
+  /** The end of what the command wrote to stderr. */
+  lastStderr(): string {
     const lines = redactText(this.stderrTail, this.auth.secrets).split('\n')
     const useful = lines.filter((line) => !/^\s+at |^Node\.js v/.test(line))
-    const text = useful.join(' ').replace(/\s+/g, ' ').trim().slice(-SHOWN_STDERR)
-    return text && ` Its last output: ${text}`
+    return useful.join(' ').replace(/\s+/g, ' ').trim().slice(-SHOWN_STDERR)
   }
 
   private attach(child: ChildProcessWithoutNullStreams): void {
@@ -106,7 +105,9 @@ export class CommandTransport implements Transport {
     this.ended = new Promise((resolve) => {
       child.once('close', (code, signal) => {
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`
-        this.failure ??= new SourceError('unreachable', `The server's process ${how}.${this.stderrNote()}`)
+        this.failure ??= new SourceError('unreachable', `The server's process ${how}.`, 'unknown', {
+          stderr: this.lastStderr(),
+        })
         this.onclose?.()
         resolve()
       })

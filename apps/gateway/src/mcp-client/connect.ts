@@ -40,7 +40,7 @@ export async function connectToServer(
         await connection.close()
         if (!(error instanceof SourceError) || error.isAboutCredential) throw error
         firstError ??= error
-        const mayTakeAnother = error.state === 'not_understood' || error.httpStatus === 500
+        const mayTakeAnother = error.state === 'not_understood' || error.details.httpStatus === 500
         if (!mayTakeAnother || signal.aborted) break
       }
     }
@@ -57,8 +57,8 @@ export async function connectToServer(
     if (!(error instanceof SourceError)) throw error
     // A command cannot say 401. One that fails without its credential most likely lacks it.
     if (location.type === 'command' && auth.state === 'withheld' && error.delivery !== 'unsent')
-      throw new SourceError('needs_credential', `${error.message} ${credentialAdvice(name, auth)}`, 'unsent')
-    throw new SourceError(error.state, error.message, 'unsent')
+      throw error.asUnsent(credentialAdvice(name, auth), 'needs_credential')
+    throw error.asUnsent()
   }
 }
 
@@ -72,5 +72,8 @@ export function listInTime(connection: McpConnection, timeout: Timeout): Promise
 
 function answerDeadline({ ms }: Timeout, connection: () => McpConnection | undefined): Deadline {
   const message = `The server did not answer within ${ms / 1000} s (--timeout).`
-  return { ms, error: () => new SourceError('unreachable', message + (connection()?.stderrNote() ?? '')) }
+  return {
+    ms,
+    error: () => new SourceError('unreachable', message, 'unknown', { stderr: connection()?.lastStderr() }),
+  }
 }

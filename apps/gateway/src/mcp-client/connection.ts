@@ -14,7 +14,7 @@ import { formatSize, type JsonObject, jsonBytes, MAX_TIMER_MS } from '@toolprism
 import { z } from 'zod'
 import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
-import { addressSpellings } from '../credentials/address-secrets.ts'
+import { addressSecrets } from '../credentials/masked-values.ts'
 import { redactJson } from '../credentials/redact.ts'
 import { untilAborted } from '../upstream/deadline.ts'
 import { replyLimit } from '../upstream/read-body.ts'
@@ -148,9 +148,9 @@ export class McpConnection {
     return asking.then(() => true, isServersAnswer)
   }
 
-  /** What a command last wrote to stderr, as a sentence to append. */
-  stderrNote(): string {
-    return this.transport instanceof CommandTransport ? this.transport.stderrNote() : ''
+  /** What a command last wrote to stderr. */
+  lastStderr(): string {
+    return this.transport instanceof CommandTransport ? this.transport.lastStderr() : ''
   }
 
   /** Resolves when a command's process is gone. */
@@ -199,7 +199,7 @@ export class McpConnection {
   }
 
   private redactedFailure<T>(value: T): T {
-    return redactJson(this.redacted(value), addressSpellings(this.target))
+    return redactJson(this.redacted(value), addressSecrets(this.target))
   }
 
   private redacted<T>(value: T): T {

@@ -1,4 +1,5 @@
 import {
+  digest,
   parseDuration,
   type ServerLocation,
   type SourceLocation,
@@ -25,9 +26,14 @@ export interface ServerListing {
   tools: unknown[]
 }
 
-/** What a server's credentials are bound to. A command counts as an origin too. */
+/** What a server's credentials are bound to. For a command, that includes its folder and its variables. */
 export function serverOrigin(location: ServerLocation): string {
-  return location.type === 'command' ? `command:${commandLine(location)}` : new URL(location.url).origin
+  if (location.type === 'mcp') return new URL(location.url).origin
+  const { command, args, cwd, env = {} } = location
+  const variables = Object.keys(env)
+    .sort()
+    .map((name) => [name, env[name]])
+  return `command:${commandLine(location)} (${digest(JSON.stringify([command, args, cwd, variables]), 20)})`
 }
 
 export function commandLine({ command, args }: Extract<ServerLocation, { type: 'command' }>): string {

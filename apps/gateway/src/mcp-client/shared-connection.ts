@@ -87,8 +87,8 @@ export class SharedConnection {
   async probe(): Promise<void> {
     const { state } = this
     if (state.name !== 'open' || (await state.connection.responds(PROBE_MS))) return
-    const message = `The server stopped answering.${state.connection.stderrNote()}`
-    this.onLost(state, new SourceError('unreachable', message))
+    const stderr = state.connection.lastStderr()
+    this.onLost(state, new SourceError('unreachable', 'The server stopped answering.', 'unknown', { stderr }))
   }
 
   /** Lets running calls finish. */
@@ -125,14 +125,12 @@ export class SharedConnection {
     if (!last) return
     const dueAt = last.at + (isCommand ? delayMs : Math.min(delayMs, MAX_WAIT_MS))
     const waitMs = Math.max(0, dueAt - clock.now())
-    if (waitMs > MAX_WAIT_MS) {
-      const message = `${last.error.message} It is started again in ${Math.ceil(waitMs / 1000)} s.`
-      throw new SourceError(last.error.state, message, 'unsent')
-    }
+    if (waitMs > MAX_WAIT_MS)
+      throw last.error.asUnsent(`It is started again in ${Math.ceil(waitMs / 1000)} s.`)
     await clock.sleep(waitMs, signal)
     const newer = this.backoff.last
     const hasFailedAgain = newer && newer !== last && this.state.name === 'closed'
-    if (hasFailedAgain) throw new SourceError(newer.error.state, newer.error.message, 'unsent')
+    if (hasFailedAgain) throw newer.error.asUnsent()
   }
 
   private open(): Promise<OpenState> {

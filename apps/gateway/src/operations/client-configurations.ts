@@ -23,7 +23,7 @@ interface Client {
   /** True if its format comes from documentation alone, and `npm run test:clients` does not run it. */
   isUntested?: true
   where: string
-  write(entry: ServerEntry): string
+  write(entry: ServerEntry, isLongList: boolean): string
 }
 
 const COMMAND = 'Run this command.'
@@ -39,13 +39,13 @@ const TABLE: readonly Client[] = [
     id: 'codex',
     title: 'Codex',
     where: 'Add this to ~/.codex/config.toml.',
-    write: ({ url, name, keyVariable }) =>
+    write: ({ url, name, keyVariable }, isLongList) =>
       [
         `[mcp_servers.${/^[\w-]+$/.test(name) ? name : JSON.stringify(name)}]`,
         `url = ${JSON.stringify(url)}`,
         ...(keyVariable ? [`bearer_token_env_var = ${JSON.stringify(keyVariable)}`] : []),
-        // Without it, Codex starts its first turn before a long list has arrived.
-        'required = true',
+        // Without it, Codex starts its first turn before a long list has arrived. With it, Codex needs the gateway to start.
+        ...(isLongList ? ['required = true'] : []),
       ].join('\n'),
   },
   {
@@ -97,10 +97,10 @@ const TABLE: readonly Client[] = [
 export const CLIENTS: readonly Pick<Client, 'id' | 'title' | 'isUntested'>[] = TABLE
 
 /** `client` is the id of one of `CLIENTS`. The text names the key's variable and never holds the key. */
-export function configurationFor(client: string, entry: ServerEntry): Configuration {
+export function configurationFor(client: string, entry: ServerEntry, isLongList: boolean): Configuration {
   const found = TABLE.find(({ id }) => id === client)
   if (!found) throw new RangeError(`There is no client "${client}".`)
-  return { where: found.where, text: found.write(entry) }
+  return { where: found.where, text: found.write(entry, isLongList) }
 }
 
 /** The header is quoted, so that the client stores the variable's name and reads it at each start. */

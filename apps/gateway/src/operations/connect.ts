@@ -82,10 +82,13 @@ export async function connectClient(
     name,
     keyVariable: gateway.workspace.settings.noAuth ? undefined : keyVariable,
   }
-  const setup = { client, ...entry, ...configurationFor(client, entry) }
-  if (request.skipForecast) return { ...setup, forecast: undefined }
   const identity = identityOfProfile(gateway, client) ?? { name: '', version: '', userAgent: '' }
-  return { ...setup, forecast: await forecastOf(gateway.view({ ...context, address, client: identity })) }
+  const forecast = request.skipForecast
+    ? undefined
+    : await forecastOf(gateway.view({ ...context, address, client: identity }))
+  const mayBeList = address.mode !== 'agent' && address.path !== '/mcp/agent'
+  const isLongList = forecast ? forecast.mode === 'list' : mayBeList
+  return { client, ...entry, ...configurationFor(client, entry, isLongList), forecast }
 }
 
 /** The form that the command line and `/api` give. */

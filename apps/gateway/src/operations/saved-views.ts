@@ -2,12 +2,15 @@ import {
   type Catalog,
   didYouMean,
   getOwn,
+  type JsonObject,
   nameSchema,
   type SavedView,
   savedViewSchema,
   ToolprismError,
+  withChanges,
+  withoutEmptyLists,
 } from '@toolprism/catalog'
-import { Selection, selectionFor, tokensOf } from '@toolprism/views'
+import { selectionFor, tokensOf, viewWarnings } from '@toolprism/views'
 import { parseInput } from '../config/parse-input.ts'
 import { editCatalog, type Workspace } from '../workspace.ts'
 
@@ -22,19 +25,14 @@ export interface ViewSummary extends SavedView {
 
 function viewSummary(catalog: Catalog, name: string, view: SavedView): ViewSummary {
   const selection = selectionFor(catalog, { scope: {}, view: name })
-  const unknown = Selection.of(catalog, []).unknownNames([...(view.families ?? []), ...(view.groups ?? [])])
-  const pinnedOutside = (view.pinned ?? []).filter((tool) => !selection.tool(tool))
-  const warnings = [
-    ...unknown,
-    ...pinnedOutside.map((tool) => `The pinned tool ${tool} is not in this view, so it is not listed.`),
-  ]
+
   return {
     name,
     ...view,
     url: `/mcp/view/${name}`,
     tools: selection.tools.length,
     tokens: tokensOf(selection.bytes),
-    warnings,
+    warnings: viewWarnings(catalog, view),
   }
 }
 
@@ -44,14 +42,27 @@ export async function listViews({ reader }: Workspace): Promise<ViewSummary[]> {
 }
 
 /** Makes a view, or replaces the whole of it. */
-export async function saveView(workspace: Workspace, name: string, input: unknown): Promise<ViewSummary> {
+export function replaceView(workspace: Workspace, name: string, view: unknown): Promise<ViewSummary> {
+  return saveView(workspace, name, () => view)
+}
+
+/** Makes a view, or changes only the fields that are given. `null` removes one. */
+export function updateView(workspace: Workspace, name: string, changes: JsonObject): Promise<ViewSummary> {
+  return saveView(workspace, name, (before) => withChanges(withoutEmptyLists(before), changes))
+}
+
+async function saveView(
+  workspace: Workspace,
+  name: string,
+  change: (before: SavedView) => unknown,
+): Promise<ViewSummary> {
   parseInput(nameSchema, name, 'The name')
-  const view = parseInput(savedViewSchema, input)
   const editor = await editCatalog(workspace)
   editor.edit(({ views }) => {
-    views[name] = view
+    views[name] = parseInput(savedViewSchema, change(getOwn(views, name) ?? {}))
   })
-  return viewSummary((await editor.publish(`save view ${name}`)).catalog, name, view)
+  const { catalog } = await editor.publish(`save view ${name}`)
+  return viewSummary(catalog, name, catalog.manifest.views[name] ?? {})
 }
 
 export async function removeView(workspace: Workspace, name: string): Promise<{ removed: string }> {

@@ -88,7 +88,7 @@ export async function removeSecret(workspace: Workspace, target: SecretTarget): 
 /** Binds a source's secrets to the origins that it has now. */
 export async function confirmSecrets(workspace: Workspace, name: string): Promise<{ origins: string[] }> {
   const origins = originsOf(sourceNamed(await workspace.reader.latest(), name))
-  if ((await workspace.store.secrets.rebind(name, origins)) === 0) {
+  if ((await workspace.store.secrets.rebind({ source: name }, origins)) === 0) {
     throw new ToolprismError('not_found', `No credential is stored for ${name}.`)
   }
   await logChange(workspace, 'secret.confirm', `${name} for ${origins.join(', ')}`)

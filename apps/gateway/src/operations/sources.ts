@@ -3,7 +3,7 @@
 import type { EditionKind, Scheme, SourceSettings } from '@toolprism/catalog'
 import { countBySource, type Source } from '@toolprism/catalog'
 import type { SealedSecret, SourceState } from '@toolprism/catalog/store'
-import { maskedSettings } from '../credentials/address-secrets.ts'
+import { maskedSettings } from '../credentials/masked-values.ts'
 import { isServer } from '../mcp-client/server-target.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { adviceFor, needsCredential } from '../sources/changes/source-advice.ts'

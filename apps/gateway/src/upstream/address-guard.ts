@@ -58,7 +58,7 @@ export function blockedAddressError(
   if (kind === 'public' || (kind === 'private' && mayBePrivate)) return undefined
   const why =
     kind === 'private'
-      ? 'a loopback or private address. To allow it, import the source with --allow-private, or name the address with --base-url'
+      ? 'a loopback or private address. To allow it, import the source with --allow-private, or name the address and its port with --base-url'
       : 'a link-local, multicast or metadata address, which is never reached'
   return new ToolprismError('forbidden', `The connection was not made: ${host} is ${why}.`)
 }

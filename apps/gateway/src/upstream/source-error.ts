@@ -4,19 +4,31 @@ import type { SourceState } from '@toolprism/catalog/store'
 /** What became of a request: `expired` is one that the server turned away because it forgot the session. */
 type Delivery = 'unsent' | 'expired' | 'unknown'
 
-/** Why a source gave no answer. Its message is the cause that `sources` and `doctor` show. */
+interface SourceErrorDetails {
+  /** The HTTP status that the source answered with, if that is the cause. */
+  httpStatus?: number | undefined
+  /** The end of what a command wrote to stderr. */
+  stderr?: string | undefined
+}
+
+/** Why a source gave no answer. Its message is the cause that `sources` and `doctor` show to admins. */
 export class SourceError extends ToolprismError {
   constructor(
     readonly state: Exclude<SourceState, 'has_tools'>,
-    message: string,
+    /** The message without stderr, which may hold other callers' data. Any caller may see this. */
+    readonly summary: string,
     readonly delivery: Delivery = 'unknown',
-    /** The HTTP status that the source answered with, if that is the cause. */
-    readonly httpStatus?: number,
+    readonly details: SourceErrorDetails = {},
   ) {
-    super('upstream', message)
+    super('upstream', details.stderr ? `${summary} Its last output: ${details.stderr}` : summary)
   }
 
   get isAboutCredential(): boolean {
     return this.state === 'needs_credential' || this.state === 'refused'
+  }
+
+  /** The same failure, for a request that it kept from being sent. */
+  asUnsent(addition = '', state = this.state): SourceError {
+    return new SourceError(state, `${this.summary} ${addition}`.trim(), 'unsent', this.details)
   }
 }

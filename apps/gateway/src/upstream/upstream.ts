@@ -2,16 +2,11 @@
 
 import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import {
-  type HttpRequest,
-  isProgrammingError,
-  isSafeMethod,
-  messageOf,
-  ToolprismError,
-} from '@toolprism/catalog'
+import { type HttpRequest, isProgrammingError, messageOf, ToolprismError } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
 import type { AllowedPrivateHosts } from './private-hosts.ts'
+import { allowedAfterRedirect } from './private-hosts.ts'
 import { decompress, type SizeLimit } from './read-body.ts'
 import { type RawResponse, roundTrip } from './round-trip.ts'
 
@@ -32,8 +27,10 @@ export interface SendOptions {
   privateHosts: AllowedPrivateHosts
   signal: AbortSignal
   limit: SizeLimit
-  /** Texts that must not be in the address of a redirect to another origin. */
-  secrets?: readonly string[]
+  /** Whether the request changes something. Some APIs do that by GET. */
+  isWrite: boolean
+  /** Finds what must not be in the address of a redirect to another origin. */
+  holdsSecret?: (text: string) => boolean
   /** Whether a redirect to another origin is the end. */
   staysOnOrigin?: boolean
 }
@@ -45,26 +42,45 @@ export class Upstream {
 
   /** For a library that makes its own requests. It must not follow redirects to other hosts. */
   dispatcherFor(origin: string, privateHosts: AllowedPrivateHosts): Promise<Dispatcher> {
-    const mayBePrivate = privateHosts === 'any' || privateHosts.includes(new URL(origin).hostname)
+    const mayBePrivate = privateHosts === 'any' || privateHosts.hostnames.includes(new URL(origin).hostname)
     const agent = this.agents.get(mayBePrivate) ?? guardedAgent(mayBePrivate)
     this.agents.set(mayBePrivate, agent)
     return agent
   }
 
-  /** Follows redirects and retries safe methods briefly. A write is sent exactly once. */
-  async send(request: HttpRequest, options: SendOptions, hops = 0): Promise<HttpResponse> {
+  /** Follows redirects, and retries a read briefly. A write is sent exactly once. */
+  async send(request: HttpRequest, options: SendOptions): Promise<HttpResponse> {
     const reply = await this.sendWithRetries(request, options)
-    const next = redirected(request, reply, options.secrets ?? [])
-    if (!next || (options.staysOnOrigin && next.origin !== request.origin)) return reply
-    if (hops === MAX_REDIRECTS) {
-      const problem = `redirected more than ${MAX_REDIRECTS} times, probably in a loop.`
-      throw new ToolprismError('upstream', `${request.origin} ${problem}`)
-    }
-    const following = this.send(next, options, hops + 1)
-    if (isSafeMethod(request.method)) return following
+    if (!reply.headers.location) return reply
+    const following = this.followRedirects(request, reply, options)
+    if (!options.isWrite) return following
     // The write is done. A failure to fetch its outcome must not read as a reason to repeat it.
     const outcome = await following.catch(() => reply)
     return outcome.status < 300 ? outcome : reply
+  }
+
+  private async followRedirects(
+    first: HttpRequest,
+    firstReply: HttpResponse,
+    options: SendOptions,
+  ): Promise<HttpResponse> {
+    let request = first
+    let reply = firstReply
+    for (let hops = 0; ; hops++) {
+      const next = redirected(request, reply, { ...options, isWrite: options.isWrite && hops === 0 })
+      if (!next || (options.staysOnOrigin && next.origin !== request.origin)) return reply
+      if (hops === MAX_REDIRECTS) {
+        const problem = `redirected more than ${MAX_REDIRECTS} times, probably in a loop.`
+        throw new ToolprismError('upstream', `${request.origin} ${problem}`)
+      }
+      const privateHosts = allowedAfterRedirect(
+        options.privateHosts,
+        new URL(first.origin),
+        new URL(next.origin),
+      )
+      request = next
+      reply = await this.sendWithRetries(request, { ...options, privateHosts, isWrite: false })
+    }
   }
 
   async close(): Promise<void> {
@@ -73,13 +89,13 @@ export class Upstream {
 
   private async sendWithRetries(request: HttpRequest, options: SendOptions): Promise<HttpResponse> {
     for (let attempt = 0; ; attempt++) {
-      const delay = isSafeMethod(request.method) ? RETRY_DELAYS_MS[attempt] : undefined
+      const delay = options.isWrite ? undefined : RETRY_DELAYS_MS[attempt]
       try {
         const reply = await this.sendOnce(request, options)
         const isTemporary = reply.status >= 502 && reply.status <= 504 && !reply.headers['retry-after']
         if (!isTemporary || !delay) return reply
       } catch (error) {
-        if (!delay || !BROKEN.has(codeOf(error))) throw networkError(error, request)
+        if (!delay || !BROKEN.has(codeOf(error))) throw networkError(error, request.origin, options.isWrite)
       }
       await sleep(delay, undefined, { signal: options.signal })
     }
@@ -125,27 +141,26 @@ async function guardedAgent(mayBePrivate: boolean): Promise<Dispatcher> {
 function redirected(
   request: HttpRequest,
   reply: HttpResponse,
-  secrets: readonly string[],
+  { isWrite, holdsSecret = () => false }: SendOptions,
 ): HttpRequest | undefined {
   const { status, headers } = reply
-  const isSafe = isSafeMethod(request.method)
+
   // Only 303 says that a write was done. Following another redirect would send it twice or lose it.
-  const follows = isSafe ? [301, 302, 303, 307, 308].includes(status) : status === 303
+  const follows = isWrite ? status === 303 : [301, 302, 303, 307, 308].includes(status)
   if (!follows || !headers.location || !URL.canParse(headers.location, reply.url)) return undefined
   const url = new URL(headers.location, reply.url)
   if (!/^https?:$/.test(url.protocol)) return undefined
 
-  const method = isSafe ? request.method : 'GET'
+  const method = isWrite ? 'GET' : request.method
   const kept = Object.entries(request.headers).filter(([name]) =>
     url.origin === request.origin ? name !== 'content-type' : HARMLESS_HEADERS.includes(name),
   )
   if (url.origin !== request.origin) {
-    const isSecret = (text: string): boolean => secrets.some((secret) => text.includes(secret))
-    if (isSecret(url.origin + url.pathname)) return undefined
+    if (holdsSecret(url.origin + url.pathname)) return undefined
     url.search = url.search
       .slice(1)
       .split('&')
-      .filter((pair) => !isSecret(pair))
+      .filter((pair) => !holdsSecret(pair))
       .join('&')
   }
   return { method, origin: url.origin, target: url.pathname + url.search, headers: Object.fromEntries(kept) }
@@ -160,9 +175,9 @@ export function wasSent(error: unknown): boolean {
   return !NEVER_CONNECTED.test(codeOf(error)) && codeOf(error) !== 'forbidden'
 }
 
-function networkError(error: unknown, { origin, method }: HttpRequest): Error {
+function networkError(error: unknown, origin: string, isWrite: boolean): Error {
   if (isProgrammingError(error)) return error
-  const caution = wasSent(error) && !isSafeMethod(method) ? ` ${WRITE_CAUTION}` : ''
+  const caution = wasSent(error) && isWrite ? ` ${WRITE_CAUTION}` : ''
   if (error instanceof ToolprismError) return new ToolprismError(error.code, error.message + caution)
   const what = wasSent(error) ? `The connection to ${origin} broke` : `${origin} could not be reached`
   return new ToolprismError('upstream', `${what}: ${messageOf(error)}.${caution || ' Try again later.'}`)

@@ -59,3 +59,15 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   }
   return groups
 }
+
+/** Sets the members that are given, removes those that are `null`, and leaves the rest. */
+export function withChanges(before: object, changes: object): JsonObject {
+  const merged = Object.entries({ ...before, ...withoutUndefined(changes) })
+  return Object.fromEntries(merged.filter(([, value]) => value !== null))
+}
+
+export function withoutEmptyLists<T extends object>(record: T): T {
+  return Object.fromEntries(
+    Object.entries(record).filter(([, value]) => !Array.isArray(value) || value.length > 0),
+  ) as T
+}

@@ -51,8 +51,10 @@ export const SET_AT_IMPORT = ['familyBy', 'prefix', 'names'] as const
 const scopeSchema = z.strictObject({
   families: words.optional().describe('Whole families'),
   groups: words.optional().describe('Groups, as family/group'),
-  include: words.optional().describe('Tool names, with * for any text'),
-  exclude: words.optional().describe('Tool names or family/group to leave out, with * for any text'),
+  include: words
+    .optional()
+    .describe('Patterns for a name, operation id, "GET /path", family or family/group, with * for any text'),
+  exclude: words.optional().describe('Patterns for the tools to leave out'),
   readOnly: z.boolean().optional().describe('Only tools that change nothing'),
 })
 /** Families, groups and patterns add up; exclusions and `readOnly` take away. Empty, it is everything. */
@@ -62,11 +64,16 @@ export type Scope = z.infer<typeof scopeSchema>
 export const MODES = ['auto', 'list', 'agent', 'progressive'] as const
 export type Mode = (typeof MODES)[number]
 
-export const savedViewSchema = scopeSchema.extend({
-  mode: z.enum(MODES).optional(),
-  instructions: z.string().max(2000).optional().describe('What the model is told about this view'),
-  pinned: words.max(50).optional().describe('Tools that are listed in every mode'),
-})
+export const savedViewSchema = scopeSchema
+  .extend({
+    mode: z.enum(MODES).optional(),
+    instructions: z.string().max(2000).optional().describe('What the model is told about this view'),
+    pinned: words.max(50).optional().describe('Tools that are listed in every mode'),
+  })
+  .refine(({ families, groups, include }) => {
+    const given = [families, groups, include].filter((list) => list !== undefined)
+    return given.length === 0 || given.flat().length > 0
+  }, 'families, groups and include name nothing. For a view of every tool, leave them out')
 export type SavedView = z.infer<typeof savedViewSchema>
 
 export const toolOverrideSchema = z.strictObject({
@@ -88,7 +95,15 @@ export type SourceLocation =
   | { type: 'upload' }
   | { type: 'starter' }
   | { type: 'mcp'; url: string; written?: string }
-  | { type: 'command'; command: string; args: string[]; cwd: string; env?: Record<string, string> }
+  | {
+      type: 'command'
+      command: string
+      args: string[]
+      cwd: string
+      env?: Record<string, string>
+      /** The variables that the owner has said are no secret. */
+      plainEnv?: string[]
+    }
 
 /** The location of an MCP server. */
 export type ServerLocation = Extract<SourceLocation, { type: 'mcp' | 'command' }>
@@ -98,6 +113,8 @@ export interface SourceRecord {
   edition: string
   location: SourceLocation
   settings: SourceSettings
+  /** As stored: the values that may be secret, encrypted. In memory, only while they cannot be decrypted. */
+  sealed?: string
 }
 
 export interface Manifest {

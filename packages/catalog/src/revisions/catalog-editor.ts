@@ -114,7 +114,7 @@ export class CatalogEditor {
       await this.store.activity.addEvent({ actor, action: 'catalog.publish', subject: summary })
       const inUse = await this.store.revisions.prune(catalog.revision - history)
       await this.store.editions.sweep(inUse, clock.now() - UNPUBLISHED_GRACE_MS)
-      return { catalog, published: true, tools }
+      return { catalog: await catalog.withTrueSizes(), published: true, tools }
     }
   }
 

@@ -37,7 +37,7 @@ export class CatalogReader implements ToolDetails {
     const revision = await this.store.revisions.latest()
     if (revision === this.current.revision) return this.current
     const manifest = (await this.store.revisions.manifest(revision)) ?? EMPTY_MANIFEST
-    this.current = new Catalog(revision, manifest, await this.sourcesOf(manifest), this)
+    this.current = await new Catalog(revision, manifest, await this.sourcesOf(manifest), this).withTrueSizes()
     return this.current
   }
 

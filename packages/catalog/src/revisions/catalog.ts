@@ -1,8 +1,8 @@
 import type { Edition, Listing, Tool, ToolAddress } from '../model/edition.ts'
 import { getOwn } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceSettings } from '../model/manifest.ts'
-import { byName, identityKey } from '../model/names.ts'
-import { matchesPattern } from '../model/pattern.ts'
+import { byName } from '../model/names.ts'
+import { matchesTool } from '../model/pattern.ts'
 import { firstSentence } from '../model/prose.ts'
 import type { Callable } from '../requests/bind-arguments.ts'
 
@@ -51,6 +51,8 @@ export class Catalog {
     readonly manifest: Manifest,
     sources: readonly Source[],
     private readonly details: ToolDetails,
+    /** The sizes of the listings whose description is replaced. */
+    sizes: ReadonlyMap<string, number> = new Map(),
   ) {
     const sorted = sources.toSorted(byName)
     const overridden = new Set(Object.keys(manifest.tools))
@@ -58,12 +60,25 @@ export class Catalog {
     for (const source of sorted) {
       for (const tool of filtered(source)) {
         const { disabled, description } = (overridden.has(tool.name) && manifest.tools[tool.name]) || {}
-        if (!disabled) tools.push(description ? { ...tool, summary: firstSentence(description) } : tool)
+        if (disabled) continue
+        const bytes = sizes.get(tool.name) ?? tool.bytes
+        tools.push(description ? { ...tool, summary: firstSentence(description), bytes } : tool)
       }
     }
     this.tools = tools.sort(byName)
     this.sources = new Map(sorted.map((source) => [source.name, source]))
     this.families = familiesOf(sorted, manifest)
+  }
+
+  /** The same catalog, in which a tool with a replaced description has its true size. Auto mode goes by size. */
+  async withTrueSizes(): Promise<Catalog> {
+    const replaced = Object.entries(this.manifest.tools).flatMap(
+      ([name, { description }]) => (description && this.tool(name)) || [],
+    )
+    if (replaced.length === 0) return this
+    const texts = await this.listingTexts(replaced)
+    const sizes = new Map(replaced.map(({ name }, index) => [name, Buffer.byteLength(texts[index] ?? '')]))
+    return new Catalog(this.revision, this.manifest, [...this.sources.values()], this.details, sizes)
   }
 
   tool(name: string): Tool | undefined {
@@ -104,8 +119,7 @@ export class Catalog {
 function filtered({ edition, settings: { include = [], exclude = [] } }: Source): readonly Tool[] {
   if (include.length + exclude.length === 0) return edition.tools
   return edition.tools.filter((tool) => {
-    const labels = [tool.name, tool.original, identityKey(tool), `${tool.family}/${tool.group}`]
-    const matches = (pattern: string): boolean => labels.some((label) => matchesPattern(pattern, label))
+    const matches = (pattern: string): boolean => matchesTool(pattern, tool)
     return (include.length === 0 || include.some(matches)) && !exclude.some(matches)
   })
 }

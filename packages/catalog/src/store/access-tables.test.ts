@@ -38,9 +38,10 @@ test("shared secrets and a key's own are apart, and a late renewal cannot undo a
   await secrets.reseal(secret('k', ''), 'own', 'renewed')
   expect(await secrets.find({ principalId: '' })).toEqual([secret('', 'new')])
   expect(await secrets.find({ principalId: 'k' })).toEqual([secret('k', 'renewed')])
-  expect([await secrets.rebind('s', ['https://a.test']), await secrets.remove({ principalId: 'k' })]).toEqual(
-    [2, 1],
-  )
+  expect([
+    await secrets.rebind({ source: 's' }, ['https://a.test']),
+    await secrets.remove({ principalId: 'k' }),
+  ]).toEqual([2, 1])
   expect(await secrets.find()).toEqual([{ ...secret('', 'new'), origins: ['https://a.test'] }])
 })
 

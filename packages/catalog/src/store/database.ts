@@ -39,6 +39,11 @@ export class DatabaseStore {
       .onConflictDoUpdate({ target: tables.memos.name, set: { value } })
   }
 
+  async delete(name: string): Promise<void> {
+    const { db, tables } = this.connection
+    await db.delete(tables.memos).where(eq(tables.memos.name, name))
+  }
+
   /** A consistent copy in a new file, while others go on writing. The file has its name only once it is whole. */
   async backup(file: string): Promise<void> {
     if (existsSync(file)) throw new ToolprismError('conflict', `${file} exists already. Name a new file.`)

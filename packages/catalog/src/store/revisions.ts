@@ -1,4 +1,4 @@
-import { desc, eq, lte, max } from 'drizzle-orm'
+import { and, desc, eq, lte, max } from 'drizzle-orm'
 import { mapValues } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceRecord } from '../model/manifest.ts'
 import type { DatabaseConnection } from './connection.ts'
@@ -12,8 +12,17 @@ export interface RevisionSummary {
   tools: number
 }
 
+/** Converts a manifest on its way into the store and out of it, for example to encrypt parts of it. */
+export interface ManifestCodec {
+  encode(manifest: Manifest): Promise<Manifest>
+  decode(manifest: Manifest): Promise<Manifest>
+}
+
 export class RevisionStore {
-  constructor(private readonly connection: DatabaseConnection) {}
+  constructor(
+    private readonly connection: DatabaseConnection,
+    private readonly codec?: ManifestCodec,
+  ) {}
 
   /** 0 for a catalog that has never changed. */
   async latest(): Promise<number> {
@@ -25,7 +34,9 @@ export class RevisionStore {
   async manifest(id: number): Promise<Manifest | undefined> {
     const { db, tables } = this.connection
     const [row] = await db.select().from(tables.revisions).where(eq(tables.revisions.id, id))
-    return row && parseManifest(row.manifest)
+    if (!row) return undefined
+    const stored = parseManifest(row.manifest)
+    return this.codec ? this.codec.decode(stored) : stored
   }
 
   /** Newest first. */
@@ -38,12 +49,31 @@ export class RevisionStore {
   /** One insert publishes a whole revision. False if another writer took its id first. */
   async publish(revision: RevisionSummary, manifest: Manifest): Promise<boolean> {
     const { db, tables } = this.connection
+    const stored = this.codec ? await this.codec.encode(manifest) : manifest
     const rows = await db
       .insert(tables.revisions)
-      .values({ ...revision, manifest: serializeManifest(manifest) })
+      .values({ ...revision, manifest: serializeManifest(stored) })
       .onConflictDoNothing()
       .returning({ id: tables.revisions.id })
     return rows.length > 0
+  }
+
+  /** Only for upgrading stored data: changes a manifest in place, in its stored form. */
+  async rewrite(id: number, change: (stored: Manifest) => Promise<Manifest>): Promise<void> {
+    const { db, tables } = this.connection
+    const { revisions } = tables
+    for (;;) {
+      const [row] = await db.select().from(revisions).where(eq(revisions.id, id))
+      if (!row) return
+      const manifest = serializeManifest(await change(parseManifest(row.manifest)))
+      const isUnchanged = and(eq(revisions.id, id), eq(revisions.manifest, row.manifest))
+      const written = await db
+        .update(revisions)
+        .set({ manifest })
+        .where(isUnchanged)
+        .returning({ id: revisions.id })
+      if (written.length > 0) return
+    }
   }
 
   /** Forgets revisions up to `id`, and returns the editions that the others still use. */

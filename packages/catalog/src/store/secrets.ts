@@ -35,11 +35,14 @@ export class SecretStore {
     await db.update(tables.secrets).set({ sealed }).where(unchanged)
   }
 
-  /** Sets the origins of all of a source's secrets. Returns how many there are. */
-  async rebind(source: string, origins: readonly string[]): Promise<number> {
+  /** Sets the origins of some secrets. Returns how many there are. */
+  async rebind(
+    filter: Partial<SecretAddress> & { source: string },
+    origins: readonly string[],
+  ): Promise<number> {
     const { db, tables } = this.connection
     const change = db.update(tables.secrets).set({ origins: JSON.stringify(origins) })
-    return (await change.where(this.matching({ source })).returning({ at: tables.secrets.updatedAt })).length
+    return (await change.where(this.matching(filter)).returning({ at: tables.secrets.updatedAt })).length
   }
 
   async find(filter: Partial<SecretAddress> = {}): Promise<SealedSecret[]> {

@@ -14,7 +14,7 @@ import { EditionStore } from './editions.ts'
 import { KeyStore } from './keys.ts'
 import { LearningStore } from './learning.ts'
 import { ResultTable } from './results.ts'
-import { RevisionStore } from './revisions.ts'
+import { type ManifestCodec, RevisionStore } from './revisions.ts'
 import { SecretStore } from './secrets.ts'
 import { SessionStore } from './sessions.ts'
 import { SourceStateStore } from './source-states.ts'
@@ -38,11 +38,16 @@ export interface Store {
 }
 
 /** Opens the database, creating and migrating it as needed. `migrations` holds a folder per dialect. */
-export async function openStore(location: StoreLocation, migrations: string, clock: Clock): Promise<Store> {
+export async function openStore(
+  location: StoreLocation,
+  migrations: string,
+  clock: Clock,
+  codec?: ManifestCodec,
+): Promise<Store> {
   const connection = await connectDatabase(location, migrations, clock).catch(throwUnavailable)
   return {
     dialect: connection.dialect,
-    revisions: withDatabaseErrors(new RevisionStore(connection)),
+    revisions: withDatabaseErrors(new RevisionStore(connection, codec)),
     editions: withDatabaseErrors(new EditionStore(connection)),
     sourceStates: withDatabaseErrors(new SourceStateStore(connection)),
     keys: withDatabaseErrors(new KeyStore(connection)),

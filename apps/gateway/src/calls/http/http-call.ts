@@ -4,13 +4,12 @@ import {
   buildRequest,
   type HttpOperation,
   type HttpRequest,
-  isSafeMethod,
   type Source,
   serverUrl,
   ToolprismError,
 } from '@toolprism/catalog'
-import { addressSpellings } from '../../credentials/address-secrets.ts'
-import { redactResponse } from '../../credentials/redact.ts'
+import { addressSecrets } from '../../credentials/masked-values.ts'
+import { redactHeaders, redactResponse, redactText } from '../../credentials/redact.ts'
 import { credentialAdvice, redactAuth, type UpstreamAuth, withAuth } from '../../credentials/upstream-auth.ts'
 import { untilAborted } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
@@ -61,7 +60,8 @@ async function sendHttpCall(
       privateHosts: allowedPrivateHosts(source),
       signal,
       limit: replyLimit(settings),
-      secrets: [...auth.secrets, ...auth.query],
+      isWrite: !call.tool.readOnly,
+      holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
     })
     return redactResponse(response, auth.secrets)
   }
@@ -70,14 +70,16 @@ async function sendHttpCall(
   let response = await sendWith(auth)
   if (response.status === 401 && auth.token) {
     auth = await resolveAuth(auth.token)
-    if (isSafeMethod(request.method)) response = await sendWith(auth)
+    if (call.tool.readOnly) response = await sendWith(auth)
     else auth.state = 'renewed'
   }
   const isFailure = response.status >= 300 && response.status !== 304
   return isFailure ? failedReply(response, call, auth) : successfulReply(response, call)
 }
 
-function successfulReply(response: HttpResponse, { tool, callable }: CheckedCall): CallReply {
+/** A token in the address is redacted in what the gateway adds. The body keeps it, since it may be just an id. */
+function successfulReply(received: HttpResponse, { source, tool, callable }: CheckedCall): CallReply {
+  const response = redactHeaders(received, addressSecrets(source))
   const { status, headers } = response
   let body = replyBodyOf(response)
   if (body.type === 'text' && body.text.trim() === '')
@@ -97,7 +99,7 @@ function failedReply(
   { source, tool, callable }: CheckedCall,
   auth: UpstreamAuth,
 ): CallReply {
-  const response = redactResponse(received, addressSpellings(source))
+  const response = redactResponse(received, addressSecrets(source))
   const { status, headers } = response
   const isRefusal = status === 401 || status === 403
   const advice = isRefusal ? credentialAdvice(source.name, auth) : failureAdvice(response, !tool.readOnly)

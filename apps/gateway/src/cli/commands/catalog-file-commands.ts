@@ -12,7 +12,7 @@ export function addCatalogFileCommands(program: CliCommand): void {
     'maxRequest',
     'history',
     'prune',
-  ]).option('--dry-run', 'show what would change, and store nothing')
+  ]).option('--dry-run', 'show what would change; it stores nothing, and starts no new or changed command')
   act<{ dryRun?: boolean }>(applying, async (invocation) => {
     const { workspace, args, options, host } = invocation
     const { applyCatalog, readCatalogFile } = await import('../../sources/catalog-file/apply.ts')

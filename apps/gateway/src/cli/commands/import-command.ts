@@ -26,30 +26,33 @@ interface ImportFlags extends SourceOptions {
   starter?: boolean
   mcp?: string
   env?: string[]
+  plainEnv?: string[]
   cwd?: string
   dryRun?: boolean
 }
 
 function serverOfFlags(
-  { mcp, env = [], cwd }: ImportFlags,
+  { mcp, env = [], plainEnv = [], cwd }: ImportFlags,
   [command, ...args]: string[],
   host: HostEnvironment,
 ): LocationWithSecrets | undefined {
   if (mcp && command) throw new ToolprismError('invalid', 'Give either --mcp or a command after --.')
-  if (!command && (env.length > 0 || cwd))
+  if (!command && (env.length + plainEnv.length > 0 || cwd))
     throw new ToolprismError('invalid', '--env and --cwd go with a command after --.')
   if (!command) return mcp === undefined ? undefined : mcpLocation(mcp)
-  const variables = env.map((item) => {
+  const variableOf = (item: string): [string, string] => {
     const [name = '', value = getOwn(host.env, name)] = item.split(/=(.*)/s)
     if (!name || value === undefined)
       throw new ToolprismError('invalid', '--env takes NAME=value, or the name of a variable that is set.')
     return [name, value]
-  })
+  }
+  const plain = plainEnv.map(variableOf)
   return commandLocation({
     command,
     args,
     cwd: resolve(host.cwd, cwd ?? '.'),
-    env: Object.fromEntries(variables),
+    env: Object.fromEntries([...env.map(variableOf), ...plain]),
+    plainEnv: plain.map(([name]) => name),
   })
 }
 
@@ -66,11 +69,16 @@ export function addImportCommand(program: CliCommand): void {
       "set a variable for the command; NAME alone takes this shell's value",
       repeatable,
     )
+    .option(
+      '--plain-env <NAME[=value]>',
+      'like --env, for a variable that is no secret: it is not encrypted',
+      repeatable,
+    )
     .option('--cwd <dir>', 'where the command runs (default: here)')
     .option('--starter', 'add the starter catalog')
     .option('--family-by <source|tag>', 'with "tag", each tag is a family')
     .option('--no-prefix', "do not start tool names with the source's name")
-    .option('--dry-run', 'show what would change, and store nothing')
+    .option('--dry-run', 'show what would change, and store nothing; a command is started to read its tools')
 
   act<ImportFlags>(addSourceOptions(importing), async (invocation) => {
     const { workspace, args: operands, options, host } = invocation

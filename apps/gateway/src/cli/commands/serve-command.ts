@@ -3,7 +3,8 @@ import { SETTINGS, type SettingName } from '../../config/settings.ts'
 import { isLoopback } from '../../upstream/address-guard.ts'
 import type { Workspace } from '../../workspace.ts'
 import { type CliCommand, command } from '../command.ts'
-import { addStarterIfNew, applyConfig, makeFirstKey } from '../first-run.ts'
+import { type FirstKeys, makeFirstKeys, writeFirstKeys } from '../first-keys.ts'
+import { addStarterIfNew, applyConfig } from '../first-run.ts'
 import { count } from '../output.ts'
 
 export function addServeCommand(program: CliCommand): void {
@@ -28,8 +29,11 @@ async function serve(workspace: Workspace, { runtime, output }: CliCommand): Pro
   const server = await startServer(workspace, { log, runJob: runtime.runJob })
   try {
     const stopping = runtime.stopSignal()
-    // The key is made only once the port is ours: after a failed start it could never be shown again.
-    output.write(welcome(server, await makeFirstKey(workspace), noAuth))
+    // The keys are made only once the port is ours: after a failed start they could never be shown again.
+    const first = output.isTerminal
+      ? { keys: await makeFirstKeys(workspace) }
+      : { file: await writeFirstKeys(workspace) }
+    output.write(welcome(server, first, noAuth))
     log.info({ url: server.url, tools: server.tools }, 'listening')
     log.info({ signal: await stopping }, 'stopping: running calls may finish')
   } finally {
@@ -39,10 +43,10 @@ async function serve(workspace: Workspace, { runtime, output }: CliCommand): Pro
 
 function welcome(
   { url, tools }: { url: string; tools: number },
-  key: string | undefined,
+  { keys, file }: { keys?: FirstKeys | undefined; file?: string | undefined },
   noAuth: boolean,
 ): string {
-  const authorization = noAuth ? '' : ` --header "Authorization: Bearer ${key ?? '$TOOLPRISM_KEY'}"`
+  const authorization = noAuth ? '' : ` --header "Authorization: Bearer ${keys?.client ?? '$TOOLPRISM_KEY'}"`
   const lines = [
     `Toolprism is serving ${count(tools, 'tool')} at ${url}`,
     '',
@@ -51,7 +55,23 @@ function welcome(
     `  ${url}/mcp/agent     three tools that reach all the rest`,
     `  ${url}/mcp/family/   the families, each with a URL of its own`,
     '',
-    ...(key ? ['Your admin key. Keep it now: it is shown only once.', '', `  ${key}`, ''] : []),
+    ...(keys
+      ? [
+          'Your keys. Keep them now: they are shown only once.',
+          '',
+          `  ${keys.admin}   the admin's, for the console and /api`,
+          `  ${keys.client}   for a client`,
+          '',
+        ]
+      : []),
+    ...(file
+      ? [
+          "Your keys are in this file: the admin's for the console and /api, and TOOLPRISM_KEY for a client.",
+          '',
+          `  ${file}`,
+          '',
+        ]
+      : []),
     'To connect Claude Code:',
     '',
     `  claude mcp add --transport http toolprism ${url}/mcp/agent${authorization}`,

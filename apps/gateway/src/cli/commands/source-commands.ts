@@ -1,4 +1,11 @@
-import { didYouMean, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
+import {
+  asObject,
+  didYouMean,
+  getOwn,
+  type JsonObject,
+  sourceSettingsSchema,
+  ToolprismError,
+} from '@toolprism/catalog'
 import { configureSource } from '../../operations/configure-source.ts'
 import { listRevisions, rollBack } from '../../operations/history.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
@@ -6,7 +13,7 @@ import { canRefresh } from '../../sources/kinds/source-kinds.ts'
 import { refreshSources } from '../../sources/refresh.ts'
 import { reportChanges } from '../change-output.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { collect } from '../options.ts'
+import { collectSome } from '../options.ts'
 import { printable, shortTime } from '../output.ts'
 import { addSourceOptions, readSourceOptions, type SourceOptions } from '../source-options.ts'
 
@@ -43,8 +50,8 @@ export function addSourceCommands(program: CliCommand): void {
   )
   addSourceOptions(configure).option(
     '--unset <settings>',
-    'remove settings, such as base-url,timeout',
-    collect,
+    'remove settings, such as base-url,timeout, or one value, such as header:X-Locale',
+    collectSome,
   )
   act<SourceOptions & { unset?: string[] }>(configure, async (invocation) => {
     const {
@@ -52,10 +59,10 @@ export function addSourceCommands(program: CliCommand): void {
       options,
       args: [source = ''],
     } = invocation
-    const removals = Object.fromEntries((options.unset ?? []).map((flag) => [settingOf(flag), null]))
+
     reportChanges(
       invocation,
-      await configureSource(workspace, source, { ...readSourceOptions(options), ...removals }),
+      await configureSource(workspace, source, withRemovals(readSourceOptions(options), options.unset ?? [])),
     )
   })
 
@@ -118,6 +125,25 @@ export function addSourceCommands(program: CliCommand): void {
       reportChanges(invocation, change, options.dryRun)
     },
   )
+}
+
+/** Adds a `null` for each setting, or each `setting:NAME`, that is to be removed. */
+function withRemovals(given: JsonObject, removals: string[]): JsonObject {
+  const changes = { ...given }
+  for (const removal of removals) {
+    const [flag = '', member] = removal.split(/:(.*)/s)
+    const setting = settingOf(flag)
+    const isGiven = member
+      ? getOwn(asObject(given[setting]), member) !== undefined
+      : given[setting] !== undefined
+    if (isGiven)
+      throw new ToolprismError('invalid', `${removal} is both set and unset. Give only one of the two.`)
+    if (member && setting !== 'headers' && setting !== 'serverVariables')
+      throw new ToolprismError('invalid', `${flag} has no named values. Give --unset ${flag}.`)
+    if (!member) changes[setting] = null
+    else if (changes[setting] !== null) changes[setting] = { ...asObject(changes[setting]), [member]: null }
+  }
+  return changes
 }
 
 function settingOf(flag: string): string {

@@ -12,7 +12,7 @@ import {
 import { commandLineContext } from '../../request-context.ts'
 import { act, type CliCommand, command } from '../command.ts'
 import { CALL_SETTINGS } from '../options.ts'
-import { printable } from '../output.ts'
+import { printable, printableJson } from '../output.ts'
 
 const EMPTY = 'The catalog is empty. Add an API with "toolprism import".'
 
@@ -88,7 +88,7 @@ export function addToolCommands(program: CliCommand): void {
     const { definition } = await show.withGateway(workspace, (gateway) =>
       showTool(gateway, commandLineContext(), name, path),
     )
-    report(definition, () => JSON.stringify(definition, null, 2))
+    report(definition, () => printableJson(JSON.stringify(definition, null, 2)))
   })
 
   const call = command(

@@ -1,13 +1,7 @@
-import {
-  httpUrlSchema,
-  mapValues,
-  nameSchema,
-  sourceSettingsSchema,
-  ToolprismError,
-} from '@toolprism/catalog'
+import { httpUrlSchema, nameSchema, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
 import { z } from 'zod'
 import { mcpLocation, splitSecrets } from '../../credentials/extract-secrets.ts'
-import { configureSource } from '../../operations/configure-source.ts'
+import { configureSource, settingChangesSchema } from '../../operations/configure-source.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
 import type { ChangeReport } from '../../sources/changes/change-report.ts'
 import { type ImportInput, serverInput, starterInputs, urlInput } from '../../sources/import/inputs.ts'
@@ -101,10 +95,8 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'configureSource',
     method: 'PATCH',
     path: '/sources/{name}',
-    summary: 'Change the settings of a source; null removes one',
-    input: z.strictObject(
-      mapValues<z.ZodType, z.ZodType>(sourceSettingsSchema.shape, (setting) => setting.nullish()),
-    ),
+    summary: 'Change only the given settings, headers and server variables of a source; null removes one',
+    input: settingChangesSchema,
     run: ({ workspace, name, input }) => configureSource(workspace, name, input),
   }),
   documented({

@@ -1,5 +1,5 @@
 import { familyOverrideSchema, toolOverrideSchema } from '@toolprism/catalog'
-import { listFamilies, MAX_RESULTS, Selection } from '@toolprism/views'
+import { listFamilies, MAX_RESULTS, requireTool, Selection } from '@toolprism/views'
 import { z } from 'zod'
 import { diagnose } from '../../operations/doctor/doctor.ts'
 import { labelledQuerySchema, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
@@ -63,8 +63,8 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     }),
     run: async ({ gateway, context, name, input: { path } }) => {
       const { tool, definition } = await showTool(gateway, context, name, path)
-      // Here `path` is the document's path key, as in the list of tools.
-      return { ...definition, ...toolRow(tool) }
+      // `path` is the part that was opened, if one was, and else the document's path key, as in the list of tools.
+      return { ...toolRow(tool), ...definition }
     },
   }),
   documented({
@@ -84,8 +84,10 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
       arguments: z.record(z.string(), z.unknown()).optional(),
       select: z.string().optional(),
     }),
-    run: ({ gateway, context, name, input, signal }) =>
-      callTool(gateway, context, { name, ...input }, signal),
+    run: ({ gateway, context, name, input, signal }) => {
+      requireTool(gateway.view(context), name)
+      return callTool(gateway, context, { name, ...input }, signal)
+    },
   }),
   documented({
     id: 'search',

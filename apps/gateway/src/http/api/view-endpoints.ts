@@ -1,9 +1,9 @@
-import { MODES, savedViewSchema } from '@toolprism/catalog'
+import { MODES, mapValues, savedViewSchema } from '@toolprism/catalog'
 import { splitNames } from '@toolprism/views'
 import { z } from 'zod'
 import { CLIENTS } from '../../operations/client-configurations.ts'
 import { connectClient, flattenSetup, viewAddressOf } from '../../operations/connect.ts'
-import { listViews, removeView, saveView } from '../../operations/saved-views.ts'
+import { listViews, removeView, replaceView, updateView } from '../../operations/saved-views.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
 export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
@@ -20,7 +20,15 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     path: '/views/{name}',
     summary: 'Make or replace a saved view',
     input: savedViewSchema,
-    run: ({ workspace, name, input }) => saveView(workspace, name, input),
+    run: ({ workspace, name, input }) => replaceView(workspace, name, input),
+  }),
+  documented({
+    id: 'updateView',
+    method: 'PATCH',
+    path: '/views/{name}',
+    summary: 'Make a saved view, or change only the fields that are given; null removes one',
+    input: z.strictObject(mapValues<z.ZodType, z.ZodType>(savedViewSchema.shape, (field) => field.nullish())),
+    run: ({ workspace, name, input }) => updateView(workspace, name, input),
   }),
   documented({
     id: 'removeView',

@@ -61,7 +61,7 @@ export class Refresher {
     }
     const listed = digest(JSON.stringify(listing), 32)
     if (this.imported.get(name) === `${listed} ${source.editionId}`) {
-      await store.sourceStates.set(name, 'has_tools')
+      if (!dryRun) await store.sourceStates.set(name, 'has_tools')
       return unchanged()
     }
     const report = await this.listings.run({

@@ -12,15 +12,17 @@ import {
   ToolprismError,
   throwWithPrefix,
 } from '@toolprism/catalog'
+import { viewWarnings } from '@toolprism/views'
 import type { HostAccess, HostEnvironment } from '../../config/host-access.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import { ChangeSet } from '../changes/change-set.ts'
+import { withoutStoredVariables, withUnchangedSecrets } from '../changes/secret-plan.ts'
 import { forgetSources } from '../changes/source-states.ts'
 import { starterInputs } from '../import/inputs.ts'
 import { readLocal } from '../kinds/read-document.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { canRefresh } from '../kinds/source-kinds.ts'
+import { canRefresh, changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
 import { putEntries, recordEntries } from './declared-entries.ts'
 import { type ApplyContext, type DeclaredSource, declaredSource } from './declared-source.ts'
 import type { CatalogFile } from './file-schema.ts'
@@ -46,7 +48,7 @@ export async function readCatalogFile(
   const text = await readLocal(absolute, limit)
     .then(decodeText)
     .catch((error) => throwWithPrefix(path, error))
-  return { text, label: path, folder: dirname(absolute) }
+  return { text, label: path, folder: dirname(absolute), path: absolute }
 }
 
 /** Without host access, the file can add no command, and read no variable or path. */
@@ -60,8 +62,11 @@ export async function applyCatalog(
   for (let attempt = 1; ; attempt++) {
     try {
       const changeSet = await ChangeSet.open(workspace, options.dryRun)
-      const sources = await declaredSources(parsed, changeSet, { hostAccess, folder: input.folder })
-      return await applyOnce(workspace, changeSet, parsed, sources, options)
+      const sources = await declaredSources(workspace, parsed, changeSet, {
+        hostAccess,
+        folder: input.folder,
+      })
+      return await applyOnce(workspace, changeSet, { ...parsed, path: input.path }, sources, options)
     } catch (error) {
       // Replicas that start together apply the same file. Whoever loses that race finds its work done.
       if (!hasCode(error, 'conflict') || attempt === MAX_ATTEMPTS) throw error
@@ -70,6 +75,7 @@ export async function applyCatalog(
 }
 
 async function declaredSources(
+  workspace: Workspace,
   { file, errors, extras }: ParsedFile,
   changeSet: ChangeSet,
   context: Pick<ApplyContext, 'hostAccess' | 'folder'>,
@@ -77,16 +83,18 @@ async function declaredSources(
   const starters = await starterInputs()
   const sources: DeclaredSource[] = []
   for (const [name, entry] of Object.entries(file.sources ?? {})) {
-    const { secrets, writtenUrl = '' } = extras.get(name) ?? {}
-    const withSecrets = { ...entry, secrets: { ...secrets, ...entry.secrets } }
+    const { secrets: variableSecrets = {}, writtenUrl = '' } = extras.get(name) ?? {}
+    const existing = changeSet.existing(name)
     await collectingErrors(errors, name, async () => {
+      const declared = declaredSource(name, entry, {
+        ...context,
+        starters,
+        writtenUrl,
+        variableSecrets,
+        existing,
+      })
       sources.push(
-        declaredSource(name, withSecrets, {
-          ...context,
-          starters,
-          writtenUrl,
-          existing: changeSet.existing(name),
-        }),
+        await withUnchangedSecrets(workspace, await withoutStoredVariables(workspace, declared), existing),
       )
     })
   }
@@ -97,7 +105,7 @@ async function declaredSources(
 async function applyOnce(
   workspace: Workspace,
   changeSet: ChangeSet,
-  { file, errors }: ParsedFile,
+  { file, errors, path }: ParsedFile & { path: string | undefined },
   sources: DeclaredSource[],
   { dryRun, prune, isStart = false }: ApplyOptions,
 ): Promise<ChangeReport> {
@@ -106,18 +114,34 @@ async function applyOnce(
     (name) => !Object.hasOwn(file.sources ?? {}, name),
   )
   if (prune) for (const name of undeclaredSources) editor.removeSource(name)
-  const undeclaredEntries = await putEntries(workspace.store, editor, file, prune)
+  const undeclaredEntries = await putEntries(workspace.store, editor, file, path, prune)
 
   // Local documents come first, so that no command runs for a file that has an error.
   const remote = await putLocalSources(changeSet, sources, errors, isStart)
-  await putRemoteSources(changeSet, remote, errors, isStart)
+  const notStarted = dryRun ? remote.filter((source) => isChangedCommand(changeSet, source)) : []
+  for (const source of notStarted)
+    await collectingErrors(errors, source.name, () => changeSet.putUnread(source))
+  await putRemoteSources(
+    changeSet,
+    remote.filter((source) => !notStarted.includes(source)),
+    errors,
+    isStart,
+  )
 
   const report = await changeSet.publish('apply a catalog file')
-  if (!dryRun) await recordEntries(workspace.store, file)
+  if (!dryRun) await recordEntries(workspace.store, file, path)
   if (prune && !dryRun) await forgetSources(workspace, undeclaredSources)
   const kept = prune ? [] : [...undeclaredSources, ...undeclaredEntries]
-  const ignored = kept.map((input) => ({ input, reason: 'is not in the file. --prune would remove it.' }))
-  return { ...report, ignored: [...overridesOfUnknownTools(file, changeSet.result), ...ignored] }
+  const ignored = [
+    ...notStarted.map(({ name }) => ({
+      input: name,
+      reason: 'is a new or changed command, which a dry run does not start. Its tools may change.',
+    })),
+    ...overridesOfUnknownTools(file, changeSet.result),
+    ...problemsOfViews(file, changeSet.result),
+    ...kept.map((input) => ({ input, reason: 'is not in the file. --prune would remove it.' })),
+  ]
+  return { ...report, ignored }
 }
 
 /** Puts every source that needs no download and no server. Returns the others. */
@@ -173,6 +197,15 @@ async function putRemoteSources(
   errors.throwIfAny()
 }
 
+/** A variable that is given as a secret also changes what a command does. */
+function isChangedCommand(changeSet: ChangeSet, source: DeclaredSource): boolean {
+  const hasNewSecrets = Object.keys(source.secrets).length > 0
+  return (
+    changeTouchesHost(changeSet.existing(source.name), source) ||
+    (kindOf(source).touchesHost && hasNewSecrets)
+  )
+}
+
 function existingAtSameLocation(changeSet: ChangeSet, { name, location }: PendingSource): Source | undefined {
   const existing = changeSet.existing(name)
   return isDeepStrictEqual(existing?.location, location) ? existing : undefined
@@ -197,4 +230,10 @@ function overridesOfUnknownTools({ tools = {} }: CatalogFile, { sources }: Catal
   return Object.keys(tools)
     .filter((name) => !names.has(name))
     .map((name) => ({ input: `tools.${name}`, reason: `there is no such tool.${didYouMean(name, names)}` }))
+}
+
+function problemsOfViews({ views = {} }: CatalogFile, catalog: Catalog): InputProblem[] {
+  return Object.entries(views).flatMap(([name, view]) =>
+    viewWarnings(catalog, view).map((reason) => ({ input: `a part of views.${name}`, reason })),
+  )
 }

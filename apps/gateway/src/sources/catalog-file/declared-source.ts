@@ -10,7 +10,6 @@ import {
   withoutUndefined,
 } from '@toolprism/catalog'
 import { type HostAccess, resolvePath } from '../../config/host-access.ts'
-import { maskedLocation } from '../../credentials/address-secrets.ts'
 import { isSecretName } from '../../credentials/detect-secrets.ts'
 import {
   commandLocation,
@@ -18,6 +17,7 @@ import {
   splitSecrets,
   withoutEmpty,
 } from '../../credentials/extract-secrets.ts'
+import { maskedLocation } from '../../credentials/masked-values.ts'
 import type { ImportInput } from '../import/inputs.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
 import { changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
@@ -31,6 +31,8 @@ export interface ApplyContext {
   existing: Source | undefined
   /** The source's URL as the file has it, with its variables. */
   writtenUrl: string
+  /** The secrets that variables gave to its headers, variables and arguments. */
+  variableSecrets: Record<string, string>
 }
 
 export interface DeclaredSource extends PendingSource {
@@ -39,11 +41,24 @@ export interface DeclaredSource extends PendingSource {
 }
 
 export function declaredSource(name: string, entry: SourceEntry, context: ApplyContext): DeclaredSource {
-  const { file, url, mcp, command, args, env, cwd, starter, secrets: given = {}, ...written } = entry
+  const {
+    file,
+    url,
+    mcp,
+    command,
+    args,
+    env,
+    plainEnv,
+    cwd,
+    starter,
+    secrets: given = {},
+    ...written
+  } = entry
   const { hostAccess, existing } = context
   const locations = LOCATIONS.filter((key) => entry[key] !== undefined)
   if (locations.length > 1) throw invalid(`has ${locations.join(' and ')}. Give one of them.`)
-  if (!command && (args || env || cwd)) throw invalid('has args, env or cwd, which go only with a command.')
+  if (!command && (args || env || plainEnv || cwd))
+    throw invalid('has args, env or cwd, which go only with a command.')
 
   const located = locate(name, entry, context) ?? (existing && { location: existing.location })
   if (!located) throw invalid(`needs one of ${LOCATIONS.join(', ')}: the catalog has no such source yet.`)
@@ -55,7 +70,7 @@ export function declaredSource(name: string, entry: SourceEntry, context: ApplyC
 
   const split = splitSecrets({ ...written, names: newNames(written, existing) })
   const settings = Object.entries(withoutUndefined(split.settings))
-  const secrets = withoutEmpty({ ...located.secrets, ...split.secrets, ...given })
+  const secrets = withoutEmpty({ ...located.secrets, ...split.secrets, ...context.variableSecrets, ...given })
   if (isDenied && Object.keys(secrets).some((scheme) => scheme.startsWith('env:')))
     throw invalid("A command's variables can be set only on the command line.")
   return {
@@ -64,13 +79,15 @@ export function declaredSource(name: string, entry: SourceEntry, context: ApplyC
     location: located.location,
     settings: Object.fromEntries(settings.filter(([, value]) => JSON.stringify(value) !== '{}')),
     secrets,
+    isFromFile: true,
+    declaredSchemes: Object.keys(withoutEmpty(given)),
     mayBeRead: locations.length > 0 && !(isDenied && kindOf(located).touchesHost),
   }
 }
 
 function locate(
   name: string,
-  { file, url, mcp, command, args = [], env = {}, cwd = '.', starter }: SourceEntry,
+  { file, url, mcp, command, args = [], env = {}, plainEnv, cwd = '.', starter }: SourceEntry,
   { hostAccess, folder, starters, existing, writtenUrl }: ApplyContext,
 ): { location: SourceLocation; label?: string; secrets?: Record<string, string> } | undefined {
   const home = hostAccess === 'denied' ? homedir() : hostAccess.home
@@ -85,7 +102,7 @@ function locate(
   if (isAsExported && stored && 'url' in stored && stored.url === { url, mcp }[stored.type])
     return { location: stored }
   if (url) return { location: { type: 'url', url, ...shown } }
-  if (command) return commandLocation({ command, args, env, cwd: pathOf(cwd) })
+  if (command) return commandLocation({ command, args, env, plainEnv, cwd: pathOf(cwd) })
   if (mcp) {
     const found = mcpLocation(mcp)
     return Object.keys(found.secrets).length > 0 ? found : { location: { type: 'mcp', url: mcp, ...shown } }

@@ -1,8 +1,16 @@
 import { relative, sep } from 'node:path'
-import { defaultName, getOwn, identityKey, isObject, mapValues, type Source } from '@toolprism/catalog'
+import {
+  defaultName,
+  getOwn,
+  identityKey,
+  isObject,
+  mapValues,
+  type Source,
+  withoutEmptyLists,
+} from '@toolprism/catalog'
 import { dump } from 'js-yaml'
 import { escapeVariables, variableFor } from '../../config/variables.ts'
-import { maskedLocation, maskedSettings } from '../../credentials/address-secrets.ts'
+import { maskedEnv, maskedLocation, maskedSettings } from '../../credentials/masked-values.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { CatalogFile, SourceEntry } from './file-schema.ts'
@@ -29,7 +37,7 @@ export async function exportCatalog({ reader, store }: Workspace, folder?: strin
     sources: Object.fromEntries(sources),
     tools: sorted(tools),
     families: sorted(families),
-    views: sorted(views),
+    views: sorted(mapValues(views, withoutEmptyLists)),
   }
 }
 
@@ -47,8 +55,13 @@ function locationEntry(source: Source, folder: string | undefined): SourceEntry 
     case 'mcp':
       return { [location.type]: maskedLocation(source) }
     case 'command': {
-      const { command, args, env, cwd } = location
-      return literal({ command, args, env, cwd: pathOf(cwd) || undefined })
+      const { command, args, cwd, plainEnv } = location
+      return {
+        ...literal({ command, args }),
+        env: maskedEnv(source),
+        plainEnv,
+        cwd: escapeVariables(pathOf(cwd)) || undefined,
+      }
     }
     case 'starter':
       return { starter: true }

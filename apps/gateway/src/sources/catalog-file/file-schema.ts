@@ -24,6 +24,10 @@ const sourceEntrySchema = z.strictObject({
   command: z.string().min(1).optional().describe('The program of an MCP server over stdio'),
   args: z.array(scalar).optional().describe("The command's arguments"),
   env: texts.optional().describe("The command's environment variables"),
+  plainEnv: z
+    .array(z.string())
+    .optional()
+    .describe('The variables that are no secret, and so are not encrypted'),
   cwd: z.string().optional().describe("Where the command runs; by default this file's folder"),
   starter: z.literal(true).optional().describe("The starter catalog's source of this name"),
   secrets: texts

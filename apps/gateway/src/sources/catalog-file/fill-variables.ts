@@ -10,14 +10,13 @@ import {
 } from '@toolprism/catalog'
 import type { HostAccess } from '../../config/host-access.ts'
 import { ESCAPED_OPENING, expandVariables, type VariableReference } from '../../config/variables.ts'
-import { storedAddresses } from '../../credentials/address-secrets.ts'
-import { isSecretName, isSecretValue } from '../../credentials/detect-secrets.ts'
+import { isCredential, isSecretName } from '../../credentials/detect-secrets.ts'
+import { storedAddresses, storedEnv } from '../../credentials/masked-values.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
 /** The keys of a source that hold an address. */
 const ADDRESS_KEYS = ['url', 'mcp', 'baseUrl', 'serverVariables']
-/** The keys of a source whose members can become secrets, and the kind of scheme that each then has. */
-const SCHEME_KINDS = { env: 'env', headers: 'header' }
+
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/
 const ABSOLUTE_PATH = /^(\/|[A-Za-z]:\\)/
 
@@ -26,6 +25,8 @@ export interface FillContext {
   errors: ValidationErrors
   /** The source of the same name that the catalog has now. */
   existing: Source | undefined
+  /** The variables of its command that the file says are no secret. */
+  plainEnv: unknown[]
 }
 
 /** Decides what stands in the text for a variable that is set. */
@@ -50,7 +51,7 @@ export class VariableFiller {
       return this.fillText(value, path)
     } catch (error) {
       if (!(error instanceof ToolprismError)) throw error
-      const stored = this.storedAddress(value, path)
+      const stored = this.storedValue(value, path)
       if (!stored) this.context.errors.add(['sources', this.source, ...path], error.message)
       return stored
     }
@@ -58,25 +59,31 @@ export class VariableFiller {
 
   private fillText(text: string, [key = '', member]: string[]): string | undefined {
     if (key === 'args') return this.fillArgument(text)
-    const schemeKind = getOwn(SCHEME_KINDS, key)
-    if (schemeKind && member) return this.fillOrMoveToSecret(text, `${schemeKind}:${member}`)
+    if (key === 'headers' && member)
+      return this.fillOrMoveToSecret(text, `header:${member}`, isForSecretHeader)
+    if (key === 'env' && member && !this.context.plainEnv.includes(member))
+      return this.fillOrMoveToSecret(text, `env:${member}`, isCredential)
     return this.expand(text, (_name, value) => value)
   }
 
   /** A secret stays a variable, which is filled when the command starts. */
   private fillArgument(text: string): string {
     return this.expand(text, (name, value) => {
-      if (!isSecretName(name) && !isSecretValue(value)) return value
+      if (!isCredential(name, value)) return value
       this.secrets[`env:${name}`] = value
       return `\${${name}}`
     })
   }
 
-  /** Whatever a variable gives to a header or a command's environment counts as secret, unless it is a path. */
-  private fillOrMoveToSecret(text: string, scheme: string): string | undefined {
+  /** `marksSecret` judges each variable that the text uses. */
+  private fillOrMoveToSecret(
+    text: string,
+    scheme: string,
+    marksSecret: (name: string, value: string) => boolean,
+  ): string | undefined {
     let isSecret = false
     const filled = this.expand(text, (name, value) => {
-      if (isSecretName(name) || !ABSOLUTE_PATH.test(value)) isSecret = true
+      if (marksSecret(name, value)) isSecret = true
       return value
     })
     if (!isSecret) return filled
@@ -84,9 +91,10 @@ export class VariableFiller {
     return undefined
   }
 
-  /** An export has a variable for the token in an address. If that is not set, the stored address stays. */
-  private storedAddress(text: string, [key = '']: string[]): string | undefined {
+  /** An export has a variable in the place of each hidden value. If that is not set, the stored value stays. */
+  private storedValue(text: string, [key = '']: string[]): string | undefined {
     const { existing } = this.context
+    if (existing && key === 'env') return storedEnv(existing).get(text)
     return existing && ADDRESS_KEYS.includes(key) ? storedAddresses(existing).get(text) : undefined
   }
 
@@ -111,6 +119,11 @@ export class VariableFiller {
         : `The variable ${name} is not set.`
     throw new ToolprismError('invalid', message)
   }
+}
+
+/** Whatever a variable gives to a header is stored encrypted, unless it is a path. */
+function isForSecretHeader(name: string, value: string): boolean {
+  return isSecretName(name) || !ABSOLUTE_PATH.test(value)
 }
 
 function malformedVariable(): ToolprismError {

@@ -1,4 +1,5 @@
 import {
+  asArray,
   asObject,
   asString,
   type Catalog,
@@ -29,6 +30,8 @@ export interface CatalogFileText {
   label: string
   /** What its relative paths start from. */
   folder: string
+  /** Where it is on the host. One that came in a request has no path. */
+  path?: string
 }
 
 export interface ParsedFile {
@@ -52,7 +55,12 @@ export function parseFile(
   if (isObject(root.sources)) {
     root.sources = mapValues(root.sources, (entry, name) => {
       if (!isObject(entry)) return entry
-      const filler = new VariableFiller(name, { hostAccess, errors, existing: catalog.sources.get(name) })
+      const filler = new VariableFiller(name, {
+        hostAccess,
+        errors,
+        existing: catalog.sources.get(name),
+        plainEnv: asArray(entry.plainEnv),
+      })
       const filled = filler.fill(withTextsAsWritten(entry, asObject(getOwn(writtenSources, name))))
       extras.set(name, { secrets: filler.secrets, writtenUrl: asString(entry.mcp ?? entry.url) })
       return filled

@@ -10,6 +10,7 @@ import {
 } from '@toolprism/catalog'
 import type { Workspace } from '../../workspace.ts'
 import { adviceFor } from './source-advice.ts'
+import type { SecretChange } from './source-secrets.ts'
 
 export interface InputProblem {
   input: string
@@ -41,6 +42,7 @@ export interface ChangeReport {
   changes: ToolChange[]
   /** Saved views and overrides, named as in a catalog file: `views.support`. */
   entries: { name: string; change: ToolChange['change'] }[]
+  secrets: SecretChange[]
   failures: InputProblem[]
   /** What was passed over, such as the files of a scanned folder that are no API documents. */
   ignored: InputProblem[]
@@ -115,7 +117,15 @@ export async function reportChange(
     sources,
     changes,
     entries: changedEntries(before.manifest, catalog.manifest),
+    secrets: [],
     failures: [],
     ignored: [],
   }
+}
+
+export function describeSecretChange({ source, scheme, change }: SecretChange, isDryRun = false): string {
+  if (change !== 'kept')
+    return `${source}: the credential ${scheme} ${isDryRun ? 'would be' : 'was'} ${change}`
+  const advice = `To use the file's, run: toolprism secret set ${source} --scheme ${scheme}`
+  return `${source}: the stored credential ${scheme} differs from the file's, and was kept since it may be newer. ${advice}`
 }

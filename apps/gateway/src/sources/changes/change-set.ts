@@ -8,13 +8,15 @@ import {
   ToolprismError,
 } from '@toolprism/catalog'
 import PQueue from 'p-queue'
+import { requireUnsealed } from '../../credentials/sealed-sources.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import { editCatalog, sourceNamed, type Workspace } from '../../workspace.ts'
 import { DocumentReader } from '../kinds/read-document.ts'
 import { type DiscoveryContext, type PendingSource, sourceWithoutTools } from '../kinds/source-kind.ts'
 import { kindOf } from '../kinds/source-kinds.ts'
 import { type ChangeReport, type InputProblem, reportChange } from './change-report.ts'
-import { checkSecrets, dropReplacedSecrets, storeSecretIfChanged } from './source-secrets.ts'
+import { applySecrets } from './secret-plan.ts'
+import { checkSecrets, refuseAdminKeys, type SecretChange } from './source-secrets.ts'
 import { type Discovery, recordDiscovery } from './source-states.ts'
 
 const DISCOVERED_AT_ONCE = 6
@@ -97,6 +99,13 @@ export class ChangeSet {
     this.added.set(name, { source })
   }
 
+  /** For a dry run that must not read a source. It keeps the tools that it has, if any. */
+  async putUnread(source: PendingSource): Promise<void> {
+    if (this.existing(source.name)?.location.type === source.location.type) return this.keep(source)
+    await this.putDraft(source, kindOf(source).emptyDraft())
+    this.added.set(source.name, { source })
+  }
+
   /** The sources of the change as a revision's summary names them. */
   describeSources(): string {
     return this.added.size > 5 ? `${this.added.size} sources` : [...this.added.keys()].join(', ')
@@ -104,16 +113,22 @@ export class ChangeSet {
 
   async publish(summary: string): Promise<ChangeReport> {
     const { workspace, editor, failures } = this
-    const stored = this.dryRun ? [] : [...this.added.values()]
-    if (stored.some(({ source }) => Object.keys(source.secrets).length > 0))
-      await workspace.vault.agreeOnKey()
+    const added = [...this.added.values()]
+    const values = added.flatMap(({ source }) => Object.values(source.secrets))
+    await refuseAdminKeys(workspace, values)
+    if (values.length > 0 && !this.dryRun) await workspace.vault.agreeOnKey()
     const publication = await editor.publish(summary)
     this.result = publication.catalog
-    for (const { source, discovery } of stored) {
-      if (discovery) await recordDiscovery(workspace.store, source, discovery)
-      await this.storeSecrets(source)
+    const secrets: SecretChange[] = []
+    for (const { source, discovery } of added) {
+      if (discovery && !this.dryRun) await recordDiscovery(workspace.store, source, discovery)
+      secrets.push(...(await this.applySecrets(source)))
     }
-    return { ...(await reportChange(workspace, editor.base, publication, [...this.added.keys()])), failures }
+    return {
+      ...(await reportChange(workspace, editor.base, publication, [...this.added.keys()])),
+      secrets,
+      failures,
+    }
   }
 
   private enqueue(
@@ -123,6 +138,7 @@ export class ChangeSet {
     const { workspace, documents } = this
     const discovery = this.discoveries.add(async (): Promise<Discovery> => {
       try {
+        requireUnsealed(source)
         return { draft: await read({ workspace, documents, existing: this.existing(source.name) }) }
       } catch (error) {
         if (error instanceof SourceError) return { failure: error }
@@ -150,21 +166,18 @@ export class ChangeSet {
     this.failures.push({ input: label, reason: `${failure.message} ${outcome}` })
   }
 
-  private async storeSecrets(source: PendingSource): Promise<void> {
-    const { workspace } = this
-    const before = this.existing(source.name)
-    if (before) await dropReplacedSecrets(workspace, before, source)
-    for (const [scheme, value] of Object.entries(source.secrets)) {
-      try {
-        // The newest revision, so that no secret is stored for a source that was removed just now.
-        const published = sourceNamed(await workspace.reader.latest(), source.name)
-        await storeSecretIfChanged(workspace, published, scheme, value)
-      } catch (error) {
-        this.failures.push({
-          input: source.label,
-          reason: `${scheme} was not stored. ${describeError(error)}`,
-        })
-      }
+  private async applySecrets(pending: PendingSource): Promise<SecretChange[]> {
+    const { workspace, dryRun } = this
+    try {
+      // The newest revision, so that no secret is stored for a source that was removed just now.
+      const source = sourceNamed(dryRun ? this.result : await workspace.reader.latest(), pending.name)
+      return await applySecrets(workspace, pending, { before: this.existing(pending.name), source, dryRun })
+    } catch (error) {
+      this.failures.push({
+        input: pending.label,
+        reason: `Its credentials were not stored. ${describeError(error)}`,
+      })
+      return []
     }
   }
 }

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net'
-import { type Source, serverUrl } from '@toolprism/catalog'
+import { hasTools, type Source, serverUrl, unmatchedPatterns } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
@@ -22,13 +22,22 @@ export function adviceFor(source: Source, secrets: readonly SealedSecret[]): str
   const privateHosts = allowedPrivateHosts(source)
   const blocked = urls.find(
     (url) =>
-      url && privateHosts !== 'any' && !privateHosts.includes(url.hostname) && looksPrivate(url.hostname),
+      url &&
+      privateHosts !== 'any' &&
+      !privateHosts.hostnames.includes(url.hostname) &&
+      looksPrivate(url.hostname),
   )
   if (blocked)
     advice.push(
       `is at the private address ${blocked.host}. Allow it: toolprism configure ${name} --allow-private`,
     )
 
+  if (hasTools(source))
+    advice.push(
+      ...unmatchedPatterns(settings, edition.tools).map(
+        (problem) => `may have a mistyped filter. ${problem}`,
+      ),
+    )
   if (needsCredential(source, secrets)) advice.push(`needs a credential: toolprism secret set ${name}`)
   const own = secrets.filter((secret) => secret.source === name)
   const moved = new Set(own.flatMap((secret) => unconfirmedOrigins(source, secret)))

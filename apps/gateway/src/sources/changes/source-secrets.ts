@@ -1,6 +1,8 @@
 /** Stores and removes the secrets of a source, each bound to the origins that the source has. */
+
 import { type Source, ToolprismError } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
+import { adminKeyIn } from '../../auth/api-keys.ts'
 import type { Principal } from '../../auth/principal.ts'
 import { chooseScheme, readContent } from '../../credentials/secret-content.ts'
 import { type SecretContent, SHARED } from '../../credentials/vault.ts'
@@ -21,6 +23,13 @@ export function unconfirmedOrigins(source: Source, secret: SealedSecret): string
   return originsOf(source).filter((origin) => !secret.origins.includes(origin))
 }
 
+/** What a change did to a stored credential. `kept` is one that a file gave another value for, without effect. */
+export interface SecretChange {
+  source: string
+  scheme: string
+  change: 'replaced' | 'removed' | 'kept'
+}
+
 export interface StoredSecret {
   source: string
   scheme: string
@@ -33,52 +42,73 @@ export function describeSecret(source: string, scheme: string | undefined, owner
   return [source, scheme, owner && `for the ${owner.kind} ${owner.name}`].filter(Boolean).join(' ')
 }
 
-function parseSecret(source: Source, asked: string | undefined, value: string): [string, SecretContent] {
+export function parseSecret(
+  source: Source,
+  asked: string | undefined,
+  value: string,
+): [string, SecretContent] {
   const [scheme, how] = chooseScheme(source, asked)
   return [scheme, readContent(how, value, kindOf(source).baseUrl(source))]
 }
 
-/** Without an owner, the secret is shared. */
+export interface GivenSecret extends Pick<SecretContent, 'isDetected' | 'fileValue'> {
+  scheme: string | undefined
+  value: string
+  /** Without an owner, the secret is shared. */
+  owner?: Principal | undefined
+  /** By default it is bound to the origins that the source has now. */
+  origins?: string[] | undefined
+}
+
 export async function storeSecret(
   workspace: Workspace,
   source: Source,
-  given: { scheme: string | undefined; value: string; owner?: Principal | undefined },
+  given: GivenSecret,
 ): Promise<StoredSecret> {
-  const { owner } = given
+  const { owner, isDetected } = given
   const [scheme, content] = parseSecret(source, given.scheme, given.value)
-  const origins = requireOrigins(source)
-  await workspace.vault.put(
-    { source: source.name, scheme, principalId: owner?.id ?? SHARED },
-    origins,
-    content,
-  )
+  const origins = given.origins ?? requireOrigins(source)
+  if (!owner) await refuseAdminKeys(workspace, [given.value])
+  const address = { source: source.name, scheme, principalId: owner?.id ?? SHARED }
+  // What a file last gave is remembered, so that the same file does not undo this.
+  const [before] = await workspace.vault.openIfPossible(address)
+  await workspace.vault.put(address, origins, {
+    ...content,
+    isDetected,
+    fileValue: given.fileValue ?? before?.fileValue,
+  })
   await logChange(workspace, 'secret.set', describeSecret(source.name, scheme, owner))
   return { source: source.name, scheme, origins, tokenUrl: content.grant?.tokenUrl }
 }
 
-/** A file gives its secrets at every start, and the refresh token in it may have been rotated since. */
-export async function storeSecretIfChanged(
+/** Every caller of the source would be an admin of this gateway. */
+export async function refuseAdminKeys({ store }: Workspace, values: string[]): Promise<void> {
+  const key = await adminKeyIn(store.keys, values.join(' '))
+  if (!key) return
+  const advice = `Give it to one key alone: toolprism secret set SOURCE --key ${key.name}`
+  throw new ToolprismError(
+    'forbidden',
+    `This is an admin key of this gateway, so it cannot be a shared credential. ${advice}`,
+  )
+}
+
+export async function removeSharedSecret(
   workspace: Workspace,
-  source: Source,
-  asked: string,
-  value: string,
-): Promise<void> {
-  const [scheme, content] = parseSecret(source, asked, value)
-  const [stored] = await workspace.vault
-    .open({ source: source.name, scheme, principalId: SHARED })
-    .catch((error) => {
-      // One that was stored under a lost master key is replaced.
-      if (error instanceof ToolprismError) return []
-      throw error
-    })
-  if (!stored || withoutTokens(stored) !== withoutTokens(content))
-    await storeSecret(workspace, source, { scheme: asked, value })
-  else if (unconfirmedOrigins(source, stored).length > 0)
-    await workspace.vault.put(stored, originsOf(source), stored)
+  source: string,
+  scheme: string,
+): Promise<SecretChange> {
+  await workspace.store.secrets.remove({ source, scheme, principalId: SHARED })
+  await logChange(workspace, 'secret.remove', describeSecret(source, scheme))
+  return { source, scheme, change: 'removed' }
+}
+
+/** Header names are the same in any case. */
+export function isSameScheme(a: string, b: string): boolean {
+  return a === b || (a.startsWith('header:') && a.toLowerCase() === b.toLowerCase())
 }
 
 /** The parts of a secret that its use does not change. */
-function withoutTokens({ how, value, grant }: SecretContent): string {
+export function withoutTokens({ how, value, grant }: SecretContent): string {
   return JSON.stringify([
     how,
     value,
@@ -95,22 +125,20 @@ export function checkSecrets(source: Source, secrets: Record<string, string>): v
 }
 
 /** A secret wins over a plain header or variable of its name. So one that is newly given in plain replaces it. */
-export async function dropReplacedSecrets(
-  workspace: Workspace,
+export async function secretsReplacedByPlain(
+  { store }: Workspace,
   before: Source,
   after: Pick<Source, 'location' | 'settings'>,
-): Promise<void> {
+): Promise<string[]> {
   const old = plainValues(before)
   const newlyPlain = [...plainValues(after)]
     .filter(([scheme, value]) => value && value !== old.get(scheme))
     .map(([scheme]) => scheme)
-  if (newlyPlain.length === 0) return
-  const { secrets } = workspace.store
-  for (const { source, scheme } of await secrets.find({ source: before.name, principalId: SHARED })) {
-    if (!newlyPlain.includes(scheme.startsWith('header:') ? scheme.toLowerCase() : scheme)) continue
-    await secrets.remove({ source, scheme, principalId: SHARED })
-    await logChange(workspace, 'secret.remove', describeSecret(source, scheme))
-  }
+  if (newlyPlain.length === 0) return []
+  const stored = await store.secrets.find({ source: before.name, principalId: SHARED })
+  return stored
+    .map(({ scheme }) => scheme)
+    .filter((scheme) => newlyPlain.some((plain) => isSameScheme(plain, scheme)))
 }
 
 function plainValues({

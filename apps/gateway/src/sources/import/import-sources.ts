@@ -3,25 +3,24 @@ import {
   asString,
   describeError,
   hasCode,
-  hasTools,
-  identityKey,
   nameSchema,
   SERVER_LIST,
-  type Source,
   sourceSettingsSchema,
   ToolprismError,
-  withoutUndefined,
 } from '@toolprism/catalog'
 import type { HostAccess } from '../../config/host-access.ts'
 import { parseInput } from '../../config/parse-input.ts'
-import { isServer } from '../../mcp-client/server-target.ts'
 import type { Workspace } from '../../workspace.ts'
+import { sourceNamed } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import { ChangeSet } from '../changes/change-set.ts'
+import { mergeSettings } from '../changes/merge-settings.ts'
+import { withoutStoredVariables } from '../changes/secret-plan.ts'
 import type { Discovery } from '../changes/source-states.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { addressOf, kindOf, shownAddress } from '../kinds/source-kinds.ts'
+import { addressOf, kindOf } from '../kinds/source-kinds.ts'
 import { hasOwnAddress, type ImportInput } from './inputs.ts'
+import { recordServerList, requireSameApi, requireSameServer } from './replacing.ts'
 import { type ServerList, serversIn } from './server-list.ts'
 import { defaultNames } from './source-names.ts'
 
@@ -32,9 +31,12 @@ export interface ImportOptions {
 
 /** One import while it runs. */
 interface ImportRun {
+  workspace: Workspace
   changeSet: ChangeSet
   hostAccess: HostAccess
   ignored: InputProblem[]
+  /** The client's file of each server that came from one. */
+  listedIn: Map<string, string>
 }
 
 /**
@@ -50,14 +52,17 @@ export async function importSources(
   const inputs = withoutRepeats(given)
   for (const input of inputs) checkInput(input, hostAccess)
   const changeSet = await ChangeSet.open(workspace, dryRun)
-  const run: ImportRun = { changeSet, hostAccess, ignored: [] }
+  const run: ImportRun = { workspace, changeSet, hostAccess, ignored: [], listedIn: new Map() }
   const names = await defaultNames(inputs, changeSet.editor.base, (input) => titleOf(changeSet, input))
   for (const [done, input] of inputs.entries()) {
     onProgress?.(done, inputs.length, input.label)
     const name = input.name ?? names.get(input) ?? ''
     await reportingFailure(changeSet, input, () => importOne(run, input, name))
   }
-  return { ...(await changeSet.publish(`import ${changeSet.describeSources()}`)), ignored: run.ignored }
+  const report = await changeSet.publish(`import ${changeSet.describeSources()}`)
+  for (const [name, path] of dryRun ? [] : run.listedIn)
+    await recordServerList(workspace, sourceNamed(changeSet.result, name), path)
+  return { ...report, ignored: run.ignored }
 }
 
 /** A file may be named and also be found in a named folder. */
@@ -106,74 +111,60 @@ async function importOne(run: ImportRun, input: ImportInput, name: string): Prom
       return
     }
     if (format === SERVER_LIST)
-      return importServerList(run, serversIn(document, input, location.path, hostAccess), input)
+      return importServerList(
+        run,
+        serversIn(document, input, location.path, hostAccess),
+        input,
+        location.path,
+      )
   }
-  const source = pendingSource(changeSet, input, name)
+  const source = await withoutStoredVariables(run.workspace, pendingSource(changeSet, input, name))
+  const existing = input.name ? undefined : changeSet.existing(name)
   const discovery = await changeSet.discover(source)
   // A server that wants a credential is added all the same, since only a source can be given one.
   if ('failure' in discovery && !discovery.failure.isAboutCredential) throw discovery.failure
-  await putUnlessConflict(changeSet, source, discovery, input)
+  if (existing && 'draft' in discovery) requireSameApi(existing, source, discovery.draft)
+  await putOnce(changeSet, source, discovery)
 }
 
 /** The servers of a client's file are asked together, and each is added whether or not it answers. */
 async function importServerList(
-  { changeSet, ignored }: ImportRun,
+  run: ImportRun,
   list: ServerList,
   file: ImportInput,
+  path: string,
 ): Promise<void> {
+  const { workspace, changeSet } = run
   changeSet.failures.push(...list.failures)
-  const sources = list.servers.map((server) => pendingSource(changeSet, server, server.name))
-  const started = sources.map((source) => ({ source, discovery: changeSet.discover(source) }))
-  for (const { source, discovery } of started)
-    await reportingFailure(changeSet, source, async () =>
-      putUnlessConflict(changeSet, source, await discovery, file),
+  const started: { source: PendingSource; discovery: Promise<Discovery> }[] = []
+  for (const server of list.servers) {
+    await reportingFailure(changeSet, server, async () => {
+      const source = await withoutStoredVariables(workspace, pendingSource(changeSet, server, server.name))
+      const existing = file.name ? undefined : changeSet.existing(source.name)
+      if (existing) await requireSameServer(workspace, existing, source, path)
+      started.push({ source, discovery: changeSet.discover(source) })
+    })
+  }
+  for (const { source, discovery } of started) {
+    await reportingFailure(changeSet, source, async () => {
+      await putOnce(changeSet, source, await discovery)
+      run.listedIn.set(source.name, path)
+    })
+  }
+  run.ignored.push(...list.ignored)
+}
+
+async function putOnce(changeSet: ChangeSet, source: PendingSource, discovery: Discovery): Promise<void> {
+  if (changeSet.has(source.name))
+    throw new ToolprismError(
+      'invalid',
+      `would be a second source named ${source.name}. --name takes one document.`,
     )
-  ignored.push(...list.ignored)
+  await changeSet.put(source, discovery)
 }
 
 function pendingSource(changeSet: ChangeSet, input: ImportInput, name: string): PendingSource {
   const { location, label, bytes, secrets = {} } = input
-  const settings = { ...changeSet.existing(name)?.settings, ...withoutUndefined(input.settings ?? {}) }
+  const settings = mergeSettings(changeSet.existing(name)?.settings ?? {}, input.settings ?? {})
   return { name, label, location, bytes, settings, secrets }
-}
-
-/** A source is replaced by a different API only if the input names it. */
-async function putUnlessConflict(
-  changeSet: ChangeSet,
-  source: PendingSource,
-  discovery: Discovery,
-  input: ImportInput,
-): Promise<void> {
-  const { name } = source
-  const existing = changeSet.existing(name)
-  if (changeSet.has(name))
-    throw new ToolprismError('invalid', `would be a second source named ${name}. --name takes one document.`)
-  if (existing && !input.name && !isSameSource(existing, source, discovery)) {
-    const held = existing.edition.title ? `"${existing.edition.title}"` : shownAddress(existing)
-    const advice = isServer(source.location)
-      ? `Rename it in the file, or first run: toolprism remove ${name}`
-      : `Give --name with a new name, or --name ${name} to replace it.`
-    throw new ToolprismError(
-      'conflict',
-      `would replace the source ${name}, which is a different API (${held}). ${advice}`,
-    )
-  }
-  await changeSet.put(source, discovery)
-}
-
-/** Two of three signs make it the same: the same address, the same title, and mostly the same operations. */
-function isSameSource(existing: Source, source: PendingSource, discovery: Discovery): boolean {
-  // A server that has never answered was most likely mistyped, and is now being corrected.
-  if (isServer(source.location) && isServer(existing.location) && !hasTools(existing)) return true
-  const hasSameAddress = addressOf(existing) === addressOf(source)
-  if ('failure' in discovery) return hasSameAddress
-
-  const { draft } = discovery
-  const { tools, title } = existing.edition
-  const before = new Set(tools.flatMap((tool) => [identityKey(tool), tool.original]))
-  const shared = draft.tools.filter(
-    (tool) => before.has(identityKey(tool)) || (tool.original && before.has(tool.original)),
-  )
-  const hasSameOperations = shared.length * 2 >= Math.min(tools.length, draft.tools.length)
-  return [hasSameAddress, title === draft.title, hasSameOperations].filter(Boolean).length >= 2
 }

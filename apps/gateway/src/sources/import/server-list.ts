@@ -4,15 +4,18 @@ import { readFileSync } from 'node:fs'
 import { basename, dirname, resolve, sep } from 'node:path'
 import { parseEnv } from 'node:util'
 import {
+  asArray,
+  asBoolean,
   asObject,
+  asString,
   describeError,
   getOwn,
   identifier,
   isObject,
+  type JsonObject,
   mapValues,
-  sourceSettingsSchema,
+  type SourceSettings,
   ToolprismError,
-  withoutUndefined,
 } from '@toolprism/catalog'
 import { z } from 'zod'
 import type { HostEnvironment } from '../../config/host-access.ts'
@@ -26,9 +29,11 @@ import {
   withoutEmpty,
 } from '../../credentials/extract-secrets.ts'
 import type { InputProblem } from '../changes/change-report.ts'
+import { mergeSettings } from '../changes/merge-settings.ts'
 import type { ImportInput } from './inputs.ts'
 
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String)
+const toolNames = z.array(z.string()).nullish()
 const entrySchema = z.looseObject({
   command: z.string().trim().optional(),
   args: z.array(text).default([]),
@@ -39,14 +44,20 @@ const entrySchema = z.looseObject({
   httpUrl: z.string().optional(),
   serverUrl: z.string().optional(),
   headers: z.record(z.string(), text.nullable()).default({}),
-  includeTools: z.array(z.string()).optional(),
-  excludeTools: z.array(z.string()).optional(),
+  includeTools: toolNames,
+  excludeTools: toolNames,
+  enabledTools: toolNames,
+  disabledTools: toolNames,
+  enabled_tools: toolNames,
+  disabled_tools: toolNames,
+  tools: z.unknown().optional(),
 })
 
 interface FileContext {
   /** The folder that the file describes. */
   folder: string
   host: HostEnvironment
+  source: string
 }
 
 export interface ServerList {
@@ -63,10 +74,10 @@ export function serversIn(
   host: HostEnvironment,
 ): ServerList {
   const root = asObject(document)
-  const entries = Object.entries(asObject(isObject(root.mcpServers) ? root.mcpServers : root.servers))
-  if (entries.length === 0) throw new ToolprismError('invalid', 'lists no MCP servers.')
-  if (file.name && entries.length > 1)
-    throw new ToolprismError('invalid', `lists ${entries.length} MCP servers, and --name names one source.`)
+  const entries = chosenEntries(
+    asObject(isObject(root.mcpServers) ? root.mcpServers : root.servers),
+    file.name,
+  )
   if (Object.keys(file.secrets ?? {}).length > 0)
     throw new ToolprismError(
       'invalid',
@@ -79,9 +90,9 @@ export function serversIn(
     const label = `${file.label}, server ${key}`
     const name = file.name ?? identifier(key)
     const problem = (reason: string): InputProblem => ({ input: label, reason })
-    const { disabled, enabled } = asObject(entry)
+
     try {
-      if (disabled === true || enabled === false) list.ignored.push(problem('is disabled.'))
+      if (isSwitchedOff(root, key, asObject(entry))) list.ignored.push(problem('is disabled.'))
       else if (name === 'toolprism') list.ignored.push(problem('is the gateway itself.'))
       else if (!name) list.failures.push(problem('needs a name with Latin letters or digits.'))
       else {
@@ -89,10 +100,14 @@ export function serversIn(
           list.failures.push(
             problem(`${cause} Give it with: toolprism secret set ${name} --scheme ${scheme}`),
           )
-        const { location, secrets, settings } = serverOfEntry(entry, { folder, host }, reportMissing)
-        const merged = parseInput(sourceSettingsSchema, {
-          ...settings,
-          ...withoutUndefined(file.settings ?? {}),
+        const { location, secrets, settings } = serverOfEntry(
+          entry,
+          { folder, host, source: name },
+          reportMissing,
+        )
+        const merged = mergeSettings(settings ?? {}, {
+          ...file.settings,
+          exclude: bothLists(settings?.exclude, file.settings?.exclude),
         })
         list.servers.push({ name, label, location, secrets, settings: merged })
       }
@@ -101,6 +116,60 @@ export function serversIn(
     }
   }
   return list
+}
+
+/** In a file with several servers, `--name` chooses the one of that name. */
+function chosenEntries(servers: JsonObject, name: string | undefined): [string, unknown][] {
+  const entries = Object.entries(servers)
+  if (entries.length === 0) throw new ToolprismError('invalid', 'lists no MCP servers.')
+  if (!name || entries.length === 1) return entries
+  const named = entries.filter(([key]) => identifier(key) === name)
+  if (named.length === 1) return named
+  const advice = 'To give one of them another name, rename it in the file.'
+  throw new ToolprismError(
+    'invalid',
+    `lists ${entries.length} MCP servers, and --name names none of them. ${advice}`,
+  )
+}
+
+/** Gemini CLI and Claude Code also switch servers off outside their entries. */
+function isSwitchedOff(root: JsonObject, key: string, { disabled, enabled }: JsonObject): boolean {
+  const { allowed, excluded } = asObject(root.mcp)
+  const switchedOff = [
+    excluded,
+    root.excludeMCPServers,
+    root.disabledMcpServers,
+    root.disabledMcpjsonServers,
+  ].flatMap(asArray)
+  const isLeftOut = [allowed, root.allowMCPServers].some(
+    (list) => Array.isArray(list) && list.length > 0 && !list.includes(key),
+  )
+  return (
+    asBoolean(disabled) === true || asBoolean(enabled) === false || switchedOff.includes(key) || isLeftOut
+  )
+}
+
+/** Each client has its own keys for switching a server's tools on and off. */
+function toolFilters(entry: z.infer<typeof entrySchema>, source: string): SourceSettings {
+  const switches = Object.entries(asObject(entry.tools))
+  const switchedOff = switches
+    .filter(([, state]) => state === false || asObject(state).enabled === false)
+    .map(([name]) => name)
+  const listed = Array.isArray(entry.tools) ? entry.tools.map(asString) : undefined
+  const only = entry.includeTools ?? entry.enabledTools ?? entry.enabled_tools ?? listed
+  const off = [entry.excludeTools, entry.disabledTools, entry.disabled_tools, switchedOff].flatMap(
+    (names) => names ?? [],
+  )
+  // A list that allows nothing must not read as no list.
+  if (only?.length === 0) off.push('*')
+  // A tool that is named like its server must not stand for the whole family.
+  const patternsOf = (names: string[]): string[] | undefined =>
+    names.length > 0 ? names.map((name) => (name === source ? `id:${name}` : name)) : undefined
+  return { include: patternsOf(only ?? []), exclude: patternsOf(off) }
+}
+
+function bothLists(first: string[] | undefined, second: string[] | undefined): string[] | undefined {
+  return first && second ? [...first, ...second] : (first ?? second)
 }
 
 function serverOfEntry(
@@ -122,7 +191,7 @@ function serverOfEntry(
     }
     return given
   }
-  const settings = { include: entry.includeTools, exclude: entry.excludeTools }
+  const settings = toolFilters(entry, context.source)
 
   const url = entry.httpUrl ?? entry.url ?? entry.serverUrl
   if (url) {

@@ -78,7 +78,7 @@ async function refresh(
       // Stored credentials go with the download only if they are bound to the document's origin.
       const { headers } = await sharedAuth(workspace, existing, new URL(source.location.url).origin)
       const stored = Object.entries(headers).map(([name, value]) => [`header:${name}`, value])
-      secrets = { ...Object.fromEntries(stored), ...secrets }
+      secrets = { ...source.unchangedSecrets, ...Object.fromEntries(stored), ...secrets }
     }
     const draft = await draftOf(await documents.take({ ...source, secrets }), source, context)
     if (existing?.location.type === 'url') requireSameFormat(existing, draft)

@@ -177,7 +177,7 @@ async function download(
   }
   const request = { method: 'GET', origin: url.origin, target: url.pathname + url.search, headers }
   const reply = await withDeadline(deadline, undefined, (signal) =>
-    upstream.send(request, { privateHosts, signal, limit, staysOnOrigin }),
+    upstream.send(request, { privateHosts, isWrite: false, signal, limit, staysOnOrigin }),
   )
   if (reply.status === 200) return { bytes: reply.body, url: new URL(reply.url) }
   const isRefusal = reply.status === 401 || reply.status === 403

@@ -50,9 +50,9 @@ async function discover(
   pending: PendingSource<ServerLocation>,
   { workspace }: DiscoveryContext,
 ): Promise<Draft> {
-  const { name, location, settings, secrets } = pending
+  const { name, location, settings } = pending
   const source = sourceWithoutTools(pending, emptyDraft('mcp', '', ''))
-  const auth = await sharedAuth(workspace, source, serverOrigin(location), secrets)
+  const auth = await sharedAuth(workspace, source, serverOrigin(location), pending)
   const timeout = { ms: startTimeoutMs(settings, workspace.settings) }
   const connection = await connectToServer({ name, location, settings, auth }, workspace, timeout)
   return draftOfListing(await listInTime(connection, timeout).finally(() => connection.close()))

@@ -10,6 +10,12 @@ export interface PendingSource<Location extends SourceLocation = SourceLocation>
   settings: SourceSettings
   /** Credentials that will be stored with it, by scheme. */
   secrets: Record<string, string>
+  /** Set if a catalog file declares it. */
+  isFromFile?: true
+  /** The schemes that were given as secrets. The others were detected among its headers, variables and addresses. */
+  declaredSchemes?: string[]
+  /** What a catalog file gives as it did before. The stored secrets stay. */
+  unchangedSecrets?: Record<string, string>
 }
 
 export interface DiscoveryContext {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Source, SourceLocation } from '@toolprism/catalog'
-import { maskedLocation } from '../../credentials/address-secrets.ts'
+import { maskedLocation } from '../../credentials/masked-values.ts'
 import { FILE_DOCUMENT, STARTER_DOCUMENT, UPLOADED_DOCUMENT, URL_DOCUMENT } from './document-kinds.ts'
 import { COMMAND_SERVER, HTTP_SERVER } from './server-kinds.ts'
 import type { LocationOfType, SourceKind } from './source-kind.ts'

@@ -1,16 +1,14 @@
 /**
- * Some services take their token as a part of an address. That is stored as it was given, and shown
- * as a catalog file would write it: with a variable in the token's place.
+ * Some services take their token as a part of an address. That, and a command's variable that may be secret, is
+ * shown as a catalog file would write it: with a variable in its place.
  */
 
 import { mapValues, type Source, type SourceSettings } from '@toolprism/catalog'
 import { escapeVariables, variableFor } from '../config/variables.ts'
-import { isSecretName, looksRandom } from './detect-secrets.ts'
-import { spellingsOf } from './redact.ts'
+import { isPlainSetting, isSecretName, isTokenInDocumentPath, looksRandom } from './detect-secrets.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 
-/** A document's path is left alone: what looks random there is mostly a commit or a hash. */
 function maskedUrl(source: string, written: string, kind: 'url' | 'mcp' | 'baseUrl'): string {
   const [, host = '', path = '', query = ''] = /^(\w+:\/\/[^/?#]*)?([^?#]*)(.*)$/s.exec(written) ?? []
   const isPlain = (text: string): boolean => !/(?<!\$)\$\{/.test(text)
@@ -19,8 +17,9 @@ function maskedUrl(source: string, written: string, kind: 'url' | 'mcp' | 'baseU
     count++
     return variableFor(source, count === 1 ? 'path_token' : `path_token${count}`)
   }
-  const hideStep = (step: string): string =>
-    kind !== 'url' && isPlain(step) && looksRandom(step) ? nextPathVariable() : step
+  const isToken = (step: string): boolean =>
+    kind === 'url' ? isTokenInDocumentPath(step) && !path.endsWith(`/${step}`) : looksRandom(step)
+  const hideStep = (step: string): string => (isPlain(step) && isToken(step) ? nextPathVariable() : step)
   const hidePair = (pair: string, name: string, value: string): string =>
     isPlain(value) && (isSecretName(name) || looksRandom(value))
       ? `${name}=${variableFor(source, name)}`
@@ -47,6 +46,23 @@ export function maskedSettings({
   }
 }
 
+export function maskedEnv({
+  name: source,
+  location,
+}: Pick<Source, 'name' | 'location'>): Record<string, string> {
+  if (location.type !== 'command') return {}
+  return mapValues(location.env ?? {}, (value, name) => {
+    const isPlain = location.plainEnv?.includes(name) || isPlainSetting(name, value)
+    return isPlain ? escapeVariables(value) : variableFor(source, name)
+  })
+}
+
+/** Each of a source's variables as it is stored, by how it is shown. */
+export function storedEnv(source: Addressed): Map<string, string> {
+  const { env = {} } = source.location.type === 'command' ? source.location : {}
+  return new Map(Object.entries(maskedEnv(source)).map(([name, shown]) => [shown, env[name] ?? '']))
+}
+
 /** Each of a source's addresses as it is stored, by how it is shown. So what is shown can be given back. */
 export function storedAddresses(source: Addressed): Map<string, string> {
   const { location, settings } = source
@@ -59,11 +75,16 @@ export function storedAddresses(source: Addressed): Map<string, string> {
   return new Map(pairs.flatMap(([shown, stored]) => (shown && stored ? [[shown, stored]] : [])))
 }
 
-/** What to redact in a failure, which often repeats the address. An answer keeps it, as it may be just an id. */
-export function addressSpellings(source: Addressed): string[] {
+const secretsBySource = new WeakMap<Addressed, string[]>()
+
+/** The tokens in a source's addresses. */
+export function addressSecrets(source: Addressed): string[] {
+  const known = secretsBySource.get(source)
+  if (known) return known
   const partsOf = (address: string): string[] => address.replace(/^\w+:\/\/[^/?#]*/, '').split(/[/?&=#]/)
   const secrets = [...storedAddresses(source)].flatMap(([shown, stored]) =>
     partsOf(escapeVariables(stored)).filter((part) => !partsOf(shown).includes(part)),
   )
-  return spellingsOf(secrets)
+  secretsBySource.set(source, secrets)
+  return secrets
 }

@@ -1,0 +1,19 @@
+/** Values at rest are JWEs under the master key. */
+
+import { compactDecrypt } from 'jose/jwe/compact/decrypt'
+import { CompactEncrypt } from 'jose/jwe/compact/encrypt'
+import { type MasterKey, wrongMasterKey } from './master-key.ts'
+
+export function encrypt(value: object, key: MasterKey): Promise<string> {
+  return new CompactEncrypt(Buffer.from(JSON.stringify(value)))
+    .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
+    .encrypt(key('seal'))
+}
+
+export async function decrypt<T>(sealed: string, key: MasterKey): Promise<T> {
+  const allowed = { keyManagementAlgorithms: ['dir'], contentEncryptionAlgorithms: ['A256GCM'] }
+  const { plaintext } = await compactDecrypt(sealed, key('open'), allowed).catch(() => {
+    throw wrongMasterKey()
+  })
+  return JSON.parse(Buffer.from(plaintext).toString())
+}

@@ -1,0 +1,82 @@
+/** Encrypts the values of a source that may be secret, on their way into a stored revision. They are those that an export masks. */
+import { getOwn, type Manifest, mapValues, type SourceRecord, ToolprismError } from '@toolprism/catalog'
+import type { ManifestCodec } from '@toolprism/catalog/store'
+import { escapeVariables } from '../config/variables.ts'
+import { decrypt, encrypt } from './encryption.ts'
+import { storedAddresses, storedEnv } from './masked-values.ts'
+import { type MasterKey, wrongMasterKey } from './master-key.ts'
+
+const PLACEHOLDER = '[encrypted]'
+
+type SourceParts = Pick<SourceRecord, 'location' | 'settings'>
+type Replace = (value: string, path: string) => string
+
+export function manifestCodec(key: MasterKey): ManifestCodec {
+  const mapSources = async (manifest: Manifest, change: typeof sealSource): Promise<Manifest> => {
+    const sources: Manifest['sources'] = {}
+    for (const [name, record] of Object.entries(manifest.sources))
+      sources[name] = await change(name, record, key)
+    return { ...manifest, sources }
+  }
+  return {
+    encode: (manifest) => mapSources(manifest, sealSource),
+    decode: (manifest) => mapSources(manifest, unsealSource),
+  }
+}
+
+/** Throws for a source with values that the master key does not open. It must not be called without them. */
+export function requireUnsealed(source: SourceParts): void {
+  mapValuesOfSource(source, (value) => {
+    if (value.endsWith(PLACEHOLDER)) throw wrongMasterKey()
+    return value
+  })
+}
+
+async function sealSource(name: string, record: SourceRecord, key: MasterKey): Promise<SourceRecord> {
+  const source = { name, ...record }
+  const hidden = [...storedAddresses(source), ...storedEnv(source)]
+    .filter(([shown, stored]) => shown !== escapeVariables(stored) && !stored.endsWith(PLACEHOLDER))
+    .map(([, stored]) => stored)
+  if (hidden.length === 0) return record
+  const values: Record<string, string> = {}
+  const masked = mapValuesOfSource(record, (value, path) => {
+    if (!hidden.includes(value) && path !== 'written') return value
+    values[path] = value
+    // A URL keeps its origin, so that the source can still be listed without the master key.
+    return path === 'url' || path === 'baseUrl' ? `${new URL(value).origin}/${PLACEHOLDER}` : PLACEHOLDER
+  })
+  return { ...record, ...masked, sealed: await encrypt(values, key) }
+}
+
+/** Without the master key the record stays as it is, and is stored again unchanged. */
+async function unsealSource(_name: string, record: SourceRecord, key: MasterKey): Promise<SourceRecord> {
+  const { sealed, ...rest } = record
+  if (!sealed) return record
+  try {
+    const values = await decrypt<Record<string, string>>(sealed, key)
+    const reveal: Replace = (value, path) =>
+      value.endsWith(PLACEHOLDER) ? (getOwn(values, path) ?? value) : value
+    return { ...rest, ...mapValuesOfSource(rest, reveal) }
+  } catch (error) {
+    if (error instanceof ToolprismError) return record
+    throw error
+  }
+}
+
+/** Replaces each value that could be secret. */
+function mapValuesOfSource(source: SourceParts, replace: Replace): SourceParts {
+  const location = { ...source.location }
+  const settings = { ...source.settings }
+  if ('url' in location) {
+    location.url = replace(location.url, 'url')
+    if (location.written) location.written = replace(location.written, 'written')
+  }
+  if ('env' in location && location.env)
+    location.env = mapValues(location.env, (value, name) => replace(value, `env.${name}`))
+  if (settings.baseUrl) settings.baseUrl = replace(settings.baseUrl, 'baseUrl')
+  if (settings.serverVariables)
+    settings.serverVariables = mapValues(settings.serverVariables, (value, name) =>
+      replace(value, `serverVariables.${name}`),
+    )
+  return { location, settings }
+}

@@ -1,0 +1,23 @@
+/**
+ * The part of a migration that SQL cannot do. The migration to format 2 leaves a memo for each step, with the
+ * last revision of format 1. Each step is safe to interrupt, to repeat, and to run on two replicas at once.
+ */
+
+import type { Workspace } from '../../workspace.ts'
+import { upgradeCatalog } from './upgrade-catalog.ts'
+import { upgradeSecrets } from './upgrade-secrets.ts'
+
+const STEPS = {
+  'upgrade the catalog to format 2': upgradeCatalog,
+  'upgrade secrets to format 2': upgradeSecrets,
+}
+
+export async function upgradeStoredData(workspace: Workspace): Promise<void> {
+  const { database, revisions } = workspace.store
+  for (const [memo, step] of Object.entries(STEPS)) {
+    const last = await database.get(memo)
+    if (last === undefined) continue
+    const ids = (await revisions.history()).map(({ id }) => id).filter((id) => id <= Number(last))
+    if (await step(workspace, ids)) await database.delete(memo)
+  }
+}

@@ -1,0 +1,63 @@
+/** An import replaces a source without `--name` only if it comes from the same place. Anything else is a conflict. */
+
+import { isDeepStrictEqual } from 'node:util'
+import { type Draft, identityKey, type Source, ToolprismError } from '@toolprism/catalog'
+import { SHARED } from '../../credentials/vault.ts'
+import type { Workspace } from '../../workspace.ts'
+import { isSameScheme } from '../changes/source-secrets.ts'
+import type { PendingSource } from '../kinds/source-kind.ts'
+import { addressOf, originsOf, shownAddress } from '../kinds/source-kinds.ts'
+
+/** The same address, and still the same API: it has the same title, or mostly the same operations. */
+export function requireSameApi(existing: Source, source: PendingSource, draft: Draft): void {
+  const { tools, title } = existing.edition
+  // Uploads have no address, so two are told apart by where their calls go.
+  const isOtherUpload =
+    source.location.type === 'upload' &&
+    !isDeepStrictEqual(existing.edition.servers, JSON.parse(JSON.stringify(draft.servers)))
+  if (addressOf(existing) !== addressOf(source) || isOtherUpload)
+    throw conflict(existing, `is from another place (${shownAddress(existing)})`)
+  const before = new Set(tools.flatMap((tool) => [identityKey(tool), tool.original]))
+  const shared = draft.tools.filter(
+    (tool) => before.has(identityKey(tool)) || (tool.original && before.has(tool.original)),
+  )
+  const hasSameOperations = shared.length * 2 >= Math.min(tools.length, draft.tools.length)
+  if (title !== draft.title && !hasSameOperations) throw conflict(existing, `is a different API ("${title}")`)
+}
+
+/** A server of a client's file: it was last imported from that file, or nothing about it would change. */
+export async function requireSameServer(
+  workspace: Workspace,
+  existing: Source,
+  source: PendingSource,
+  path: string,
+): Promise<void> {
+  if ((await workspace.store.database.get(memoOf(existing))) === listing(existing, path)) return
+  const stored = await workspace.vault.openIfPossible({ source: existing.name, principalId: SHARED })
+  const changesSecret = Object.entries(source.secrets).some(([scheme, value]) =>
+    stored.some((secret) => isSameScheme(secret.scheme, scheme) && secret.value !== value.trim()),
+  )
+  const isSame = isDeepStrictEqual(
+    [existing.location, existing.settings.headers],
+    [source.location, source.settings.headers],
+  )
+  if (!isSame || changesSecret) throw conflict(existing, 'was not imported from this file')
+}
+
+export function recordServerList({ store }: Workspace, source: Source, path: string): Promise<void> {
+  return store.database.set(memoOf(source), listing(source, path))
+}
+
+function memoOf({ name }: Source): string {
+  return `server list of ${name}`
+}
+
+/** It includes where the source's calls go, so that it says nothing of another source that later has the name. */
+function listing(source: Source, path: string): string {
+  return JSON.stringify([path, originsOf(source)])
+}
+
+function conflict({ name }: Source, why: string): ToolprismError {
+  const advice = `Give --name with a new name, or --name ${name} to replace it.`
+  return new ToolprismError('conflict', `would replace the source ${name}, which ${why}. ${advice}`)
+}
