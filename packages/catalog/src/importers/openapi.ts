@@ -1,12 +1,12 @@
-import type { Annotations } from '../model/edition.ts'
 import { ToolprismError } from '../model/errors.ts'
 import { asArray, asBoolean, asObject, asString, isObject, type JsonObject } from '../model/json.ts'
-import { type HttpOperation, isSafeMethod, type Scheme, type Server } from '../model/operation.ts'
+import type { HttpOperation, Scheme, Server } from '../model/operation.ts'
 import { plainText, toolProse } from '../model/prose.ts'
 import { resolveReference } from '../schemas/pointer.ts'
 import { SchemaReader } from '../schemas/schema-reader.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import { type Draft, type DraftTool, emptyDraft, skipOperation } from './draft.ts'
+import { httpAnnotations } from './http-annotations.ts'
 import { chooseServer, readSchemes, readSecurity } from './openapi-access.ts'
 import { JSON_MEDIA, MEDIA_TYPE, readRequestBody } from './openapi-body.ts'
 import { parameterKey, readParameters } from './openapi-parameters.ts'
@@ -118,14 +118,17 @@ function readTool(context: ImportContext, entry: OperationEntry): DraftTool {
   const deprecated = asBoolean(declared.deprecated) ?? false
   const { summary, description } = declared.summary || declared.description ? declared : pathItem
   const prose = { summary: asString(summary), description: asString(description), deprecated }
-  return {
+  const described = {
     original: asString(declared.operationId),
     method,
     path,
     ...toolProse(prose, `${method} ${path}`),
+  }
+  return {
+    ...described,
     deprecated,
     tags: [declared.tags].flat().map(asString).filter(Boolean),
-    annotations: annotationsForMethod(method),
+    annotations: httpAnnotations(described),
     operation,
   }
 }
@@ -176,16 +179,6 @@ function operationServer(
     : declared.servers
   const servers = [ownServers, pathItem.servers].find((list) => asArray(list).length > 0)
   return servers ? chooseServer(servers, documentUrl) : context.server
-}
-
-function annotationsForMethod(method: string): Annotations {
-  const isSafe = isSafeMethod(method)
-  return {
-    readOnlyHint: isSafe,
-    destructiveHint: !isSafe && method !== 'POST',
-    idempotentHint: method !== 'POST' && method !== 'PATCH',
-    openWorldHint: true,
-  }
 }
 
 /** JSON if a successful reply can be had as JSON, else whatever the document offers. */
