@@ -1,7 +1,7 @@
 import { lessonWords } from '../../packages/catalog/src/search/lesson-words.ts'
 import type { Lesson } from '../../packages/catalog/src/search/search-types.ts'
 import { mrr, printTable, run } from './measures.ts'
-import { indexed, toolprism } from './rankers.ts'
+import { BENCH_KEY, indexed, toolprism } from './rankers.ts'
 import type { LabelledQuery, QuerySet } from './sets.ts'
 
 /** As many as the store keeps for one tool and key. */
@@ -22,7 +22,7 @@ export function reportLearning(sets: readonly QuerySet[]): void {
     const lessonsByDepth = READING_DEPTHS.map((depth) =>
       taught.flatMap((query): Lesson[] => {
         const tool = calledTool(query, depth)
-        return tool ? [{ tool, key: 'bench', words: lessonWords(query.query) }] : []
+        return tool ? [{ tool, key: BENCH_KEY, words: lessonWords(query.query) }] : []
       }),
     )
     const scores = [[], ...lessonsByDepth].map((lessons) => {

@@ -5,6 +5,9 @@ import type { Catalog } from './catalogs.ts'
 /** The names of the best tools for a query, best first. */
 export type Ranker = (query: string, limit: number) => string[]
 
+/** The one key that searches, and that learns. */
+export const BENCH_KEY = 'bench'
+
 export function indexed(catalog: Catalog): ToolSearch {
   const engine = new ToolSearch()
   engine.add(catalog.documents)
@@ -13,7 +16,8 @@ export function indexed(catalog: Catalog): ToolSearch {
 }
 
 export function toolprism(engine: ToolSearch): Ranker {
-  return (query, limit) => engine.search({ query, limit, allows: () => true }).hits.map((hit) => hit.name)
+  return (query, limit) =>
+    engine.search({ query, limit, allows: () => true, principalId: BENCH_KEY }).hits.map((hit) => hit.name)
 }
 
 /** Orama with every default, on name and description. */

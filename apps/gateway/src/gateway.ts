@@ -167,6 +167,7 @@ export class Gateway {
     const { maxQuery } = this.workspace.settings
     const isProgressive = plan.mode === 'progressive' && sessionId !== undefined
     return {
+      principalId: caller.principal.id,
       pages: this.pages,
       search: this.search,
       session: isProgressive ? progressiveSession(this.workspace, sessionId, context) : undefined,

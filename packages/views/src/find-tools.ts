@@ -78,6 +78,7 @@ export async function findTools({ plan, host }: HostedPlan, request: ToolQuery):
   const { hits, suggestions } = await host.search.search(selection.catalog, {
     query,
     limit: offset + limit,
+    principalId: host.principalId,
     allows: (name) => selection.tool(name) !== undefined,
     ...(names.length > 0 && { families: [...selection.families.keys()] }),
   })

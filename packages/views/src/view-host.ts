@@ -27,6 +27,7 @@ export interface ProgressiveSession {
 
 /** For one caller. */
 export interface ViewHost {
+  principalId: string
   pages: Pages
   search: CatalogSearch
   /** Only in progressive mode, and only for a client that has a session. */

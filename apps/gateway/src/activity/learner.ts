@@ -1,4 +1,5 @@
-import { type CatalogSearch, type Clock, lessonWords } from '@toolprism/catalog'
+import { randomUUID } from 'node:crypto'
+import { type CatalogSearch, type Clock, groupBy, lessonWords } from '@toolprism/catalog'
 import type { SearchRecord, Store } from '@toolprism/catalog/store'
 
 /** How long after a search a call still counts as its result. */
@@ -16,8 +17,8 @@ interface Success {
 
 /** Turns "searched, then called one of the results" into lessons. Both go through the store, for replicas. */
 export class Learner {
-  private searches: SearchRecord[] = []
-  private successes: Success[] = []
+  private readonly searches: SearchRecord[] = []
+  private readonly successes: Success[] = []
   private loaded = ''
 
   constructor(
@@ -29,21 +30,26 @@ export class Learner {
   searched(principalId: string, query: string, results: string[]): void {
     const words = lessonWords(query).join(' ')
     if (words && this.searches.length < MAX_WAITING)
-      this.searches.push({ at: this.clock.now(), principalId, words, results })
+      this.searches.push({ id: randomUUID(), at: this.clock.now(), principalId, words, results })
   }
 
   succeeded(success: Success): void {
     if (this.successes.length < MAX_WAITING) this.successes.push(success)
   }
 
+  /** What cannot be written stays for the next time. */
   async flush(isLast: boolean): Promise<void> {
-    await this.learning.addSearches(this.searches.splice(0))
+    const searches = [...this.searches]
+    await this.learning.addSearches(searches)
+    this.searches.splice(0, searches.length)
+
     const lastReady = this.successes.findLastIndex(({ at }) => isLast || at <= this.clock.now() - LAG_MS)
-    const latestByPrincipal = new Map<string, Map<string, number>>()
-    for (const { principalId, tool, at } of this.successes.splice(0, lastReady + 1)) {
-      latestByPrincipal.set(principalId, (latestByPrincipal.get(principalId) ?? new Map()).set(tool, at))
+    const ready = this.successes.slice(0, lastReady + 1)
+    for (const [principalId, successes] of groupBy(ready, (success) => success.principalId)) {
+      const latestByTool = new Map(successes.map(({ tool, at }) => [tool, at]))
+      await this.learnFrom(principalId, latestByTool)
     }
-    for (const [principalId, latest] of latestByPrincipal) await this.learnFrom(principalId, latest)
+    this.successes.splice(0, ready.length)
   }
 
   /** Gives the index the lessons of all replicas, if they have changed. */
@@ -63,7 +69,7 @@ export class Learner {
       const answered = open.filter((search) => search.at <= at && search.results.includes(tool))
       if (!answered[0]) continue
       open = open.filter((search) => !answered.includes(search))
-      await this.learning.teach({ tool, principalId, words: answered[0].words, at: this.clock.now() })
+      await this.learning.learnFrom(answered[0], tool)
       await this.learning.closeSearches(
         answered.map((search) => search.id),
         tool,

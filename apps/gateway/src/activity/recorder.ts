@@ -82,7 +82,7 @@ export class Recorder {
     if (this.pageReads.size < 1000) this.pageReads.set(name, reads)
   }
 
-  /** A call that cannot be written stays for the next time. Returns how many calls were lost since the last. */
+  /** What cannot be written stays for the next time. Returns how many calls were lost since the last. */
   async flush(isLast = false): Promise<number> {
     const yieldNow = pace()
     for (const batch of inBatches(this.calls, CALLS_PER_WRITE)) {
@@ -90,14 +90,22 @@ export class Recorder {
       this.calls.splice(0, batch.length)
       await yieldNow()
     }
-    for (const [name, reads] of [...this.pageReads]) {
-      this.pageReads.delete(name)
-      await this.activity.addPageReads(reads)
-    }
+    await this.writePageReads()
     await this.learner?.flush(isLast)
     const { lost } = this
     this.lost = 0
     return lost
+  }
+
+  private async writePageReads(): Promise<void> {
+    for (const [name, reads] of [...this.pageReads]) {
+      const written = { ...reads }
+      await this.activity.addPageReads(written)
+      // More pages may have been read during the write.
+      reads.firstPages -= written.firstPages
+      reads.laterPages -= written.laterPages
+      if (reads.firstPages + reads.laterPages === 0) this.pageReads.delete(name)
+    }
   }
 }
 

@@ -122,13 +122,14 @@ export async function listKeys({ store, clock }: Workspace): Promise<KeySummary[
   return (await store.keys.all()).map((key) => keySummary(key, clock.now()))
 }
 
-/** What was the key's alone goes with it: its upstream credentials and its stored replies. */
+/** What was the key's alone goes with it: its upstream credentials, its stored replies and its queries. */
 export async function revokeKey(workspace: Workspace, name: string): Promise<{ revoked: string }> {
-  const { keys, secrets, results } = workspace.store
+  const { keys, secrets, results, learning } = workspace.store
   const { id } = await keyNamed(workspace, name)
   await keys.revoke(id)
   await secrets.remove({ principalId: id })
   await results.forget(id)
+  await learning.forget({ principalId: id })
   await logChange(workspace, 'key.revoke', name)
   return { revoked: name }
 }

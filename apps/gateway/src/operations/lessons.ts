@@ -1,7 +1,8 @@
 /** What search has learned from use, for the catalog's owner alone. */
 
 import { ToolprismError } from '@toolprism/catalog'
-import { principalNames } from '../auth/principal-names.ts'
+import { PERSON_PREFIX } from '../auth/principal.ts'
+import { principalNamed, principalNames } from '../auth/principal-names.ts'
 import { logChange, type Workspace } from '../workspace.ts'
 
 export interface LessonQuery {
@@ -34,22 +35,25 @@ export async function listLessons(
     .filter((lesson) => key === undefined || lesson.key === key)
 }
 
+/** Deletes the stored searches too, and those that a running gateway has not written yet. */
 export async function forgetLessons(
   workspace: Workspace,
   { tool, key }: LessonQuery,
 ): Promise<{ forgotten: number }> {
-  const { learning } = workspace.store
-  // A name may have belonged to several keys. A principal whose name is not stored is listed by its id.
-  const lessons = await learning.lessons({ tool })
-  const names = await principalNames(
-    workspace,
-    lessons.map(({ principalId }) => principalId),
-  )
-  const named = [...names].filter(([, name]) => name === key).map(([id]) => id)
+  const principalIds = key === undefined ? [undefined] : await principalIdsNamed(workspace, key)
   let forgotten = 0
-  for (const principalId of [key, ...named]) forgotten += await learning.forget({ tool, principalId })
-  if (key !== undefined && named.length + forgotten === 0)
-    throw new ToolprismError('not_found', `There is no key "${key}".`)
+  for (const principalId of principalIds)
+    forgotten += await workspace.store.learning.forget({ tool, principalId })
   await logChange(workspace, 'learning.reset', [tool, key].filter(Boolean).join(' by ') || 'everything')
   return { forgotten }
+}
+
+/** A name may have belonged to several keys. A principal whose name is not stored is listed by its id. */
+async function principalIdsNamed(workspace: Workspace, key: string): Promise<string[]> {
+  const names = await principalNames(workspace, await workspace.store.learning.principals())
+  const ids = [...names].filter(([id, name]) => key === name || key === id).map(([id]) => id)
+  if (ids.length > 0) return ids
+  if (key.startsWith(PERSON_PREFIX) && workspace.settings.oidcIssuer)
+    return [(await principalNamed(workspace, key)).id]
+  throw new ToolprismError('not_found', `There is no key "${key}".`)
 }

@@ -58,6 +58,27 @@ describe('lessons', () => {
   })
 })
 
+describe('the words of other keys', () => {
+  const from = (keys: string[], tool = 'web_fetch'): Lesson[] =>
+    keys.flatMap((key) => lessons(tool, 'fetch initech files', 5, key))
+
+  it.each(['initech', 'fetch initech', 'list files', 'initec'])(
+    'change nothing in the answer to "%s"',
+    (query) => {
+      const own = lessons('web_search', 'initech')
+      const others = [...from(['two', 'three']), ...from(['four'], 'web_search')]
+      expect(taught([...own, ...others]).search(request(query))).toEqual(taught(own).search(request(query)))
+      const narrowed = request(query, { families: ['till'], principalId: undefined })
+      expect(taught(others).search(narrowed)).toEqual(taught([]).search(narrowed))
+    },
+  )
+
+  it('count once three keys have taught the same word for the same tool', () => {
+    const search = taught([...from(['two', 'three']), ...lessons('web_fetch', 'initech globex', 1, 'four')])
+    expect([found(search, 'initech'), found(search, 'globex')]).toEqual([['web_fetch'], []])
+  })
+})
+
 describe('one key', () => {
   it('gains nothing by repeating itself', () => {
     expect(score(lessons('web_fetch', 'slurp', 500), 'slurp')).toBe(

@@ -9,7 +9,14 @@ const MAX_REPEATS = 2
 const MAX_FULL_WEIGHT_WORDS = 12
 /** Past this many words for one tool, a key's words share the same total weight. */
 const MAX_WEIGHT_PER_KEY = 60
-const NO_TOOLS: ReadonlyMap<string, number> = new Map()
+/** A word counts for everyone once this many keys have taught it for the same tool. */
+const KEYS_TO_SHARE = 3
+
+/** What one caller may know of the lessons: the tools that were found with a term, each with a weight below 1. */
+export type LearnedTools = (term: string) => ReadonlyMap<string, number>
+
+/** For one term and one tool: how much each key has taught. */
+type Evidence = Map<string, number>
 
 type Stemmer = (word: string) => string
 
@@ -21,11 +28,16 @@ interface ToolLessons {
 /** The words that callers used to find each tool, apart from the catalog's own so that none is ever suggested. */
 export class LearnedWords {
   private readonly byTool = new Map<string, ToolLessons>()
-  private readonly byTerm = new Map<string, Map<string, number>>()
+  private readonly byTerm = new Map<string, Map<string, Evidence>>()
 
-  /** The tools that were found with a term, each with a weight below 1. */
-  toolsFor(term: string): ReadonlyMap<string, number> {
-    return this.byTerm.get(term) ?? NO_TOOLS
+  /** The key's own words and the shared ones. Ranking sees nothing else, so no score can reveal another's word. */
+  visibleTo(key: string | undefined): LearnedTools {
+    const cache = new Map<string, Map<string, number>>()
+    return (term) => {
+      const weights = cache.get(term) ?? this.weightsOf(term, key)
+      cache.set(term, weights)
+      return weights
+    }
   }
 
   /** Works only on the tools whose lessons differ from last time. */
@@ -39,21 +51,29 @@ export class LearnedWords {
     for (const [tool, toolLessons] of grouped) this.learn(tool, toolLessons, termOf)
   }
 
+  private weightsOf(term: string, key: string | undefined): Map<string, number> {
+    const weights = new Map<string, number>()
+    for (const [tool, evidence] of this.byTerm.get(term) ?? []) {
+      const amount = visibleAmount(evidence, key)
+      if (amount > 0) weights.set(tool, amount / (amount + LEARNED.lessonsForHalfWeight))
+    }
+    return weights
+  }
+
   private learn(tool: string, lessons: readonly Lesson[], termOf: Stemmer): void {
-    const evidence = new Map<string, number>()
+    const evidenceByTerm = new Map<string, Evidence>()
     const byKey = groupLessons(lessons, 'key')
     for (const key of [...byKey.keys()].sort()) {
       const counts = countTerms(byKey.get(key) ?? [], termOf)
-      const total = [...counts.values()].reduce((sum, count) => sum + count, 0)
-      const share = Math.min(1, MAX_WEIGHT_PER_KEY / total)
-      for (const [term, count] of counts) evidence.set(term, (evidence.get(term) ?? 0) + count * share)
+      const share = Math.min(1, MAX_WEIGHT_PER_KEY / sum(counts.values()))
+      for (const [term, count] of counts) {
+        evidenceByTerm.set(term, (evidenceByTerm.get(term) ?? new Map()).set(key, count * share))
+      }
     }
-    for (const [term, amount] of evidence) {
-      const tools = this.byTerm.get(term) ?? new Map<string, number>()
-      tools.set(tool, amount / (amount + LEARNED.lessonsForHalfWeight))
-      this.byTerm.set(term, tools)
+    for (const [term, evidence] of evidenceByTerm) {
+      this.byTerm.set(term, (this.byTerm.get(term) ?? new Map()).set(tool, evidence))
     }
-    this.byTool.set(tool, { lessons, terms: [...evidence.keys()] })
+    this.byTool.set(tool, { lessons, terms: [...evidenceByTerm.keys()] })
   }
 
   private forget(tool: string, known: ToolLessons): void {
@@ -64,6 +84,15 @@ export class LearnedWords {
     }
     this.byTool.delete(tool)
   }
+}
+
+function visibleAmount(evidence: Evidence, key: string | undefined): number {
+  if (evidence.size >= KEYS_TO_SHARE) return sum(evidence.values())
+  return key === undefined ? 0 : (evidence.get(key) ?? 0)
+}
+
+function sum(amounts: Iterable<number>): number {
+  return [...amounts].reduce((total, amount) => total + amount, 0)
 }
 
 function cachedStemmer(): Stemmer {

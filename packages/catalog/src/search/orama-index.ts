@@ -1,5 +1,6 @@
 import { create, insert, type Orama, remove, search } from '@orama/orama'
 import { index as indexComponent } from '@orama/orama/components'
+import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery } from './query.ts'
 import type { Ranking } from './ranking.ts'
 import type { SearchDocument } from './search-types.ts'
@@ -8,6 +9,7 @@ import type { ToolFilter } from './term-index.ts'
 export interface IndexRequest {
   query: ParsedQuery
   inScope: ToolFilter
+  learned: LearnedTools
   limit: number
   families?: readonly string[] | undefined
 }
@@ -52,11 +54,11 @@ export class OramaIndex {
       },
       search: (...args) => {
         if (!this.searching) return []
-        const { query, inScope, limit } = this.searching
+        const { query, inScope, learned, limit } = this.searching
         // The ids that pass the `where` clause, if there is one.
         const idsInFamilies = args[10]
         const filter: ToolFilter = idsInFamilies ? (id) => idsInFamilies.has(id) && inScope(id) : inScope
-        return ranking.rank(query, filter, limit).map(({ tool, score }) => [tool.id, score])
+        return ranking.rank(query, filter, learned, limit).map(({ tool, score }) => [tool.id, score])
       },
     }
     this.orama = create({ schema: SCHEMA, sort: { enabled: false }, components: { index } })

@@ -1,4 +1,4 @@
-import { LearnedWords } from './learned-words.ts'
+import type { LearnedTools } from './learned-words.ts'
 import { Platforms } from './platforms.ts'
 import type { ParsedQuery } from './query.ts'
 import { Reranker } from './reranker.ts'
@@ -21,8 +21,7 @@ const MAX_PREFIXED_NAME_LENGTH = 200
 export class Ranking {
   readonly index = new TermIndex()
   readonly platforms = new Platforms(this.index)
-  readonly learned = new LearnedWords()
-  private readonly scores = new TextScores(this.index, this.learned)
+  private readonly scores = new TextScores(this.index)
 
   add(id: number, document: SearchDocument): void {
     this.platforms.add(this.index.add(id, document))
@@ -36,9 +35,9 @@ export class Ranking {
   }
 
   /** The best tools in scope, best first. Equal scores are ordered by name. */
-  rank(query: ParsedQuery, inScope: ToolFilter, limit: number): ScoredTool[] {
-    const reranker = new Reranker(query, this.index, this.learned)
-    const ranked = this.shortlist(query, inScope, Math.max(SHORTLIST_LENGTH, limit))
+  rank(query: ParsedQuery, inScope: ToolFilter, learned: LearnedTools, limit: number): ScoredTool[] {
+    const reranker = new Reranker(query, this.index, learned)
+    const ranked = this.shortlist(query, inScope, learned, Math.max(SHORTLIST_LENGTH, limit))
       .map(({ tool, score }) => ({ tool, score: score * reranker.factorFor(tool) }))
       .sort(byScore)
     const exact = this.exactlyNamed(query.text, inScope)
@@ -48,18 +47,22 @@ export class Ranking {
   }
 
   /** The words of the query, as typed, that count for a tool. */
-  matchedWords(query: ParsedQuery, name: string): string[] {
+  matchedWords(query: ParsedQuery, name: string, learned: LearnedTools): string[] {
     const terms = new Set(this.index.toolNamed(name)?.postings.map((list) => list.term))
     const matching = query.queryTerms.filter(
       ({ word, expansions }) =>
-        [...expansions.keys()].some((term) => terms.has(term)) ||
-        this.learned.toolsFor(word.typedTerm).has(name),
+        [...expansions.keys()].some((term) => terms.has(term)) || learned(word.typedTerm).has(name),
     )
     return [...new Set(matching.map(({ word }) => word.typed))]
   }
 
-  private shortlist(query: ParsedQuery, inScope: ToolFilter, length: number): ScoredTool[] {
-    const matches = this.scores.compute(query.queryTerms)
+  private shortlist(
+    query: ParsedQuery,
+    inScope: ToolFilter,
+    learned: LearnedTools,
+    length: number,
+  ): ScoredTool[] {
+    const matches = this.scores.compute(query.queryTerms, learned)
     for (const [family, { confidence }] of query.mentions)
       this.scores.boost(this.platforms.idsIn(family), confidence)
     const kept: ScoredTool[] = []

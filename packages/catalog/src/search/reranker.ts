@@ -1,5 +1,5 @@
 import { actionMatch, isActionTerm } from './actions.ts'
-import type { LearnedWords } from './learned-words.ts'
+import type { LearnedTools } from './learned-words.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { Postings } from './postings.ts'
 import type { ParsedQuery } from './query.ts'
@@ -34,7 +34,7 @@ export class Reranker {
   constructor(
     private readonly query: ParsedQuery,
     private readonly index: TermIndex,
-    private readonly learned: LearnedWords,
+    private readonly learned: LearnedTools,
   ) {
     for (const [position, { word, term, expansions }] of query.queryTerms.entries()) {
       this.nextTerm.set(term, query.queryTerms[position + 1]?.term)
@@ -86,7 +86,7 @@ export class Reranker {
     let learnedWordCount = 0
     let totalWeight = 0
     for (const { word } of this.query.queryTerms) {
-      const weight = this.learned.toolsFor(word.typedTerm).get(tool.name) ?? 0
+      const weight = this.learned(word.typedTerm).get(tool.name) ?? 0
       if (weight > 0) learnedWordCount++
       totalWeight += weight
     }

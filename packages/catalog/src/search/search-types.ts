@@ -37,6 +37,8 @@ export interface SearchRequest {
   limit: number
   /** The caller's scope. It is applied before the best are chosen, and to suggestions. */
   allows: (name: string) => boolean
+  /** Who searches: the `key` whose own lessons count. Without it, only the shared ones do. */
+  principalId?: string
   /** Only these families. */
   families?: readonly string[]
 }

@@ -47,7 +47,7 @@ export function searchOver(documents: readonly SearchDocument[] = TOOLS): ToolSe
 }
 
 export function request(query: string, rest: Partial<SearchRequest> = {}): SearchRequest {
-  return { query, limit: 5, allows: () => true, ...rest }
+  return { query, limit: 5, allows: () => true, principalId: 'one', ...rest }
 }
 
 export function found(search: ToolSearch, query: string, rest: Partial<SearchRequest> = {}): string[] {

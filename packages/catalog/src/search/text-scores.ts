@@ -1,4 +1,4 @@
-import type { LearnedWords } from './learned-words.ts'
+import type { LearnedTools } from './learned-words.ts'
 import type { QueryTerm } from './query.ts'
 import { inverseDocumentFrequency, type TermIndex } from './term-index.ts'
 import { LEARNED, PLATFORM } from './weights.ts'
@@ -11,17 +11,14 @@ export class TextScores {
   private bestScores = new Float64Array(0)
   private bestTermNumbers = new Uint16Array(0)
 
-  constructor(
-    private readonly index: TermIndex,
-    private readonly learned: LearnedWords,
-  ) {}
+  constructor(private readonly index: TermIndex) {}
 
   scoreOf(id: number): number {
     return this.totals[id] ?? 0
   }
 
   /** Returns the ids of the tools that scored. */
-  compute(queryTerms: readonly QueryTerm[]): readonly number[] {
+  compute(queryTerms: readonly QueryTerm[], learned: LearnedTools): readonly number[] {
     this.reset()
     for (const [at, queryTerm] of queryTerms.entries()) {
       const termNumber = at + 1
@@ -32,7 +29,7 @@ export class TextScores {
         const idf = Math.min(this.index.idf(term), maxIdf)
         this.addExpansion(term, termNumber, queryTerm.weight * strength * idf)
       }
-      this.addLearned(queryTerm, termNumber)
+      this.addLearned(queryTerm, termNumber, learned)
     }
     return this.matches
   }
@@ -55,8 +52,8 @@ export class TextScores {
   }
 
   /** A learned word is one more expansion, so it adds nothing where the tool's own text says the word better. */
-  private addLearned({ word, weight }: QueryTerm, termNumber: number): void {
-    const tools = this.learned.toolsFor(word.typedTerm)
+  private addLearned({ word, weight }: QueryTerm, termNumber: number, learned: LearnedTools): void {
+    const tools = learned(word.typedTerm)
     const toolsWithTerm = Math.max(tools.size, this.index.postings(word.typedTerm)?.size ?? 0)
     const idf = inverseDocumentFrequency(Math.min(toolsWithTerm, this.index.size), this.index.size)
     const maxScore = LEARNED.maxWeight * weight * idf

@@ -1,9 +1,9 @@
-import { OramaIndex } from './orama-index.ts'
-import { type ParsedQuery, parseQuery } from './query.ts'
+import { LearnedWords } from './learned-words.ts'
+import { type IndexRequest, OramaIndex } from './orama-index.ts'
+import { parseQuery } from './query.ts'
 import { Ranking } from './ranking.ts'
 import type { Lesson, SearchAnswer, SearchDocument, SearchFamily, SearchRequest } from './search-types.ts'
 import { familiesByHits, suggestFamilies, suggestSpellings } from './suggestions.ts'
-import type { ToolFilter } from './term-index.ts'
 
 /** How many hits outside a family filter are counted to suggest other families. */
 const HITS_COUNTED = 25
@@ -14,6 +14,7 @@ const HITS_COUNTED = 25
  */
 export class ToolSearch {
   private readonly ranking = new Ranking()
+  private readonly learnedWords = new LearnedWords()
   private readonly orama = new OramaIndex(this.ranking)
 
   /** A tool that is already here is replaced. */
@@ -30,7 +31,7 @@ export class ToolSearch {
   }
 
   setLessons(lessons: readonly Lesson[]): void {
-    this.ranking.learned.replace(lessons)
+    this.learnedWords.replace(lessons)
   }
 
   search(request: SearchRequest): SearchAnswer {
@@ -38,23 +39,26 @@ export class ToolSearch {
     const { index, platforms } = this.ranking
     const inScope = index.cachedFilter(request.allows)
     const query = parseQuery(request.query.trim(), index, platforms, inScope)
-    const result = this.orama.find({ query, inScope, limit, families })
+    const learned = this.learnedWords.visibleTo(request.principalId)
+    const indexRequest: IndexRequest = { query, inScope, learned, limit, families }
+    const result = this.orama.find(indexRequest)
     const hits = result.hits.map(({ name, score }) => ({
       name,
       score,
-      matched: this.ranking.matchedWords(query, name),
+      matched: this.ranking.matchedWords(query, name, learned),
     }))
-    return hits.length > 0 ? { hits } : { hits, suggestions: this.suggest(query, inScope, families) }
+    return hits.length > 0 ? { hits } : { hits, suggestions: this.suggest(indexRequest) }
   }
 
-  private suggest(
-    query: ParsedQuery,
-    inScope: ToolFilter,
-    filter?: readonly string[],
-  ): NonNullable<SearchAnswer['suggestions']> {
+  private suggest({
+    query,
+    inScope,
+    learned,
+    families: filter,
+  }: IndexRequest): NonNullable<SearchAnswer['suggestions']> {
     const { index, platforms } = this.ranking
     const elsewhere = filter
-      ? familiesByHits(this.orama.find({ query, inScope, limit: HITS_COUNTED }).families)
+      ? familiesByHits(this.orama.find({ query, inScope, learned, limit: HITS_COUNTED }).families)
       : []
     const words = [...(filter ?? []), ...query.queryTerms.map(({ word }) => word.text)]
     return {

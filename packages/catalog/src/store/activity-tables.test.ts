@@ -101,13 +101,58 @@ test('changes are logged, and reads of pages add up', async () => {
 describe('learning', () => {
   test('a search is open until one of its results is called', async () => {
     const { learning } = await testStore()
-    const search = (at, principalId) => ({ at, principalId, words: 'plant fig', results: ['plant'] })
+    const search = (at, principalId) => ({
+      id: `${at}`,
+      at,
+      principalId,
+      words: 'plant fig',
+      results: ['plant'],
+    })
     await learning.addSearches([search(1, 'a'), search(2, 'a'), search(3, 'b')])
     const open = await learning.openSearches(0, 9, 'a')
     expect(open).toMatchObject([search(2, 'a'), search(1, 'a')])
     await learning.closeSearches([open[0].id], 'plant')
     await learning.pruneSearches(2)
     expect(await learning.openSearches(0, 9)).toMatchObject([search(3, 'b')])
+  })
+
+  const search = (id, principalId, results, at = 1) => ({ id, at, principalId, words: 'fig', results })
+  const storedIds = async (learning) => (await learning.openSearches(0, 9)).map(({ id }) => id).sort()
+
+  test('what was forgotten is deleted, and is not written later', async () => {
+    const { learning } = await testStore()
+    const searches = [search('1', 'a', ['a_b']), search('2', 'a', ['axb']), search('3', 'b', ['a_b'])]
+    await learning.addSearches(searches)
+    await learning.forget({ principalId: 'a', tool: 'a_b' })
+    expect(await storedIds(learning)).toEqual(['2', '3'])
+
+    await learning.pruneSearches(1)
+    await learning.addSearches([...searches, search('4', 'a', ['a_b'], Date.now() + 60_000)])
+    await learning.learnFrom(searches[0], 'a_b')
+    expect([await storedIds(learning), await learning.lessons()]).toEqual([['2', '3', '4'], []])
+    expect((await learning.principals()).sort()).toEqual(['a', 'b'])
+  })
+
+  test('nothing of a revoked key is read, written or kept', async () => {
+    const { learning, keys, database } = await testStore()
+    const key = {
+      id: 'a',
+      name: 'a',
+      admin: false,
+      scope: {},
+      createdAt: 0,
+      expiresAt: null,
+      revokedAt: null,
+    }
+    await keys.add(key, 'hash')
+    await database.set('another memo', 'not a number')
+    await learning.addSearches([search('1', 'a', ['t'])])
+    await learning.learnFrom(search('1', 'a', ['t']), 't')
+    await keys.revoke('a')
+    await learning.addSearches([search('2', 'a', ['t'])])
+    expect([await storedIds(learning), await learning.lessons()]).toEqual([['1'], []])
+    await learning.pruneSearches(0)
+    expect([await learning.principals(), await database.get('another memo')]).toEqual([[], 'not a number'])
   })
 
   test('the oldest lessons give way, and the stamp follows each change', async () => {

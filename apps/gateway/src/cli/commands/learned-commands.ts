@@ -21,8 +21,11 @@ export function addLearnedCommands(program: CliCommand): void {
     },
   )
 
-  act<LessonQuery>(filtered('reset', 'forget them'), async ({ workspace, options, report }) => {
-    const result = await forgetLessons(workspace, options)
-    report(result, () => `Forgot ${count(result.forgotten, 'lesson')}.`)
-  })
+  act<LessonQuery>(
+    filtered('reset', 'forget them, and delete the stored searches'),
+    async ({ workspace, options, report }) => {
+      const result = await forgetLessons(workspace, options)
+      report(result, () => `Forgot ${count(result.forgotten, 'lesson')}.`)
+    },
+  )
 }
