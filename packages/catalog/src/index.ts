@@ -16,6 +16,7 @@ export {
   throwWithPrefix,
 } from './model/errors.ts'
 export { exactDigits, parseExact, stringifyExact } from './model/exact-json.ts'
+export { reusableIds } from './model/identity.ts'
 export {
   asArray,
   asObject,

@@ -7,6 +7,7 @@ const naming = (more = {}) => ({
   source: 'shop',
   prefix: true,
   incumbents: [],
+  retired: [],
   pinned: {},
   takenElsewhere: () => false,
   ...more,

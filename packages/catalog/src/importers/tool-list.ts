@@ -16,12 +16,14 @@ export function draftToolList(
   const seen = new Set<string>()
   for (const [index, tool] of tools.map(asObject).entries()) {
     const name = asString(tool.name)
-    const key = `${asString(tool.family)}/${name}`
+    // Keys give rights by family, so a live server may not choose one.
+    const family = draft.kind === 'mcp' ? '' : asString(tool.family)
+    const key = `${family}/${name}`
     try {
       if (!name) throw new ToolprismError('invalid', 'it has no name')
       if (seen.has(key)) throw new ToolprismError('invalid', 'an earlier tool has the same name')
       seen.add(key)
-      draft.tools.push(readListedTool(tool, key, draft))
+      draft.tools.push({ ...readListedTool(tool, key, draft), family })
     } catch (error) {
       skipOperation(draft, name || `tool ${index + 1}`, error)
     }
@@ -44,7 +46,6 @@ function readListedTool(tool: JsonObject, namespace: string, draft: Draft): Draf
     ...toolProse(prose, plainText(asString(tool.title) || name, 200)),
     deprecated: false,
     tags: [],
-    family: asString(tool.family),
     annotations: readAnnotations(tool),
     operation: { kind: 'mcp', name, schema: reader.read(tool.inputSchema) },
   }

@@ -1,4 +1,15 @@
-import { digest } from './json.ts'
+import {
+  canHaveMoved,
+  type Identity,
+  identityKey,
+  reusableIds,
+  unversionedKey,
+  withoutParameterNames,
+} from './identity.ts'
+import { digest, groupBy } from './json.ts'
+import { snakeCase } from './snake-case.ts'
+
+export { type Identity, identityKey, snakeCase }
 
 export const TOOL_NAME = /^[a-z][a-z0-9_]{0,47}$/
 /** The gateway's own tools. No imported tool gets one of these names. */
@@ -8,30 +19,12 @@ const MAX_PREFIX_LENGTH = 20
 const HASH_LENGTH = 4
 const FILLER = new Set('a an the of for to in on by with and or from using api rest controller'.split(' '))
 
-export function snakeCase(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .replace(/([a-z0-9])(?=[A-Z])|([A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])/g, '$1$2_')
-    .toLowerCase()
-    .split(/[^a-z0-9]+/)
-    .filter(Boolean)
-    .join('_')
-}
-
 /** A name for a source or family. Empty if the text has no Latin letter or digit. */
 export function identifier(text: string): string {
   return snakeCase(text)
     .replace(/^(?=\d)/, 'api_')
     .slice(0, 64)
     .replace(/_$/, '')
-}
-
-/** What tells one operation of a source from another. */
-export interface Identity {
-  original: string
-  method: string
-  path: string
 }
 
 export interface GivenName extends Identity {
@@ -41,58 +34,130 @@ export interface GivenName extends Identity {
 export interface NamingOptions {
   source: string
   prefix: boolean
-  /** Every name that this source's operations have had. */
+  /** The names that this source's operations have now. */
   incumbents: readonly GivenName[]
+  /** The names that they had before that. */
+  retired: readonly GivenName[]
   /** Names that a catalog file fixes, by `identityKey`. */
   pinned: Readonly<Record<string, string>>
   takenElsewhere: (name: string) => boolean
 }
 
-export function identityKey({ original, method, path }: Identity): string {
-  return method ? `${method} ${path}` : original
+/** An operation with an empty key matches nothing. */
+type KeyOf = (operation: Identity) => string
+
+const idAndEndpoint: KeyOf = (operation) => `${operation.original} ${identityKey(operation)}`
+const endpointShape: KeyOf = (operation) => withoutParameterNames(identityKey(operation))
+const idAndShape: KeyOf = (operation) =>
+  endpointShape(operation) && `${operation.original} ${endpointShape(operation)}`
+
+/**
+ * Names operations, in order. A name stays with its endpoint, whatever happens to the ids. It follows an id to
+ * another path only if the endpoint has plainly moved, because keys and views give rights by name.
+ */
+export function nameTools(operations: readonly Identity[], options: NamingOptions): string[] {
+  const { incumbents, retired, pinned } = options
+  const naming = new Naming(operations, options.takenElsewhere)
+  givePinnedNames(naming, pinned)
+  for (const earlier of [incumbents, retired]) {
+    naming.inherit(earlier, idAndEndpoint)
+    naming.inherit(earlier, identityKey)
+  }
+  followChangedPaths(naming, options)
+
+  // A new operation never takes the name of an operation that has gone: callers would reach the wrong endpoint.
+  const reserved = new Set([...incumbents, ...retired].map(({ name }) => name).concat(Object.values(pinned)))
+  const unlessReserved = (name: string): string | undefined => (reserved.has(name) ? undefined : name)
+  naming.give((operation) => unlessReserved(plainName(operation, options)))
+  for (let attempt = 0; naming.unnamed().length > 0; attempt++) {
+    naming.give((operation) => unlessReserved(hashedName(operation, options, attempt)))
+  }
+  return naming.names.map(String)
 }
 
-/** Names operations, in order. An operation that had a name keeps it, even if its id or its path changed. */
-export function nameTools(operations: readonly Identity[], options: NamingOptions): string[] {
-  const names: (string | undefined)[] = operations.map(() => undefined)
-  const used = new Set<string>(BUILT_IN_TOOL_NAMES)
-  // One pass: each operation that has no name yet takes the proposed one, if that is valid and free.
-  const assignNames = (
-    propose: (operation: Identity) => string | undefined,
-    reserved?: Set<string>,
-  ): void => {
-    operations.forEach((operation, index) => {
-      if (names[index]) return
+/** The names given so far. */
+class Naming {
+  readonly names: (string | undefined)[]
+  private readonly used = new Set<string>(BUILT_IN_TOOL_NAMES)
+
+  constructor(
+    readonly operations: readonly Identity[],
+    private readonly takenElsewhere: (name: string) => boolean,
+  ) {
+    this.names = operations.map(() => undefined)
+  }
+
+  unnamed(): Identity[] {
+    return this.operations.filter((_, index) => !this.names[index])
+  }
+
+  /** Each operation that has no name yet takes the proposed one, if that is valid and free. */
+  give(propose: (operation: Identity) => string | undefined): void {
+    this.operations.forEach((operation, index) => {
+      if (this.names[index]) return
       const name = propose(operation)
-      if (!name || !TOOL_NAME.test(name) || used.has(name) || reserved?.has(name)) return
-      if (options.takenElsewhere(name)) return
-      names[index] = name
-      used.add(name)
+      if (!name || !TOOL_NAME.test(name) || this.used.has(name) || this.takenElsewhere(name)) return
+      this.names[index] = name
+      this.used.add(name)
     })
   }
 
-  const pinned = new Map(Object.entries(options.pinned))
-  assignNames((operation) => pinned.get(identityKey(operation)))
-  // Earlier names are matched by both id and path first, then by either.
-  const matchKeys: ((operation: Identity) => string)[] = [
-    (operation) => `${operation.original} ${identityKey(operation)}`,
-    (operation) => operation.original,
-    identityKey,
-  ]
-  for (const keyOf of matchKeys) {
-    const unused = options.incumbents.filter((given) => !used.has(given.name) && keyOf(given))
-    // Reversed, so that the first of two names with one key wins.
-    const previousNames = new Map(unused.toReversed().map((given) => [keyOf(given), given.name]))
-    assignNames((operation) => previousNames.get(keyOf(operation)))
+  /** Gives each operation the first free name that has its key. */
+  inherit(earlier: readonly GivenName[], keyOf: KeyOf): void {
+    const candidates = this.freeByKey(earlier, keyOf)
+    this.give((operation) => candidates.get(keyOf(operation))?.shift()?.name)
   }
 
-  // A new operation never takes the name of an operation that has gone: callers would reach the wrong endpoint.
-  const reserved = new Set(options.incumbents.map((given) => given.name))
-  assignNames((operation) => plainName(operation, options), reserved)
-  for (let attempt = 0; names.includes(undefined); attempt++) {
-    assignNames((operation) => hashedName(operation, options, attempt), reserved)
+  /** Gives a name only where one operation and one free name have a key, so that nothing is guessed. */
+  inheritIfSure(
+    earlier: readonly GivenName[],
+    keyOf: KeyOf,
+    fits: (from: Identity, to: Identity) => boolean = () => true,
+  ): void {
+    const candidates = this.freeByKey(earlier, keyOf)
+    if (candidates.size === 0) return
+    const rivals = groupBy(this.unnamed(), keyOf)
+    this.give((operation) => {
+      const key = keyOf(operation)
+      const [given, another] = candidates.get(key) ?? []
+      const isSure = given && !another && rivals.get(key)?.length === 1
+      return isSure && fits(given, operation) ? given.name : undefined
+    })
   }
-  return names.map(String)
+
+  private freeByKey(earlier: readonly GivenName[], keyOf: KeyOf): Map<string, GivenName[]> {
+    const free = earlier.filter((given) => !this.used.has(given.name) && keyOf(given))
+    return groupBy(free, keyOf)
+  }
+}
+
+function givePinnedNames(naming: Naming, pinned: NamingOptions['pinned']): void {
+  const pins = new Map(Object.entries(pinned))
+  naming.give((operation) => pins.get(identityKey(operation)))
+  // A pin also holds after its path's parameters were renamed.
+  const present = new Set(naming.operations.map(identityKey))
+  const unmatched = [...pins]
+    .filter(([key]) => !present.has(key))
+    .map(([key, name]): GivenName => {
+      const [method = '', ...path] = key.split(' ')
+      return { name, original: '', method, path: path.join(' ') }
+    })
+  naming.inheritIfSure(unmatched, endpointShape)
+}
+
+/** Passes on the names of endpoints that are no longer in the document as they were written. */
+function followChangedPaths(naming: Naming, { incumbents, retired }: NamingOptions): void {
+  const present = new Set(naming.operations.map(identityKey))
+  const isGone = (given: GivenName): boolean => !present.has(identityKey(given))
+  const justGone = incumbents.filter(isGone)
+  for (const earlier of [justGone, retired.filter(isGone)]) {
+    naming.inheritIfSure(earlier, idAndShape)
+    naming.inheritIfSure(earlier, endpointShape)
+    naming.inheritIfSure(earlier, unversionedKey)
+  }
+  if (justGone.length === 0) return
+  const reusable = new Set([...reusableIds(incumbents), ...reusableIds(naming.operations)])
+  naming.inheritIfSure(justGone, ({ original }) => (reusable.has(original) ? '' : original), canHaveMoved)
 }
 
 /** The name that an operation gets when nothing is in its way. */

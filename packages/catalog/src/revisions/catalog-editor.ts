@@ -10,6 +10,7 @@ import { Catalog, type ToolDetails } from './catalog.ts'
 import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
 import type { CatalogReader } from './catalog-reader.ts'
 import { compileSource } from './compile-source.ts'
+import { closedFamilies } from './family-claims.ts'
 
 const UNPUBLISHED_GRACE_MS = 3_600_000
 
@@ -63,6 +64,7 @@ export class CatalogEditor {
       settings: placed.settings,
       previous: keepsNames ? existing?.edition : undefined,
       takenElsewhere: (tool) => (owners.get(tool) ?? name) !== name,
+      closedFamilies: closedFamilies(name, placed.location, this.base.sources),
     })
     for (const tool of compiled.edition.tools) owners.set(tool.name, name)
     this.staged.set(compiled.id, compiled.edition)

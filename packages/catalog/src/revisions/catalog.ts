@@ -5,6 +5,7 @@ import { byName, identityKey } from '../model/names.ts'
 import { matchesPattern } from '../model/pattern.ts'
 import { firstSentence } from '../model/prose.ts'
 import type { Callable } from '../requests/bind-arguments.ts'
+import { outsideOtherSources } from './family-claims.ts'
 
 export interface Source {
   name: string
@@ -56,7 +57,7 @@ export class Catalog {
     const overridden = new Set(Object.keys(manifest.tools))
     const tools: Tool[] = []
     for (const source of sorted) {
-      for (const tool of filtered(source)) {
+      for (const tool of outsideOtherSources(filtered(source), source, manifest)) {
         const { disabled, description } = (overridden.has(tool.name) && manifest.tools[tool.name]) || {}
         if (!disabled) tools.push(description ? { ...tool, summary: firstSentence(description) } : tool)
       }

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto'
-import type { Draft } from '../importers/draft.ts'
+import type { Draft, DraftTool } from '../importers/draft.ts'
 import { placeTools } from '../importers/placement.ts'
-import type { CompiledSource, Edition, Listing, Tool } from '../model/edition.ts'
+import type { CompiledSource, Edition, Listing, SourceFacts, Tool } from '../model/edition.ts'
 import { digest } from '../model/json.ts'
 import type { SourceSettings } from '../model/manifest.ts'
-import { byName, identityKey, nameTools } from '../model/names.ts'
+import { byName, type GivenName, nameTools } from '../model/names.ts'
+import type { Definitions } from '../model/schema.ts'
 import { signatureOf } from '../requests/arguments.ts'
 import { listedSchema } from '../schemas/portable.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
@@ -16,30 +17,69 @@ export interface Compilation {
   settings: SourceSettings
   previous?: Edition | undefined
   takenElsewhere?: (name: string) => boolean
+  /** A tool that asks for one of these families stays in its source's own. */
+  closedFamilies?: ReadonlySet<string>
+}
+
+/** A tool that has its name and its place, but no listing yet. */
+export type PlacedTool = Omit<DraftTool, 'tags' | 'family'> & Pick<Tool, 'name' | 'family' | 'group'>
+
+/** All that an edition is made from. */
+export interface EditionParts extends Pick<Edition, 'families' | 'retired'> {
+  source: string
+  facts: SourceFacts
+  tools: PlacedTool[]
+  definitions: Definitions
 }
 
 export function compileSource(draft: Draft, compilation: Compilation): CompiledSource {
-  const { source, settings, previous, takenElsewhere = () => false } = compilation
+  const { source, settings, previous, takenElsewhere = () => false, closedFamilies } = compilation
   const { tools: drafted, definitions, tagDescriptions, ...facts } = draft
-  const incumbents = [...(previous?.tools ?? []), ...(previous?.retired ?? [])]
-  const prefix = settings.prefix !== false
+  const { tools: incumbents = [], retired = [] } = previous ?? {}
   const names = nameTools(drafted, {
     source,
-    prefix,
+    prefix: settings.prefix !== false,
     incumbents,
+    retired,
     pinned: settings.names ?? {},
     takenElsewhere,
   })
   const placements = placeTools(drafted, source, settings.familyBy === 'tag')
-  const schemas = new SchemaSet(definitions)
   const families = new Map<string, { title: string; description: string }>()
-  const details: CompiledSource['details'] = []
 
-  const tools = drafted.map((tool, index): Tool => {
-    const name = names[index] ?? ''
-    const { family, group, label } = placements[index] ?? { family: source, group: '', label: '' }
+  const tools = drafted.map((tool, index): PlacedTool => {
+    const { family: asked, group, label } = placements[index] ?? { family: source, group: '', label: '' }
+    const family = closedFamilies?.has(asked) ? source : asked
     if (family !== source)
       families.set(family, { title: label, description: tagDescriptions.get(label) ?? '' })
+    return { ...tool, name: names[index] ?? '', family, group }
+  })
+
+  return assembleEdition({
+    source,
+    facts: { ...facts, warnings: facts.warnings.slice(0, MAX_WARNINGS) },
+    tools,
+    definitions,
+    families: Object.fromEntries(families),
+    retired: namesOutOfUse([...incumbents, ...retired], new Set(names)),
+  })
+}
+
+function namesOutOfUse(earlier: readonly GivenName[], inUse: ReadonlySet<string>): GivenName[] {
+  return earlier
+    .filter(({ name }) => !inUse.has(name))
+    .map(({ name, original, method, path }) => ({ name, original, method, path }))
+    .sort(byName)
+}
+
+/** Renders each tool's listing, and gives the edition its id. */
+export function assembleEdition(parts: EditionParts): CompiledSource {
+  const { source, facts, definitions, families, retired } = parts
+  const schemas = new SchemaSet(definitions)
+  const details: CompiledSource['details'] = []
+
+  const tools = parts.tools.map((tool): Tool => {
+    const { name, family, group } = tool
     const { original, method, path, summary, description, annotations, deprecated } = tool
     const inputSchema = listedSchema(signatureOf(tool.operation, schemas).arguments, schemas)
     const listing = JSON.stringify({ name, description, inputSchema, annotations } satisfies Listing)
@@ -51,17 +91,7 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
     return { name, source, original, method, path, family, group, summary, readOnly, deprecated, bytes, hash }
   })
 
-  const living = new Set([...names, ...drafted.map(identityKey)])
-  const retired = incumbents
-    .filter((given) => !living.has(given.name) && !living.has(identityKey(given)))
-    .map(({ name, original, method, path }) => ({ name, original, method, path }))
-  const edition: Edition = {
-    ...facts,
-    warnings: facts.warnings.slice(0, MAX_WARNINGS),
-    tools: tools.sort(byName),
-    families: Object.fromEntries(families),
-    retired: retired.sort(byName),
-  }
+  const edition: Edition = { ...facts, tools: tools.sort(byName), families, retired }
   const definitionsText = JSON.stringify(definitions)
   const id = createHash('sha256').update(JSON.stringify(edition)).update(definitionsText).digest('hex')
   return { id: id.slice(0, 24), edition, definitions: definitionsText, details }

@@ -1,5 +1,13 @@
 import { relative, sep } from 'node:path'
-import { defaultName, getOwn, identityKey, isObject, mapValues, type Source } from '@toolprism/catalog'
+import {
+  defaultName,
+  getOwn,
+  identityKey,
+  isObject,
+  mapValues,
+  reusableIds,
+  type Source,
+} from '@toolprism/catalog'
 import { dump } from 'js-yaml'
 import { escapeVariables, variableFor } from '../../config/variables.ts'
 import { maskedLocation, maskedSettings } from '../../credentials/address-secrets.ts'
@@ -57,15 +65,18 @@ function locationEntry(source: Source, folder: string | undefined): SourceEntry 
   }
 }
 
-/** The names that another catalog would not arrive at by itself. */
+/** The names that another catalog would not arrive at by itself, or not after the ids are renumbered. */
 function givenNames({ name: source, edition, settings }: Source): Record<string, string> {
   const prefix = settings.prefix !== false
   const counts = new Map<string, number>()
   for (const key of edition.tools.map(identityKey)) counts.set(key, (counts.get(key) ?? 0) + 1)
+  const reusable = reusableIds(edition.tools)
   const given = edition.tools
     .filter(
       (tool) =>
-        tool.name !== defaultName(tool, { source, prefix }) || getOwn(settings.names, identityKey(tool)),
+        reusable.has(tool.original) ||
+        tool.name !== defaultName(tool, { source, prefix }) ||
+        getOwn(settings.names, identityKey(tool)),
     )
     .filter((tool) => counts.get(identityKey(tool)) === 1)
   return { ...settings.names, ...Object.fromEntries(given.map((tool) => [identityKey(tool), tool.name])) }

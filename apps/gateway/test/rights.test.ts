@@ -1,0 +1,102 @@
+/** What a document or a server says never gives a key a right that the operator did not mean. */
+import { describe, expect, test } from 'vitest'
+import { api, HARBOUR } from './harness/documents.ts'
+import { sandbox } from './harness/sandbox.ts'
+import { sendJson, standIn } from './harness/stand-in.ts'
+
+async function keyWith(box, ...flags) {
+  const key = await box.ok(['key', 'create', 'limited', ...flags])
+  return (await box.serve()).mcp('/mcp', { key })
+}
+
+/** A document at a URL, which a test may replace. */
+async function served(document) {
+  const site = await standIn((_request, response) => sendJson(response, site.document))
+  return Object.assign(site, { document })
+}
+
+async function familiesIn(box) {
+  return Object.fromEntries((await box.json(['tools'])).map(({ name, family }) => [name, family]))
+}
+
+describe('renumbered ids', () => {
+  const BEFORE = api({ 'DELETE /drafts/{id}': { operationId: 'delete_1' } })
+  const AFTER = api({
+    'DELETE /customers/{id}': { operationId: 'delete_1' },
+    'DELETE /drafts/{id}': { operationId: 'delete_2' },
+  })
+
+  test.each(['a new import', 'an export that is applied elsewhere'])('%s keeps the endpoint', async (way) => {
+    const [box, upstream] = [sandbox(), await standIn()]
+    await box.ok(['import', box.write('shop.json', BEFORE), '--base-url', upstream.url])
+    await box.ok(['view', 'set', 'drafts', '--include', 'shop_delete_1'])
+    const exported = box.write('toolprism.yaml', await box.ok(['export']))
+    const file = box.write('shop.json', AFTER)
+    const target = way === 'a new import' ? box : sandbox()
+    await target.ok(target === box ? ['import', file] : ['apply', exported])
+    await (await keyWith(target, '--view', 'drafts')).call('shop_delete_1', { id: '7' })
+    expect(upstream.requests.map(({ url }) => url)).toEqual(['/drafts/7'])
+  })
+})
+
+test('a read-only key cannot call a GET that writes', async () => {
+  const [box, upstream] = [sandbox(), await standIn()]
+  const document = api({
+    'GET /auth.revoke': { operationId: 'auth_revoke', summary: 'Revokes a token.' },
+    'GET /deleted': { operationId: 'listDeleted', summary: 'List deleted hives' },
+  })
+  await box.ok(['import', box.write('farm.json', document), '--base-url', upstream.url])
+  const client = await keyWith(box, '--read-only')
+  expect(await client.names()).toEqual(['farm_list_deleted'])
+  await client.call('farm_auth_revoke').catch(() => {})
+  expect(upstream.requests).toEqual([])
+})
+
+describe('families', () => {
+  const listed = (name, family) => ({ name, family, inputSchema: { type: 'object' } })
+  const tagged = (...tags) =>
+    api(Object.fromEntries(tags.map((tag) => [`GET /${tag}`, { operationId: tag, tags: [tag] }])))
+
+  test('a live server cannot choose one', async () => {
+    const server = await standIn((request, response) => {
+      if (request.method !== 'POST') return response.writeHead(405).end()
+      const { id, method } = JSON.parse(request.body)
+      if (id === undefined) return response.writeHead(202).end()
+      const serverInfo = { name: 'jokes', version: '1' }
+      const result = {
+        initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo },
+        'tools/list': { tools: [listed('tell', 'billing')] },
+      }[method]
+      if (!result) return response.writeHead(400).end()
+      return sendJson(response, { jsonrpc: '2.0', id, result })
+    })
+    const box = sandbox()
+    await box.ok(['import', '--name', 'jokes', '--mcp', server.url])
+    expect(await familiesIn(box)).toEqual({ jokes_tell: 'jokes' })
+  })
+
+  test("a tool list may join another source's family from a file, but not from a URL", async () => {
+    const list = { tools: [listed('one', 'harbour'), listed('two', 'hive')] }
+    const [box, site] = [sandbox(), await served(list)]
+    await box.ok(['import', `${site.url}/far.json`, '--name', 'far'])
+    await box.ok(['import', box.write('near.json', list), box.write('harbour.json', HARBOUR)])
+    expect(await familiesIn(box)).toMatchObject({ far_one: 'far', far_two: 'hive', near_one: 'harbour' })
+    expect(await (await keyWith(box, '--family', 'harbour')).names()).not.toContain('far_one')
+  })
+
+  test("a refresh may add a family, but not enter another source's", async () => {
+    const [box, site] = [sandbox(), await served(tagged('shared'))]
+    await box.ok(['import', box.write('near.json', tagged('shared', 'billing')), '--family-by', 'tag'])
+    await box.ok(['import', `${site.url}/far.json`, '--name', 'far', '--family-by', 'tag'])
+    site.document = tagged('shared', 'billing', 'near', 'fresh')
+    for (let time = 0; time < 2; time++) {
+      await box.ok(['refresh', 'far'])
+      expect(await familiesIn(box)).toMatchObject({
+        far_shared: 'shared',
+        far_billing: 'far',
+        far_near: 'far',
+        far_fresh: 'fresh',
+      })
+    }
+  })
+})
