@@ -60,16 +60,13 @@ export class EditionStore {
   }
 
   /** JSON text, in the order asked. */
-  async listings(addresses: readonly ToolAddress[]): Promise<string[]> {
-    const { db, tables } = this.connection
-    const { id, listing } = tables.tools
-    const ids = addresses.map(idOf)
-    const found = new Map<string, string>()
-    for (const batch of inBatches(ids, 1000)) {
-      const rows = await db.select({ id, listing }).from(tables.tools).where(inArray(id, batch))
-      for (const row of rows) found.set(row.id, row.listing)
-    }
-    return ids.map((wanted) => present(found.get(wanted)))
+  listings(addresses: readonly ToolAddress[]): Promise<string[]> {
+    return this.texts('listing', addresses)
+  }
+
+  /** In the order asked. */
+  async operations(addresses: readonly ToolAddress[]): Promise<Operation[]> {
+    return (await this.texts('operation', addresses)).map((text) => JSON.parse(text))
   }
 
   async operation(address: ToolAddress): Promise<Operation> {
@@ -96,5 +93,17 @@ export class EditionStore {
         .where(inArray(tools.edition, db.select({ id: editions.id }).from(editions).where(unclaimed)))
       await db.delete(editions).where(unclaimed)
     }
+  }
+
+  private async texts(column: 'listing' | 'operation', addresses: readonly ToolAddress[]): Promise<string[]> {
+    const { db, tables } = this.connection
+    const { id, [column]: text } = tables.tools
+    const ids = addresses.map(idOf)
+    const found = new Map<string, string>()
+    for (const batch of inBatches(ids, 1000)) {
+      const rows = await db.select({ id, text }).from(tables.tools).where(inArray(id, batch))
+      for (const row of rows) found.set(row.id, row.text)
+    }
+    return ids.map((wanted) => present(found.get(wanted)))
   }
 }

@@ -1,0 +1,51 @@
+import { httpAnnotations } from '../importers/http-annotations.ts'
+import type { Listing } from '../model/edition.ts'
+import type { SourceRecord } from '../model/manifest.ts'
+import type { Store } from '../store/store.ts'
+import { assembleEdition, type PlacedTool } from './compile-source.ts'
+
+export interface StoredSource extends Pick<SourceRecord, 'edition' | 'location'> {
+  name: string
+}
+
+/**
+ * Gives a stored edition today's read-only marks, families and listings, without its document. Every tool keeps its
+ * name. Returns the id of the edition to use, which is staged if it is a new one.
+ */
+export async function upgradeEdition(
+  { editions }: Pick<Store, 'editions'>,
+  { name: source, edition: id, location }: StoredSource,
+): Promise<string> {
+  const [stored] = await editions.read([id])
+  if (!stored) throw new Error(`The store gave nothing for the edition ${id}`)
+  const { tools: storedTools, families, retired, ...facts } = stored
+  const addresses = storedTools.map(({ name }) => ({ edition: id, name }))
+  const listings = await editions.listings(addresses)
+  const operations = await editions.operations(addresses)
+  const { definitions } = await editions.definitions(id)
+  const isLiveServer = location.type === 'mcp' || location.type === 'command'
+
+  const tools = storedTools.map((tool, index): PlacedTool => {
+    const operation = operations[index]
+    if (!operation) throw new Error(`The store gave no operation for ${tool.name}`)
+    const { description, annotations }: Listing = JSON.parse(listings[index] ?? '')
+    return {
+      ...tool,
+      description,
+      operation,
+      annotations: operation.kind === 'http' ? httpAnnotations(tool) : annotations,
+      family: isLiveServer ? source : tool.family,
+    }
+  })
+
+  const upgraded = assembleEdition({
+    source,
+    facts,
+    tools,
+    definitions,
+    families: isLiveServer ? {} : families,
+    retired,
+  })
+  if (upgraded.id !== id) await editions.stage(upgraded)
+  return upgraded.id
+}
