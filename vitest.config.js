@@ -1,20 +1,32 @@
 import { defineConfig } from 'vitest/config'
 
 const ONLY_POSTGRES = 'apps/gateway/test/postgres/*.test.ts'
+const SLOW = 'apps/gateway/test/slow/*.test.ts'
 const BOTH_DATABASES = [
   'packages/catalog/src/store/*.test.ts',
   'apps/gateway/test/{activity,keys,management-api,rate-limits}.test.ts',
+  'apps/gateway/test/slow/quotas.test.ts',
 ]
 
-// Under `npm run test:postgres` files run one at a time, because one of them restarts the database.
-const files = process.env.TOOLPRISM_TEST_POSTGRES
-  ? { include: [...BOTH_DATABASES, ONLY_POSTGRES], fileParallelism: false }
-  : { include: ['{apps,packages}/*/{src,test}/**/*.test.ts'], exclude: [ONLY_POSTGRES] }
+function filesOf(mode) {
+  // These run one at a time, because one of them restarts the database.
+  if (process.env.TOOLPRISM_TEST_POSTGRES)
+    return { include: [...BOTH_DATABASES, ONLY_POSTGRES], fileParallelism: false }
+  if (mode === 'slow') return { include: [SLOW] }
+  return { include: ['{apps,packages}/*/{src,test}/**/*.test.ts'], exclude: [ONLY_POSTGRES, SLOW] }
+}
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    ...files,
+    maxWorkers: 2,
+    // A worker loads the gateway once, not once for each file. So no test may leave global state changed.
+    isolate: false,
+    // More room for new objects means less time in garbage collection.
+    execArgv: ['--max-semi-space-size=64'],
+    unstubEnvs: true,
+    setupFiles: ['apps/gateway/test/harness/setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    ...filesOf(mode),
   },
-})
+}))

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { sandbox } from '../../test/harness/sandbox.ts'
+import { asChildProcess, sandbox } from '../../test/harness/sandbox.ts'
 import { standIn } from '../../test/harness/stand-in.ts'
 import { visit } from './browser.ts'
 import { orchardGateway } from './orchard.ts'
@@ -88,7 +88,7 @@ test('an ordinary key sees only its own scope, and no admin page', async () => {
 })
 
 test('a gateway without keys opens at once, and an empty one offers the starter', async () => {
-  const user = await visit(await sandbox().serve(['--no-auth']), { key: null })
+  const user = await visit(await sandbox({}, asChildProcess()).serve(['--no-auth']), { key: null })
   await user.open('families')
   await user.sees('There are no tools yet')
   await user.page.getByRole('link', { name: 'Go to the sources' }).click()

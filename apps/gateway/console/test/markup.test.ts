@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { api } from '../../test/harness/documents.ts'
-import { sandbox } from '../../test/harness/sandbox.ts'
+import { asChildProcess, sandbox } from '../../test/harness/sandbox.ts'
 import { standIn } from '../../test/harness/stand-in.ts'
 import { visit } from './browser.ts'
 
@@ -12,7 +12,7 @@ const TEXT = `${MARKUP} ${ESCAPED}`
 const upstream = await standIn((_request, response) =>
   response.writeHead(200, { 'content-type': 'text/html' }).end(MARKUP),
 )
-const gateway = await sandbox().serve()
+const gateway = await sandbox({}, asChildProcess()).serve()
 const parameter = { name: 'kind', in: 'query', description: TEXT, schema: { type: 'string', enum: [MARKUP] } }
 const document = api(
   {

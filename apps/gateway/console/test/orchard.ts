@@ -1,5 +1,5 @@
 import { api, HARBOUR, inQuery, jsonBody, ORCHARD } from '../../test/harness/documents.ts'
-import { sandbox } from '../../test/harness/sandbox.ts'
+import { asChildProcess, sandbox } from '../../test/harness/sandbox.ts'
 import { standIn } from '../../test/harness/stand-in.ts'
 
 export const SECRET = 'pear-tree-4711'
@@ -25,7 +25,7 @@ export async function orchardGateway() {
   const upstream = await standIn((_request, response) =>
     response.writeHead(200, { 'content-type': 'application/json' }).end('{"id":9007199254740993}'),
   )
-  const box = sandbox()
+  const box = sandbox({}, asChildProcess())
   const files = [
     box.write('orchard.json', { ...ORCHARD, paths: { ...ORCHARD.paths, ...GRAFTING.paths } }),
     box.write('harbour.json', HARBOUR),

@@ -1,14 +1,11 @@
 /** Other people's MCP servers: the published ones, and stand-ins. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { vi } from 'vitest'
-import { ROOT } from './sandbox.ts'
+import { ROOT, sandbox } from './sandbox.ts'
 import { sendJson, standIn } from './stand-in.ts'
 
 export const EVERYTHING = join(ROOT, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js')
 export const FILESYSTEM = join(ROOT, 'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js')
-
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 100 })
 
 export function isRunning(pid) {
   try {
@@ -20,19 +17,19 @@ export function isRunning(pid) {
   }
 }
 
-/** A server of `moody-server.js`, with a folder of its own in the sandbox. */
-export function moody(box, name, mood = '') {
+/** A server of `faulty-server.js`, with a folder of its own in the sandbox. */
+export function faultyServer(box, name, fault = '') {
   const folder = join(box.folder, name)
   mkdirSync(folder)
   const set = (file, content) => writeFileSync(join(folder, file), content)
   set('journal', '')
-  set('mood', mood)
+  set('fault', fault)
   const journal = () =>
     readFileSync(join(folder, 'journal'), 'utf8')
       .split('\n')
       .filter(Boolean)
       .map((line) => JSON.parse(line))
-  const args = [join(ROOT, 'apps/gateway/test/harness/moody-server.js'), folder]
+  const args = [join(ROOT, 'apps/gateway/test/harness/faulty-server.js'), folder]
   return {
     entry: { command: process.execPath, args },
     commandLine: ['--', process.execPath, ...args],
@@ -43,6 +40,32 @@ export function moody(box, name, mood = '') {
       journal()
         .flatMap((entry) => entry.started ?? entry.helper ?? [])
         .filter(isRunning),
+  }
+}
+
+export const COAL_TOKEN = 'anthracite-0451'
+
+/** A gateway of its own whose source `mine` is a faulty server. The server has been listed, and is not running. */
+export async function commandGateway({
+  box = sandbox(),
+  isBuilt = false,
+  flags = [],
+  settings = {},
+  more = '',
+} = {}) {
+  const server = faultyServer(box, 'mine')
+  server.set('more', more)
+  const mine = { ...server.entry, env: { COAL_TOKEN, DEPTH: 'shallow' }, ...settings }
+  await box.ok(['apply', box.write('toolprism.yaml', { sources: { mine } })])
+  const gateway = await (isBuilt ? box.built : box).serve(flags)
+  const mcp = gateway.mcp()
+  return {
+    box,
+    server,
+    gateway,
+    mcp,
+    pid: async () => Number((await mcp.call('mine_pid')).text),
+    source: async () => (await gateway.api('GET', '/sources')).sources[0],
   }
 }
 

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { delimiter, join } from 'node:path'
-import { onTestFinished, vi } from 'vitest'
+import { onTestFinished } from 'vitest'
+import { eventually, freePort } from './hosting.ts'
 import { ROOT } from './sandbox.ts'
-import { freePort } from './team.ts'
 
 /** HAProxy on loopback until the test ends, with the file that docker compose gives it. Returns its URL. */
 export async function startProxy(replicas) {
@@ -18,6 +18,6 @@ export async function startProxy(replicas) {
     throw new Error('HAProxy is not installed. Install it, or put it on the PATH.')
   })
   onTestFinished(() => proxy.kill('SIGKILL'))
-  await vi.waitFor(() => fetch(`http://${PROXY_ADDRESS}/readyz`), 30_000)
+  await eventually(() => fetch(`http://${PROXY_ADDRESS}/readyz`)).toBeInstanceOf(Response)
   return `http://${PROXY_ADDRESS}`
 }

@@ -3,36 +3,43 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-
-import { afterAll } from 'vitest'
+import { atEnd } from './cleanup.ts'
 import { testClock } from './clock.ts'
-import { inThisProcess } from './launchers.ts'
+import { asChildProcess, inThisProcess } from './launchers.ts'
 import { rpcClient } from './rpc.ts'
 
-export { CLI, ROOT } from './launchers.ts'
+export { atEnd } from './cleanup.ts'
+export { asChildProcess, CLI, ROOT } from './launchers.ts'
 
-const cleanups = []
-afterAll(async () => {
-  for (const cleanup of cleanups.splice(0).reverse()) await cleanup()
-})
-
-export function atEnd(cleanup) {
-  cleanups.push(cleanup)
-}
-
-/** By default commands run in this process, on a clock that the test can move. */
+/**
+ * By default commands run in this process, on a clock that the test can move. Those of `built` always start the
+ * built command, on the same data and the real clock. That costs about a second each, so use it only for the
+ * command under test. While it runs, do not read the database file with `fs`: that drops this process's locks.
+ */
 export function sandbox(sharedEnv = {}, launch = inThisProcess) {
   const clock = testClock()
   const folder = mkdtempSync(join(tmpdir(), 'toolprism-'))
   const data = join(folder, 'data')
   atEnd(() => rmSync(folder, { recursive: true, force: true }))
 
+  function write(name, content) {
+    const file = join(folder, name)
+    mkdirSync(dirname(file), { recursive: true })
+    writeFileSync(
+      file,
+      typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content),
+    )
+    return file
+  }
+
+  const env = { PATH: process.env.PATH, HOME: folder, TOOLPRISM_DATA: data, ...sharedEnv }
+  const host = { cwd: folder, env, clock }
+  return { folder, data, clock, write, ...commands(launch, host), built: commands(asChildProcess(), host) }
+}
+
+function commands(launch, host) {
   function start(args, env = {}) {
-    const started = launch(args, {
-      cwd: folder,
-      env: { PATH: process.env.PATH, HOME: folder, TOOLPRISM_DATA: data, ...sharedEnv, ...env },
-      clock,
-    })
+    const started = launch(args, { ...host, env: { ...host.env, ...env } })
     const output = { stdout: '', stderr: '' }
     for (const name of ['stdout', 'stderr']) {
       started[name].setEncoding('utf8').on('data', (text) => {
@@ -94,25 +101,6 @@ export function sandbox(sharedEnv = {}, launch = inThisProcess) {
     }
   }
 
-  function write(name, content) {
-    const file = join(folder, name)
-    mkdirSync(dirname(file), { recursive: true })
-    writeFileSync(
-      file,
-      typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content),
-    )
-    return file
-  }
-
-  return {
-    folder,
-    data,
-    clock,
-    start,
-    run,
-    ok,
-    serve,
-    write,
-    json: async (args, options) => JSON.parse(await ok([...args, '--json'], options)),
-  }
+  const json = async (args, options) => JSON.parse(await ok([...args, '--json'], options))
+  return { start, run, ok, json, serve }
 }

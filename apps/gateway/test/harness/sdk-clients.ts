@@ -1,4 +1,5 @@
 /** The official clients: 1.x speaks the 2025 revisions, and 2.x opens with 2026-07-28 and can fall back. */
+import { createInterface } from 'node:readline'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js'
@@ -15,18 +16,38 @@ export function overHttp(line, url, { key, headers = {}, ...options }) {
   return connect(line, new Transport(new URL(url), { requestInit }), options)
 }
 
-/** Starts `toolprism stdio` on a sandbox's data. */
+/** The client starts the built `toolprism stdio` itself, on a sandbox's data. */
 export function overStdio(line, box, args, options = {}) {
   const Transport = line === '1.x' ? OlderStdio : StdioClientTransport
   const program = { command: process.execPath, args: [CLI, 'stdio', '--data', box.data, ...args] }
   return connect(line, new Transport({ ...program, stderr: 'ignore' }), options)
 }
 
+/** The same command in the test's own process. */
+export function overStdioInProcess(line, box, args, options = {}) {
+  const { stdin, stdout, exited } = box.start(['stdio', ...args])
+  const transport = {
+    async start() {
+      createInterface({ input: stdout }).on('line', (text) => transport.onmessage?.(JSON.parse(text)))
+      exited.then(() => transport.onclose?.())
+    },
+    send: async (message) => void stdin.write(`${JSON.stringify(message)}\n`),
+    close: async () => void stdin.end(),
+  }
+  return connect(line, transport, options)
+}
+
 /** `changes` counts `list_changed`. A client that `refreshes` then lists again, into `refreshed`. */
 async function connect(line, transport, { name = 'test', version = '1.0.0', refreshes = false }) {
+  let isClosed = false
   const onChanged = async () => {
     self.changes++
-    if (refreshes) self.refreshed = await self.names()
+    try {
+      if (refreshes) self.refreshed = await self.names()
+    } catch (error) {
+      // A change by the last test of a file may still be on its way when the client closes.
+      if (!isClosed) throw error
+    }
   }
   const listChanged = { tools: { autoRefresh: false, debounceMs: 0, onChanged } }
   const client =
@@ -54,6 +75,9 @@ async function connect(line, transport, { name = 'test', version = '1.0.0', refr
       JSON.parse((await client.callTool({ name, arguments: args })).content[0].text),
   }
   await client.connect(transport)
-  atEnd(() => client.close())
+  atEnd(() => {
+    isClosed = true
+    return client.close()
+  })
   return self
 }

@@ -1,5 +1,5 @@
 // An MCP server over stdio that misbehaves on request. It keeps a journal in the folder that it is given,
-// and reads its mood and any more tools from there.
+// and reads its fault and any more tools from there.
 import { spawn } from 'node:child_process'
 import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -10,10 +10,10 @@ const read = (name) => (existsSync(join(folder, name)) ? readFileSync(join(folde
 const note = (entry) =>
   appendFileSync(join(folder, 'journal'), `${JSON.stringify({ ...entry, at: Date.now() })}\n`)
 const text = (value) => ({ content: [{ type: 'text', text: value }] })
-const mood = read('mood')
+const fault = read('fault')
 
 function send(message) {
-  if (mood === 'noisy') process.stdout.write('Listening…\n{"level":"info"}\n\n42\n')
+  if (fault === 'noisy') process.stdout.write('Listening…\n{"level":"info"}\n\n42\n')
   process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
 }
 
@@ -35,11 +35,11 @@ const calls = {
 }
 
 function page({ cursor = '0' } = {}) {
-  if (read('mood') === 'garbled') return { tools: 'many' }
-  if (read('mood') === 'circling') return { tools: [], nextCursor: '1' }
+  if (read('fault') === 'garbled') return { tools: 'many' }
+  if (read('fault') === 'circling') return { tools: [], nextCursor: '1' }
   const names =
-    read('mood') === 'empty' ? [] : [...Object.keys(calls), ...read('more').split(' ').filter(Boolean)]
-  if (mood === 'brief' && names.length - Number(cursor) <= 2) setTimeout(die, 50)
+    read('fault') === 'empty' ? [] : [...Object.keys(calls), ...read('more').split(' ').filter(Boolean)]
+  if (fault === 'brief' && names.length - Number(cursor) <= 2) setTimeout(die, 50)
   const end = Number(cursor) + 2
   const tools = names.slice(Number(cursor), end).map((name) => ({ name, inputSchema: { type: 'object' } }))
   return { tools, ...(end < names.length && { nextCursor: String(end) }) }
@@ -47,12 +47,12 @@ function page({ cursor = '0' } = {}) {
 
 function answer({ id, method, params }, line) {
   if (method === 'notifications/cancelled') return note({ cancelled: params.requestId })
-  if (id === undefined || mood === 'mute') return
+  if (id === undefined || fault === 'mute') return
   if (method === 'tools/call') note({ called: params.name, id })
   const introduction = {
     protocolVersion: '2025-06-18',
     capabilities: { tools: { listChanged: true } },
-    serverInfo: { name: 'moody', version: '1' },
+    serverInfo: { name: 'faulty', version: '1' },
   }
   const results = { initialize: () => introduction, 'tools/list': () => page(params), ping: () => ({}) }
   const result = (results[method] ?? calls[params.name])(params?.arguments, line)
@@ -60,11 +60,11 @@ function answer({ id, method, params }, line) {
 }
 
 note({ started: process.pid })
-if (mood === 'stubborn') {
+if (fault === 'stubborn') {
   const stay = 'process.on("SIGTERM", () => {}); setTimeout(() => {}, 120000)'
   note({ helper: spawn(process.execPath, ['-e', stay], { stdio: 'inherit' }).pid })
   process.on('SIGTERM', () => {})
 }
-if (mood === 'stubborn' || mood === 'mute') setTimeout(() => {}, 120_000)
-if (mood === 'dying') die()
+if (fault === 'stubborn' || fault === 'mute') setTimeout(() => {}, 120_000)
+if (fault === 'dying') die()
 else createInterface({ input: process.stdin }).on('line', (line) => answer(JSON.parse(line), line))

@@ -17,8 +17,8 @@ export async function databaseEnv() {
 }
 
 /** A database with the sources `orchard` and `harbour`, which one stand-in answers for. */
-export async function twoSources(env = {}) {
-  const [box, upstream] = [sandbox({ ...(await databaseEnv()), ...env }), await standIn()]
+export async function twoSources(env = {}, launch = undefined) {
+  const [box, upstream] = [sandbox({ ...(await databaseEnv()), ...env }, launch), await standIn()]
   const files = [box.write('orchard.json', ORCHARD), box.write('harbour.json', HARBOUR)]
   await box.ok(['import', ...files, '--base-url', upstream.url])
   return { box, upstream }
@@ -47,8 +47,9 @@ export function restored(files, env = {}) {
   return box
 }
 
-export function eventually(read) {
-  return expect.poll(read, { timeout: 30_000, interval: 50 })
+/** Reads until the matcher that follows passes, also past errors. Vitest allows it in tests, not in hooks. */
+export function eventually(read, interval = 20) {
+  return expect.poll(read, { timeout: 30_000, interval })
 }
 
 /** For a gateway that must be told its own address before it starts. */
