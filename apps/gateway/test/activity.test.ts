@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest'
 import { api } from './harness/documents.ts'
+import { eventually, inParallel, newKey, twoSources } from './harness/hosting.ts'
 import { sendJson } from './harness/stand-in.ts'
-import { eventually, inParallel, newKey, twoSources } from './harness/team.ts'
 
 describe('after a few calls', () => {
   let box
@@ -23,6 +23,8 @@ describe('after a few calls', () => {
     await client.call('call_tool', { name: 'made_up' })
     await server.mcp().call('orchard_list_trees')
     await vi.waitUntil(async () => (await server.api('GET', '/calls')).calls.length === 7, 30_000)
+    // The calls are now older than the shortest --since.
+    await box.clock.advance(10)
   })
 
   test('the log has each, with its outcome and without its arguments', async () => {
@@ -139,7 +141,7 @@ test('arguments are kept when asked for, less credentials, and old calls are pru
   const [call] = await box.json(['log', 'calls'])
   expect(call.arguments).toBe('{"kind":"fig","height":9007199254740993,"api_key":"[redacted]"}')
   const server = await box.serve(['--retention', '1s'])
-  await eventually(async () => (await server.api('GET', '/calls')).calls).toEqual([])
+  await box.clock.advanceUntil(eventually(async () => (await server.api('GET', '/calls')).calls).toEqual([]))
 })
 
 test('/metrics has a bounded number of family labels', async () => {

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { manyOperations, ORCHARD } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { AGENT_TOOLS, overHttp, SDK_LINES } from './harness/sdk-clients.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
@@ -95,7 +96,7 @@ test('a switch is logged with its reason, once for each connection', async () =>
     await client.initialize()
     await client.request('tools/list')
   }
-  await expect.poll(() => lines().filter(({ msg }) => msg === 'request'), { timeout: 20_000 }).toHaveLength(6)
+  await eventually(() => lines().filter(({ msg }) => msg === 'request')).toHaveLength(6)
   const reason = `the list has ${ALL} tools, and codex takes at most 2048`
   expect(lines().filter(({ msg }) => msg !== 'request')).toMatchObject(
     Array(2).fill({ level: 'info', client: CODEX, view: '/mcp', mode: 'agent', reason }),

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, expect, test } from 'vitest'
+import { beforeAll, expect, test, vi } from 'vitest'
+import { eventually, newKey, restored, sql, twoSources } from './harness/hosting.ts'
 import { sandbox } from './harness/sandbox.ts'
-import { eventually, newKey, restored, sql, twoSources } from './harness/team.ts'
 
 let box
 let upstream
@@ -17,9 +17,11 @@ beforeAll(async () => {
   await server.mcp('/mcp', { key }).call('orchard_list_trees')
   await expect(server.api('PUT', '/views/v0', {})).resolves.toMatchObject({ httpStatus: 200 })
 
-  // The gateway writes revisions and counts calls all the while.
+  await vi.waitUntil(async () => (await server.api('GET', '/calls')).calls.length === 1, 30_000)
+
+  // The gateway writes revisions and counts calls all the while. Only another process can copy at the same time.
   let isCopying = true
-  const copying = box.run(['backup', 'copy.db']).finally(() => {
+  const copying = box.built.run(['backup', 'copy.db']).finally(() => {
     isCopying = false
   })
   for (let n = 1; isCopying; n++) {

@@ -1,7 +1,7 @@
 import { request } from 'undici'
 import { beforeAll, expect, test } from 'vitest'
+import { freePort, twoSources } from './harness/hosting.ts'
 import { sendJson } from './harness/stand-in.ts'
-import { freePort, twoSources } from './harness/team.ts'
 
 const PUBLIC_URL = 'https://tools.example.test/gateway'
 const APP = 'https://app.example.test'

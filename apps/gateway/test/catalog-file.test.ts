@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Ajv from 'ajv'
 import { load } from 'js-yaml'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { api, HARBOUR, ORCHARD } from './harness/documents.ts'
-import { eventually, moody, sessionServer } from './harness/mcp-servers.ts'
+import { eventually } from './harness/hosting.ts'
+import { faultyServer, sessionServer } from './harness/mcp-servers.ts'
 import { ROOT, sandbox } from './harness/sandbox.ts'
 import { standIn } from './harness/stand-in.ts'
 
@@ -94,7 +95,7 @@ test('a start removes the entries that the file dropped, keeps those made elsewh
 
 test('an export gives another catalog the same names, and holds no secret', async () => {
   const box = farm()
-  const [server, remote] = [moody(box, 'server'), await sessionServer()]
+  const [server, remote] = [faultyServer(box, 'server'), await sessionServer()]
   const more = {
     mine: { ...server.entry, args: [...server.entry.args, `\${PIT_KEY}`, `$\${literal}`] },
     remote: { mcp: `${remote.url}/\${PATH_TOKEN}` },
@@ -168,7 +169,7 @@ test.each([
 
 describe('a mistake is reported with its line, and nothing changes', () => {
   const box = farm()
-  const server = moody(box, 'server')
+  const server = faultyServer(box, 'server')
   test.each([
     ['baseUrl', 'base_url', 'line 5: sources.orchard.base_url: is not a known key. Did you mean baseUrl?'],
     ['views:', 'veiws:', 'line 19: veiws: is not a known key. Did you mean views?'],
@@ -202,7 +203,7 @@ describe('a mistake is reported with its line, and nothing changes', () => {
 
 test('replicas start together on one file, also while a server is down, and fetch its tools later', async () => {
   const box = farm()
-  const [late, known] = [await sessionServer(), moody(box, 'known')]
+  const [late, known] = [await sessionServer(), faultyServer(box, 'known')]
   late.admits = () => 503
   const more = `  late: {mcp: "${late.url}"}\n  known: ${JSON.stringify(known.entry)}\n`
   box.write('setup/toolprism.yaml', FARM.replace('\ntools:', `\n${more}tools:`))
@@ -212,7 +213,7 @@ test('replicas start together on one file, also while a server is down, and fetc
   expect(await replicas[1].mcp('/mcp/view/picking').names()).toEqual(['orchard_list_crates'])
   late.admits = () => 200
   for (const replica of replicas)
-    await eventually(async () => expect(await replica.mcp().names()).toContain('late_whoami'))
+    await box.clock.advanceUntil(eventually(() => replica.mcp().names()).toContain('late_whoami'))
 
   await Promise.all(replicas.map((replica) => replica.stop()))
   const starts = known.starts().length
@@ -221,6 +222,7 @@ test('replicas start together on one file, also while a server is down, and fetc
 }, 120_000)
 
 test('a file applied through the API reads no variable and no path of the host', async () => {
+  vi.stubEnv('HOST_SECRET', 'of-the-host')
   const box = sandbox({ HOST_SECRET: 'of-the-host' })
   const [gateway, remote] = [await box.serve(), await sessionServer()]
   const apply = (sources) => gateway.api('POST', '/apply', { file: JSON.stringify({ sources }) })

@@ -1,8 +1,8 @@
-/** Changes to a catalog that is in use: refreshes, a killed import, and paging across one. */
-import { setTimeout as sleep } from 'node:timers/promises'
+/** Changes to a catalog that is in use: refreshes, and paging across an import. */
 import { expect, test } from 'vitest'
 import { api, manyOperations, ORCHARD } from './harness/documents.ts'
-import { eventually, moody, sessionServer } from './harness/mcp-servers.ts'
+import { eventually } from './harness/hosting.ts'
+import { sessionServer } from './harness/mcp-servers.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
@@ -42,28 +42,14 @@ test('two replicas refresh a source once an interval between them', async () => 
   let document = manyOperations(1)
   const host = await standIn((_request, response) => sendJson(response, document))
   const replicas = await Promise.all([box.serve(['--no-auth']), box.serve(['--no-auth'])])
-  const began = Date.now()
+  const began = box.clock.now()
   await box.ok(['import', `${host.url}/items.json`, '--refresh', '3s'])
   document = manyOperations(2)
   for (const replica of replicas)
-    await eventually(async () => expect(await replica.mcp().names()).toHaveLength(2))
-  await eventually(() => expect(host.requests.length).toBeGreaterThanOrEqual(5))
-  expect(host.requests.length).toBeLessThanOrEqual(2 + (Date.now() - began) / 3000)
+    await box.clock.advanceUntil(eventually(() => replica.mcp().names()).toHaveLength(2))
+  await box.clock.advanceUntil(eventually(() => host.requests.length).toBeGreaterThanOrEqual(5))
+  expect(host.requests.length).toBeLessThanOrEqual(2 + (box.clock.now() - began) / 3000)
   expect((await box.json(['history'])).map(({ actor }) => actor)).toEqual(['refresh', 'cli'])
-})
-
-test('a download that hangs holds up neither the refresh of a server nor the shutdown', async () => {
-  const box = sandbox()
-  const [host, server] = [await standIn((_, response) => sendJson(response, ORCHARD)), moody(box, 'server')]
-  await box.ok(['import', '--name', 'mine', ...server.commandLine])
-  await box.ok(['import', `${host.url}/orchard.json`, '--refresh', '1s'])
-  host.handle = () => {}
-  // Left to itself, the download would outlast this test.
-  const gateway = await box.serve(['--timeout', '10min'])
-  await eventually(() => expect(host.requests).toHaveLength(2))
-  server.set('more', 'fresh')
-  expect(await gateway.api('POST', '/sources/mine/refresh')).toMatchObject({ added: 1 })
-  expect([await gateway.stop(), server.running()]).toEqual([0, []])
 })
 
 test('a state is what was last seen: not "has none" before the list, nor "unreachable" while calls work', async () => {
@@ -75,50 +61,21 @@ test('a state is what was last seen: not "has none" before the list, nor "unreac
   const state = async () => (await gateway.api('GET', '/sources')).sources[0].state
   const seen = new Set()
   remote.admits = () => 200
-  while (!seen.has('has_tools')) seen.add(await state())
+  // It looks as often as it can, because a wrong state would last only a moment.
+  for (let looks = 0; looks < 3000 && !seen.has('has_tools'); looks++) {
+    seen.add(await state())
+    if (looks % 5 === 0) await box.clock.advance(100)
+  }
+  expect(seen).toContain('has_tools')
   expect(seen).not.toContain('has_none')
 
   remote.admits = () => 503
   await box.run(['refresh'])
   expect(await state()).toBe('unreachable')
   remote.admits = () => 200
-  await eventually(async () => {
-    await gateway.api('POST', '/tools/remote_whoami/call')
-    expect(await state()).toBe('has_tools')
-  })
+  const stateAfterCall = () => gateway.api('POST', '/tools/remote_whoami/call').then(state)
+  await box.clock.advanceUntil(eventually(stateAfterCall).toBe('has_tools'))
 })
-
-test('kill -9 at any moment of an import leaves a whole revision', async () => {
-  const box = sandbox()
-  const sources = ['a', 'b', 'c']
-  // Each round has tools of its own, so that none of its writes was done by an earlier one.
-  const filesOf = (round) => sources.map((name) => box.write(`${name}.json`, manyOperations(300, round * 10)))
-  const began = Date.now()
-  await box.ok(['import', ...filesOf(0)])
-  let span = Date.now() - began
-  const gateway = await box.serve()
-  const whole = (round) =>
-    sources.flatMap((name) =>
-      Array.from({ length: 300 }, (_, n) => `${name}_get_item_${String(round * 10 + n).padStart(4, '0')}`),
-    )
-  let [landed, lost] = [0, 0]
-  // The kill closes in on the moment of publishing, from both sides.
-  for (let round = 1, step = span / 3; round <= 10; round++, step *= 0.75) {
-    const { child, exited } = box.start(['import', ...filesOf(round)])
-    await Promise.race([sleep(span * 0.7), exited])
-    child.kill('SIGKILL')
-    await exited
-    const { revisions } = await gateway.api('GET', '/history')
-    const hasLanded = revisions.length > round - lost
-    if (hasLanded) landed = round
-    else lost++
-    span += hasLanded ? -step : step
-    await eventually(async () => expect(await gateway.mcp().names()).toEqual(whole(landed)))
-  }
-  expect(lost).toBeGreaterThan(0)
-  expect(await box.json(['import', ...filesOf(10)])).toMatchObject({ failures: [] })
-  await eventually(async () => expect(await gateway.mcp().names()).toEqual(whole(10)))
-}, 180_000)
 
 test('a client that pages across imports sees no tool twice, and misses none that stayed', async () => {
   const box = sandbox()

@@ -2,10 +2,10 @@ import { Readable } from 'node:stream'
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib'
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { api, HARBOUR, ORCHARD } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
-const SOON = { timeout: 20_000 }
 const box = sandbox()
 const upstream = await standIn()
 const healthy = await standIn()
@@ -24,8 +24,8 @@ beforeEach(() => {
   upstream.requests.length = 0
 })
 
-const allClosed = () =>
-  expect.poll(() => upstream.requests.every((request) => request.closed), SOON).toBe(true)
+const allClosed = (count) =>
+  eventually(() => upstream.requests.map(({ closed }) => closed)).toEqual(Array(count).fill(true))
 const read = () => client.call('orchard_list_trees')
 const write = () => client.call('orchard_plant_tree', { kind: 'fig' })
 const failing = (pattern) => ({ isError: true, text: expect.stringMatching(pattern) })
@@ -42,7 +42,7 @@ test.each([
 ])('an API that %s is given up on', async (_, handle) => {
   upstream.handle = handle
   expect(await client.call('hasty_list_trees')).toMatchObject(failing(/timed out.*1 s \(--timeout\)/))
-  await allClosed()
+  await allClosed(1)
 })
 
 test.each([
@@ -83,8 +83,13 @@ test('a reply that is not in the coding that it names is a failure that says so'
 })
 
 test('200 MB and a compression bomb are refused without being held', async () => {
+  // Only in a process of its own is the memory that of the gateway.
+  const own = await box.built.serve()
+  const read = () => own.mcp('/mcp', { key: server.key }).call('orchard_list_trees')
   const resident = async () =>
-    Number(/^process_resident_memory_bytes (\d+)/m.exec(await (await server.get('/metrics')).text())[1])
+    Number(
+      /^process_resident_memory_bytes (\d+)/m.exec(await (await own.get('/metrics', server.key)).text())[1],
+    )
   const before = await resident()
   const megabyte = Buffer.alloc(2 ** 20, 'x')
   let given = 0
@@ -93,20 +98,21 @@ test('200 MB and a compression bomb are refused without being held', async () =>
   }
   upstream.handle = (_, response) => Readable.from(flood(), { objectMode: false }).pipe(response)
   expect(await read()).toMatchObject(failing(/32 MB \(--max-reply\)/))
-  await allClosed()
+  await allClosed(1)
   expect(given).toBeLessThan(100)
 
   const bomb = Buffer.concat(Array(2000).fill(gzipSync(megabyte)))
   upstream.handle = (_, response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(bomb)
   expect(await read()).toMatchObject(failing(/32 MB \(--max-reply\)/))
   expect((await resident()) - before).toBeLessThan(150 * 2 ** 20)
+  await own.stop()
 })
 
 test('calls past the cap wait their turn, and other sources go on', async () => {
   const held = []
   upstream.handle = (_, response) => held.push(response)
   const calls = Promise.all(Array.from({ length: 5 }, read))
-  await expect.poll(() => held.length, SOON).toBe(2)
+  await eventually(() => held.length).toBe(2)
   expect((await client.call('harbour_list_boats')).text).toBe('{"ok":true}')
   expect(held).toHaveLength(2)
   upstream.handle = (_, response) => response.end('done')
@@ -121,10 +127,10 @@ test('a cancelled call closes its upstream request, in both eras', async () => {
   const older = server.mcp('/mcp', { revision: '2025-11-25' })
   await older.initialize()
   older.post('tools/call', { name: 'orchard_list_trees' }).catch(() => {})
-  await expect.poll(() => upstream.requests.length, SOON).toBe(2)
+  await eventually(() => upstream.requests.length).toBe(2)
   leaving.abort()
   await older.post('notifications/cancelled', { requestId: 2 })
-  await allClosed()
+  await allClosed(2)
 })
 
 describe('the address guard', () => {
@@ -172,9 +178,9 @@ test('a call that never had its turn says that nothing was sent', async () => {
     '--concurrency',
     '1',
   ])
-  await expect.poll(() => client.names(), SOON).toContain('narrow_list_trees')
+  await eventually(() => client.names()).toContain('narrow_list_trees')
   const first = client.post('tools/call', { name: 'narrow_list_trees' }, leaving.signal).catch(() => {})
-  await expect.poll(() => upstream.requests.length, SOON).toBe(1)
+  await eventually(() => upstream.requests.length).toBe(1)
   await server.api('PATCH', '/sources/narrow', { timeout: '1s' })
   expect(await client.call('narrow_plant_tree', { kind: 'fig' })).toMatchObject(
     failing(/Nothing was sent.*--concurrency/),

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
 import { api, HARBOUR, manyOperations, ORCHARD } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { standIn } from './harness/stand-in.ts'
 
-const SOON = { timeout: 20_000 }
 const upstream = await standIn()
 
 async function catalog(documents = { orchard: ORCHARD, harbour: HARBOUR }) {
@@ -24,9 +24,11 @@ describe('learning', () => {
     await agent.call('search_tools', { query: 'crates harvest for ann@example.test 4111111111111111' })
     await agent.call('harbour_list_boats')
     await agent.call('orchard_list_crates')
-    await expect
-      .poll(async () => (await agent.json('search_tools', { query: 'harvest' })).results[0]?.name, SOON)
-      .toBe('orchard_list_crates')
+    await box.clock.advanceUntil(
+      eventually(async () => (await agent.json('search_tools', { query: 'harvest' })).results[0]?.name).toBe(
+        'orchard_list_crates',
+      ),
+    )
     await server.stop()
 
     await box.ok(['remove', 'orchard'])

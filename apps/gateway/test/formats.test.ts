@@ -2,9 +2,9 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { restored, sql } from './harness/hosting.ts'
 import { ROOT, sandbox } from './harness/sandbox.ts'
 import { standIn } from './harness/stand-in.ts'
-import { restored, sql } from './harness/team.ts'
 
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'))
 const migrationsOf = (dialect) => readJson(join(ROOT, 'migrations', dialect, 'meta/_journal.json')).entries
@@ -26,7 +26,7 @@ test.each(FORMATS)(
     ).toBe(true)
     const { masterKey, admin, reader, revoked } = readJson(`${fixture}.json`)
     const box = restored({ 'toolprism.db': `${fixture}.db` }, { TOOLPRISM_MASTER_KEY: masterKey })
-    expect(await box.json(['usage'])).toMatchObject([{ name: 'admin', calls: 1 }])
+    expect(await box.built.json(['usage'])).toMatchObject([{ name: 'admin', calls: 1 }])
 
     const [fresh, upstream] = [sandbox(), await standIn()]
     await fresh.ok(['sources'])

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { ORCHARD } from './harness/documents.ts'
-import { moody, sessionServer } from './harness/mcp-servers.ts'
+import { faultyServer, sessionServer } from './harness/mcp-servers.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
@@ -58,7 +58,7 @@ test('a token in an address is sent, is shown nowhere, and outlasts giving back 
 
 test("of a client's file, a URL with a token leaves the arguments, and an empty credential is none", async () => {
   const box = sandbox()
-  const [{ command, args }, remote] = [moody(box, 'server').entry, await sessionServer()]
+  const [{ command, args }, remote] = [faultyServer(box, 'server').entry, await sessionServer()]
   const archive = `https://code.example/archive/${COMMIT}.zip`
   const mcpServers = {
     mine: { command, args: [...args, archive, `https://mcp.example/s/${TOKEN}/mcp`] },
@@ -71,7 +71,7 @@ test("of a client's file, a URL with a token leaves the arguments, and an empty 
 
 test('a variable or header that is newly given in plain replaces the secret of its name', async () => {
   const box = sandbox()
-  const [server, remote] = [moody(box, 'server'), await sessionServer()]
+  const [server, remote] = [faultyServer(box, 'server'), await sessionServer()]
   const apply = (value) => {
     const sources = {
       mine: { ...server.entry, env: { REGION: value } },

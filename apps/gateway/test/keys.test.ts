@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest'
+import { eventually, newKey, twoSources } from './harness/hosting.ts'
 import { follow } from './harness/rpc.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { sendJson } from './harness/stand-in.ts'
-import { eventually, newKey, twoSources } from './harness/team.ts'
 
 let box
 let upstream
@@ -78,19 +78,28 @@ describe('the end of a key', () => {
     await eventually(() => upstream.requests.at(-1)?.closed).toBe(false)
     upstream.handle = handle
 
+    // Both steps together take no more than the two seconds that the manual promises.
+    box.clock.pause()
     await box.ok(['key', 'revoke', 'leaver'])
-    await eventually(() => streams.map(({ ended }) => ended)).toEqual([true, true])
+    await box.clock.advanceUntil(
+      eventually(() => streams.map(({ ended }) => ended)).toEqual([true, true]),
+      1200,
+    )
+    expect(await statusFor(key)).toBe(401)
+    await box.clock.advanceUntil(eventually(() => upstream.requests.at(-1).closed).toBe(true), 800)
     expect(await running).toBe('cut')
-    await eventually(() => upstream.requests.at(-1).closed).toBe(true)
     expect([await statusFor(key), await statusFor(other), untouched.ended]).toEqual([401, 200, false])
   })
 
   test('it expires, and is listed as expired', async () => {
+    box.clock.pause()
     const [lasting, brief] = [
       await newKey(server, 'lasting', { expires: '30d' }),
       await newKey(server, 'brief', { expires: '1s' }),
     ]
-    await eventually(() => statusFor(brief)).toBe(401)
+    expect(await statusFor(brief)).toBe(200)
+    await box.clock.advance(1000)
+    expect(await statusFor(brief)).toBe(401)
     expect(await statusFor(lasting)).toBe(200)
     const keys = await box.json(['key', 'list'])
     expect(keys.find(({ name }) => name === 'brief').status).toBe('expired')

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, expect, test } from 'vitest'
+import { beforeAll, expect, test, vi } from 'vitest'
 import { HARBOUR } from './harness/documents.ts'
+import { newKey, twoSources } from './harness/hosting.ts'
 import { ROOT, sandbox } from './harness/sandbox.ts'
-import { newKey, twoSources } from './harness/team.ts'
 
 let box
 let upstream
@@ -59,6 +59,18 @@ test('a source goes through its whole life', async () => {
   expect(await server.mcp().names()).toContain('dock_list_boats')
 })
 
+test('the built command imports on its worker thread, and passes on a refusal from there', async () => {
+  const built = await sandbox().built.serve()
+  const source = { name: 'dock', document: HARBOUR, settings: { baseUrl: upstream.url } }
+  expect(await built.api('POST', '/sources', source)).toMatchObject({ httpStatus: 200, added: 2 })
+  expect((await built.mcp().call('dock_list_boats')).text).toBe('{"ok":true}')
+  expect(await built.api('POST', '/apply', { file: 'veiws: {}' })).toMatchObject({
+    httpStatus: 400,
+    error: { message: expect.stringContaining('Did you mean views') },
+  })
+  expect(await built.stop()).toBe(0)
+})
+
 test('it runs no command and reads no path of the host', async () => {
   const file = box.write('local.json', HARBOUR)
   const command = { command: process.execPath, args: ['-e', '0'] }
@@ -75,6 +87,8 @@ test('it runs no command and reads no path of the host', async () => {
 })
 
 test('it reads no variable of the host', async () => {
+  // The gateway was given this variable. It must not find it in the process either.
+  vi.stubEnv('HOST_SECRET', 'of-the-host')
   const variable = ['$', '{HOST_SECRET}'].join('')
   await server.api('PATCH', '/sources/harbour', { headers: { 'x-note': variable } })
   await server.api('PUT', '/sources/harbour/secret', { secret: variable })

@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { eventually, moody, sessionServer } from './harness/mcp-servers.ts'
+import { eventually } from './harness/hosting.ts'
+import { faultyServer, sessionServer } from './harness/mcp-servers.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
@@ -10,7 +11,7 @@ const variable = (name) => `\${${name}}`
 
 test('a command is imported with its variables, and a dry run stores nothing', async () => {
   const box = sandbox()
-  const server = moody(box, 'server')
+  const server = faultyServer(box, 'server')
   const flags = ['import', '--name', 'mine', '--env', 'DEPTH=a=b', '--env', 'COAL_TOKEN']
   const env = { COAL_TOKEN: 'anthracite-0451' }
   expect(await box.ok([...flags, '--dry-run', ...server.commandLine], { env })).toContain('+ mine_echo')
@@ -26,8 +27,8 @@ test('a command is imported with its variables, and a dry run stores nothing', a
 })
 
 test('a server that gives no list is not added, and the error says why', async () => {
-  const box = sandbox({ TOOLPRISM_TIMEOUT: '3s' })
-  const [dying, mute] = [moody(box, 'dying', 'dying'), moody(box, 'mute', 'mute')]
+  const box = sandbox()
+  const [dying, mute] = [faultyServer(box, 'dying', 'dying'), faultyServer(box, 'mute', 'mute')]
   const page = await standIn((_request, response) =>
     response.writeHead(200, { 'content-type': 'text/html' }).end('<p>'),
   )
@@ -35,14 +36,14 @@ test('a server that gives no list is not added, and the error says why', async (
   const moved = await standIn((_request, response) =>
     response.writeHead(307, { location: elsewhere.url }).end(),
   )
-  for (const [args, cause] of [
+  for (const [args, cause, env] of [
     [['--', 'no-such-program'], 'could not be started: it was not found'],
     [dying.commandLine, 'exited with code 3. Its last output: out of coal'],
-    [mute.commandLine, 'did not answer within 3 s'],
+    [mute.commandLine, 'did not answer within 1 s', { TOOLPRISM_TIMEOUT: '1s' }],
     [['--mcp', page.url], 'not MCP'],
     [['--mcp', moved.url], 'redirect to another origin is not followed'],
   ]) {
-    const { code, stderr } = await box.run(['import', '--name', 'bad', ...args])
+    const { code, stderr } = await box.run(['import', '--name', 'bad', ...args], { env })
     expect([code, stderr]).toEqual([1, expect.stringContaining(cause)])
   }
   expect([await box.json(['sources']), mute.running(), elsewhere.requests]).toEqual([[], [], []])
@@ -50,16 +51,20 @@ test('a server that gives no list is not added, and the error says why', async (
 
 test('Ctrl-C during an import ends the command', async () => {
   const box = sandbox()
-  const mute = moody(box, 'mute', 'mute')
-  const { child, exited } = box.start(['import', '--name', 'mute', ...mute.commandLine])
-  await eventually(() => expect(mute.running()).toHaveLength(1))
+  const mute = faultyServer(box, 'mute', 'mute')
+  const { child, exited } = box.built.start(['import', '--name', 'mute', ...mute.commandLine])
+  await eventually(() => mute.running()).toHaveLength(1)
   await (child.kill('SIGINT') && exited)
-  await eventually(() => expect(mute.running()).toEqual([]))
+  await eventually(() => mute.running()).toEqual([])
 })
 
 test("a client's file is imported whole, and its secrets go to the encrypted store", async () => {
   const box = sandbox()
-  const [local, broken, off] = [moody(box, 'local'), moody(box, 'broken', 'dying'), moody(box, 'off')]
+  const [local, broken, off] = [
+    faultyServer(box, 'local'),
+    faultyServer(box, 'broken', 'dying'),
+    faultyServer(box, 'off'),
+  ]
   const remote = await sessionServer()
   const secrets = ['in-variable', 'in-flag', 'in-database-url', 'in-header', 'in-query', 'in-shell']
   const more = ['--api-key', 'in-flag', 'postgres://miner:in-database-url@db/coal', variable('SHIFT:-night')]
@@ -109,7 +114,7 @@ test("a client's file is imported whole, and its secrets go to the encrypted sto
 
 test("VS Code's file may have comments, its own variables, and inputs that must be given later", async () => {
   const box = sandbox()
-  const { command, args } = moody(box, 'server').entry
+  const { command, args } = faultyServer(box, 'server').entry
   box.write('.env', 'SHIFT=night\r\n')
   const entry = {
     command,
@@ -136,7 +141,7 @@ describe('through a running gateway', () => {
   })
 
   test('no command comes from a URL, a scan, an upload, a refresh or an applied file', async () => {
-    const server = moody(box, 'server')
+    const server = faultyServer(box, 'server')
     const list = { mcpServers: { mine: server.entry } }
     let served = { tools: [{ name: 'dig', inputSchema: { type: 'object' } }] }
     const host = await standIn((_request, response) => sendJson(response, served))
@@ -163,9 +168,9 @@ describe('through a running gateway', () => {
     expect(failures[0].reason).toContain('toolprism secret set locked')
     expect(await stateOf('locked')).toBe('needs_credential')
     await gateway.api('PUT', '/sources/locked/secret', { secret: 'wrong-pass' })
-    await eventually(async () => expect(await stateOf('locked')).toBe('refused'))
+    await box.clock.advanceUntil(eventually(() => stateOf('locked')).toBe('refused'))
     await gateway.api('PUT', '/sources/locked/secret', { secret: 'shared-pass' })
-    await eventually(async () => expect(await gateway.mcp().names()).toContain('locked_whoami'))
+    await box.clock.advanceUntil(eventually(() => gateway.mcp().names()).toContain('locked_whoami'))
 
     const { key } = await gateway.api('POST', '/keys', { name: 'own' })
     await gateway.api('PUT', '/sources/locked/secret', { secret: 'personal-pass', key: 'own' })
@@ -198,7 +203,7 @@ describe('through a running gateway', () => {
     const oauth2 = JSON.stringify({ client_id: 'mine', client_secret: 'pit-secret', token_url: issuer.url })
     const file = JSON.stringify({ sources: { signed: { mcp: server.url, secrets: { oauth2 } } } })
     await gateway.api('POST', '/apply', { file })
-    await eventually(async () => expect(await gateway.mcp().names()).toContain('signed_whoami'))
+    await box.clock.advanceUntil(eventually(() => gateway.mcp().names()).toContain('signed_whoami'))
     oldest = 2
     expect([(await gateway.mcp().call('signed_whoami')).text, issued]).toEqual(['Bearer [redacted] /mcp', 2])
   })

@@ -5,7 +5,8 @@ import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import { createMcpHandler, Server } from '@modelcontextprotocol/server'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { EVERYTHING, eventually, FILESYSTEM } from './harness/mcp-servers.ts'
+import { eventually } from './harness/hosting.ts'
+import { EVERYTHING, FILESYSTEM } from './harness/mcp-servers.ts'
 import { atEnd, ROOT, sandbox } from './harness/sandbox.ts'
 
 const box = sandbox()
@@ -133,7 +134,7 @@ test.each([
   const echo = () => mcp.call(`${source}_echo`, { message: 'hello' })
   await echo()
   await (child.kill('SIGKILL') && once(child, 'exit'))
-  await eventually(async () => expect((await echo()).text).toContain('ECONNREFUSED'))
+  await eventually(async () => (await echo()).text).toContain('ECONNREFUSED')
   expect(await mcp.names()).toContain(`${source}_echo`)
   await startEverything(transport, port)
   expect((await echo()).text).toBe('Echo: hello')
@@ -169,7 +170,7 @@ test('a 2026 server gets the headers that its schema asks for, and its changes a
   expect(regions.at(-1)).toBe('north')
   modernTools.push({ name: 'tides', inputSchema: { type: 'object' } })
   modern.notify.toolsChanged()
-  await eventually(async () => expect(await mcp.names()).toContain('modern_tides'))
+  await eventually(() => mcp.names()).toContain('modern_tides')
 })
 
 test('a command that speaks only 2026 works, and bare data is given as text too', async () => {

@@ -3,9 +3,9 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { UnsecuredJWT } from 'jose'
 import { beforeAll, describe, expect, test } from 'vitest'
+import { eventually, freePort, twoSources } from './harness/hosting.ts'
 import { authorize, oauthClient, startIssuer } from './harness/issuer.ts'
 import { follow } from './harness/rpc.ts'
-import { eventually, freePort, twoSources } from './harness/team.ts'
 
 const METADATA = '/.well-known/oauth-protected-resource'
 const HARBOUR_TOOLS = ['harbour_book_berth', 'harbour_list_boats']
@@ -138,7 +138,7 @@ describe('a token', () => {
     const response = await client.post('subscriptions/listen', { notifications: { toolsListChanged: true } })
     expect(response.headers.get('content-type')).toContain('event-stream')
     const stream = follow(response)
-    await eventually(() => stream.ended).toBe(true)
+    await box.clock.advanceUntil(eventually(() => stream.ended).toBe(true))
   })
 
   test('must have the audience that is set, whatever the Host header says', async () => {
@@ -154,9 +154,8 @@ describe('the issuer', () => {
     const retired = issuer.key
     expect(await statusOf(token({ aud: 'tools' }), gateway)).toBe(200)
     await issuer.rotate()
-    await expect
-      .poll(() => statusOf(token({ aud: 'tools' }), gateway), { timeout: 30_000, interval: 500 })
-      .toBe(200)
+    // The keys are read again after two real seconds. Many tries would count as failed sign-ins.
+    await eventually(() => statusOf(token({ aud: 'tools' }), gateway), 500).toBe(200)
     expect(await statusOf(token({ aud: 'tools', sub: 'late' }, retired), gateway)).toBe(401)
   })
 

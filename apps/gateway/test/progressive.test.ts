@@ -18,6 +18,9 @@ beforeAll(async () => {
   server = await box.serve()
 })
 
+/** A search waits for its client to list again, which these clients never do. */
+const searchWithoutListing = (client, args) => box.clock.advanceUntil(client.call('search_tools', args))
+
 async function session(path = '/mcp/progressive', options = {}) {
   const client = server.mcp(path, { revision: '2025-11-25', ...options })
   await client.initialize()
@@ -66,10 +69,12 @@ describe.each(SDK_LINES)('the official %s client', (line) => {
 
 test("the change travels on the search's own stream, and a client that ignores it still gets its answer", async () => {
   const client = await session()
-  const { notifications, result } = await client.request('tools/call', {
-    name: 'search_tools',
-    arguments: PLANT,
-  })
+  const { notifications, result } = await box.clock.advanceUntil(
+    client.request('tools/call', {
+      name: 'search_tools',
+      arguments: PLANT,
+    }),
+  )
   expect(notifications).toMatchObject([{ method: 'notifications/tools/list_changed' }])
   expect(result.content[0].text).toContain('orchard_plant_tree')
 })
@@ -89,19 +94,19 @@ test('a 2026 client that cannot fall back is sent to /mcp/agent', async () => {
   const transport = new StreamableHTTPClientTransport(new URL('/mcp/progressive', server.url), {
     requestInit,
   })
-  await expect(pinned.connect(transport)).rejects.toThrow()
+  await expect(pinned.connect(transport)).rejects.toThrow(/2026-07-28 revision forbids.*\/mcp\/agent/)
 })
 
 test('a session finds nothing outside its route or its key', async () => {
   const key = await box.ok(['key', 'create', 'reader', '--read-only'])
   const client = await session('/mcp/family/orchard?mode=progressive', { key })
-  await client.call('search_tools', { query: 'list trees boats plant', limit: 25 })
+  await searchWithoutListing(client, { query: 'list trees boats plant', limit: 25 })
   expect((await client.names()).sort()).toEqual(['orchard_list_crates', 'orchard_list_trees', 'search_tools'])
 })
 
 test('searches at the same moment all count, and the list stops at the 200 newest tools', async () => {
   const client = await session()
-  const browse = (offset) => client.call('search_tools', { query: '', family: 'bulk', limit: 25, offset })
+  const browse = (offset) => searchWithoutListing(client, { query: '', family: 'bulk', limit: 25, offset })
   await browse(0)
   await Promise.all([25, 50, 75, 100, 125, 150, 175, 200].map(browse))
   const expected = Array.from({ length: 200 }, (_, n) => `bulk_get_item_${String(n + 25).padStart(4, '0')}`)
@@ -110,7 +115,7 @@ test('searches at the same moment all count, and the list stops at the 200 newes
 
 test('another replica lists what a session has found, less what has left the catalog', async () => {
   const client = await session()
-  await client.call('search_tools', { query: 'list crates boats', limit: 2 })
+  await searchWithoutListing(client, { query: 'list crates boats', limit: 2 })
   await box.ok(['tool', 'set', 'orchard_list_crates', '--disable'])
   const there = (await box.serve()).mcp('/mcp/progressive', { key: server.key, revision: '2025-11-25' })
   there.session = client.session

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest'
-import { eventually, inParallel, newKey, twoSources } from './harness/team.ts'
+import { inParallel, newKey, twoSources } from './harness/hosting.ts'
 
 let box
 let upstream
@@ -19,34 +19,27 @@ test.each([
   ['day', 86_400],
 ])(
   'a rate of 25/%s admits exactly 25 of many at once, and tells the rest when to retry',
-  async (unit, most) => {
+  async (unit, seconds) => {
     const key = await newKey(server, unit, { rate: `25/${unit}` })
     upstream.requests.length = 0
+    box.clock.pause()
     const results = await inParallel(60, 30, () => call(key))
     expect([admitted(results), upstream.requests.length]).toEqual([25, 25])
-    const wait = Number(/Retry after (\d+) s/.exec(results.find((result) => result.isError).text)[1])
-    expect(wait).toBeLessThanOrEqual(most)
-    expect(wait).toBeGreaterThan(most - 60)
+    expect(results.find((result) => result.isError).text).toContain(`Retry after ${seconds} s`)
+    await box.clock.advance(20_000)
+    expect((await call(key)).text).toContain(`Retry after ${seconds - 20} s`)
     expect(await server.mcp('/mcp', { key }).names()).toHaveLength(6)
   },
 )
 
 test('a rate by the second refuses, and then admits again', async () => {
   const key = await newKey(server, 'second', { rate: '1/s' })
-  await eventually(async () => (await call(key)).text).toContain('Retry after 1 s')
-  await eventually(async () => (await call(key)).text).toBe('{"ok":true}')
-})
-
-test('hourly and daily quotas outlive a crash', async () => {
-  const keys = [
-    await newKey(server, 'hourly', { rate: '3/hour' }),
-    await newKey(server, 'daily', { rate: '3/day' }),
-  ]
-  const first = await box.serve()
-  for (const key of keys) await inParallel(2, 2, () => call(key, undefined, first))
-  first.child.kill('SIGKILL')
-  const second = await box.serve()
-  for (const key of keys) expect(admitted(await inParallel(5, 5, () => call(key, undefined, second)))).toBe(1)
+  box.clock.pause()
+  await call(key)
+  await box.clock.advance(999)
+  expect((await call(key)).text).toContain('Retry after 1 s')
+  await box.clock.advance(1)
+  expect((await call(key)).text).toBe('{"ok":true}')
 })
 
 test("a source's rate holds for all keys together, and what it refuses costs a key nothing", async () => {

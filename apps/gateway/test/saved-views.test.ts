@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { HARBOUR, ORCHARD } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { AGENT_TOOLS, overHttp, SDK_LINES } from './harness/sdk-clients.ts'
 import { standIn } from './harness/stand-in.ts'
@@ -7,7 +8,6 @@ import { standIn } from './harness/stand-in.ts'
 const box = sandbox()
 const upstream = await standIn()
 const ADVICE = 'Plant figs before plums.'
-const WAIT = { timeout: 20_000 }
 let server
 
 const save = (name, flags, ...more) => box.ok(['view', 'set', name, ...flags.split(' '), ...more])
@@ -69,10 +69,10 @@ describe.each(SDK_LINES)('the official %s client', (line) => {
   test('hears when its view is changed', async () => {
     const name = `live${line[0]}`
     await save(name, '--family harbour')
-    await expect.poll(() => server.mcp(`/mcp/view/${name}`).names(), WAIT).toHaveLength(2)
+    await box.clock.advanceUntil(eventually(() => server.mcp(`/mcp/view/${name}`).names()).toHaveLength(2))
     const live = await connect(name)
     await save(name, '--family harbour --read-only')
-    await expect.poll(() => live.changes, WAIT).toBe(1)
+    await box.clock.advanceUntil(eventually(() => live.changes).toBe(1))
     expect(await live.names()).toEqual(['harbour_list_boats'])
   })
 })
@@ -108,7 +108,7 @@ test('an unknown view is a 404 that names the nearest, and so is a removed one',
     error: { message: expect.stringContaining('Did you mean grower') },
   })
   await box.ok(['view', 'remove', 'finder'])
-  await expect
-    .poll(async () => (await server.mcp('/mcp/view/finder').request('tools/list')).status, WAIT)
-    .toBe(404)
+  await box.clock.advanceUntil(
+    eventually(async () => (await server.mcp('/mcp/view/finder').request('tools/list')).status).toBe(404),
+  )
 })

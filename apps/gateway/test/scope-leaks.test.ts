@@ -5,11 +5,11 @@
 import fc from 'fast-check'
 import { beforeAll, expect, test } from 'vitest'
 import { manyOperations } from './harness/documents.ts'
+import { newKey } from './harness/hosting.ts'
 import { messagesOf } from './harness/rpc.ts'
 import { sandbox } from './harness/sandbox.ts'
 import * as scopes from './harness/scopes.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
-import { newKey } from './harness/team.ts'
 
 const { FAMILIES, TOOLS, anyFamily, anyGroup, anyTool, perhapsMistyped, permitted } = scopes
 const RUNS = Number(process.env.TOOLPRISM_TEST_RUNS ?? 20)
@@ -26,7 +26,7 @@ async function startGateway() {
   const server = await box.serve([...rates, '--no-learning', '--no-result-links', '--log-level', 'warn'])
   for (const family of FAMILIES)
     await server.api('PATCH', `/families/${family}`, { aliases: [scopes.aliasOf(family)] })
-  return server
+  return { ...server, clock: box.clock }
 }
 
 beforeAll(async () => {
@@ -75,7 +75,7 @@ async function transcript(
     const response = await client.post('tools/call', { name: 'search_tools', arguments: given })
     // A progressive search holds its answer until the client has listed again.
     const listed = await client.request('tools/list')
-    return { listed, answer: await messagesOf(response) }
+    return { listed, answer: await server.clock.advanceUntil(messagesOf(response)) }
   }
   const cursor = Buffer.from(`after:${tool.name}`).toString('base64url')
   const seen = {

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { describe, expect, test } from 'vitest'
 import { ORCHARD } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { ROOT, sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
@@ -17,7 +18,7 @@ const statusWith = (url, headers) =>
 describe('the first run', () => {
   test('adds the starter and shows one admin key, once', async () => {
     const box = sandbox()
-    const first = await box.serve([], { starter: true })
+    const first = await box.built.serve([], { starter: true })
     expect(first.output.stdout).toContain(
       `${first.url}/mcp/agent --header "Authorization: Bearer ${first.key}"`,
     )
@@ -117,8 +118,10 @@ test('only a good key, Host and Origin get in, within the limits', async () => {
   expect(await post('['.repeat(129) + ']'.repeat(129))).toEqual([400, expect.stringContaining('--max-depth')])
   expect(await post('{"jsonrpc":')).toEqual([400, expect.stringContaining('not JSON')])
 
+  box.clock.pause()
   await box.ok(['key', 'revoke', 'laptop'])
-  await expect.poll(() => statusWith(families, { authorization }), { timeout: 20_000 }).toBe(401)
+  await box.clock.advance(2000)
+  expect(await statusWith(families, { authorization })).toBe(401)
   expect(await box.json(['key', 'list'])).toMatchObject([
     { name: 'admin', status: 'active' },
     { name: 'laptop', status: 'revoked' },
@@ -132,11 +135,11 @@ test('SIGTERM lets a running call finish, and the log is JSON', async () => {
     held = response
   })
   await box.ok(['import', box.write('orchard.json', ORCHARD), '--base-url', upstream.url])
-  const server = await box.serve()
+  const server = await box.built.serve()
   const call = server.mcp().call('orchard_list_trees')
-  await expect.poll(() => held, { timeout: 20_000 }).toBeDefined()
+  await eventually(() => held).toBeDefined()
   const stopped = server.stop()
-  await expect.poll(() => server.output.stderr, { timeout: 20_000 }).toContain('stopping')
+  await eventually(() => server.output.stderr).toContain('stopping')
   sendJson(held, ['late'])
   expect((await call).text).toBe('["late"]')
   expect(await stopped).toBe(0)

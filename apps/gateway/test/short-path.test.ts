@@ -1,7 +1,8 @@
 /** The short path against the SDK, on one running gateway. */
-import { plainRequest } from '@toolprism/views/protocol'
+
 import fc from 'fast-check'
 import { beforeAll, expect, test } from 'vitest'
+import { plainRequest } from '../src/mcp-server/short-path.ts'
 import { manyOperations, ORCHARD } from './harness/documents.ts'
 import { messagesOf } from './harness/rpc.ts'
 import { sandbox } from './harness/sandbox.ts'

@@ -1,7 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { HARBOUR, manyOperations, ORCHARD } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { sandbox } from './harness/sandbox.ts'
-import { AGENT_TOOLS, overStdio, SDK_LINES } from './harness/sdk-clients.ts'
+import { AGENT_TOOLS, overStdio, overStdioInProcess, SDK_LINES } from './harness/sdk-clients.ts'
 import { standIn } from './harness/stand-in.ts'
 
 const box = sandbox()
@@ -33,7 +34,7 @@ const linesOf = (requests) =>
   requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join('')
 
 /** Pipes text through the command, as a shell would. Every line of its stdout must be a message. */
-async function piped(args, input, from = box) {
+async function piped(args, input, from = box.built) {
   const { code, stdout, stderr } = await from.run(['stdio', ...args], { input })
   const messages = stdout
     .split('\n')
@@ -48,25 +49,27 @@ describe.each(SDK_LINES)('the official %s client', (line) => {
     expect(await client.names()).toHaveLength(1005)
     expect(await client.json('orchard_list_trees')).toEqual({ ok: true })
     await box.ok(['import', box.write('harbour.json', HARBOUR)])
-    await expect.poll(() => client.changes, { timeout: 20_000 }).toBe(1)
+    await eventually(() => client.changes).toBe(1)
     expect(await client.names()).toContain('harbour_list_boats')
     await box.ok(['remove', 'harbour'])
   })
 
   test('gets agent mode where its profile says so', async () => {
-    const gemini = await overStdio(line, box, [], { name: 'gemini-cli-mcp-client' })
+    const gemini = await overStdioInProcess(line, box, [], { name: 'gemini-cli-mcp-client' })
     expect(await gemini.names()).toEqual(AGENT_TOOLS)
     expect(gemini.client.getInstructions()).toContain('call_tool')
   })
 
   test('gets a saved view', async () => {
-    const grower = await overStdio(line, box, ['--view', 'grower'])
+    const grower = await overStdioInProcess(line, box, ['--view', 'grower'])
     expect(await grower.names()).toEqual([...AGENT_TOOLS, 'orchard_plant_tree'])
     expect(grower.client.getInstructions()).toMatch(/^Dig\./)
   })
 
   test('grows its list within one family in progressive mode', async () => {
-    const client = await overStdio(line, box, ['--family', 'orchard', '--mode', 'progressive'], {
+    // The 2.x client falls back to the older revision here, and how it does that depends on its own transport.
+    const start = line === '2.x' ? overStdio : overStdioInProcess
+    const client = await start(line, box, ['--family', 'orchard', '--mode', 'progressive'], {
       name: 'pi',
       refreshes: true,
     })
@@ -86,9 +89,9 @@ test('piped requests are answered before it exits, past a line that is not JSON'
 test('a signal ends it while a call is running', async () => {
   upstream.handle = () => {}
   const sent = upstream.requests.length
-  const { child, exited } = box.start(['stdio', '--timeout', '10min'])
+  const { child, exited } = box.built.start(['stdio', '--timeout', '10min'])
   child.stdin.end(linesOf(CALL_OF_CRATES))
-  await expect.poll(() => upstream.requests.length, { timeout: 20_000 }).toBe(sent + 1)
+  await eventually(() => upstream.requests.length).toBe(sent + 1)
   child.kill('SIGTERM')
   expect(await exited).toBe(0)
 })

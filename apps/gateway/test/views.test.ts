@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { api, HARBOUR, jsonBody, manyOperations, ORCHARD } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { follow } from './harness/rpc.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { overHttp, SDK_LINES } from './harness/sdk-clients.ts'
@@ -203,7 +204,7 @@ test('a change by another process reaches listeners whose tools it touches', asy
     follow(await server.mcp(path).post('subscriptions/listen', { notifications: { toolsListChanged: true } }))
   const [all, untouched] = [await listen('/mcp'), await listen('/mcp/family/orchard')]
   await box.ok(['import', box.write('harbour.json', HARBOUR)])
-  await expect.poll(() => all.text, { timeout: 20_000 }).toContain('notifications/tools/list_changed')
+  await box.clock.advanceUntil(eventually(() => all.text).toContain('notifications/tools/list_changed'))
   expect(await server.mcp('/mcp/family/harbour').names()).toHaveLength(2)
   expect(
     (await server.mcp('/mcp/agent').json('search_tools', { query: 'book a berth' })).results[0].name,

@@ -2,12 +2,15 @@ import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { sandbox } from '../harness/sandbox.ts'
-import { databaseEnv, eventually, newKey, twoSources } from '../harness/team.ts'
+import { databaseEnv, eventually, newKey, twoSources } from '../harness/hosting.ts'
+import { asChildProcess, sandbox } from '../harness/sandbox.ts'
 import { postgresProgram } from './cluster.js'
 
 test('a running SQLite gateway moves to PostgreSQL, and through pg_dump, with all that it holds', async () => {
-  const { box, upstream } = await twoSources({ TOOLPRISM_DATABASE_URL: '', TOOLPRISM_MASTER_KEY: '' })
+  const { box, upstream } = await twoSources(
+    { TOOLPRISM_DATABASE_URL: '', TOOLPRISM_MASTER_KEY: '' },
+    asChildProcess(),
+  )
   const old = await box.serve()
   const key = await newKey(old, 'member', { families: ['orchard'], rate: '2/day' })
   const revoked = await newKey(old, 'leaver')
@@ -36,7 +39,10 @@ test('a running SQLite gateway moves to PostgreSQL, and through pg_dump, with al
   execFileSync(postgresProgram('psql'), ['--set=ON_ERROR_STOP=1', second], { input })
 
   const TOOLPRISM_MASTER_KEY = readFileSync(join(box.data, 'master.key'), 'utf8')
-  const moved = await sandbox({ TOOLPRISM_DATABASE_URL: second, TOOLPRISM_MASTER_KEY }).serve()
+  const moved = await sandbox(
+    { TOOLPRISM_DATABASE_URL: second, TOOLPRISM_MASTER_KEY },
+    asChildProcess(),
+  ).serve()
   expect(await contents(moved)).toEqual(await contents(old))
   expect([moved.key, (await moved.get('/mcp/family', revoked)).status]).toEqual([undefined, 401])
   upstream.requests.length = 0
@@ -51,7 +57,9 @@ test('a running SQLite gateway moves to PostgreSQL, and through pg_dump, with al
 test('a database that cannot be reached is an error that does not show the password', async () => {
   const url = new URL((await databaseEnv()).TOOLPRISM_DATABASE_URL)
   url.password = 'mistyped-password'
-  const { code, stderr } = await sandbox({ TOOLPRISM_DATABASE_URL: url.href }).run(['sources'])
+  const { code, stderr } = await sandbox({ TOOLPRISM_DATABASE_URL: url.href }, asChildProcess()).run([
+    'sources',
+  ])
   expect([code, stderr]).toEqual([1, expect.stringContaining('password authentication failed')])
   expect(stderr).not.toContain('mistyped')
 })

@@ -1,9 +1,10 @@
 /** Two replicas behind the proxy of docker compose, when a part goes away. */
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { eventually, newKey, twoSources } from '../harness/hosting.ts'
 import { startProxy } from '../harness/proxy.ts'
 import { follow, rpcClient } from '../harness/rpc.ts'
+import { asChildProcess } from '../harness/sandbox.ts'
 import { sendJson } from '../harness/stand-in.ts'
-import { eventually, newKey, twoSources } from '../harness/team.ts'
 import { startCluster, stopCluster } from './cluster.js'
 
 const LANES = 16
@@ -14,7 +15,7 @@ let upstream
 let key
 
 beforeAll(async () => {
-  ;({ box, upstream } = await twoSources())
+  ;({ box, upstream } = await twoSources({}, asChildProcess()))
   key = await box.ok(['key', 'create', 'admin', '--admin'])
 })
 

@@ -2,10 +2,10 @@
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import { api, manyOperations } from '../harness/documents.ts'
+import { databaseEnv, eventually, inParallel, newKey, twoSources } from '../harness/hosting.ts'
 import { follow } from '../harness/rpc.ts'
-import { ROOT, sandbox } from '../harness/sandbox.ts'
+import { asChildProcess, ROOT, sandbox } from '../harness/sandbox.ts'
 import { sendJson, standIn } from '../harness/stand-in.ts'
-import { databaseEnv, eventually, inParallel, newKey, twoSources } from '../harness/team.ts'
 
 let box
 let upstream
@@ -23,7 +23,7 @@ async function importOn(replica, name, document, baseUrl = upstream.url) {
 }
 
 beforeAll(async () => {
-  ;({ box, upstream } = await twoSources())
+  ;({ box, upstream } = await twoSources({}, asChildProcess()))
   one = await box.serve()
   other = await box.serve()
   admin = one.key
@@ -33,7 +33,7 @@ test.each([
   ['the starter', []],
   ['the file of docker compose', ['--config', join(ROOT, 'deploy/toolprism.yaml')]],
 ])('replicas that start together on an empty database add %s once, and one key', async (_, flags) => {
-  const fresh = sandbox(await databaseEnv())
+  const fresh = sandbox(await databaseEnv(), asChildProcess())
   const replicas = await Promise.all([1, 2].map(() => fresh.serve(flags, { starter: true })))
   const keys = replicas.flatMap(({ key }) => key ?? [])
   expect([keys.length, (await fresh.json(['history'])).length]).toEqual([1, 1])
@@ -135,7 +135,7 @@ test('a rotating refresh token is used once, however many calls need it on both'
 })
 
 test('a replica with another master key does not start, until the credentials are removed', async () => {
-  const { box: own } = await twoSources()
+  const { box: own } = await twoSources({}, asChildProcess())
   await own.ok(['secret', 'set', 'orchard'], { input: 'token' })
   const env = { TOOLPRISM_MASTER_KEY: 'not the key of the others' }
   await expect(own.serve([], { env })).rejects.toThrow('has another master key')

@@ -1,9 +1,9 @@
 /** The kernel refuses these writes, by a limit on the size of files, as it does on a disk that is full. */
 import { readdirSync } from 'node:fs'
 import { beforeAll, expect, test } from 'vitest'
-import { manyOperations } from './harness/documents.ts'
-import { sandbox } from './harness/sandbox.ts'
-import { eventually, newKey, sql, twoSources } from './harness/team.ts'
+import { manyOperations } from '../harness/documents.ts'
+import { eventually, newKey, sql, twoSources } from '../harness/hosting.ts'
+import { asChildProcess, sandbox } from '../harness/sandbox.ts'
 
 const FULL = 'The disk that holds the database is full'
 let box
@@ -11,7 +11,10 @@ let upstream
 
 /** The same data folder, for processes that can write no file past a size. POSIX counts it in 512 bytes. */
 const cramped = (kilobytes) =>
-  sandbox({ TOOLPRISM_DATA: box.data }, ['sh', '-c', `ulimit -f ${kilobytes * 2} && exec "$@"`, 'sh'])
+  sandbox(
+    { TOOLPRISM_DATA: box.data },
+    asChildProcess(['sh', '-c', `ulimit -f ${kilobytes * 2} && exec "$@"`, 'sh']),
+  )
 const expectSound = () => expect(sql(box, 'pragma integrity_check')).toEqual([{ integrity_check: 'ok' }])
 
 beforeAll(async () => {
