@@ -26,28 +26,27 @@ export const LIKELY_VERBS = words(`
   lock move mute patch pause provision publish refresh register reload replace restore resume retry revert
   rollback rotate run save set start stop trigger update upgrade upload write`)
 
-/** More often nouns or adjectives. They count only before "a" or "the", or as the name of an action. */
+/** More often nouns or adjectives. They count only before "a" or "the". */
 export const POSSIBLE_VERBS = words(`
-  archive assume block book bundle buy charge complete configure connect copy deliver drop end exchange
-  expire failover follow forward import initiate issue like link mark merge migrate open pay pin place post
-  promote purchase push record redeem refund release reserve sell share star switch sync tag transfer vote
-  withdraw`)
+  archive assume block book bundle buy charge configure connect copy drop end exchange expire failover
+  follow forward import initiate issue like link mark merge migrate open pay pin place post promote purchase
+  push record redeem refund release reserve sell share star switch sync tag transfer vote withdraw`)
 
 /** These only add something, as a POST does. Any other change is marked destructive. */
 export const ADDING_VERBS = words(`
-  add allocate append assume book connect copy create deliver enroll insert invite join open post register
-  send share submit subscribe tag upload`)
+  add allocate append assume book connect copy create enroll insert invite join open post register send
+  share submit subscribe tag upload`)
 
 export const READING_VERBS = words(`
-  browse calculate check count describe display download enumerate estimate fetch find get list lookup
-  obtain preview query read retrieve return search show validate view`)
+  browse calculate check count decode describe display download enumerate estimate fetch find get list
+  lookup obtain poll preview query read retrieve return scan search select show simulate validate view`)
 
 /** After a word that may be a verb, these show that it is not: "stop times", "update history". */
 export const READING_NOUNS = words(`
-  area areas availability count counts date dates detail details eligibility estimate events feed history
-  info information list log logs metrics options point points policies preview progress query rate rates
-  reasons report reports requests result results schedule schedules search statistics stats status summary
-  time times types url`)
+  analytics area areas availability count counts date dates detail details eligibility estimate events fee
+  feed fees history info information list log logs metrics options point points policies preview progress
+  query rate rates reasons report reports requests result results schedule schedules search statistics stats
+  status summary time times types url`)
 
 export const DETERMINERS = words('a an the all any one this your my multiple existing new specified')
 

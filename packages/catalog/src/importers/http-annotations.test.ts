@@ -29,6 +29,9 @@ test.each([
   ['', '/a', 'Permanently removes hives'],
   ['', '/a', 'This endpoint allows you to cancel an order'],
   ['', '/a', 'Open a dialog'],
+  ['GET_RebalanceSlots', '/#Action=RebalanceSlots', ''],
+  ['list_delete', '/a', 'Delete a list'],
+  ['delete_hive_hives_get', '/a', ''],
   ['', '/a', 'Sets values in a sheet'],
 ])('a GET with the id "%s", the path %s and the summary "%s" is a write', (id, path, summary) => {
   expect(marks(id, path, summary)).toMatchObject({ readOnlyHint: false, idempotentHint: false })
@@ -47,6 +50,9 @@ test.each([
   ['checkIfMerged', '/pulls/{id}/merge', 'Check if a pull request has been merged'],
   ['GET_DescribeTerminationPolicies', '/#Action=DescribeTerminationPolicies', ''],
   ['', '/a', 'Run a search'],
+  ['List_all_Company', '/company', 'Create and manage companies.'],
+  ['BulkSend_GetBatches', '/bulk_send_batch', ''],
+  ['Stream_GetChannel', '/channel', 'Opens a channel'],
   ['', '/a', 'Enables you to retrieve a hive'],
   ['settings', '/settings', 'Settings'],
   ['address', '/address', 'Address of a hive'],

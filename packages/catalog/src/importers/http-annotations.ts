@@ -19,8 +19,12 @@ interface DescribedOperation extends Identity {
   summary: string
 }
 
-/** How some APIs name the operation in the path: `/#Action=DeleteQueue`, `/rest?method=photos.delete`. */
-const ACTION_IN_PATH = /[?#&](?:action|method|operation|op|cmd|command|do)=([\w.-]+)/i
+/** Amazon's documents name the operation in the path, always with its verb first. */
+const AMAZON_ACTION = /#Action=([A-Z]\w+)/
+/** Other APIs do so in a query: `/rest?method=photos.delete`. */
+const ACTION_IN_QUERY = /[?#&](?:action|method|operation|op|cmd|command|do)=(?:[\w-]+\.)*([\w-]+)/i
+/** `DeleteJobs_Get` and `BulkSend_ListBatches` name their subject first. */
+const SUBJECT_THEN_READ = /^[A-Z][A-Za-z\d]*_(?:Get|List)(?![a-z])/
 /** What generators add to an id: `GET_DeleteQueue`, `deleteUsingGET_2`. */
 const METHOD_IN_ID = /^GET_(?=[A-Z][a-z])|_?[uU]sing_?(?:GET|get)[_\d]*$/g
 /** What may stand before a summary's verb: "This endpoint allows you to", "Permanently". Words are joined by `_`. */
@@ -54,16 +58,17 @@ export function httpAnnotations(operation: DescribedOperation): Annotations {
 
 /** The verb by which an operation says that it changes something. The clearest signs are tried first. */
 function changingVerb({ original, method, path, summary }: DescribedOperation): string | undefined {
-  const action = ACTION_IN_PATH.exec(path)?.[1] ?? ''
   const id = original.replace(METHOD_IN_ID, '')
+  const idWords = wordsOf(id)
   // An operation with no prose has its method and path as its summary.
   const sentence = wordsOf(summary.startsWith(`${method} /`) ? '' : summary)
-  const clearVerb = verbOfAction(action) ?? verbOfSentence(sentence) ?? leadingPlainVerb(id)
+  const clearVerb =
+    verbOfAction(path, sentence) ??
+    unlessIdReads(verbOfSentence(sentence), id) ??
+    (SUBJECT_THEN_READ.test(id) ? undefined : leadingPlainVerb(id))
   if (clearVerb) return clearVerb
 
-  const idWords = wordsOf(id)
-  // Generators start an id with the method, so "get" there does not speak against a plain verb.
-  if (isReadingVerb(sentence[0]) || idWords.some((word) => word !== 'get' && READING_VERBS.has(word)))
+  if (isReadingVerb(sentence[0]) || SUBJECT_THEN_READ.test(id) || idWords.some(isClearReadingVerb))
     return undefined
   const lastPart = lastFixedPart(path)
   const plainVerb = leadingPlainVerb(lastPart)
@@ -78,30 +83,42 @@ function changingVerb({ original, method, path, summary }: DescribedOperation): 
   )
 }
 
-/** An action's name starts with its verb, so there even "Tag" and "Release" are verbs. */
-function verbOfAction(action: string): string | undefined {
-  const [first = ''] = wordsOf(action.split('.').at(-1) ?? '')
-  return isChangingVerb(first) ? first : undefined
+function verbOfAction(path: string, sentence: string[]): string | undefined {
+  const [amazonVerb] = wordsOf(AMAZON_ACTION.exec(path)?.[1] ?? '')
+  if (amazonVerb) {
+    const reads = isReadingVerb(amazonVerb) || (isReadingVerb(sentence[0]) && !isChangingVerb(amazonVerb))
+    return reads ? undefined : amazonVerb
+  }
+  const [verb = ''] = wordsOf(ACTION_IN_QUERY.exec(path)?.[1] ?? '')
+  return PLAIN_VERBS.has(verb) || LIKELY_VERBS.has(verb) ? verb : undefined
+}
+
+/** Some documents give all the methods of a path one summary. Then `listCompanies` outweighs "Create companies". */
+function unlessIdReads(summaryVerb: string | undefined, id: string): string | undefined {
+  const words = wordsOf(id)
+  if (!summaryVerb || words.includes(summaryVerb) || PLAIN_VERBS.has(words[0] ?? '')) return summaryVerb
+  const verbs = [words[0] ?? '', wordsOf(lastPartOfId(id))[0] ?? '']
+  const isUnsure = POSSIBLE_VERBS.has(summaryVerb)
+  return verbs.some(isUnsure ? isReadingVerb : isClearReadingVerb) ? undefined : summaryVerb
 }
 
 /** "Deletes users" and "Stop a server", but not "Stops near a place" or "Run a search". */
 function verbOfSentence([first = '', ...rest]: string[]): string | undefined {
   const verb = asChangingVerb(first)
   if (!verb) return undefined
-  const [second = '', third = ''] = rest
+  const [second = ''] = rest
   if (!DETERMINERS.has(second))
     return PLAIN_VERBS.has(verb) && !isAboutChange(verb, second) ? verb : undefined
-  const onlyComputes =
-    ['create', 'run', 'execute', 'submit'].includes(verb) && /^(?:list|search)$/.test(third)
-  return onlyComputes ? undefined : verb
+  const startsSearch =
+    ['run', 'execute', 'start', 'submit'].includes(verb) &&
+    rest.slice(1, 3).some((word) => word === 'search' || word === 'query')
+  return startsSearch ? undefined : verb
 }
 
-/** `deleteUser`, but not `DeleteJobs_Get` or `cancelReasons`. */
+/** `deleteUser`, but not `cancelReasons`. */
 function leadingPlainVerb(name: string): string | undefined {
   const [first = '', ...rest] = wordsOf(name)
-  const last = rest.at(-1) ?? ''
-  const isAboutTheChange = last === 'get' || isAboutChange(first, last)
-  return PLAIN_VERBS.has(first) && !isAboutTheChange ? first : undefined
+  return PLAIN_VERBS.has(first) && !isAboutChange(first, rest.at(-1) ?? '') ? first : undefined
 }
 
 /** An id may name its subject first: `auth_revoke`, `Servers_Restart`, `users.setPhoto`, `userDelete`. */
@@ -109,7 +126,7 @@ function verbInId(id: string): string | undefined {
   const words = wordsOf(id)
   const last = words.at(-1) ?? ''
   if (PLAIN_VERBS.has(last)) return last
-  const lastPart = id.split(/[./_:]/).at(-1) ?? ''
+  const lastPart = lastPartOfId(id)
   return leadingPlainVerb(lastPart) ?? verbBeforeObject(wordsOf(lastPart))
 }
 
@@ -125,9 +142,13 @@ function verbAfterParameter(path: string): string | undefined {
   return LIKELY_VERBS.has(verb) ? verb : undefined
 }
 
+function lastPartOfId(id: string): string {
+  return id.split(/[./_:]/).at(-1) ?? ''
+}
+
 /** `revoke` for `/auth.revoke`, and `delete` for `/users/delete/{id}` or `/users/delete.php`. */
 function lastFixedPart(pathKey: string): string {
-  const [path = ''] = pathKey.split(/[?#]/)
+  const [path = ''] = pathKey.split(/\?|#[^/]*$/)
   const fixed = path.replace(/\{[^{}]*\}|\.(?:json|xml|php|aspx?|cgi|do|html?|view)\b/g, '')
   return fixed.split(/[/.:]/).findLast(Boolean) ?? ''
 }
@@ -154,6 +175,11 @@ function isChangingVerb(word: string): boolean {
 
 function asChangingVerb(word = ''): string | undefined {
   return baseForms(word).find(isChangingVerb)
+}
+
+/** Generators put the method into an id, so "get" there says little. */
+function isClearReadingVerb(word: string): boolean {
+  return word !== 'get' && READING_VERBS.has(word)
 }
 
 function isReadingVerb(word = ''): boolean {
