@@ -37,10 +37,15 @@ describe('learning', () => {
     expect(lessons).toMatchObject([
       { tool: 'orchard_list_crates', key: 'admin', words: expect.stringMatching(/^crates harvest( for)?$/) },
     ])
-    expect(await box.first('harvest')).toBe('orchard_list_crates')
-    expect(await box.first('harvest', '--no-learning')).toBeUndefined()
-    await box.ok(['learned', 'reset', '--key', 'admin'])
+    const firstAfterStart = async (...flags) => {
+      const client = (await box.serve(flags)).mcp('/mcp/agent', { key: server.key })
+      return (await client.json('search_tools', { query: 'harvest' })).results[0]?.name
+    }
+    expect(await firstAfterStart()).toBe('orchard_list_crates')
+    expect(await firstAfterStart('--no-learning')).toBeUndefined()
     expect(await box.first('harvest')).toBeUndefined()
+    await box.ok(['learned', 'reset', '--key', 'admin'])
+    expect(await firstAfterStart()).toBeUndefined()
   })
 
   test("a failed call, another key's call and --no-learning teach nothing", async () => {

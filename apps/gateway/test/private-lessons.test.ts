@@ -1,11 +1,13 @@
 /** One caller's words stay that caller's, and go when its key does. */
 import { expect, test } from 'vitest'
-import { eventually, newKey, sql, twoSources } from './harness/team.ts'
+import { eventually, newKey, sql, twoSources } from './harness/hosting.ts'
 
+/** The tests read the database's file. */
+const ON_SQLITE = { TOOLPRISM_DATABASE_URL: '' }
 const STORED_WORDS = 'select words from lessons union all select words from searches'
 
 async function team(...names) {
-  const { box } = await twoSources()
+  const { box } = await twoSources(ON_SQLITE)
   const server = await box.serve()
   const callers = []
   for (const name of names) {
