@@ -16,6 +16,7 @@ export {
   throwWithPrefix,
 } from './model/errors.ts'
 export { exactDigits, parseExact, stringifyExact } from './model/exact-json.ts'
+export { reusableIds } from './model/identity.ts'
 export {
   asArray,
   asBoolean,
@@ -85,6 +86,7 @@ export type { ToolChange } from './revisions/catalog-diff.ts'
 export { CatalogEditor, type Publication } from './revisions/catalog-editor.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'
 export { compileSource } from './revisions/compile-source.ts'
+export { upgradeEdition } from './revisions/upgrade-edition.ts'
 export { LISTED_SCHEMA_BYTES } from './schemas/portable.ts'
 export { CatalogSearch } from './search/catalog-search.ts'
 export { lessonWords } from './search/lesson-words.ts'
