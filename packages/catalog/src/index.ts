@@ -12,6 +12,7 @@ export {
   hasCode,
   isProgrammingError,
   messageOf,
+  recoverFrom,
   ToolprismError,
   throwWithPrefix,
 } from './model/errors.ts'

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { draftOpenApi } from '../src/importers/openapi.ts'
 import { draftToolList } from '../src/importers/tool-list.ts'
 
@@ -20,7 +20,9 @@ test('a value that overflows the call stack is bad input, and its reason has no 
   expect(skipped).toEqual([{ operation: 'deep', reason: 'Maximum call stack size exceeded' }])
 })
 
-test('a programming error skips one operation and keeps its stack', () => {
+test('a programming error skips one operation and its stack goes to stderr alone', () => {
+  const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {})
+  onTestFinished(() => warn.mockRestore())
   const broken = {
     get summary() {
       throw new TypeError('a bug')
@@ -28,5 +30,6 @@ test('a programming error skips one operation and keeps its stack', () => {
   }
   const draft = draftOpenApi({ openapi: '3.1.0', paths: { '/a': { get: broken, post: {} } } })
   expect(draft.tools.map((tool) => tool.method)).toEqual(['POST'])
-  expect(draft.skipped[0].reason).toMatch(/^TypeError: a bug\n\s+at /)
+  expect(draft.skipped[0].reason).toBe('a bug')
+  expect(warn.mock.calls[0][1].detail).toMatch(/^TypeError: a bug\n\s+at /)
 })

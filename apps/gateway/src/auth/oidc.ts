@@ -1,6 +1,5 @@
 /** Access tokens of an OpenID Connect issuer, as callers. */
-
-import { asObject, asString, type Clock, messageOf, ToolprismError } from '@toolprism/catalog'
+import { asObject, asString, type Clock, messageOf, recoverFrom, ToolprismError } from '@toolprism/catalog'
 import type { JWTPayload, JWTVerifyGetKey } from 'jose'
 import { JOSEError, JWKSMultipleMatchingKeys, JWKSNoMatchingKey } from 'jose/errors'
 import { createRemoteJWKSet } from 'jose/jwks/remote'
@@ -70,7 +69,7 @@ export class OidcVerifier implements TokenVerifier {
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
       currentDate: new Date(this.clock.now()),
     }).catch((error) => {
-      throw error instanceof ToolprismError ? error : invalidToken(messageOf(error))
+      throw error instanceof ToolprismError ? error : invalidToken(recoverFrom(error))
     })
     if (![payload.aud].flat().some((audience) => this.isOurs(asString(audience))))
       throw invalidToken('it was issued for another audience')

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
+/** The entry of the `toolprism` command: it runs the command line on the real process. */
 import { homedir } from 'node:os'
 import { systemClock } from '@toolprism/catalog'
 import { runJobInThread } from '../sources/background/import-jobs.ts'
-/** The entry of the `toolprism` command: it runs the command line on the real process. */
 import { runCli } from './run.ts'
 
 const PARENT_CHECK_MS = 250

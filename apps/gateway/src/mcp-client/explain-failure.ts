@@ -1,5 +1,5 @@
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client'
-import { messageOf, shorten } from '@toolprism/catalog'
+import { isProgrammingError, messageOf, recoverFrom, shorten } from '@toolprism/catalog'
 import { SourceError } from '../upstream/source-error.ts'
 import { STREAM_ENDED } from './streamable-transport.ts'
 
@@ -34,6 +34,7 @@ export function explainFailure(error: unknown, hide: (text: string) => string): 
   const isClosed =
     error instanceof SdkError &&
     (error.code === SdkErrorCode.ConnectionClosed || error.code === SdkErrorCode.NotConnected)
+  if (isProgrammingError(error) && !(error instanceof SyntaxError)) recoverFrom(error)
   // A body that is cut off reaches its reader as a TypeError.
   if (isClosed || error instanceof ProtocolError || error instanceof TypeError || error instanceof SseError)
     return new SourceError('unreachable', BROKEN)

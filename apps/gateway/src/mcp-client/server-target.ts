@@ -34,8 +34,8 @@ export function commandLine({ command, args }: Extract<ServerLocation, { type: '
   return [command, ...args].join(' ')
 }
 
-export function isServer(origin: SourceLocation): origin is ServerLocation {
-  return origin.type === 'mcp' || origin.type === 'command'
+export function isServer(location: SourceLocation): location is ServerLocation {
+  return location.type === 'mcp' || location.type === 'command'
 }
 
 /** How long a server has to start and introduce itself, or to give its list. */

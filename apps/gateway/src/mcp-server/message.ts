@@ -12,8 +12,8 @@ import { MODERN_PROTOCOL_VERSION, SESSION_PROTOCOL_VERSIONS } from './short-path
 export const PROGRESSIVE_REFUSAL = {
   code: ProtocolErrorCode.UnsupportedProtocolVersion,
   message:
-    `The ${MODERN_PROTOCOL_VERSION} revision forbids a list that grows by searching. ` +
-    'Use /mcp/agent (for another view, ?mode=agent or --mode agent), or connect with a 2025 revision.',
+    `Protocol version ${MODERN_PROTOCOL_VERSION} forbids a list that grows by searching. ` +
+    'Use /mcp/agent (for another view, ?mode=agent or --mode agent), or connect with a 2025 version.',
   data: { supported: [...SESSION_PROTOCOL_VERSIONS], requested: MODERN_PROTOCOL_VERSION },
 }
 

@@ -85,7 +85,8 @@ export async function connectClient(
   const setup = { client, ...entry, ...configurationFor(client, entry) }
   if (request.skipForecast) return { ...setup, forecast: undefined }
   const identity = identityOfProfile(gateway, client) ?? { name: '', version: '', userAgent: '' }
-  return { ...setup, forecast: await forecastOf(gateway.view({ ...context, address, client: identity })) }
+  const view = gateway.view({ ...context, address, client: identity })
+  return { ...setup, forecast: forecastOf(view, await openingList(view)) }
 }
 
 /** The form that the command line and `/api` give. */
@@ -103,9 +104,9 @@ export function identityOfProfile({ planSettings }: Gateway, name: string): Clie
     : { name: '', version, userAgent: `${profile.userAgent}${version}` }
 }
 
-export async function forecastOf(view: View): Promise<Forecast> {
+export function forecastOf(view: View, { fixed, tokens }: OpeningList): Forecast {
   const { mode, switched, profile, selection } = view.plan
-  const { fixed, tokens } = await openingList(view)
+
   const tools = selection.tools.length
   const listed = mode === 'list' ? tools : fixed.length
   return {
@@ -119,8 +120,14 @@ export async function forecastOf(view: View): Promise<Forecast> {
   }
 }
 
+interface OpeningList {
+  /** Empty in list mode. */
+  fixed: Listing[]
+  tokens: number
+}
+
 /** What a session starts with. A whole list is only measured, never read. */
-export async function openingList(view: View): Promise<{ fixed: Listing[]; tokens: number }> {
+export async function openingList(view: View): Promise<OpeningList> {
   const { mode, selection } = view.plan
   if (mode === 'list') return { fixed: [], tokens: tokensOf(selection.bytes) }
   const { tools } = await view.list(undefined)

@@ -1,4 +1,4 @@
-/** Reads URL and MCP sources again. A refresh changes only tools: never a source's kind, address or command. */
+/** Reads URL and MCP sources again. A refresh changes only tools: never a source's location or settings. */
 
 import { isDeepStrictEqual } from 'node:util'
 import { type Catalog, type Source, type SourceLocation, ToolprismError } from '@toolprism/catalog'

@@ -165,7 +165,9 @@ function networkError(error: unknown, { origin, method }: HttpRequest): Error {
   const caution = wasSent(error) && !isSafeMethod(method) ? ` ${WRITE_CAUTION}` : ''
   if (error instanceof ToolprismError) return new ToolprismError(error.code, error.message + caution)
   const what = wasSent(error) ? `The connection to ${origin} broke` : `${origin} could not be reached`
-  return new ToolprismError('upstream', `${what}: ${messageOf(error)}.${caution || ' Try again later.'}`)
+  return new ToolprismError('upstream', `${what}: ${messageOf(error)}.${caution || ' Try again later.'}`, {
+    cause: error,
+  })
 }
 
 export const WRITE_CAUTION = 'The request may have taken effect: check before you repeat it.'

@@ -1,4 +1,4 @@
-import { DocumentError, describeError } from '../model/errors.ts'
+import { DocumentError, recoverFrom } from '../model/errors.ts'
 import { isObject, type JsonObject } from '../model/json.ts'
 
 const MAX_FILES = 5000
@@ -33,7 +33,7 @@ export async function bundle(root: JsonObject, documentUrl: URL, read: ReadRefer
       queue.push([files[key], url])
       prefixes.set(url.href, `#/${FILES_KEY}/${key}`)
     } catch (error) {
-      problems.push(`$ref ${written} ${describeError(error)}`)
+      problems.push(`$ref ${written} ${recoverFrom(error)}`)
     }
     return prefixes.get(url.href)
   }

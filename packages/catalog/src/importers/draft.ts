@@ -1,5 +1,5 @@
 import type { Annotations, EditionKind, SourceFacts } from '../model/edition.ts'
-import { describeError } from '../model/errors.ts'
+import { recoverFrom } from '../model/errors.ts'
 import type { Identity } from '../model/names.ts'
 import type { Operation } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
@@ -40,9 +40,7 @@ export function emptyDraft(kind: EditionKind, title: string, description: string
   }
 }
 
-/** Records why an operation is left out. A programming error keeps its stack. */
+/** Records why an operation is left out.  */
 export function skipOperation(draft: Draft, operation: string, error: unknown): void {
-  // A value that is nested very deep overflows the call stack. That is bad input, not a bug.
-  const reason = error instanceof RangeError ? error.message : describeError(error)
-  draft.skipped.push({ operation, reason })
+  draft.skipped.push({ operation, reason: recoverFrom(error) })
 }

@@ -31,13 +31,23 @@ export function hasCode(error: unknown, code: ErrorCode): error is ToolprismErro
   return error instanceof ToolprismError && error.code === code
 }
 
-/** True for the errors that JavaScript throws at wrong code. Node's own have a `code`, and `fetch`'s a `cause`. */
+/**
+ * True for the errors that JavaScript throws at wrong code. Node's own have a `code`, and `fetch`'s a `cause`.
+ * A `RangeError` is left out: it mostly means that an input is too deep or too long.
+ */
 export function isProgrammingError(error: unknown): error is Error {
-  const isBuiltIn = [TypeError, ReferenceError, RangeError, SyntaxError].some((type) => error instanceof type)
-  return isBuiltIn && !('code' in (error as Error)) && (error as Error).cause === undefined
+  const isBuiltIn =
+    error instanceof TypeError || error instanceof ReferenceError || error instanceof SyntaxError
+  return isBuiltIn && !('code' in error) && error.cause === undefined
 }
 
-/** For a log or a report that goes on after the error: the message, or the whole stack of a programming error. */
+/** For work that goes on after an error, and tells a client why. The stack of a programming error goes to stderr. */
+export function recoverFrom(error: unknown): string {
+  if (isProgrammingError(error)) process.emitWarning(error.message, { type: error.name, detail: error.stack })
+  return messageOf(error)
+}
+
+/** For the log: the message, or the whole stack of a programming error. */
 export function describeError(error: unknown): string {
   return (isProgrammingError(error) && error.stack) || messageOf(error)
 }

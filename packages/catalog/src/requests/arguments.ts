@@ -25,9 +25,17 @@ export interface Signature {
 }
 
 export function signatureOf(operation: Operation, schemas: SchemaSet): Signature {
-  const signature =
-    operation.kind === 'http' ? httpSignature(operation, schemas) : mcpSignature(operation.schema, schemas)
+  const signature = signatureByKind(operation, schemas)
   return { ...signature, arguments: aliasUnportableArguments(signature.arguments) }
+}
+
+function signatureByKind(operation: Operation, schemas: SchemaSet): Signature {
+  switch (operation.kind) {
+    case 'http':
+      return httpSignature(operation, schemas)
+    case 'mcp':
+      return mcpSignature(operation.schema, schemas)
+  }
 }
 
 function mcpSignature(schema: Schema, schemas: SchemaSet): Signature {

@@ -8,7 +8,8 @@ test.each([
   '<https://api.test/items?page=2>; rel="next"',
   '</items?page=1>; rel=prev, </items?page=2>; rel=next',
   '</items?page=2>; title="a, b"; REL="last Next"',
-  '</style.css>; as=style, </items?page=2>; rel="next"',
+  '</style.css>; as=style; crossorigin, </items?page=2>; rel="next"',
+  '</items?page=1>; rel="prev" </items?page=2>; rel="next";',
 ])('the next page is found in %s', (link) => {
   expect(notesFor(link)).toEqual(['There is a next page. Link: https://api.test/items?page=2'])
 })

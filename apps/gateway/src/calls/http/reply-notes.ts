@@ -46,12 +46,16 @@ export function notesOf(reply: HttpResponse, callable: Callable): string[] {
 }
 
 function nextLink(header: string, base: string): URL | undefined {
-  try {
-    const [next] = LinkHeader.parse(header).rel('next')
-    return next && new URL(next.uri, base)
-  } catch {
-    return undefined
+  // One at a time, since the library gives up a whole header at a link that it cannot read.
+  for (const link of header.split(/(?=<)/)) {
+    try {
+      const [next] = LinkHeader.parse(link.replace(/[\s,;]{1,20}$/, '')).rel('next')
+      if (next) return new URL(next.uri, base)
+    } catch {
+      // It is not the next page, or not one that can be named.
+    }
   }
+  return undefined
 }
 
 /** A model cannot fetch a URL, so it is told which arguments lead to that page. */

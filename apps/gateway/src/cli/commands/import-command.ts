@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { describeError, getOwn, ToolprismError } from '@toolprism/catalog'
+import { getOwn, recoverFrom, ToolprismError } from '@toolprism/catalog'
 import type { HostEnvironment } from '../../config/host-access.ts'
 import {
   commandLocation,
@@ -93,7 +93,7 @@ export function addImportCommand(program: CliCommand): void {
       try {
         for (const input of await inputsAt(argument, host)) found.push(input)
       } catch (error) {
-        unreadable.push({ input: labelOf(argument), reason: describeError(error) })
+        unreadable.push({ input: labelOf(argument), reason: recoverFrom(error) })
       }
     }
     if (options.name && found.filter((input) => !input.isScanned).length > 1) {

@@ -59,7 +59,7 @@ function entryOf(plan: ViewPlan, tool: Tool): ToolEntry {
 export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPage> {
   const view = viewFrom(request)
   const { selection } = view.plan
-  const { fixed } = await openingList(view)
+  const opening = await openingList(view)
   const counts = toolCounts(selection)
   // A source without tools is in no key's scope, so only an admin learns of it, and only where it is not narrowed.
   const showsEmpty = request.context.caller.admin && selection.tools.length === selection.catalog.tools.length
@@ -67,9 +67,9 @@ export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPa
     .filter(({ name }) => showsEmpty || counts.has(name))
     .map(({ name, edition }) => ({ name, title: edition.title || name, tools: counts.get(name) ?? 0 }))
   return {
-    ...(await forecastOf(view)),
+    ...forecastOf(view, opening),
     instructions: view.instructions,
-    fixed: fixed.map(({ name }) => name),
+    fixed: opening.fixed.map(({ name }) => name),
     sources,
   }
 }

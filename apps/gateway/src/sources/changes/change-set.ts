@@ -2,8 +2,8 @@ import {
   type Catalog,
   type CatalogEditor,
   type Draft,
-  describeError,
   hasTools,
+  recoverFrom,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -162,7 +162,7 @@ export class ChangeSet {
       } catch (error) {
         this.failures.push({
           input: source.label,
-          reason: `${scheme} was not stored. ${describeError(error)}`,
+          reason: `${scheme} was not stored. ${recoverFrom(error)}`,
         })
       }
     }

@@ -1,11 +1,11 @@
 import {
   asObject,
   asString,
-  describeError,
   hasCode,
   hasTools,
   identityKey,
   nameSchema,
+  recoverFrom,
   SERVER_LIST,
   type Source,
   sourceSettingsSchema,
@@ -90,7 +90,7 @@ async function reportingFailure(
     await work()
   } catch (error) {
     if (hasCode(error, 'unavailable')) throw error
-    changeSet.failures.push({ input: label, reason: describeError(error) })
+    changeSet.failures.push({ input: label, reason: recoverFrom(error) })
   }
 }
 

@@ -5,11 +5,11 @@ import { basename, dirname, resolve, sep } from 'node:path'
 import { parseEnv } from 'node:util'
 import {
   asObject,
-  describeError,
   getOwn,
   identifier,
   isObject,
   mapValues,
+  recoverFrom,
   sourceSettingsSchema,
   ToolprismError,
   withoutUndefined,
@@ -97,7 +97,7 @@ export function serversIn(
         list.servers.push({ name, label, location, secrets, settings: merged })
       }
     } catch (error) {
-      list.failures.push(problem(describeError(error)))
+      list.failures.push(problem(recoverFrom(error)))
     }
   }
   return list
@@ -117,7 +117,7 @@ function serverOfEntry(
       try {
         if (value !== null) given[name] = fill(withBraces(value))
       } catch (error) {
-        reportMissing(`${kind}:${name}`, describeError(error))
+        reportMissing(`${kind}:${name}`, recoverFrom(error))
       }
     }
     return given

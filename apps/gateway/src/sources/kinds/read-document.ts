@@ -107,6 +107,8 @@ async function readRoot(
   if (bytes && bytes.length > limit.bytes) throw tooLarge(limit)
   if (bytes) return { bytes }
   if (location.type === 'url') return download(workspace, input, new URL(location.url), limit)
+  if (location.type !== 'file' && location.type !== 'starter')
+    throw new TypeError(`A source of the type ${location.type} has no document.`)
   const path = location.type === 'file' ? location.path : label
   return { bytes: await readLocal(path, limit), url: pathToFileURL(path) }
 }
