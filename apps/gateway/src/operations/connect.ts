@@ -83,9 +83,8 @@ export async function connectClient(
     keyVariable: gateway.workspace.settings.noAuth ? undefined : keyVariable,
   }
   const identity = identityOfProfile(gateway, client) ?? { name: '', version: '', userAgent: '' }
-  const forecast = request.skipForecast
-    ? undefined
-    : await forecastOf(gateway.view({ ...context, address, client: identity }))
+  const view = request.skipForecast ? undefined : gateway.view({ ...context, address, client: identity })
+  const forecast = view && forecastOf(view, await openingList(view))
   const mayBeList = address.mode !== 'agent' && address.path !== '/mcp/agent'
   const isLongList = forecast ? forecast.mode === 'list' : mayBeList
   return { client, ...entry, ...configurationFor(client, entry, isLongList), forecast }
@@ -106,9 +105,9 @@ export function identityOfProfile({ planSettings }: Gateway, name: string): Clie
     : { name: '', version, userAgent: `${profile.userAgent}${version}` }
 }
 
-export async function forecastOf(view: View): Promise<Forecast> {
+export function forecastOf(view: View, { fixed, tokens }: OpeningList): Forecast {
   const { mode, switched, profile, selection } = view.plan
-  const { fixed, tokens } = await openingList(view)
+
   const tools = selection.tools.length
   const listed = mode === 'list' ? tools : fixed.length
   return {
@@ -122,8 +121,14 @@ export async function forecastOf(view: View): Promise<Forecast> {
   }
 }
 
+interface OpeningList {
+  /** Empty in list mode. */
+  fixed: Listing[]
+  tokens: number
+}
+
 /** What a session starts with. A whole list is only measured, never read. */
-export async function openingList(view: View): Promise<{ fixed: Listing[]; tokens: number }> {
+export async function openingList(view: View): Promise<OpeningList> {
   const { mode, selection } = view.plan
   if (mode === 'list') return { fixed: [], tokens: tokensOf(selection.bytes) }
   const { tools } = await view.list(undefined)

@@ -6,6 +6,7 @@ import {
   type Scope,
   type SourceRecord,
   type Tool,
+  upgradeEdition,
 } from '@toolprism/catalog'
 import type { Workspace } from '../../workspace.ts'
 

@@ -5,9 +5,9 @@ import {
   identityKey,
   isObject,
   mapValues,
+  reusableIds,
   type Source,
   withoutEmptyLists,
-  reusableIds,
 } from '@toolprism/catalog'
 import { dump } from 'js-yaml'
 import { escapeVariables, variableFor } from '../../config/variables.ts'

@@ -2,8 +2,8 @@ import {
   type Catalog,
   type CatalogEditor,
   type Draft,
-  describeError,
   hasTools,
+  recoverFrom,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -175,7 +175,7 @@ export class ChangeSet {
     } catch (error) {
       this.failures.push({
         input: pending.label,
-        reason: `Its credentials were not stored. ${describeError(error)}`,
+        reason: `Its credentials were not stored. ${recoverFrom(error)}`,
       })
       return []
     }

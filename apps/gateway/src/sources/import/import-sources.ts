@@ -1,9 +1,9 @@
 import {
   asObject,
   asString,
-  describeError,
   hasCode,
   nameSchema,
+  recoverFrom,
   SERVER_LIST,
   sourceSettingsSchema,
   ToolprismError,
@@ -95,7 +95,7 @@ async function reportingFailure(
     await work()
   } catch (error) {
     if (hasCode(error, 'unavailable')) throw error
-    changeSet.failures.push({ input: label, reason: describeError(error) })
+    changeSet.failures.push({ input: label, reason: recoverFrom(error) })
   }
 }
 

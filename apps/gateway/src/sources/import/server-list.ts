@@ -8,12 +8,12 @@ import {
   asBoolean,
   asObject,
   asString,
-  describeError,
   getOwn,
   identifier,
   isObject,
   type JsonObject,
   mapValues,
+  recoverFrom,
   type SourceSettings,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -112,7 +112,7 @@ export function serversIn(
         list.servers.push({ name, label, location, secrets, settings: merged })
       }
     } catch (error) {
-      list.failures.push(problem(describeError(error)))
+      list.failures.push(problem(recoverFrom(error)))
     }
   }
   return list
@@ -186,7 +186,7 @@ function serverOfEntry(
       try {
         if (value !== null) given[name] = fill(withBraces(value))
       } catch (error) {
-        reportMissing(`${kind}:${name}`, describeError(error))
+        reportMissing(`${kind}:${name}`, recoverFrom(error))
       }
     }
     return given
