@@ -64,7 +64,10 @@ const gateway = spawn(
 )
 try {
   const [welcome] = await once(gateway.stdout, 'data')
-  const keys = await fill(/http:\S+/.exec(welcome)[0], /tp_\S{43}/.exec(welcome)[0])
+  const keys = await fill(
+    /http:\S+/.exec(welcome)[0],
+    /tp_\S{43}/.exec(readFileSync(join(data, 'first-keys.env'), 'utf8'))[0],
+  )
   await (gateway.kill() && once(gateway, 'exit'))
 
   const file = join(FOLDER, `${format}.db`)

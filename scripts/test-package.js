@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -28,7 +28,11 @@ async function started(program, args, env = {}) {
     once(child.stdout, 'data'),
     once(child, 'exit').then(() => assert.fail(`${program} ended`)),
   ])
-  return { url: /http:\S+/.exec(output)[0], key: /tp_\S{43}/.exec(output)?.[0] }
+  const keysFile = /\S+first-keys\.env/.exec(output)?.[0]
+  return {
+    url: /http:\S+/.exec(output)[0],
+    key: keysFile && /tp_\S{43}/.exec(readFileSync(keysFile, 'utf8'))[0],
+  }
 }
 
 try {

@@ -41,7 +41,7 @@ export function SignIn({ refusal, onSignedIn }: { refusal: string; onSignedIn(me
         </Form>
       </div>
       <p class="muted small">
-        The first start printed an admin key. To make another, run{' '}
+        The first start made an admin key, and showed it or the file that holds it. To make another, run{' '}
         <code>toolprism key create NAME --admin</code>
       </p>
     </main>

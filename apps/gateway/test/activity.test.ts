@@ -88,6 +88,7 @@ describe('after a few calls', () => {
       'key admin: key.revoke worker',
       'cli: secret.set harbour bearer for the key worker',
       'key admin: key.create worker',
+      'serve: key.create default',
       'serve: key.create admin',
       expect.stringMatching(/^cli: catalog.publish .*orchard/),
     ])

@@ -113,7 +113,7 @@ test('a server that cannot start is tried with backoff, and keeps its tools', as
     calls += answers.length
     return answers[0].text
   }
-  await box.clock.advanceUntil(eventually(callOften).toMatch(/out of coal.*started again in \d+ s/))
+  await box.clock.advanceUntil(eventually(callOften).toMatch(/started again in \d+ s.*out of coal/))
   expect(server.starts().length).toBeLessThan(Math.min(calls, 8))
   expect(await source()).toMatchObject({
     state: 'unreachable',
@@ -176,7 +176,7 @@ test('the management API can change neither a command nor its variables', async 
     published: false,
   })
   const refused = [
-    await gateway.api('POST', '/apply', { file: file.replace('DEPTH: shallow', 'DEPTH: deep') }),
+    await gateway.api('POST', '/apply', { file: file.replace(/DEPTH: .*/, 'DEPTH: deep') }),
     await gateway.api('POST', '/apply', { file: 'sources: {mine: {secrets: {"env:DEPTH": deep}}}' }),
     await gateway.api('PUT', '/sources/mine/secret', { scheme: 'env:DEPTH', secret: 'deep' }),
   ]

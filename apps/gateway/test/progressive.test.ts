@@ -94,7 +94,7 @@ test('a 2026 client that cannot fall back is sent to /mcp/agent', async () => {
   const transport = new StreamableHTTPClientTransport(new URL('/mcp/progressive', server.url), {
     requestInit,
   })
-  await expect(pinned.connect(transport)).rejects.toThrow(/2026-07-28 revision forbids.*\/mcp\/agent/)
+  await expect(pinned.connect(transport)).rejects.toThrow(/2026-07-28 forbids.*\/mcp\/agent/)
 })
 
 test('a session finds nothing outside its route or its key', async () => {

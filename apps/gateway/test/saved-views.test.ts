@@ -51,10 +51,11 @@ describe.each(SDK_LINES)('the official %s client', (line) => {
     expect(await grower.json('orchard_plant_tree', { kind: 'fig' })).toEqual({ ok: true })
   })
 
-  test('sees call_tool as read-only exactly when every tool in scope is', async () => {
+  test('sees call_tool as read-only only for a read-only key or view', async () => {
     expect(await isCallReadOnly('looker')).toBe(true)
     expect(await isCallReadOnly('grower')).toBe(false)
-    expect(await isCallReadOnly('grower?family=orchard/crates')).toBe(true)
+    // These are all reads now, but the next import may add a write.
+    expect(await isCallReadOnly('grower?family=orchard/crates')).toBe(false)
     expect(
       await isCallReadOnly('grower', await box.ok(['key', 'create', `r${line[0]}`, '--read-only'])),
     ).toBe(true)

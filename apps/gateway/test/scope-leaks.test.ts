@@ -2,6 +2,7 @@
  * What is out of scope leaks nowhere. A limited key must get the very answers that an unlimited key gets from
  * a twin gateway whose catalog has only the permitted tools.
  */
+import { withoutEmptyLists } from '@toolprism/catalog'
 import fc from 'fast-check'
 import { beforeAll, expect, test } from 'vitest'
 import { manyOperations } from './harness/documents.ts'
@@ -115,7 +116,8 @@ async function arrange(grants, views) {
   const hidden = TOOLS.filter((tool) => !allowed.includes(tool))
   for (const family of FAMILIES)
     await twin.api('PATCH', `/sources/${family}`, { exclude: hidden.map(({ name }) => name) })
-  for (const [name, view] of Object.entries(views)) {
+  for (const [name, generated] of Object.entries(views)) {
+    const view = withoutEmptyLists(generated)
     const [all, own] = [permitted(view), permitted(view, allowed)]
     const instructions = `Use ${all.map((tool) => tool.word)}`
     await whole.api('PUT', `/views/${name}`, {
@@ -136,11 +138,13 @@ const anyViews = fc.record({ granted: scopes.anyView, other: scopes.anyView })
 test('a limited key cannot tell the catalog from one that has only its tools', {
   timeout: RUNS * 10_000,
 }, async () => {
-  const unlimited = await newKey(twin, 'unlimited')
+  const [writer, reader] = [await newKey(twin, 'writer'), await newKey(twin, 'reader', { readOnly: true })]
   const statuses = new Set()
   const visits = fc.array(anyVisit, { minLength: 4, maxLength: 4 })
   const property = fc.asyncProperty(scopes.anyGrants, anyViews, visits, async (grants, views, planned) => {
     const { allowed, hidden, key } = await arrange(grants, views)
+    // A key may know that it is read-only.
+    const unlimited = grants.readOnly || (grants.view && views.granted.readOnly) ? reader : writer
     expect(await whole.mcp('/mcp', { key }).names()).toEqual(allowed.map(({ name }) => name).sort())
     // An admin goes first, to fill every cache with the whole catalog.
     await Promise.all(planned.map((visit) => transcript(whole, whole.key, visit)))

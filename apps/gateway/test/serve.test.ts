@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
@@ -16,22 +16,36 @@ const statusWith = (url, headers) =>
   )
 
 describe('the first run', () => {
-  test('adds the starter and shows one admin key, once', async () => {
+  test('adds the starter, and off a terminal puts its keys into a file, once', async () => {
     const box = sandbox()
     const first = await box.built.serve([], { starter: true })
     expect(first.output.stdout).toContain(
-      `${first.url}/mcp/agent --header "Authorization: Bearer ${first.key}"`,
+      `${first.url}/mcp/agent --header "Authorization: Bearer $TOOLPRISM_KEY"`,
     )
+    expect(statSync(join(box.data, 'first-keys.env')).mode & 0o777).toBe(0o600)
+    expect((await first.get('/api/keys', first.clientKey)).status).toBe(403)
+    expect(await first.mcp('/mcp', { key: first.clientKey }).names()).toContain('web_search')
     expect(await first.mcp('/mcp/family/web').names()).toContain('web_search')
     expect(await first.stop()).toBe(0)
-    expect(first.output.stderr).not.toContain(first.key)
-    for (const file of readdirSync(box.data))
+    expect(first.output.stdout + first.output.stderr).not.toContain('tp_')
+    for (const file of readdirSync(box.data).filter((name) => name !== 'first-keys.env'))
       expect(readFileSync(join(box.data, file), 'latin1')).not.toContain(first.key)
 
     await box.ok(['remove', ...(await box.json(['sources'])).map(({ name }) => name)])
     const second = await box.serve([], { starter: true })
     expect(second.key).toBeUndefined()
     expect(await second.mcp('/mcp', { key: first.key }).tools()).toEqual([])
+  })
+
+  test('on a terminal shows its keys, and gives the client the one that is no admin', async () => {
+    const box = sandbox({ TEST_TERMINAL: 'true' })
+    const { output, get } = await box.serve()
+    const [admin, client, inCommand] = output.stdout.match(/tp_[\w-]{43}/g)
+    expect(inCommand).toBe(client)
+    expect([(await get('/api/keys', admin)).status, (await get('/api/keys', client)).status]).toEqual([
+      200, 403,
+    ])
+    expect(readdirSync(box.data)).not.toContain('first-keys.env')
   })
 
   test('says what is wrong with a setting, and makes no key that it cannot show', async () => {
@@ -124,6 +138,7 @@ test('only a good key, Host and Origin get in, within the limits', async () => {
   expect(await statusWith(families, { authorization })).toBe(401)
   expect(await box.json(['key', 'list'])).toMatchObject([
     { name: 'admin', status: 'active' },
+    { name: 'default', status: 'active' },
     { name: 'laptop', status: 'revoked' },
   ])
 })

@@ -81,6 +81,7 @@ export {
   type FamilyFacts,
   hasTools,
   indexAfter,
+  listingOverride,
   type Source,
 } from './revisions/catalog.ts'
 export type { ToolChange } from './revisions/catalog-diff.ts'

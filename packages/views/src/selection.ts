@@ -4,6 +4,7 @@ import {
   didYouMean,
   digest,
   getOwn,
+  listingOverride,
   type Scope,
   shorten,
   type Tool,
@@ -152,8 +153,6 @@ function tallyFamilies({ tools }: Selection): Map<string, FamilyTally> {
 }
 
 function fingerprintOf({ tools, catalog }: Selection): string {
-  const parts = tools.map(
-    (tool) => tool.hash + (getOwn(catalog.manifest.tools, tool.name)?.description ?? ''),
-  )
+  const parts = tools.map((tool) => tool.hash + listingOverride(getOwn(catalog.manifest.tools, tool.name)))
   return digest(parts.join(), 16)
 }

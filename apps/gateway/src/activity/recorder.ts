@@ -7,7 +7,7 @@ import {
   type Store,
 } from '@toolprism/catalog/store'
 import type { Settings } from '../config/settings.ts'
-import { isSecretArgument } from '../credentials/detect-secrets.ts'
+import { isSecretArgument, isSecretValue } from '../credentials/detect-secrets.ts'
 import { REDACTED } from '../credentials/redact.ts'
 import { clientLabel, type RequestContext } from '../request-context.ts'
 import type { Learner } from './learner.ts'
@@ -125,6 +125,9 @@ function labelsOf({ caller, client, address }: RequestContext): Pick<CallRecord,
 }
 
 function withoutSecrets(given: JsonObject): string {
-  const hidden = JSON.stringify(given, (name, value) => (isSecretArgument(name) ? REDACTED : value))
+  const isSecret = (name: string, value: unknown): boolean =>
+    isSecretArgument(name) ||
+    (typeof value === 'string' && isSecretValue(value.slice(0, MAX_ARGUMENTS_LENGTH)))
+  const hidden = JSON.stringify(given, (name, value) => (isSecret(name, value) ? REDACTED : value))
   return stringifyExact(JSON.parse(hidden)).slice(0, MAX_ARGUMENTS_LENGTH).toWellFormed()
 }

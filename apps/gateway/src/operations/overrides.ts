@@ -36,7 +36,7 @@ function requireTool({ sources, manifest }: Catalog, name: string): void {
 export async function overrideTool(
   workspace: Workspace,
   name: string,
-  changes: ToolOverride,
+  changes: Omit<ToolOverride, 'mark'> & { mark?: string | undefined },
 ): Promise<ToolOverride> {
   const editor = await editCatalog(workspace)
   requireTool(editor.base, name)

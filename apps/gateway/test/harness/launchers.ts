@@ -13,9 +13,10 @@ import { untilAborted } from '../../src/upstream/deadline.ts'
 export const ROOT = fileURLToPath(new URL('../../../../', import.meta.url))
 export const CLI = join(ROOT, 'dist/cli.js')
 
-/** In the test's own process, with real SQLite and real sockets. */
+/** In the test's own process, with real SQLite and real sockets. With TEST_TERMINAL, stdout is a terminal. */
 export function inThisProcess(args, { cwd, env, clock }) {
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()]
+  stdout.isTTY = 'TEST_TERMINAL' in env
   let stop
   const stopped = new Promise((resolve) => {
     stop = () => resolve('SIGTERM')

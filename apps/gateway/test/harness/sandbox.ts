@@ -1,8 +1,9 @@
 /** Runs commands in a data folder of its own. Everything it starts ends with the test file. */
 
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { parseEnv } from 'node:util'
 import { atEnd } from './cleanup.ts'
 import { testClock } from './clock.ts'
 import { asChildProcess, inThisProcess } from './launchers.ts'
@@ -78,10 +79,14 @@ function commands(launch, host) {
       exited.then((code) => reject(new Error(`serve exited with ${code}:\n${output.stderr}`)), reject)
     })
     const url = /https?:\/\/\S+/.exec(output.stdout)[0]
-    const key = /tp_\S{43}/.exec(output.stdout)?.[0]
+    const keysFile = /\S+first-keys\.env/.exec(output.stdout)?.[0]
+    const { TOOLPRISM_ADMIN_KEY: key, TOOLPRISM_KEY: clientKey } = keysFile
+      ? parseEnv(readFileSync(keysFile, 'utf8'))
+      : {}
     return {
       url,
       key,
+      clientKey,
       child,
       output,
       exited,

@@ -80,6 +80,7 @@ export const toolOverrideSchema = z.strictObject({
   description: z.string().trim().min(1).max(2000).optional().describe("Replaces the document's description"),
   keywords: words.max(50).optional().describe('More words that search finds the tool by'),
   disabled: z.boolean().optional().describe('Hides the tool from every view'),
+  mark: z.enum(['read-only', 'destructive']).optional().describe('Corrects what the tool is marked as'),
 })
 export type ToolOverride = z.infer<typeof toolOverrideSchema>
 

@@ -3,6 +3,7 @@ import type { Listing, Tool } from '../model/edition.ts'
 import { asArray, asObject, getOwn, type JsonObject } from '../model/json.ts'
 import { inBatches } from '../model/pace.ts'
 import type { Catalog } from './catalog.ts'
+import { listingOverride } from './catalog.ts'
 
 const LISTINGS_PER_READ = 500
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems']
@@ -25,7 +26,7 @@ export async function diffCatalogs(before: Catalog, after: Catalog): Promise<Too
     if (!old) {
       changes.push(toolChange(current, 'added', []))
     } else if (old !== current) {
-      const sameOverride = descriptionOverride(before, old) === descriptionOverride(after, current)
+      const sameOverride = overrideOf(before, old) === overrideOf(after, current)
       if (!sameOverride || !isDeepStrictEqual(old, current)) changedPairs.push({ old, current })
     }
   }
@@ -47,8 +48,8 @@ function toolChange({ name, source }: Tool, change: ToolChange['change'], breaki
   return { name, source, change, breaking }
 }
 
-function descriptionOverride(catalog: Catalog, tool: Tool): string | undefined {
-  return getOwn(catalog.manifest.tools, tool.name)?.description
+function overrideOf(catalog: Catalog, tool: Tool): string {
+  return listingOverride(getOwn(catalog.manifest.tools, tool.name))
 }
 
 function breakingChanges([oldTool, old]: [Tool, Listing], [tool, current]: [Tool, Listing]): string[] {

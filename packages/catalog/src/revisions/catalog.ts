@@ -1,6 +1,7 @@
 import type { Edition, Listing, Tool, ToolAddress } from '../model/edition.ts'
+import { parseExact, stringifyExact } from '../model/exact-json.ts'
 import { getOwn } from '../model/json.ts'
-import type { Manifest, SourceLocation, SourceSettings } from '../model/manifest.ts'
+import type { Manifest, SourceLocation, SourceSettings, ToolOverride } from '../model/manifest.ts'
 import { byName } from '../model/names.ts'
 import { matchesTool } from '../model/pattern.ts'
 import { firstSentence } from '../model/prose.ts'
@@ -52,7 +53,7 @@ export class Catalog {
     readonly manifest: Manifest,
     sources: readonly Source[],
     private readonly details: ToolDetails,
-    /** The sizes of the listings whose description is replaced. */
+    /** The sizes of the listings that an override changes. */
     sizes: ReadonlyMap<string, number> = new Map(),
   ) {
     const sorted = sources.toSorted(byName)
@@ -60,10 +61,9 @@ export class Catalog {
     const tools: Tool[] = []
     for (const source of sorted) {
       for (const tool of outsideOtherSources(filtered(source), source, manifest)) {
-        const { disabled, description } = (overridden.has(tool.name) && manifest.tools[tool.name]) || {}
-        if (disabled) continue
-        const bytes = sizes.get(tool.name) ?? tool.bytes
-        tools.push(description ? { ...tool, summary: firstSentence(description), bytes } : tool)
+        const override = overridden.has(tool.name) ? manifest.tools[tool.name] : undefined
+        if (!override) tools.push(tool)
+        else if (!override.disabled) tools.push(withOverride(tool, override, sizes.get(tool.name)))
       }
     }
     this.tools = tools.sort(byName)
@@ -71,10 +71,10 @@ export class Catalog {
     this.families = familiesOf(sorted, manifest)
   }
 
-  /** The same catalog, in which a tool with a replaced description has its true size. Auto mode goes by size. */
+  /** The same catalog, in which a tool with an override has its true size. Auto mode goes by size. */
   async withTrueSizes(): Promise<Catalog> {
     const replaced = Object.entries(this.manifest.tools).flatMap(
-      ([name, { description }]) => (description && this.tool(name)) || [],
+      ([name, override]) => (listingOverride(override) && this.tool(name)) || [],
     )
     if (replaced.length === 0) return this
     const texts = await this.listingTexts(replaced)
@@ -97,8 +97,8 @@ export class Catalog {
   async listingTexts(tools: readonly Tool[]): Promise<string[]> {
     const texts = await this.details.listings(tools.map((tool) => this.toolAddress(tool)))
     return texts.map((text, index) => {
-      const description = getOwn(this.manifest.tools, tools[index]?.name ?? '')?.description
-      return description ? JSON.stringify({ ...JSON.parse(text), description }) : text
+      const override = getOwn(this.manifest.tools, tools[index]?.name ?? '')
+      return override && listingOverride(override) ? overrideListing(text, override) : text
     })
   }
 
@@ -115,6 +115,27 @@ export class Catalog {
   private toolAddress(tool: Tool): ToolAddress {
     return { edition: this.sourceOf(tool).editionId, name: tool.name }
   }
+}
+
+function withOverride(tool: Tool, { description, mark }: ToolOverride, bytes = tool.bytes): Tool {
+  if (!description && !mark) return tool
+  const summary = description ? firstSentence(description) : tool.summary
+  return { ...tool, summary, readOnly: mark ? mark === 'read-only' : tool.readOnly, bytes }
+}
+
+/** The part of an override that changes a tool's listing, as one text. Empty if there is none. */
+export function listingOverride({ description = '', mark }: ToolOverride = {}): string {
+  return mark ? `${mark} ${description}` : description
+}
+
+function overrideListing(text: string, { description, mark }: ToolOverride): string {
+  const listing = parseExact(text) as Listing
+  const marks = mark && { readOnlyHint: mark === 'read-only', destructiveHint: mark === 'destructive' }
+  return stringifyExact({
+    ...listing,
+    description: description ?? listing.description,
+    annotations: { ...listing.annotations, ...marks },
+  })
 }
 
 function filtered({ edition, settings: { include = [], exclude = [] } }: Source): readonly Tool[] {

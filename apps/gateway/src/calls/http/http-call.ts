@@ -1,9 +1,9 @@
 /** Calls to HTTP APIs. */
-
 import {
   buildRequest,
   type HttpOperation,
   type HttpRequest,
+  isSafeMethod,
   type Source,
   serverUrl,
   ToolprismError,
@@ -48,6 +48,8 @@ async function sendHttpCall(
   signal: AbortSignal,
 ): Promise<CallReply> {
   const { source, context } = call
+  // Only what is a read by both its mark and its method may be sent twice.
+  const isWrite = !call.tool.readOnly || !isSafeMethod(request.method)
   const principalId = context.caller.principal.id
   const resolveAuth = (refusedToken?: string): Promise<UpstreamAuth> =>
     untilAborted(
@@ -60,7 +62,7 @@ async function sendHttpCall(
       privateHosts: allowedPrivateHosts(source),
       signal,
       limit: replyLimit(settings),
-      isWrite: !call.tool.readOnly,
+      isWrite,
       holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
     })
     return redactResponse(response, auth.secrets)
@@ -70,7 +72,7 @@ async function sendHttpCall(
   let response = await sendWith(auth)
   if (response.status === 401 && auth.token) {
     auth = await resolveAuth(auth.token)
-    if (call.tool.readOnly) response = await sendWith(auth)
+    if (!isWrite) response = await sendWith(auth)
     else auth.state = 'renewed'
   }
   const isFailure = response.status >= 300 && response.status !== 304

@@ -71,8 +71,11 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'setTool',
     method: 'PATCH',
     path: '/tools/{name}',
-    summary: "Set a tool's keywords or description, or disable it; an empty value removes the override",
-    input: toolOverrideSchema.extend({ description: z.string().optional() }),
+    summary: "Set a tool's keywords, description or mark, or disable it; an empty value removes the override",
+    input: toolOverrideSchema.extend({
+      description: z.string().optional(),
+      mark: toolOverrideSchema.shape.mark.or(z.literal('')),
+    }),
     run: ({ workspace, name, input }) => overrideTool(workspace, name, input),
   }),
   documented({

@@ -1,0 +1,80 @@
+/** `1-to-upgrade.db` was written by the release of format 1, with what that release stored unsafely. */
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { restored, sql } from './harness/hosting.ts'
+import { sendJson, standIn } from './harness/stand-in.ts'
+
+const FIXTURE = join(import.meta.dirname, 'formats', '1-to-upgrade')
+const { masterKey, reader } = JSON.parse(readFileSync(`${FIXTURE}.json`, 'utf8'))
+const PLAIN_SECRETS = /madeup-\w+|Zx81kQp0Lm93TtYw27AbCdEf/g
+const withKey = { env: { TOOLPRISM_MASTER_KEY: masterKey } }
+const upgraded = (env = withKey.env) => restored({ 'toolprism.db': `${FIXTURE}.db` }, env)
+
+async function secretsInBackup(box, options = {}) {
+  const { file } = await box.json(['backup', `${crypto.randomUUID()}.db`], options)
+  return readFileSync(file, 'latin1').match(PLAIN_SECRETS) ?? []
+}
+
+test('no view, source or key gains a tool, also after a rollback, and a write by GET is no longer a read', async () => {
+  const box = upgraded()
+  const server = await box.serve()
+  const namesAt = (path) => server.mcp(path, { key: reader }).names()
+  expect(await namesAt('/mcp')).toEqual(['shop_list_items', 'spare_list_items'])
+  const expected = [
+    { name: 'typo', include: ['name:DELETE *', 'shop_list_*'], tools: 1 },
+    { name: 'named', include: ['shop_list_*'], tools: 1 },
+    { name: 'safe', exclude: ['DELETE *'], tools: 2 },
+  ]
+  expect(await box.json(['view', 'list'])).toMatchObject(expected)
+  await box.ok(['rollback', '5'])
+  expect(await box.json(['view', 'list'])).toMatchObject(expected)
+  expect(await box.json(['tools', '--family', 'spare'])).toHaveLength(1)
+})
+
+test('what was in plain is in no export or backup, and the command still gets all of it', async () => {
+  expect(readFileSync(`${FIXTURE}.db`, 'latin1').match(PLAIN_SECRETS)).toContain('madeup-one')
+  const box = upgraded()
+  const [exported] = await Promise.all([box.ok(['export']), box.ok(['sources']), box.ok(['history'])])
+  expect([exported.match(PLAIN_SECRETS), await secretsInBackup(box)]).toEqual([null, []])
+  expect(exported).toContain("PORT: '5432'")
+  expect(await box.ok(['call', 'db_lengths'])).toBe('10,12,13 [redacted]')
+  expect(sql(box, "select name from memos where name like 'upgrade %'")).toEqual([])
+})
+
+test('a header that was taken for a secret is no longer redacted, and one from "secret set" still is', async () => {
+  const box = upgraded()
+  const upstream = await standIn(({ headers }, response) =>
+    sendJson(response, [headers['x-author'], headers['x-key']]),
+  )
+  await box.ok(['configure', 'shop', '--base-url', upstream.url])
+  await box.ok(['secret', 'confirm', 'shop'])
+  expect(await box.ok(['call', 'shop_list_items'])).toBe('["Jane Doe","[redacted]"]')
+})
+
+test('an admin key that was a shared credential is now only its own', async () => {
+  const secrets = await upgraded().json(['secret', 'list'])
+  expect(secrets.filter(({ source }) => source === 'spare')).toMatchObject([{ scheme: 'bearer', key: 'ops' }])
+})
+
+test('a catalog file does not replace a stored secret that may be newer, until its own value changes', async () => {
+  const box = upgraded()
+  const apply = (value) =>
+    box.ok([
+      'apply',
+      box.write('shop.json', {
+        sources: { spare: { include: ['listItems'] }, shop: { secrets: { 'header:X-Key': value } } },
+      }),
+    ])
+  expect(await apply('older-value')).toContain('was kept')
+  expect(await apply('older-value')).not.toContain('X-Key')
+  expect(await apply('newer-value')).toContain('header:X-Key was replaced')
+})
+
+test('without its master key the catalog opens, and the secrets are upgraded once the key is back', async () => {
+  const box = upgraded({})
+  expect(await box.json(['tools'])).toHaveLength(5)
+  expect((await box.ok(['export'])).match(PLAIN_SECRETS)).toBeNull()
+  expect(await secretsInBackup(box, withKey)).toEqual([])
+  expect(await box.ok(['call', 'db_lengths'], withKey)).toBe('10,12,13 [redacted]')
+})
