@@ -10,6 +10,7 @@ const FRESH_MS = 2000
 export interface ClientSession {
   id: string
   principalId: string
+  startedAt: number
   client: Omit<ClientIdentity, 'userAgent'>
 }
 
@@ -20,7 +21,7 @@ export class Sessions {
   constructor(
     private readonly signer: Signer,
     private readonly store: Store['sessions'],
-    clock: Clock,
+    private readonly clock: Clock,
   ) {
     this.verified = new LRUCache({ max: 10_000, ttl: FRESH_MS, perf: clock.monotonic })
   }
@@ -29,6 +30,7 @@ export class Sessions {
     return this.signer.sign('session', {
       jti: randomBytes(12).toString('base64url'),
       sub: principalId,
+      iat: Math.floor(this.clock.now() / 1000),
       name,
       version,
     })
@@ -42,15 +44,16 @@ export class Sessions {
   }
 
   async end(token: string, session: ClientSession): Promise<void> {
-    await this.store.end(session.id, session.principalId)
+    await this.store.end(session)
     this.verified.delete(token)
   }
 
   private async verify(token: string): Promise<ClientSession | undefined> {
     const claims = await this.signer.verify('session', token)
-    if (!claims?.jti || !claims.sub || (await this.store.hasEnded(claims.jti))) return undefined
+    if (!claims?.jti || !claims.sub) return undefined
     const client = { name: asString(claims.name), version: asString(claims.version) }
-    const session = { id: claims.jti, principalId: claims.sub, client }
+    const session = { id: claims.jti, principalId: claims.sub, startedAt: (claims.iat ?? 0) * 1000, client }
+    if (await this.store.hasEnded(session)) return undefined
     this.verified.set(token, session)
     return session
   }

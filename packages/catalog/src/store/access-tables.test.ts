@@ -75,9 +75,10 @@ describe('sessions', () => {
     expect(await sessions.add('s', 'k', ['tool3'])).toBeUndefined()
     for (const version of [8, 2]) await sessions.markListed('s', version)
     expect(await sessions.found('s')).toMatchObject({ tools: { length: 8 }, version: 8, listed: 8 })
-    await sessions.end('s', 'k')
+    const session = { id: 's', principalId: 'k', startedAt: 1000 }
+    await sessions.end(session)
     await sessions.add('s', 'k', ['late'])
-    expect([await sessions.hasEnded('s'), (await sessions.found('s')).tools]).toEqual([true, []])
+    expect([await sessions.hasEnded(session), (await sessions.found('s')).tools]).toEqual([true, []])
   })
 
   test('start empty again after a day without use', async () => {
