@@ -1,6 +1,7 @@
 export { bundle, mayReferToFiles } from './importers/bundle.ts'
 export { type Draft, emptyDraft } from './importers/draft.ts'
 export { type DocumentFormat, draftDocument, formatOf, SERVER_LIST } from './importers/formats.ts'
+export { JSON_MEDIA } from './importers/openapi-body.ts'
 export { decodeText, parseAsWritten, parseDocument, withoutFence } from './importers/parse-document.ts'
 export { draftToolList } from './importers/tool-list.ts'
 export { type Clock, MAX_TIMER_MS, systemClock } from './model/clock.ts'
@@ -15,7 +16,20 @@ export {
   ToolprismError,
   throwWithPrefix,
 } from './model/errors.ts'
-export { exactDigits, parseExact, stringifyExact } from './model/exact-json.ts'
+export {
+  digitsOf,
+  exactDigits,
+  isExactNumber,
+  isJsonNumber,
+  isText,
+  type JsonNumber,
+  markNumbersAt,
+  numberFrom,
+  parseExact,
+  parseExactAt,
+  stringifyExact,
+  unmarkNumbers,
+} from './model/exact-json.ts'
 export {
   asArray,
   asObject,
@@ -60,6 +74,18 @@ export {
   snakeCase,
 } from './model/names.ts'
 export { didYouMean, nearest } from './model/nearest.ts'
+export {
+  canonicalJson,
+  compareNumbers,
+  type Decimal,
+  decimalOf,
+  isWholeNumber,
+  MAX_CALCULATED_DIGITS,
+  nearestDouble,
+  numberInText,
+  simplestNumber,
+  tooManyDigits,
+} from './model/numbers.ts'
 export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
 export { matchesPattern } from './model/pattern.ts'

@@ -1,5 +1,12 @@
 /** The arguments of the three tools, read as leniently as models write them. */
-import { decodeJson, type JsonObject, shorten, ToolprismError } from '@toolprism/catalog'
+import {
+  decodeJson,
+  isExactNumber,
+  type JsonObject,
+  nearestDouble,
+  shorten,
+  ToolprismError,
+} from '@toolprism/catalog'
 import { z } from 'zod'
 
 export const MAX_RESULTS = 25
@@ -29,9 +36,11 @@ export const callArguments = z.strictObject({
 })
 
 export function parseArguments<Shape extends z.ZodObject>(schema: Shape, given: JsonObject): z.infer<Shape> {
-  const parsed = schema.safeParse(
-    Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)),
-  )
+  const members = Object.entries(given)
+    .filter(([, value]) => value !== null)
+    // The built-in tools' own numbers are small counts.
+    .map(([name, value]) => [name, isExactNumber(value) ? nearestDouble(value) : value])
+  const parsed = schema.safeParse(Object.fromEntries(members))
   if (parsed.success) return parsed.data
   const problems = parsed.error.issues.map(({ path, message }) => [...path, shorten(message, 300)].join(': '))
   const hint = 'arguments' in schema.shape ? " The tool's own arguments go inside arguments." : ''

@@ -164,7 +164,7 @@ export function listBuiltInTools(names: BuiltInToolName[], selection: Selection,
 
 /** As JSON text, marked so that a client which defers tools keeps this one in context. */
 export function alwaysLoaded(listing: Listing): string {
-  return JSON.stringify({ ...listing, _meta: { 'anthropic/alwaysLoad': true } })
+  return stringifyExact({ ...listing, _meta: { 'anthropic/alwaysLoad': true } })
 }
 
 function jsonResult(value: object): CallToolResult {

@@ -1,4 +1,4 @@
-import { asArray, asObject, type JsonObject, type Listing } from '@toolprism/catalog'
+import { asArray, asObject, isText, type JsonObject, type Listing, stringifyExact } from '@toolprism/catalog'
 
 const MAX_SIGNATURE_LENGTH = 500
 
@@ -19,11 +19,9 @@ export function signatureText({ properties, required = [] }: Listing['inputSchem
 
 function typeText(schema: JsonObject): string {
   const choices = asArray(schema.enum).filter((choice) => choice !== null)
-  const listed = choices.map((choice) =>
-    typeof choice === 'string' ? `'${choice}'` : JSON.stringify(choice),
-  )
+  const listed = choices.map((choice) => (isText(choice) ? `'${choice}'` : stringifyExact(choice)))
   if (listed.length > 0 && listed.join('|').length <= 80) return listed.join('|')
-  if (schema.contentEncoding === 'base64') return 'base64'
+  if (typeof schema.contentEncoding === 'string') return schema.contentEncoding
 
   const texts = schema.type
     ? [schema.type].flat().map((type) => (type === 'array' ? listText(schema) : fieldsText(type, schema)))
@@ -41,9 +39,10 @@ function listText(schema: JsonObject): string {
 
 function fieldsText(type: unknown, schema: JsonObject): string {
   const required = asArray(schema.required)
-  const names = Object.keys(asObject(schema.properties)).map((name) =>
-    required.includes(name) ? name : `${name}?`,
-  )
+  const names = Object.entries(asObject(schema.properties)).map(([name, property]) => {
+    const { contentEncoding } = asObject(property)
+    return `${name}${required.includes(name) ? '' : '?'}${contentEncoding ? `: ${contentEncoding}` : ''}`
+  })
   const text = `{${names.join(', ')}}`
   return type === 'object' && names.length > 0 && text.length <= 80 ? text : String(type)
 }

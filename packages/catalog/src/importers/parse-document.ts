@@ -10,8 +10,12 @@ import {
   type ScalarTagDefinition,
   YAMLException,
 } from 'js-yaml'
-import { type Node as JsonNode, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser'
+import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
 import { DocumentError, ToolprismError } from '../model/errors.ts'
+import { isExactNumber, markNumbers, numberFrom } from '../model/exact-json.ts'
+import { asString, isObject, type JsonObject } from '../model/json.ts'
+import { numberInText, simplestNumber } from '../model/numbers.ts'
+import { settleNumbers } from './document-numbers.ts'
 
 const YAML_SCHEMA = CORE_SCHEMA.withTags(mergeTag, keepingSpelling(intCoreTag), keepingSpelling(floatCoreTag))
 const TEXT_SCHEMA = CORE_SCHEMA.withTags(
@@ -23,13 +27,20 @@ const LOOKALIKES: [RegExp, string][] = [
   [/[“”]/, 'curly quotes, which do not count as quotes'],
 ]
 
-/** An unquoted `1.10` or `007` is mostly a version or a code. It stays text, and what wants a number converts it. */
+/**
+ * An unquoted `1.10` or `007` is mostly a version or a code. It stays text, and what wants a number converts it.
+ * A number that no double can hold stays an exact number.
+ */
 function keepingSpelling(tag: ScalarTagDefinition<number>): ScalarTagDefinition<number | string> {
   return {
     ...tag,
     resolve: (source, ...rest) => {
       const value = tag.resolve(source, ...rest)
-      return typeof value === 'number' && String(value) !== source ? source : value
+      if (value !== NOT_RESOLVED && String(value) === source) return value
+      const written = numberInText(source)
+      const isBeyondDouble = written !== undefined && typeof simplestNumber(written) !== 'number'
+      if (isBeyondDouble) return written
+      return value === NOT_RESOLVED ? value : source
     },
   }
 }
@@ -60,21 +71,27 @@ export function parseDocument(saved: string, filename: string): unknown {
       : 'is XML. An OpenAPI document is JSON or YAML.'
     throw new DocumentError('invalid', message)
   }
-  return isJson(text, filename) ? parseJson(text) : parseYaml(text, YAML_SCHEMA)
+  return isJson(text, filename) ? parseJson(text) : settleNumbers(parseYaml(text, YAML_SCHEMA))
 }
 
 /** For a document that `parseDocument` has accepted: the same, with every scalar as the text that was written. */
 export function parseAsWritten(saved: string, filename: string): unknown {
   const text = withoutFence(saved)
   if (!isJson(text, filename)) return parseYaml(text, TEXT_SCHEMA)
-  const read = ({ type, value, offset, length, children = [] }: JsonNode): unknown => {
-    if (type === 'object')
-      return Object.fromEntries(children.map((member) => member.children?.map(read) ?? []))
-    if (type === 'array') return children.map(read)
-    return type === 'string' ? value : text.slice(offset, offset + length)
-  }
   const root = parseTree(text, [], { allowTrailingComma: true })
-  return root && read(root)
+  return root && valueOfNode(root, text, ({ type, value }, written) => (type === 'string' ? value : written))
+}
+
+function valueOfNode(
+  node: JsonNode,
+  text: string,
+  readScalar: (node: JsonNode, written: string) => unknown,
+): unknown {
+  const { type, offset, length, children = [] } = node
+  const read = (child: JsonNode): unknown => valueOfNode(child, text, readScalar)
+  if (type === 'object') return Object.fromEntries(children.map((member) => member.children?.map(read) ?? []))
+  if (type === 'array') return children.map(read)
+  return readScalar(node, text.slice(offset, offset + length))
 }
 
 function isJson(text: string, filename: string): boolean {
@@ -104,18 +121,23 @@ function syntaxErrorAt(text: string, line: number, format: string, cause: string
 
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text)
+    const marked = markNumbers(text)
+    return marked === text ? JSON.parse(text) : settleNumbers(JSON.parse(marked))
   } catch {
-    return parseTypedJson(text)
+    return settleNumbers(parseTypedJson(text))
   }
 }
 
 /** JSON as people type it, with comments and trailing commas. No text is quoted: it may hold a secret. */
 function parseTypedJson(text: string): unknown {
   const errors: ParseError[] = []
-  const value: unknown = parse(text, errors, { allowTrailingComma: true })
+  const root = parseTree(text, errors, { allowTrailingComma: true })
   const [first] = errors
-  if (!first) return value
+  if (!first)
+    return (
+      root &&
+      valueOfNode(root, text, ({ type, value }, written) => (type === 'number' ? numberFrom(written) : value))
+    )
   const line = text.slice(0, first.offset).split('\n').length
   const cause = printParseErrorCode(first.error)
     .replace(/(?<=.)[A-Z]/g, ' $&')
@@ -141,7 +163,7 @@ function withoutAliases(document: unknown, textLength: number): unknown {
     room -= key.length + 10 + (typeof value === 'string' ? value.length : 0)
     if (room < 0)
       throw new DocumentError('too_large', 'has YAML aliases that expand far beyond its own size.')
-    return value
+    return isObject(value) ? withWrittenKeys(value) : value
   }
   try {
     return JSON.parse(JSON.stringify(document ?? null, counted))
@@ -149,4 +171,10 @@ function withoutAliases(document: unknown, textLength: number): unknown {
     if (error instanceof ToolprismError) throw error
     throw new DocumentError('invalid', 'has a YAML alias inside its own anchor. Use $ref for recursion.')
   }
+}
+
+/** In YAML a key may be a number too. */
+function withWrittenKeys(mapping: JsonObject): JsonObject {
+  if (!Object.keys(mapping).some(isExactNumber)) return mapping
+  return Object.fromEntries(Object.entries(mapping).map(([key, value]) => [asString(key), value]))
 }

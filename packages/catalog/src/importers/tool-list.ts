@@ -1,7 +1,7 @@
 import type { Annotations, EditionKind } from '../model/edition.ts'
 import { ToolprismError } from '../model/errors.ts'
 import { asArray, asObject, asString, isObject, type JsonObject } from '../model/json.ts'
-import { plainText, toolProse } from '../model/prose.ts'
+import { shorten, verbatimProse, verbatimText } from '../model/prose.ts'
 import { SchemaReader } from '../schemas/schema-reader.ts'
 import { type Draft, type DraftTool, emptyDraft, skipOperation } from './draft.ts'
 
@@ -35,13 +35,12 @@ function readListedTool(tool: JsonObject, namespace: string, draft: Draft): Draf
   const warn = (warning: string): void => {
     draft.warnings.push(`${name}: ${warning}`)
   }
-  const reader = new SchemaReader(tool.inputSchema, draft.definitions, warn, namespace)
-  const prose = { summary: '', description: asString(tool.description), deprecated: false }
+  const reader = new SchemaReader(tool.inputSchema, draft.definitions, warn, { namespace, isVerbatim: true })
   return {
     original: name,
     method: '',
     path: '',
-    ...toolProse(prose, plainText(asString(tool.title) || name, 200)),
+    ...verbatimProse(asString(tool.description), titleText(asString(tool.title) || name)),
     deprecated: false,
     tags: [],
     family: asString(tool.family),
@@ -50,10 +49,14 @@ function readListedTool(tool: JsonObject, namespace: string, draft: Draft): Draf
   }
 }
 
+function titleText(written: string): string {
+  return shorten(verbatimText(written).trim(), 200)
+}
+
 function readAnnotations(tool: JsonObject): Annotations {
   const declared = asObject(tool.annotations)
   const annotations: Annotations = {}
-  const title = plainText(asString(declared.title ?? tool.title), 200)
+  const title = titleText(asString(declared.title ?? tool.title))
   if (title) annotations.title = title
   for (const hint of HINTS) if (typeof declared[hint] === 'boolean') annotations[hint] = declared[hint]
   annotations.readOnlyHint ??= false

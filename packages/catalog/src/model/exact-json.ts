@@ -1,51 +1,145 @@
 /**
- * JSON whose numbers keep every digit. A number that a double would change is held as a marked string,
- * which `stringifyExact` writes as a number again. The mark is random, so no input can imitate it.
+ * JSON whose numbers keep every digit. A number that JavaScript would write differently is held as a marked string,
+ * so that it passes unharmed through libraries. The mark is random, so no input can imitate it.
+ *
+ * Whatever stores or sends such a value must write it with `stringifyExact`. Whatever asks if a value is a string
+ * must use `isText`.
  */
 
 import { randomBytes } from 'node:crypto'
+import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads'
 import { endOfString } from './json-text.ts'
 
-const MARK = `n${randomBytes(8).toString('hex')}:`
+const MARK = markOfThisProcess()
 const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y
+const COLON_NEXT = /\s*:/y
 const QUOTE = 0x22
+const MINUS = 0x2d
+const ZERO = 0x30
+const NINE = 0x39
 
-/** True of numbers whose value would be lost, not only their spelling. */
-function losesValue(token: string): boolean {
-  const value = Number(token)
-  if (/^-?\d+$/.test(token)) return !Number.isSafeInteger(value)
-  return !Number.isFinite(value) || token.length > 24
+export type ExactNumber = string & { readonly brand: 'ExactNumber' }
+
+/** A plain number stands for the digits that `String` gives it. */
+export type JsonNumber = number | ExactNumber
+
+/** A thread takes the mark of its parent, so a value means the same in both. */
+function markOfThisProcess(): string {
+  const name = 'toolprism.numberMark'
+  const inherited = getEnvironmentData(name)
+  const mark = typeof inherited === 'string' ? inherited : `n${randomBytes(8).toString('hex')}:`
+  setEnvironmentData(name, mark)
+  return mark
 }
 
-/** With `keep: 'spelling'`, `1.10` stays `1.10` too, but can then no longer be compared as a number. */
-export function parseExact(text: string, keep: 'value' | 'spelling' = 'value'): unknown {
-  const plain: unknown = JSON.parse(text)
-  const pieces: string[] = []
+export function isExactNumber(value: unknown): value is ExactNumber {
+  return typeof value === 'string' && value.startsWith(MARK)
+}
+
+export function isJsonNumber(value: unknown): value is JsonNumber {
+  return typeof value === 'number' || isExactNumber(value)
+}
+
+/** True for a string that does not stand for a number. */
+export function isText(value: unknown): value is string {
+  return typeof value === 'string' && !value.startsWith(MARK)
+}
+
+/** `digits` must be a number in JSON's syntax. */
+export function numberFrom(digits: string): JsonNumber {
+  const plain = Number(digits)
+  return String(plain) === digits ? plain : ((MARK + digits) as ExactNumber)
+}
+
+export function digitsOf(value: JsonNumber): string {
+  return typeof value === 'number' ? String(value) : value.slice(MARK.length)
+}
+
+/** The digits of a number that is held exactly, or undefined for any other value. */
+export function exactDigits(value: unknown): string | undefined {
+  return isExactNumber(value) ? digitsOf(value) : undefined
+}
+
+/** JSON text that any parser reads without loss. Text that is not JSON stays invalid. */
+export function markNumbers(text: string): string {
+  let marked = ''
   let copied = 0
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at)
     if (code === QUOTE) {
       at = endOfString(text, at)
-    } else if (code === 0x2d || (code >= 0x30 && code <= 0x39)) {
+    } else if (code === MINUS || (code >= ZERO && code <= NINE)) {
       NUMBER.lastIndex = at
-      const token = NUMBER.exec(text)?.[0] ?? '0'
-      if (keep === 'spelling' ? String(Number(token)) !== token : losesValue(token)) {
-        pieces.push(text.slice(copied, at), `"${MARK}${token}"`)
-        copied = at + token.length
+      if (!NUMBER.test(text)) continue
+      const end = NUMBER.lastIndex
+      const value = numberFrom(text.slice(at, end))
+      if (typeof value !== 'number' && !isColonNext(text, end)) {
+        marked += `${text.slice(copied, at)}"${value}"`
+        copied = end
       }
-      at += token.length - 1
+      at = end - 1
     }
   }
-  return copied === 0 ? plain : JSON.parse(pieces.join('') + text.slice(copied))
+  return copied === 0 ? text : marked + text.slice(copied)
 }
 
-export function stringifyExact(value: unknown): string {
-  const text = JSON.stringify(value) ?? 'null'
+/** Quotes would turn a number before a colon into a valid name. */
+function isColonNext(text: string, at: number): boolean {
+  COLON_NEXT.lastIndex = at
+  return COLON_NEXT.test(text)
+}
+
+/** For JSON text that `JSON.stringify` wrote. */
+export function unmarkNumbers(text: string): string {
   return text.includes(MARK) ? text.replace(MARKED, '$1').replaceAll(MARK, '') : text
 }
 
-/** The digits of a number that is held exactly, or undefined for any other value. */
-export function exactDigits(value: unknown): string | undefined {
-  return typeof value === 'string' && value.startsWith(MARK) ? value.slice(MARK.length) : undefined
+export function parseExact<Value = unknown>(text: string): Value {
+  return JSON.parse(markNumbers(text))
+}
+
+export function stringifyExact(value: unknown, indent?: number): string {
+  return unmarkNumbers(JSON.stringify(value, null, indent) ?? 'null')
+}
+
+/** The names of the members that lead to a part of an object. */
+export type MemberPath = readonly string[]
+
+/**
+ * For a message that carries someone's data: only the parts at `paths` are exact, and the numbers around them are
+ * plain. In an array of messages, the paths start at each item.
+ */
+export function parseExactAt(text: string, paths: readonly MemberPath[]): unknown {
+  const plain: unknown = JSON.parse(text)
+  const marked = markNumbers(text)
+  if (marked === text) return plain
+  const exactMessages = [JSON.parse(marked)].flat()
+  for (const [index, message] of [plain].flat().entries()) {
+    for (const path of paths) copyMember(exactMessages[index], message, path)
+  }
+  return plain
+}
+
+/** `markNumbers` for the same parts. Text that is not JSON stays as it is. */
+export function markNumbersAt(text: string, paths: readonly MemberPath[]): string {
+  if (markNumbers(text) === text) return text
+  try {
+    return JSON.stringify(parseExactAt(text, paths))
+  } catch (error) {
+    // A value that is nested very deep overflows the call stack. With every number marked, none is changed.
+    if (error instanceof RangeError) return markNumbers(text)
+    if (error instanceof SyntaxError) return text
+    throw error
+  }
+}
+
+function copyMember(from: unknown, to: unknown, [name, ...rest]: MemberPath): void {
+  if (name === undefined || !hasMember(from, name) || !hasMember(to, name)) return
+  if (rest.length === 0) to[name] = from[name]
+  else copyMember(from[name], to[name], rest)
+}
+
+function hasMember(value: unknown, name: string): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && Object.hasOwn(value, name)
 }

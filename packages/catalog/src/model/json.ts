@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { exactDigits, stringifyExact } from './exact-json.ts'
 
 export type JsonObject = Record<string, unknown>
 
@@ -16,7 +17,7 @@ export function asArray(value: unknown): unknown[] {
 
 /** YAML turns an unquoted `2.0` or `true` into something other than the text its author meant. */
 export function asString(value: unknown): string {
-  return ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : ''
+  return ['string', 'number', 'boolean'].includes(typeof value) ? (exactDigits(value) ?? String(value)) : ''
 }
 
 /** Documents also write their booleans as `"true"`, or as the `yes` and `no` of YAML 1.1. */
@@ -38,7 +39,7 @@ export function mapValues<T, U>(
 }
 
 export function jsonBytes(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value))
+  return Buffer.byteLength(stringifyExact(value))
 }
 
 export function digest(text: string, length: number): string {

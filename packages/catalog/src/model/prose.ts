@@ -1,7 +1,8 @@
-/** Turns the Markdown and HTML of API documents into short plain text. */
+/** Descriptions: an API document's Markdown and HTML become short plain text, and an MCP tool's stay as written. */
 import { decodeHTMLStrict } from 'entities/decode'
 
 const MAX_TOOL_DESCRIPTION_LENGTH = 2000
+const MAX_VERBATIM_LENGTH = 10_000
 const MAX_SUMMARY_LENGTH = 160
 const BLOCK_TAG =
   /<\/?(?:p|br|div|li|ul|ol|h[1-6]|tr|table|pre|dl|dt|dd|hr|blockquote|note|important)\b[^<>]*>/gi
@@ -33,6 +34,11 @@ export function plainText(text: string, limit: number): string {
   return shorten(plain, limit)
 }
 
+/** Text that was written for a model. It loses only control characters, which are no part of any text. */
+export function verbatimText(text: string): string {
+  return shorten(text, MAX_VERBATIM_LENGTH).replace(/(?![\t\n\r])\p{Cc}/gu, '')
+}
+
 /** Cuts at the end of a sentence where one is near, else at a word. */
 export function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text.toWellFormed()
@@ -48,6 +54,12 @@ export function firstSentence(text: string): string {
   const end = text.search(SENTENCE_END)
   const sentence = end < 0 ? text : text.slice(0, end + 1)
   return shorten(sentence.replaceAll('\n', ' ').trim(), MAX_SUMMARY_LENGTH)
+}
+
+export function verbatimProse(written: string, fallback: string): { summary: string; description: string } {
+  const description = written.trim() ? verbatimText(written) : fallback
+  const unindented = description.replace(SPACES_AND_CONTROLS, ' ').replace(/ ?\n[ \n]*/g, '\n')
+  return { summary: firstSentence(unindented.trim()), description }
 }
 
 interface Prose {

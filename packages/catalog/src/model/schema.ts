@@ -1,11 +1,15 @@
+import type { JsonNumber } from './exact-json.ts'
+
 export type SchemaType = 'string' | 'number' | 'integer' | 'boolean' | 'object' | 'array' | 'null'
 
-export const BOUNDS = [
+export const NUMBER_BOUNDS = [
   'minimum',
   'maximum',
   'exclusiveMinimum',
   'exclusiveMaximum',
   'multipleOf',
+] as const
+export const COUNT_BOUNDS = [
   'minLength',
   'maxLength',
   'minItems',
@@ -13,18 +17,21 @@ export const BOUNDS = [
   'minProperties',
   'maxProperties',
 ] as const
+export const BOUNDS = [...NUMBER_BOUNDS, ...COUNT_BOUNDS] as const
 
 /**
  * A schema as stored: one dialect, whichever the document used. `$ref` is a key of the source's
  * definitions, every union is an `anyOf`, and `null` is only ever allowed through `nullable`.
  */
-export interface Schema extends Partial<Record<(typeof BOUNDS)[number], number>> {
+export interface Schema extends Partial<Record<(typeof BOUNDS)[number], JsonNumber>> {
   $ref?: string
   type?: SchemaType[]
   nullable?: true
   readOnly?: true
   description?: string
-  /** `binary` marks bytes, which callers give as base64. */
+  /** The description was written for a model, so it is shortened only where there is no room for it. */
+  isVerbatim?: true
+  /** `binary` marks bytes, which callers give as base64. `byte` marks base64 that is sent as it is. */
   format?: string
   default?: unknown
   enum?: unknown[]

@@ -3,12 +3,14 @@
  * exponential time on a recursive union and quadratic time on `uniqueItems` and long enums.
  */
 import { type Schema as ValidatorSchema, validate } from '@cfworker/json-schema'
-import { exactDigits } from '../model/exact-json.ts'
-import { getOwn, isObject } from '../model/json.ts'
+import { isExactNumber, isJsonNumber, isText, stringifyExact } from '../model/exact-json.ts'
+import { asString, getOwn } from '../model/json.ts'
 import { didYouMean } from '../model/nearest.ts'
+import { canonicalJson, isWholeNumber, nearestDouble } from '../model/numbers.ts'
 import { shorten } from '../model/prose.ts'
-import { BOUNDS, type Schema } from '../model/schema.ts'
+import { COUNT_BOUNDS, type Schema } from '../model/schema.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
+import { brokenBounds } from './check-number.ts'
 
 const MAX_VIOLATIONS = 6
 const NO_REFERENCES = Object.create(null)
@@ -146,13 +148,13 @@ function unexpectedMember({ properties = {} }: Schema): Violation {
 }
 
 /** What is wrong with the value itself, apart from what is inside it. */
-function keywordViolations(given: unknown, flat: Schema): Violation[] {
+function keywordViolations(value: unknown, flat: Schema): Violation[] {
   const { keywords, choices } = validatorInputFor(flat)
-  const digits = exactDigits(given)
-  const value = digits === undefined ? given : Number(digits)
-  const violations = validate(value, keywords, '2020-12', NO_REFERENCES, false)
+  const violations = validate(forTypeCheck(value), keywords, '2020-12', NO_REFERENCES, false)
     .errors.slice(0, MAX_VIOLATIONS)
-    .map(({ keyword, error }) => violation(keyword, () => rewordMessage(keyword, error, flat)))
+    .map(({ keyword, error }) => violation(keyword, () => rewordMessage(error)))
+  if (isJsonNumber(value))
+    violations.push(...brokenBounds(value, flat).map(({ keyword, text }) => violation(keyword, text)))
   if (choices && !choices.has(canonicalJson(value)))
     violations.push(violation('enum', () => enumMessage(value, flat.enum ?? [])))
   if (flat.uniqueItems && Array.isArray(value) && new Set(value.map(canonicalJson)).size < value.length) {
@@ -161,11 +163,19 @@ function keywordViolations(given: unknown, flat: Schema): Violation[] {
   return violations
 }
 
+/** Of a number the validator checks only the type, so any number of the same type can stand in for an exact one. */
+function forTypeCheck(value: unknown): unknown {
+  if (!isExactNumber(value)) return value
+  return isWholeNumber(value) ? 0 : 0.5
+}
+
 function validatorInputFor(flat: Schema): ValidatorInput {
   const known = validatorCache.get(flat)
   if (known) return known
   const { type, required, dependentRequired } = flat
-  const bounds = Object.fromEntries(BOUNDS.map((bound) => [bound, flat[bound]]))
+  const bounds = Object.fromEntries(
+    COUNT_BOUNDS.map((bound) => [bound, flat[bound] && nearestDouble(flat[bound])]),
+  )
   const keywords = {
     type: type && flat.nullable ? [...type, 'null'] : type,
     required,
@@ -180,24 +190,13 @@ function validatorInputFor(flat: Schema): ValidatorInput {
   return result
 }
 
-/** The same text for equal values, whatever the order of their keys. */
-function canonicalJson(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonicalJson)}]`
-  if (!isObject(value)) return JSON.stringify(value)
-  const members = Object.entries(value).map(
-    ([name, inner]) => `${JSON.stringify(name)}:${canonicalJson(inner)}`,
-  )
-  return `{${members.sort()}}`
-}
-
 function enumMessage(value: unknown, choices: unknown[]): string {
-  const listed = shorten(choices.map((choice) => JSON.stringify(choice)).join(', '), 600)
-  const hint = typeof value === 'string' && choices.length > 8 ? didYouMean(value, choices.map(String)) : ''
+  const listed = shorten(choices.map((choice) => stringifyExact(choice)).join(', '), 600)
+  const hint = isText(value) && choices.length > 8 ? didYouMean(value, choices.map(asString)) : ''
   return `must be one of ${listed}.${hint}`
 }
 
-function rewordMessage(keyword: string, error: string, flat: Schema): string {
-  if (keyword === 'exclusiveMinimum') return `must be greater than ${flat.exclusiveMinimum}.`
+function rewordMessage(error: string): string {
   return error
     .replace(/^Instance type "(\w+)" is invalid\. Expected (.*)\.$/, 'must be $2, not "$1".')
     .replace(/^Instance does not have required property (.*)\.$/, 'needs the property $1.')

@@ -1,6 +1,7 @@
 import { ToolprismError } from '../model/errors.ts'
-import { exactDigits, parseExact } from '../model/exact-json.ts'
+import { isExactNumber, isText, parseExact } from '../model/exact-json.ts'
 import { getOwn, isObject, mapValues } from '../model/json.ts'
+import { isWholeNumber, simplestNumber } from '../model/numbers.ts'
 import type { Schema } from '../model/schema.ts'
 import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 
@@ -17,7 +18,9 @@ export function decodeValue(value: unknown, schema: Schema, schemas: SchemaSet):
 function decodeNested(given: unknown, candidates: Schema[], schemas: SchemaSet, depth: number): unknown {
   if (candidates.length === 0 || depth > MAX_VALUE_DEPTH) return given
   const flats = candidates.map((option) => schemas.flatten(option))
-  const value = typeof given === 'string' && !flats.some(allowsString) ? decodeJson(given) : given
+  const value = isText(given) && !flats.some(allowsString) ? decodeJson(given) : given
+  // Many APIs refuse an integer that is written as `5.0` or `1e3`.
+  if (isExactNumber(value) && flats.some(wantsInteger) && isWholeNumber(value)) return simplestNumber(value)
   if (typeof value !== 'object' || value === null) return value
 
   const branches = [...new Set(flats.flatMap(withBranches))]
@@ -40,6 +43,10 @@ function withBranches(flat: Schema): Schema[] {
   return [flat, ...(flat.anyOf ?? []).flatMap(withBranches)]
 }
 
+function wantsInteger(flat: Schema): boolean {
+  return typesOf(flat)?.includes('integer') ?? false
+}
+
 function allowsString(flat: Schema): boolean {
   return typesOf(flat)?.includes('string') ?? true
 }
@@ -51,7 +58,7 @@ function allowsString(flat: Schema): boolean {
 export function decodeJson(text: string): unknown {
   let value: unknown
   try {
-    value = exactDigits(text) ? text : parseExact(text)
+    value = parseExact(text)
   } catch (error) {
     if (error instanceof SyntaxError) return text
     throw error

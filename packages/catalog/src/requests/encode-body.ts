@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { ToolprismError } from '../model/errors.ts'
-import { stringifyExact } from '../model/exact-json.ts'
+import { isText, stringifyExact } from '../model/exact-json.ts'
 import { asObject, getOwn, isObject } from '../model/json.ts'
 import type { Body, FieldEncoding } from '../model/operation.ts'
 import type { Schema } from '../model/schema.ts'
@@ -84,7 +84,7 @@ function fieldParts(name: string, field: unknown, encoding: FieldEncoding, isFil
   const isOneJsonPart = !isFile && contentType?.includes('json')
   const items = Array.isArray(field) && !isOneJsonPart ? field : [field]
   return items.map((item): Part => {
-    if (isFile && typeof item === 'string') return filePart(name, item, contentType)
+    if (isFile && isText(item)) return filePart(name, item, contentType)
     const implied = typeof item === 'object' ? 'application/json' : undefined
     return { name, bytes: Buffer.from(scalarText(item)), contentType: contentType ?? implied }
   })

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Listing, Tool } from '../model/edition.ts'
+import { stringifyExact } from '../model/exact-json.ts'
 import { asArray, asObject, getOwn, type JsonObject } from '../model/json.ts'
 import { inBatches } from '../model/pace.ts'
 import type { Catalog } from './catalog.ts'
@@ -82,9 +83,9 @@ function typeRestrictions(old: JsonObject, current: JsonObject, path: string): s
 function enumRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
   if (!current.enum) return []
   if (!old.enum) return [`${path} now takes only listed values`]
-  const choices = new Set(asArray(current.enum).map((choice) => JSON.stringify(choice)))
+  const choices = new Set(asArray(current.enum).map((choice) => stringifyExact(choice)))
   const lost = asArray(old.enum)
-    .map((choice) => JSON.stringify(choice))
+    .map((choice) => stringifyExact(choice))
     .filter((choice) => !choices.has(choice))
   return lost.length > 0 ? [`${path} no longer takes ${lost.slice(0, 5).join(', ')}`] : []
 }

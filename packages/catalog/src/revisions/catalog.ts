@@ -1,4 +1,5 @@
 import type { Edition, Listing, Tool, ToolAddress } from '../model/edition.ts'
+import { parseExact, stringifyExact } from '../model/exact-json.ts'
 import { getOwn } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceSettings } from '../model/manifest.ts'
 import { byName, identityKey } from '../model/names.ts'
@@ -82,14 +83,14 @@ export class Catalog {
     const texts = await this.details.listings(tools.map((tool) => this.toolAddress(tool)))
     return texts.map((text, index) => {
       const description = getOwn(this.manifest.tools, tools[index]?.name ?? '')?.description
-      return description ? JSON.stringify({ ...JSON.parse(text), description }) : text
+      return description ? stringifyExact({ ...parseExact<Listing>(text), description }) : text
     })
   }
 
   /** Each tool beside its `tools/list` entry. */
   async listings(tools: readonly Tool[]): Promise<[Tool, Listing][]> {
     const texts = await this.listingTexts(tools)
-    return tools.map((tool, index) => [tool, JSON.parse(texts[index] ?? '')])
+    return tools.map((tool, index) => [tool, parseExact<Listing>(texts[index] ?? '')])
   }
 
   callable(tool: Tool): Promise<Callable> {

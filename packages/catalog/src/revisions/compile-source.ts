@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import type { Draft } from '../importers/draft.ts'
 import { placeTools } from '../importers/placement.ts'
 import type { CompiledSource, Edition, Listing, Tool } from '../model/edition.ts'
+import { stringifyExact } from '../model/exact-json.ts'
 import { digest } from '../model/json.ts'
 import type { SourceSettings } from '../model/manifest.ts'
 import { byName, identityKey, nameTools } from '../model/names.ts'
@@ -42,8 +43,8 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
       families.set(family, { title: label, description: tagDescriptions.get(label) ?? '' })
     const { original, method, path, summary, description, annotations, deprecated } = tool
     const inputSchema = listedSchema(signatureOf(tool.operation, schemas).arguments, schemas)
-    const listing = JSON.stringify({ name, description, inputSchema, annotations } satisfies Listing)
-    const operation = JSON.stringify(tool.operation)
+    const listing = stringifyExact({ name, description, inputSchema, annotations } satisfies Listing)
+    const operation = stringifyExact(tool.operation)
     details.push({ name, listing, operation })
     const readOnly = annotations.readOnlyHint === true
     const bytes = Buffer.byteLength(listing)
@@ -62,7 +63,7 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
     families: Object.fromEntries(families),
     retired: retired.sort(byName),
   }
-  const definitionsText = JSON.stringify(definitions)
+  const definitionsText = stringifyExact(definitions)
   const id = createHash('sha256').update(JSON.stringify(edition)).update(definitionsText).digest('hex')
   return { id: id.slice(0, 24), edition, definitions: definitionsText, details }
 }

@@ -1,3 +1,4 @@
+import { stringifyExact } from '../model/exact-json.ts'
 import { asObject, asString, isObject, type JsonObject } from '../model/json.ts'
 
 /** The property names that every client and model API accepts. */
@@ -36,6 +37,6 @@ export function moveUnportableProperties(schema: JsonObject): JsonObject {
   return {
     ...rest,
     ...(keptRequired.length > 0 && { required: keptRequired }),
-    description: `${asString(description)} It also has ${JSON.stringify(moved)}`.trim(),
+    description: `${asString(description)} It also has ${stringifyExact(moved)}`.trim(),
   }
 }

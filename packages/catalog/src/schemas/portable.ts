@@ -22,6 +22,7 @@ const MAX_DETAIL: DetailLevel = {
   descriptionLength: 1000,
   innerDescriptionLength: 400,
   enumLength: 1000,
+  keepsVerbatim: true,
 }
 const DETAIL_LEVELS: readonly DetailLevel[] = [
   { depth: 0, descriptionLength: 0, innerDescriptionLength: 0, enumLength: 12 },

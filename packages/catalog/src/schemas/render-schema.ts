@@ -11,6 +11,8 @@ export interface DetailLevel {
   innerDescriptionLength: number
   /** A longer `enum` is left out. */
   enumLength: number
+  /** Whether a description that was written for a model is shown whole. */
+  keepsVerbatim?: true
 }
 
 export const MIN_DETAIL: DetailLevel = {
@@ -20,6 +22,11 @@ export const MIN_DETAIL: DetailLevel = {
   enumLength: 0,
 }
 
+const ENCODED_FORMATS = new Map([
+  ['byte', 'base64'],
+  ['base64', 'base64'],
+  ['base64url', 'base64url'],
+])
 const MAX_ANCESTORS = 32
 const MAX_DEFAULT_BYTES = 100
 const ESTIMATED_BYTES_PER_SCHEMA = 3
@@ -70,10 +77,13 @@ class SchemaRenderer {
     this.estimatedBytes += ESTIMATED_BYTES_PER_SCHEMA
     if (this.estimatedBytes > this.maxBytes) return {}
     const flat = this.schemas.flatten(schema)
-    const node = ownKeywords(flat, descriptionLength, this.detail.enumLength)
+    const isWhole = flat.isVerbatim && this.detail.keepsVerbatim
+    const node = ownKeywords(flat, isWhole ? Infinity : descriptionLength, this.detail.enumLength)
     this.estimatedBytes += Object.keys(node).length * ESTIMATED_BYTES_PER_KEYWORD
     this.estimatedBytes += String(node.description ?? '').length
     if (flat.enum && !node.enum) this.abridged = true
+    if (flat.isVerbatim && !isWhole && (flat.description?.length ?? 0) > descriptionLength)
+      this.abridged = true
 
     this.addContentsIfAllowed(node, flat, depthLeft)
     if ([node.type].flat().includes('array')) node.items ??= {}
@@ -129,7 +139,8 @@ function ownKeywords(flat: Schema, descriptionLength: number, enumLength: number
     const types = [...new Set(nullable ? [...nonNullTypes, 'null'] : nonNullTypes)]
     node.type = types.length === 1 ? types[0] : types
   }
-  if (flat.format === 'binary') node.contentEncoding = 'base64'
+  const encoding = encodingOf(flat.format, nonNullTypes)
+  if (encoding) node.contentEncoding = encoding
   if (flat.enum && flat.enum.length <= enumLength) node.enum = nullable ? [...flat.enum, null] : flat.enum
   if (descriptionLength === 0) return node
 
@@ -141,6 +152,12 @@ function ownKeywords(flat: Schema, descriptionLength: number, enumLength: number
   for (const bound of BOUNDS) if (flat[bound] !== undefined) node[bound] = flat[bound]
   if (showsDefault(flat.default, nonNullTypes ?? [])) node.default = flat.default
   return node
+}
+
+/** On an integer, the format `byte` is a size. */
+function encodingOf(format: string | undefined, types: SchemaType[] = ['string']): string | undefined {
+  if (format === 'binary') return 'base64'
+  return format && types.includes('string') ? ENCODED_FORMATS.get(format.toLowerCase()) : undefined
 }
 
 /** A default is shown if it is short and has one of the schema's types. */

@@ -1,4 +1,5 @@
 import { ToolprismError } from '../model/errors.ts'
+import { isJsonNumber, type JsonNumber } from '../model/exact-json.ts'
 import {
   asArray,
   asBoolean,
@@ -8,7 +9,8 @@ import {
   type JsonObject,
   mapValues,
 } from '../model/json.ts'
-import { plainText } from '../model/prose.ts'
+import { compareNumbers, nearestDouble, numberInText, simplestNumber } from '../model/numbers.ts'
+import { plainText, verbatimText } from '../model/prose.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 import { followPointer } from './pointer.ts'
 import { distinctByJson, isOfType } from './schema-set.ts'
@@ -25,6 +27,13 @@ const TYPES = new Map<string, SchemaType>([
   ['bool', 'boolean'],
 ])
 
+interface ReaderOptions {
+  /** Keeps apart the references of several roots that share `definitions`. */
+  namespace: string
+  /** Whether descriptions were written for a model. Otherwise they are Markdown or HTML. */
+  isVerbatim: boolean
+}
+
 /**
  * Reads the schemas of Swagger 2.0, OpenAPI 3 and JSON Schema, mistakes included, into our one dialect.
  * Each referenced schema lands in `definitions` once; one that no input refers to is never read.
@@ -37,8 +46,7 @@ export class SchemaReader {
     private readonly root: unknown,
     private readonly definitions: Definitions,
     private readonly warn: (message: string) => void,
-    /** Keeps apart the references of several roots that share `definitions`. */
-    private readonly namespace = '',
+    private readonly options: ReaderOptions = { namespace: '', isVerbatim: false },
   ) {}
 
   read(raw: unknown): Schema {
@@ -56,7 +64,7 @@ export class SchemaReader {
     while (reference) {
       const target = followPointer(this.root, reference)
       if (target === undefined) this.warn(`$ref ${reference} leads nowhere, so any value is accepted there`)
-      this.definitions[this.namespace + reference] = this.convert(target, 0)
+      this.definitions[this.options.namespace + reference] = this.convert(target, 0)
       reference = this.pending.pop()
     }
   }
@@ -71,8 +79,7 @@ export class SchemaReader {
     const schema: Schema = { ...readType(raw), ...readBounds(raw), ...readMembers(raw, child) }
     if (typeof raw.$ref === 'string') schema.$ref = this.registerReference(raw.$ref)
     if (asBoolean(raw.readOnly)) schema.readOnly = true
-    const description = plainText(asString(raw.description), MAX_DESCRIPTION_LENGTH)
-    if (description) schema.description = description
+    this.readDescription(asString(raw.description), schema)
     if (raw.default !== undefined && raw.default !== null)
       schema.default = coerceToType(raw.default, schema.type)
     readEnum(raw, schema)
@@ -81,9 +88,17 @@ export class SchemaReader {
     return schema
   }
 
+  private readDescription(written: string, schema: Schema): void {
+    const { isVerbatim } = this.options
+    const description = isVerbatim ? verbatimText(written) : plainText(written, MAX_DESCRIPTION_LENGTH)
+    if (!description) return
+    schema.description = description
+    if (isVerbatim) schema.isVerbatim = true
+  }
+
   private registerReference(reference: string): string {
     const local = reference.startsWith('#') ? reference : `#?${reference}`
-    const key = this.namespace + local
+    const key = this.options.namespace + local
     if (!Object.hasOwn(this.definitions, key)) {
       this.definitions[key] = {}
       this.pending.push(local)
@@ -110,23 +125,39 @@ function readFormat(raw: JsonObject): string {
   const isBytes =
     raw.contentMediaType && !raw.contentEncoding && !/json|^text/.test(asString(raw.contentMediaType))
   if (raw.type === 'file' || isBytes) return 'binary'
-  const implied = raw.contentEncoding === 'base64' ? 'byte' : ''
-  return asString(raw.format) || implied
+  const encoding = asString(raw.contentEncoding).toLowerCase()
+  const format = asString(raw.format)
+  if (encoding === 'base64url') return encoding
+  // With `binary`, callers give base64 already.
+  return encoding === 'base64' && format !== 'binary' ? 'byte' : format
 }
 
-function isValidBound(bound: string, value: number): boolean {
+/** Documents also write numbers as text, in YAML's spellings too: `"5"`, `+5`, `0x10`. */
+function readNumber(declared: unknown): JsonNumber | undefined {
+  if (declared === undefined) return undefined
+  const text = asString(declared).trim()
+  if (/^0[xo][\da-f]+$/i.test(text) && Number.isFinite(Number(text)))
+    return numberInText(String(BigInt(text)))
+  const inJsonSyntax = text
+    .replace(/^\+/, '')
+    .replace(/^(-?)0+(?=\d)/, '$1')
+    .replace(/^(-?)\.(?=\d)/, (_, sign) => `${sign}0.`)
+    .replace(/\.(?=e|$)/i, '')
+  const value = numberInText(inJsonSyntax)
+  return value === undefined ? undefined : simplestNumber(value)
+}
+
+function isValidBound(bound: string, value: JsonNumber): boolean {
   const isCount = /Length|Items|Properties/.test(bound)
-  if (isCount) return Number.isInteger(value) && value >= 0
-  if (bound === 'multipleOf' && value <= 0) return false
-  return Number.isFinite(value)
+  if (isCount) return Number.isInteger(nearestDouble(value)) && compareNumbers(value, 0) >= 0
+  return bound !== 'multipleOf' || compareNumbers(value, 0) > 0
 }
 
 function readBounds(raw: JsonObject): Schema {
   const schema: Schema = {}
   for (const bound of BOUNDS) {
-    const declared = raw[bound]
-    const value = typeof declared === 'string' && declared.trim() ? Number(declared) : declared
-    if (typeof value === 'number' && isValidBound(bound, value)) schema[bound] = value
+    const value = readNumber(raw[bound])
+    if (value !== undefined && isValidBound(bound, value)) schema[bound] = value
   }
   if (asBoolean(raw.exclusiveMinimum) && schema.minimum !== undefined) {
     schema.exclusiveMinimum = schema.minimum
@@ -187,11 +218,11 @@ function readEnum(raw: JsonObject, schema: Schema): void {
 /** `enum: [1, 2]` on a string, or `["1", "2"]` on an integer, would otherwise admit nothing. */
 function coerceToType(value: unknown, types: SchemaType[] | undefined): unknown {
   const text = asString(value)
-  if (types?.length !== 1 || text === '') return value
+  if (types?.length !== 1 || text === '') return isJsonNumber(value) ? simplestNumber(value) : value
   const [type] = types
   if (type === 'string') return text
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true'
-  if ((type === 'integer' || type === 'number') && Number.isFinite(Number(text))) return Number(text)
+  if (type === 'integer' || type === 'number') return readNumber(value) ?? value
   return value
 }
 

@@ -1,4 +1,6 @@
+import { isJsonNumber } from '../model/exact-json.ts'
 import { getOwn, mapValues } from '../model/json.ts'
+import { compareNumbers, isWholeNumber } from '../model/numbers.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 
 /** Bounds the work on documents whose unions all refer to each other. */
@@ -122,7 +124,9 @@ function intersect(first: Schema, second: Schema): Schema {
   for (const bound of BOUNDS) {
     const a = first[bound]
     const b = second[bound]
-    if (a !== undefined && b !== undefined) both[bound] = /min/i.test(bound) ? Math.max(a, b) : Math.min(a, b)
+    if (a === undefined || b === undefined) continue
+    const [lower, higher] = compareNumbers(a, b) < 0 ? [a, b] : [b, a]
+    both[bound] = /min/i.test(bound) ? higher : lower
   }
   const extraParts = new Set([...(first.allOf ?? []), ...(second.allOf ?? [])])
   if (first.anyOf && second.anyOf && first.anyOf !== second.anyOf) extraParts.add({ anyOf: first.anyOf })
@@ -169,11 +173,12 @@ export function typesOf(flat: Schema): SchemaType[] | undefined {
 
 function typeOfValue(value: unknown): SchemaType {
   if (value === null) return 'null'
+  if (isJsonNumber(value)) return 'number'
   return Array.isArray(value) ? 'array' : (typeof value as SchemaType)
 }
 
 export function isOfType(value: unknown, type: SchemaType): boolean {
-  return type === 'integer' ? Number.isInteger(value) : typeOfValue(value) === type
+  return type === 'integer' ? isJsonNumber(value) && isWholeNumber(value) : typeOfValue(value) === type
 }
 
 export function hasOnlyType(flat: Schema, type: SchemaType): boolean {

@@ -1,6 +1,7 @@
 import { and, eq, inArray, lt } from 'drizzle-orm'
 import type { CompiledSource, Edition, ToolAddress } from '../model/edition.ts'
 import { ToolprismError } from '../model/errors.ts'
+import { parseExact } from '../model/exact-json.ts'
 import type { Operation } from '../model/operation.ts'
 import { inBatches } from '../model/pace.ts'
 import type { Definitions } from '../model/schema.ts'
@@ -56,7 +57,7 @@ export class EditionStore {
     const { id, definitions } = tables.editions
     const [row] = await db.select({ definitions }).from(tables.editions).where(eq(id, edition))
     const text = present(row).definitions
-    return { definitions: JSON.parse(text), size: text.length }
+    return { definitions: parseExact(text), size: text.length }
   }
 
   /** JSON text, in the order asked. */
@@ -79,7 +80,7 @@ export class EditionStore {
       .select({ operation })
       .from(tables.tools)
       .where(eq(id, idOf(address)))
-    return JSON.parse(present(row).operation)
+    return parseExact(present(row).operation)
   }
 
   /** Deletes editions that are not in use, sparing recent ones: an import may be about to publish them. */

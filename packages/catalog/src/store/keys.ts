@@ -43,6 +43,12 @@ export class KeyStore {
     return row && recordOf(row)
   }
 
+  async byId(id: string): Promise<KeyRecord | undefined> {
+    const { db, tables } = this.connection
+    const [row] = await db.select().from(tables.keys).where(eq(tables.keys.id, id))
+    return row && recordOf(row)
+  }
+
   /** Oldest first, revoked and expired ones included. */
   async all(): Promise<KeyRecord[]> {
     const { db, tables } = this.connection
