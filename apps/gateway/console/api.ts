@@ -36,6 +36,14 @@ interface RequestOptions {
   key?: string
 }
 
+/** A number that JavaScript would change, such as a 64-bit choice of an argument, stays as `JSON.stringify` writes it. */
+function keepDigits(_name: string, value: unknown, context?: { source?: string }): unknown {
+  const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown }
+  const isChanged =
+    typeof value === 'number' && context?.source !== undefined && context.source !== String(value)
+  return isChanged && rawJSON ? rawJSON(context.source ?? '') : value
+}
+
 export async function request<T>(method: string, path: string, options: RequestOptions = {}): Promise<T> {
   const { body, signal, key = storedKey() } = options
   const response = await fetch(path, {
@@ -46,7 +54,10 @@ export async function request<T>(method: string, path: string, options: RequestO
   }).catch(() => {
     throw new ApiError('The gateway cannot be reached.', 0)
   })
-  const answer = await response.json().catch(() => undefined)
+  const answer = await response
+    .text()
+    .then((text) => JSON.parse(text, keepDigits))
+    .catch(() => undefined)
   signal?.throwIfAborted()
   if (response.ok && answer !== undefined) return answer
   const message: string =

@@ -5,6 +5,7 @@ import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/serve
 import { asString } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 import type { Gateway } from '../gateway.ts'
+import { withExactNumbers } from '../mcp-server/exact-response.ts'
 import { type McpMessage, PROGRESSIVE_REFUSAL, readMessage } from '../mcp-server/message.ts'
 import { createSdkServer, type ServerOptions, serverOptionsOf } from '../mcp-server/sdk-server.ts'
 import { type ClientSession, Sessions } from '../mcp-server/sessions.ts'
@@ -72,7 +73,8 @@ export class McpRoute {
         await this.sessions.start(context.caller.principal.id, message.client),
       )
     }
-    return response
+    const mayHoldData = Array.isArray(message.body) || message.method.startsWith('tools/')
+    return mayHoldData ? withExactNumbers(response) : response
   }
 
   /** The stream on which a 2025 session hears of changes. Only the SDK's stateful transport has one of its own. */

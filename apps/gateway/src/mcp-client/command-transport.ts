@@ -6,15 +6,17 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
-import { type JSONRPCMessage, ReadBuffer, type Transport } from '@modelcontextprotocol/client'
+import { deserializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
 import { getOwn, messageOf, type SourceLocation, stringifyExact } from '@toolprism/catalog'
 import spawn from 'cross-spawn'
 import { expandVariables } from '../config/variables.ts'
 import { redactText } from '../credentials/redact.ts'
 import type { UpstreamAuth } from '../credentials/upstream-auth.ts'
+import { LineReader } from '../upstream/line-reader.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
+import { markReply } from './exact-replies.ts'
 import { HAS_GROUPS, signalGroup, watchGroup } from './process-groups.ts'
 
 const TERMINATE_AFTER_MS = 300
@@ -89,10 +91,10 @@ export class CommandTransport implements Transport {
   }
 
   private attach(child: ChildProcessWithoutNullStreams): void {
-    const buffer = new ReadBuffer({ maxBufferSize: this.limit.bytes })
+    const reader = new LineReader(this.limit.bytes)
     this.child = child
     for (const emitter of [child, child.stdin, child.stdout, child.stderr]) emitter.on('error', () => {})
-    child.stdout.on('data', (chunk: Buffer) => this.read(buffer, chunk))
+    child.stdout.on('data', (chunk: Buffer) => this.read(reader, chunk))
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderrTail = (this.stderrTail + text).slice(-KEPT_STDERR)
     })
@@ -113,21 +115,18 @@ export class CommandTransport implements Transport {
     })
   }
 
-  private read(buffer: ReadBuffer, chunk: Buffer): void {
+  private read(reader: LineReader, chunk: Buffer): void {
     if (this.failure) return
-    try {
-      buffer.append(chunk)
-    } catch {
+    const lines = reader.read(chunk)
+    if (!lines) {
       this.failure = new SourceError('not_understood', tooLarge(this.limit).message)
       return void this.close()
     }
-    for (;;) {
+    for (const line of lines) {
       try {
-        const message = buffer.readMessage()
-        if (!message) return
-        this.onmessage?.(message)
+        this.onmessage?.(deserializeMessage(markReply(line)))
       } catch {
-        // A line of JSON that is no message: many servers log to stdout.
+        // A line that is no message: many servers log to stdout.
       }
     }
   }

@@ -10,7 +10,7 @@ import {
   SseError,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { formatSize, type JsonObject, jsonBytes, MAX_TIMER_MS } from '@toolprism/catalog'
+import { formatSize, type JsonObject, jsonBytes, MAX_TIMER_MS, stringifyExact } from '@toolprism/catalog'
 import { z } from 'zod'
 import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
@@ -134,7 +134,7 @@ export class McpConnection {
     } catch (error) {
       if (signal.aborted) throw error
       if (!isServersAnswer(error)) throw this.explain(error)
-      const data = error.data === undefined ? '' : `\n${JSON.stringify(error.data)}`
+      const data = error.data === undefined ? '' : `\n${stringifyExact(error.data)}`
       const text = `The server answered with error ${error.code}: ${error.message}${data}`
       return this.redactedFailure({ isError: true, content: [{ type: 'text', text }] })
     }

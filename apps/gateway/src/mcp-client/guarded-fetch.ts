@@ -1,13 +1,14 @@
 /** The `fetch` of the SDK's HTTP transports: behind the address guard, with the source's credential, within the reply limit. */
 
 import type { FetchLike } from '@modelcontextprotocol/client'
-import { messageOf, stringifyExact, ToolprismError } from '@toolprism/catalog'
+import { messageOf, ToolprismError, unmarkNumbers } from '@toolprism/catalog'
 import { fetch } from 'undici'
 import { credentialAdvice } from '../credentials/upstream-auth.ts'
 import { allowedPrivateHosts } from '../upstream/private-hosts.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { type Upstream, wasSent } from '../upstream/upstream.ts'
+import { markEventStream, markJsonBody } from './exact-replies.ts'
 import type { ServerTarget } from './server-target.ts'
 
 export interface FetchOptions {
@@ -33,8 +34,8 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
     const response = await fetch(url, {
       method: init.method,
       headers: [...headers],
-      // The SDK wrote the body without knowing which strings stand for 64-bit integers.
-      body: typeof init.body === 'string' ? stringifyExact(JSON.parse(init.body)) : undefined,
+      // The SDK wrote the body without knowing which strings stand for exact numbers.
+      body: typeof init.body === 'string' ? unmarkNumbers(init.body) : undefined,
       signal: init.signal,
       redirect: 'manual',
       dispatcher: await options.upstream.dispatcherFor(url.origin, allowedPrivateHosts(target)),
@@ -49,7 +50,9 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
       throw failure
     }
     const isStream = response.headers.get('content-type')?.includes('text/event-stream') ?? false
-    const body = (response.body as ReadableStream<Uint8Array> | null)?.pipeThrough(limited(isStream, options))
+    const body = (response.body as ReadableStream<Uint8Array> | null)
+      ?.pipeThrough(limited(isStream, options))
+      .pipeThrough(isStream ? markEventStream() : markJsonBody())
     return new Response(body, { status, statusText, headers: [...response.headers] })
   }
 }

@@ -5,8 +5,18 @@ import {
   PROTOCOL_VERSION_META_KEY,
   ProtocolErrorCode,
 } from '@modelcontextprotocol/server'
-import { asObject, asString, isObject, type JsonObject, parseExact } from '@toolprism/catalog'
+import {
+  asObject,
+  asString,
+  isObject,
+  type JsonObject,
+  markNumbersAt,
+  parseExactAt,
+} from '@toolprism/catalog'
 import { MODERN_PROTOCOL_VERSION, SESSION_PROTOCOL_VERSIONS } from './short-path.ts'
+
+/** The numbers among a tool's arguments keep their digits. Those of the protocol are plain. */
+const EXACT_PARTS = [['params', 'arguments']]
 
 /** The answer to a 2026 request in progressive mode. Naming only the 2025 versions makes a client fall back if it can. */
 export const PROGRESSIVE_REFUSAL = {
@@ -50,17 +60,14 @@ export function describeMessage(body: unknown): McpMessage {
   }
 }
 
-/** A 64-bit integer among the arguments keeps its digits, also when it was sent as a number. */
+/** For a line that the SDK parses itself. */
+export function markArguments(text: string): string {
+  return markNumbersAt(text, EXACT_PARTS)
+}
+
 function parse(text: string): unknown {
   try {
-    const body: unknown = JSON.parse(text)
-    if (!/\d{16}/.test(text)) return body
-    const exact = [parseExact(text)].flat()
-    for (const [index, message] of [body].flat().entries()) {
-      const params = asObject(asObject(message).params)
-      if (params.arguments) params.arguments = asObject(asObject(exact[index]).params).arguments
-    }
-    return body
+    return parseExactAt(text, EXACT_PARTS)
   } catch {
     return undefined
   }

@@ -1,5 +1,11 @@
-import { type Progress, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server'
-import { type JsonObject, ToolprismError } from '@toolprism/catalog'
+import {
+  type Progress,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type Tool,
+} from '@modelcontextprotocol/server'
+import { type JsonObject, parseExact, ToolprismError } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 import { VERSION } from '../config/package-files.ts'
 import type { Gateway } from '../gateway.ts'
@@ -58,7 +64,7 @@ export function createSdkServer(
   server.setRequestHandler('tools/list', ({ params }) =>
     answering(async () => {
       const { tools, nextCursor } = await currentView().list(params?.cursor)
-      return { tools: JSON.parse(tools.toString()), ...(nextCursor && { nextCursor }) }
+      return { tools: parseExact<Tool[]>(tools.toString()), ...(nextCursor && { nextCursor }) }
     }),
   )
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>

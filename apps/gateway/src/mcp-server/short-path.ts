@@ -9,7 +9,7 @@ import {
   SERVER_INFO_META_KEY,
   specTypeSchemas,
 } from '@modelcontextprotocol/server'
-import { asObject, isObject, type JsonObject } from '@toolprism/catalog'
+import { asObject, isObject, type JsonObject, stringifyExact } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import { protocolError, type ServerOptions } from './sdk-server.ts'
@@ -98,7 +98,7 @@ export async function answerPlainly(
   try {
     if (request.method === 'tools/call') {
       const result = await view.call(request.name, request.arguments, { signal })
-      return [JSON.stringify({ result: Object.assign({}, result, modern), jsonrpc: '2.0', id })]
+      return [stringifyExact({ result: Object.assign({}, result, modern), jsonrpc: '2.0', id })]
     }
     const { tools, nextCursor } = await view.list(request.cursor)
     // The stored bytes of the tools go between two texts, which together hold all the rest.
@@ -110,6 +110,6 @@ export async function answerPlainly(
     return ['{"result":{"tools":', tools, `${restOfResult},"jsonrpc":"2.0","id":${JSON.stringify(id)}}`]
   } catch (error) {
     const { code, message, data } = protocolError(error, options)
-    return [JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } })]
+    return [stringifyExact({ jsonrpc: '2.0', id, error: { code, message, data } })]
   }
 }

@@ -5,13 +5,15 @@ import { PassThrough, type Readable, type Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server'
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio'
-import { describeError, ToolprismError } from '@toolprism/catalog'
+import { describeError, stringifyExact, ToolprismError } from '@toolprism/catalog'
 import type { View, ViewAddress } from '@toolprism/views'
 import { localCaller } from '../auth/principal.ts'
 import type { Gateway } from '../gateway.ts'
 import type { RequestContext } from '../request-context.ts'
+import { LineReader } from '../upstream/line-reader.ts'
+import { tooLarge } from '../upstream/read-body.ts'
 import { repeat } from '../workers/repeat.ts'
-import { describeMessage, PROGRESSIVE_REFUSAL } from './message.ts'
+import { describeMessage, markArguments, PROGRESSIVE_REFUSAL } from './message.ts'
 import { createSdkServer, serverOptionsOf } from './sdk-server.ts'
 import { listFingerprint } from './streams.ts'
 import { SwitchLog } from './switch-log.ts'
@@ -20,12 +22,22 @@ const CHECK_MS = 250
 /** Beyond the time that a call may take. */
 const LAST_ANSWERS_MS = 2000
 
-/** The SDK's transport, which would drop the running requests at the end of its input, with their ids. */
+/** Alone, the SDK's transport would drop the running requests at the end of its input, and not write exact numbers. */
 class TrackingTransport extends StdioServerTransport {
   readonly unanswered = new Set<unknown>()
 
+  /** The size of a line is checked before it gets here. */
+  constructor(
+    input: Readable,
+    private readonly output: Writable,
+  ) {
+    super(input, output, { maxBufferSize: Number.MAX_SAFE_INTEGER })
+  }
+
   override async send(message: JSONRPCMessage): Promise<void> {
-    await super.send(message)
+    await new Promise<void>((resolve, reject) => {
+      this.output.write(`${stringifyExact(message)}\n`, (error) => (error ? reject(error) : resolve()))
+    })
     if ('id' in message) this.unanswered.delete(message.id)
   }
 }
@@ -48,9 +60,7 @@ export class StdioServer {
     const client = { name: '', version: '', userAgent: '' }
     this.context = { caller, address, client, sessionId: randomUUID() }
     this.switches = new SwitchLog(gateway.log, gateway.workspace.clock)
-    this.transport = new TrackingTransport(this.input, stdout, {
-      maxBufferSize: gateway.workspace.settings.maxRequest,
-    })
+    this.transport = new TrackingTransport(this.input, stdout)
     this.view()
   }
 
@@ -70,7 +80,8 @@ export class StdioServer {
         transport.unanswered.clear()
         resolve(onclose?.())
       }
-      this.stdin.on('end', resolve).on('error', resolve).pipe(this.input, { end: false })
+      this.stdin.on('end', resolve).on('error', resolve)
+      this.passInput(onerror)
     })
 
     // Behind a shell's pipe stdin ends at once, and the answers are still wanted.
@@ -79,6 +90,20 @@ export class StdioServer {
     await stopChecks()
     await handle.close()
     this.stdin.destroy()
+  }
+
+  /** Gives the SDK each line, with the numbers of its arguments marked. */
+  private passInput(onError: (error: unknown) => void): void {
+    const { maxRequest } = this.gateway.workspace.settings
+    const reader = new LineReader(maxRequest)
+    this.stdin.on('data', (chunk: Buffer) => {
+      const lines = reader.read(chunk)
+      for (const line of lines ?? []) this.input.write(`${markArguments(line)}\n`)
+      if (lines) return
+      this.stdin.pause()
+      onError(tooLarge({ bytes: maxRequest, what: 'A message', flag: '--max-request' }))
+      this.transport.close().catch(onError)
+    })
   }
 
   private async lastAnswers(): Promise<void> {

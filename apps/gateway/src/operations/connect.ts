@@ -1,5 +1,5 @@
 /** Connecting a client to a view: its configuration, and what it will be served there. */
-import type { Listing, Mode } from '@toolprism/catalog'
+import { type Listing, type Mode, parseExact } from '@toolprism/catalog'
 import {
   type ClientIdentity,
   MODES_WITH_ROUTES,
@@ -124,7 +124,7 @@ export async function openingList(view: View): Promise<{ fixed: Listing[]; token
   const { mode, selection } = view.plan
   if (mode === 'list') return { fixed: [], tokens: tokensOf(selection.bytes) }
   const { tools } = await view.list(undefined)
-  return { fixed: JSON.parse(tools.toString()), tokens: tokensOf(tools.length) }
+  return { fixed: parseExact(tools.toString()), tokens: tokensOf(tools.length) }
 }
 
 function urlOf(base: string, { path, mode, family }: ViewAddress): string {

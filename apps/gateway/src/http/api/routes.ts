@@ -1,6 +1,6 @@
 /** Turns endpoints into routes, for `/api` and the console alike. */
 
-import { parseExact, ToolprismError } from '@toolprism/catalog'
+import { parseExactAt, stringifyExact, ToolprismError } from '@toolprism/catalog'
 import { Hono } from 'hono'
 import { z } from 'zod'
 import { parseInput } from '../../config/parse-input.ts'
@@ -19,6 +19,8 @@ import {
 import { type Endpoint, readsQuery } from './endpoint.ts'
 
 const NO_INPUT = z.strictObject({})
+/** The numbers of a tool's arguments and of an uploaded document keep their digits. */
+const EXACT_PARTS = [['arguments'], ['document']]
 
 export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono<Env> {
   const { settings } = gateway.workspace
@@ -37,7 +39,10 @@ export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono
       })
       // Whoever changed the catalog sees the change in their next request.
       if (endpoint.method !== 'GET') await gateway.catchUp()
-      return c.json(answer as object, 200, { 'cache-control': 'no-store' })
+      return c.body(stringifyExact(answer), 200, {
+        'content-type': 'application/json',
+        'cache-control': 'no-store',
+      })
     })
   }
   return routes
@@ -46,8 +51,7 @@ export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono
 async function readJson(c: HttpContext, settings: Settings): Promise<unknown> {
   const text = await readText(c, settings)
   try {
-    // Only a tool's arguments may hold 64-bit integers.
-    return c.req.path.endsWith('/call') ? parseExact(text || '{}') : JSON.parse(text || '{}')
+    return parseExactAt(text || '{}', EXACT_PARTS)
   } catch {
     throw new ToolprismError('invalid', 'The request body is not JSON.')
   }

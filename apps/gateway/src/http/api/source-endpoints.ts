@@ -1,8 +1,10 @@
 import {
   httpUrlSchema,
+  isText,
   mapValues,
   nameSchema,
   sourceSettingsSchema,
+  stringifyExact,
   ToolprismError,
 } from '@toolprism/catalog'
 import { z } from 'zod'
@@ -37,7 +39,7 @@ function inputOf({
   if ([url, mcp, document].filter((given) => given !== undefined).length !== 1)
     throw new ToolprismError('invalid', 'Give one of url, mcp and document.')
   if (mcp && !name) throw new ToolprismError('invalid', 'An MCP server needs a name.')
-  const bytes = Buffer.from(typeof document === 'string' ? document : JSON.stringify(document ?? ''))
+  const bytes = Buffer.from(isText(document) ? document : stringifyExact(document ?? ''))
   const input: ImportInput = url ? urlInput(url) : { location: { type: 'upload' }, label: filename, bytes }
   const given = { name, ...splitSecrets(settings) }
   return mcp ? serverInput(mcpLocation(mcp), given) : { ...input, ...given }

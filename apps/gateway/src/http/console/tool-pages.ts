@@ -1,4 +1,4 @@
-import { getOwn, type Listing, type Tool } from '@toolprism/catalog'
+import { getOwn, type Listing, parseExact, type Tool } from '@toolprism/catalog'
 import { MAX_RESULTS, searchResultOf, tokensOf, type ViewPlan } from '@toolprism/views'
 import { type Forecast, forecastOf, openingList } from '../../operations/connect.ts'
 import { searchTools, showTool } from '../../operations/tools.ts'
@@ -99,7 +99,7 @@ export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPa
   }
   const { tool, listing } = await showTool(request.gateway, contextFrom(request), request.name)
   return {
-    listing: JSON.parse(listing),
+    listing: parseExact(listing),
     tokens: tokensOf(Buffer.byteLength(listing)),
     entry: entryOf(view.plan, tool),
   }
