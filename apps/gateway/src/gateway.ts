@@ -20,6 +20,7 @@ import { Signer } from './auth/signer.ts'
 import type { CallServices } from './calls/call.ts'
 import { CallRunner } from './calls/call-runner.ts'
 import { presentReply } from './calls/present-reply.ts'
+import { ResultLinks } from './calls/results/result-links.ts'
 import { ResultStore } from './calls/results/result-store.ts'
 import { loadProfiles } from './config/load-profiles.ts'
 import type { Log } from './config/log.ts'
@@ -52,9 +53,10 @@ export class Gateway {
   readonly search = new CatalogSearch()
   readonly limits: RateLimits
   readonly signer: Signer
-  readonly results: ResultStore
+  readonly resultLinks: ResultLinks
   readonly imports: ImportJobs
   readonly refresher: Refresher
+  private readonly results: ResultStore
   private readonly pages: Pages
   private readonly tokens: OAuthTokens
   private readonly connections: McpConnections
@@ -74,7 +76,8 @@ export class Gateway {
     this.pages = new Pages(settings.pageCache)
     this.limits = new RateLimits(store, settings, clock)
     this.signer = new Signer(store.database, clock)
-    this.results = new ResultStore(store.results, this.signer, settings, clock)
+    this.resultLinks = new ResultLinks(store, this.signer, settings, clock)
+    this.results = new ResultStore(store.results, this.resultLinks, settings, clock)
     this.tokens = new OAuthTokens(vault, store.counters, upstream, clock)
     const credentials = new Credentials(vault, this.tokens, clock)
     this.connections = new McpConnections(workspace, credentials, log)

@@ -78,6 +78,7 @@ export class OidcVerifier implements TokenVerifier {
       principal: personPrincipal(this.issuer, asString(payload.sub)),
       admin: false,
       scope: scopeOfClaims(payload, this.mapping),
+      tokenExpiresAt: Number(payload.exp) * 1000,
     }
   }
 

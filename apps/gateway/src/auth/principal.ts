@@ -14,6 +14,8 @@ export interface Principal {
 /** A principal, with what its token lets it do. */
 export interface Caller extends Grants {
   principal: Principal
+  /** For a person, whose rights end with the token. A key's expiry is in the store. */
+  tokenExpiresAt?: number
 }
 
 /** Starts the name and the id of every person. A key's name cannot have a colon. */

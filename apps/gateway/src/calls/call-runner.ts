@@ -9,7 +9,7 @@ import type { CallContext } from '../request-context.ts'
 import { withDeadline } from '../upstream/deadline.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
 import type { CallReply, CheckedCall, PreparedCall } from './call.ts'
-import { checkSelect } from './results/select.ts'
+import { parseSelect } from './results/select/parse-select.ts'
 
 export interface CallRunnerParts {
   /** Has the call's kind of source prepare it. */
@@ -89,7 +89,7 @@ export class CallRunner {
 async function checkCall(call: ToolCall, context: CallContext): Promise<CheckedCall> {
   const { catalog } = context.plan.selection
   const callable = await catalog.callable(call.tool)
-  if (call.select) checkSelect(call.select)
+  if (call.select) parseSelect(call.select)
   return {
     context,
     source: catalog.sourceOf(call.tool),

@@ -31,7 +31,8 @@ export interface PreparedCall {
 }
 
 export type ReplyBody =
-  | { type: 'text'; mediaType: string; text: string }
+  /** `charset` is given when the text's bytes in UTF-8 are not those that were sent. */
+  | { type: 'text'; mediaType: string; text: string; charset?: string }
   | { type: 'file'; mediaType: string; bytes: Buffer }
   | { type: 'empty'; description: string }
   | { type: 'mcp'; result: CallToolResult }

@@ -1,11 +1,10 @@
 /** Shapes a whole reply for a model: what it selected, within the result limit, with a way to read the rest. */
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { asString, isObject, type JsonObject } from '@toolprism/catalog'
+import { isObject, stringifyExact } from '@toolprism/catalog'
 import type { CallContext } from '../request-context.ts'
 import type { CallReply } from './call.ts'
-import { type ResultStore, type TextResult, textResult } from './results/result-store.ts'
-
-type Block = CallToolResult['content'][number]
+import { type Block, fileBlock, fileIn, noteBlocks, roleOf, textBlock, textIn } from './results/blocks.ts'
+import { NOTE_BYTES, type ResultStore, type TextResult } from './results/result-store.ts'
 
 export interface Presentation {
   tool: string
@@ -30,75 +29,90 @@ async function presentBody(
   const { tool, select, context, results } = presentation
   switch (body.type) {
     case 'empty':
-      return textResult(body.description, notes.join('\n'))
+      return { content: [textBlock(body.description, 'line'), ...noteBlocks(...notes)] }
     case 'text': {
-      const { text, mediaType } = body
+      const { text, mediaType, charset } = body
       const lead = problem && text ? `${problem}\n` : problem
-      return results.show({ tool, text, mediaType, lead, notes, select }, context)
+      const allNotes = charset ? [...notes, `The text was decoded from ${charset}.`] : notes
+      return results.show({ tool, text, mediaType, lead, notes: allNotes, select }, context)
     }
     case 'file': {
       const { bytes, mediaType } = body
-      const lead = problem ? [textBlock(problem)] : []
-      const link = await results.linkIfLarge({ tool, mediaType, body: bytes }, context)
-      if (link) return { content: [...lead, ...textResult(link, notes.join('\n')).content] }
-      return { content: [...lead, fileBlock(tool, mediaType, bytes), ...notes.map(textBlock)] }
+      const tooLarge = await results.keepIfLarge({ tool, mediaType, body: bytes }, context)
+      const file = tooLarge ? textBlock(tooLarge, 'line') : fileBlock(tool, mediaType, bytes)
+      return { content: [...noteBlocks(problem ?? ''), file, ...noteBlocks(...notes)] }
     }
     case 'mcp':
       return presentMcpResult(body.result, presentation)
   }
 }
 
-/** A result within the limits passes as it is. Otherwise its texts become one, cut like any other reply. */
+/** The text and the structured content each have the result limit, because a client shows one or the other. */
 async function presentMcpResult(result: CallToolResult, presentation: Presentation): Promise<CallToolResult> {
   const { tool, select, context, results } = presentation
-  const { resultLimit } = context.plan
+  const blocks = await Promise.all(result.content.map((block) => noteIfLargeFile(block, presentation)))
   const data = result.structuredContent
-  const json = data === undefined ? '' : JSON.stringify(data)
-  const content = await Promise.all(result.content.map((block) => linkIfLargeFile(block, presentation)))
-  // Some clients show only text, and others only structured content.
-  if (json && !content.some(({ type }) => type === 'text')) content.push(textBlock(json))
-  const text = content.flatMap((block) => textIn(block) ?? []).join('\n')
+  if (data === undefined) return showBlocks(blocks, presentation)
 
-  const textBytes = Buffer.byteLength(text)
-  const fits = textBytes <= resultLimit && Buffer.byteLength(json) <= resultLimit
-  const isSelected = Boolean(select && text)
-  if (fits && !isSelected)
-    return json ? { content, structuredContent: isObject(data) ? data : { result: data } } : { content }
+  const json: TextResult = { tool, mediaType: 'application/json', text: stringifyExact(data) }
+  if (select) return withFiles(await results.show({ ...json, select }, context), blocks)
+  if (Buffer.byteLength(json.text) > context.plan.resultLimit) return showLongData(blocks, json, presentation)
 
-  // A short text beside long data is only its caption.
-  const isCaption = textBytes < resultLimit / 4
-  let shown: Pick<TextResult, 'text' | 'lead'> = { text }
-  if (json && select) shown = { text: json }
-  else if (json && isCaption) shown = { text: json, lead: `${text}\n` }
-  const mediaType = /^[{[]/.test(shown.text) ? 'application/json' : 'text/plain'
-  const cut = await results.show({ tool, mediaType, select, ...shown }, context)
-  const files = content.filter((block) => textIn(block) === undefined)
-  return { content: [...cut.content, ...files] }
+  const hasText = result.content.some(({ type }) => type === 'text')
+  const shown = await showBlocks(hasText ? blocks : [...blocks, textBlock(json.text, 'line')], presentation)
+  return { ...shown, structuredContent: isObject(data) ? data : { result: data } }
 }
 
-async function linkIfLargeFile(block: Block, { tool, context, results }: Presentation): Promise<Block> {
-  const file: JsonObject = block.type === 'resource' ? block.resource : block
-  const base64 = file.blob ?? file.data
-  if (typeof base64 !== 'string') return block
-  const mediaType = /^[\w.+-]+\/[\w.+-]+/.exec(asString(file.mimeType))?.[0] ?? 'application/octet-stream'
-  const link = await results.linkIfLarge({ tool, mediaType, body: Buffer.from(base64, 'base64') }, context)
-  return link ? textBlock(link) : block
+/** Blocks within the limit pass as they are. Otherwise their texts become one, which is cut between characters. */
+async function showBlocks(
+  blocks: Block[],
+  presentation: Presentation,
+  usedBytes = 0,
+): Promise<CallToolResult> {
+  const { tool, select, context, results } = presentation
+  const text = joinedText(blocks)
+  const fits = Buffer.byteLength(text) + usedBytes <= context.plan.resultLimit
+  if (fits && !(select && text)) return { content: blocks }
+  return withFiles(
+    await results.show({ tool, mediaType: 'text/plain', text, select, usedBytes }, context),
+    blocks,
+  )
 }
 
-/** What a model would read of a block. Undefined for a file. */
-function textIn(block: Block): string | undefined {
-  if (block.type === 'text') return block.text
-  if (block.type === 'resource_link') return JSON.stringify(block)
-  return block.type === 'resource' && 'text' in block.resource ? block.resource.text : undefined
+/** Structured content over the limit is cut after a short text. After a long one, a note says how to read it. */
+async function showLongData(
+  blocks: Block[],
+  json: TextResult,
+  presentation: Presentation,
+): Promise<CallToolResult> {
+  const { context, results } = presentation
+  const caption = joinedText(blocks)
+  if (Buffer.byteLength(caption) < context.plan.resultLimit / 4) {
+    return withFiles(await results.show({ ...json, lead: caption && `${caption}\n` }, context), blocks)
+  }
+  const omission = 'The structured content is too long to show beside the text.'
+  const note = await results.keepText(json, { omission }, context)
+  const { content } = await showBlocks(blocks, presentation, NOTE_BYTES)
+  return { content: [...content, ...noteBlocks(note)] }
 }
 
-function textBlock(text: string): Block {
-  return { type: 'text', text }
+function joinedText(blocks: Block[]): string {
+  return blocks.flatMap((block) => (roleOf(block) === 'note' ? [] : (textIn(block) ?? []))).join('\n')
 }
 
-function fileBlock(tool: string, mimeType: string, body: Buffer): Block {
-  const data = body.toString('base64')
-  if (mimeType.startsWith('image/')) return { type: 'image', data, mimeType }
-  if (mimeType.startsWith('audio/')) return { type: 'audio', data, mimeType }
-  return { type: 'resource', resource: { uri: `toolprism://reply/${tool}`, mimeType, blob: data } }
+/** Adds what `joinedText` leaves out: the files, and the notes that stand for large ones. */
+function withFiles(shown: CallToolResult, blocks: Block[]): CallToolResult {
+  const files = blocks.filter((block) => roleOf(block) === 'note' || textIn(block) === undefined)
+  return { ...shown, content: [...shown.content, ...files] }
+}
+
+async function noteIfLargeFile(block: Block, { tool, context, results }: Presentation): Promise<Block> {
+  const file = fileIn(block)
+  if (!file) return block
+  const mediaType = /^[\w.+-]+\/[\w.+-]+/.exec(file.mimeType ?? '')?.[0] ?? 'application/octet-stream'
+  const note = await results.keepIfLarge(
+    { tool, mediaType, body: Buffer.from(file.base64, 'base64') },
+    context,
+  )
+  return note ? textBlock(note, 'note') : block
 }

@@ -1,5 +1,6 @@
 /** What all commands share: their settings, their workspace, and how they answer. */
 
+import { stringifyExact } from '@toolprism/catalog'
 import { Command, Option } from 'commander'
 import type { HostEnvironment } from '../config/host-access.ts'
 import {
@@ -59,6 +60,11 @@ export class CliCommand extends Command {
     return readSettings(this.settingFlags, this.runtime.host)
   }
 
+  /** Whether a flag or a variable gives the setting. */
+  isGiven(name: SettingName): boolean {
+    return name in this.settingFlags || Boolean(this.runtime.host.env[variableOf(SETTINGS[name])]?.trim())
+  }
+
   /** Runs work on a workspace that is closed afterwards. */
   async withWorkspace(actor: string, work: (workspace: Workspace) => Promise<void>): Promise<void> {
     const workspace = await openWorkspace(this.settings(), actor, this.runtime.clock)
@@ -101,7 +107,7 @@ export function act<Options = object>(
   command.option('--json', 'answer in JSON').action(() => {
     const options = command.opts()
     const report = (value: unknown, text: () => string): void => {
-      const answer = options.json ? JSON.stringify(value, null, 2) : text()
+      const answer = options.json ? stringifyExact(value, 2) : text()
       if (answer) output.write(`${answer}\n`)
     }
     return command.withWorkspace('cli', (workspace) =>

@@ -44,8 +44,8 @@ export class Output {
     return this.runtime.stdout.isTTY === true
   }
 
-  write(text: string): void {
-    this.runtime.stdout.write(text)
+  write(content: string | Uint8Array): void {
+    this.runtime.stdout.write(content)
   }
 
   note(text: string): void {

@@ -4,6 +4,7 @@ import { Hono, type MiddlewareHandler } from 'hono'
 import { etag } from 'hono/etag'
 import type { Metrics } from '../activity/metrics.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
+import { isStoredFile } from '../calls/results/result-store.ts'
 import type { Gateway } from '../gateway.ts'
 import type { Streams } from '../mcp-server/streams.ts'
 import { managementApi } from './api/management-api.ts'
@@ -57,12 +58,12 @@ export function createApp({
   app.route('/.well-known', wellKnown(settings))
   app.route('/', consoleFiles(settings))
   app.get('/results/:token', async (c) => {
-    const { body, mediaType } = await gateway.results.readByLink(c.req.param('token'))
+    const stored = await gateway.resultLinks.follow(c.req.param('token'), gateway.catalog)
+    const mediaType = stored.mediaType || 'text/plain'
+    const isUtf8Text = mediaType.startsWith('text/') && !isStoredFile(stored)
     // The bytes are an upstream's, so a browser must never run them as a page of this origin.
-    return c.body(body as Uint8Array<ArrayBuffer>, 200, {
-      'content-type': /^text\//.test(mediaType)
-        ? `${mediaType}; charset=utf-8`
-        : mediaType || 'text/plain; charset=utf-8',
+    return c.body(stored.body as Uint8Array<ArrayBuffer>, 200, {
+      'content-type': isUtf8Text ? `${mediaType}; charset=utf-8` : mediaType,
       'content-security-policy': "sandbox; default-src 'none'",
       'content-disposition': 'attachment',
       'x-content-type-options': 'nosniff',

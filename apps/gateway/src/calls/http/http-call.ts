@@ -80,7 +80,7 @@ async function sendHttpCall(
 function successfulReply(response: HttpResponse, { tool, callable }: CheckedCall): CallReply {
   const { status, headers } = response
   let body = replyBodyOf(response)
-  if (body.type === 'text' && body.text.trim() === '')
+  if (body.type === 'text' && body.text === '')
     body = { type: 'empty', description: describeEmptyReply(response, tool.method) }
   return {
     isError: false,

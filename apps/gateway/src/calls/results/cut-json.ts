@@ -19,10 +19,13 @@ export interface CutJson {
   isCut: boolean
   /** The outermost first. */
   arrays: CutArray[]
+  /** Whether an array shows an item that is itself cut. */
+  hasPartialItems: boolean
 }
 
 export function cutJson(value: unknown, budget: number): CutJson {
   const arrays: CutArray[] = []
+  let hasPartialItems = false
 
   const fit = (part: unknown, room: number, path: string, depth: number): unknown => {
     if (sizeOf(part, room) <= room) return part
@@ -46,6 +49,7 @@ export function cutJson(value: unknown, budget: number): CutJson {
     if (count < items.length) arrays.push({ path, shown: count, total: items.length })
     const head = items.slice(0, count)
     const shares = shown >= minItems ? undefined : shareOut(head, usable - count)
+    if (shares) hasPartialItems = true
     const kept = shares
       ? head.map((item, at) => fit(item, shares[at] ?? 0, `${path}[${at}]`, depth + 1))
       : head
@@ -78,7 +82,7 @@ export function cutJson(value: unknown, budget: number): CutJson {
   }
 
   const fitted = fit(value, budget, '', 0)
-  return { text: stringifyExact(fitted), isCut: fitted !== value, arrays }
+  return { text: stringifyExact(fitted), isCut: fitted !== value, arrays, hasPartialItems }
 }
 
 function pathTo(parent: string, key: string): string {

@@ -1,7 +1,8 @@
 /** The part of a text that a model is shown: what it selected, within the result limit. */
-import { isObject, parseExact, shorten, ToolprismError } from '@toolprism/catalog'
+import { isObject, isText, parseExact, shorten, stringifyExact, ToolprismError } from '@toolprism/catalog'
 import { cutJson } from './cut-json.ts'
-import { applySelect } from './select.ts'
+import { evaluate } from './select/evaluate.ts'
+import { parseSelect } from './select/parse-select.ts'
 
 export interface ReadOptions {
   select?: string | undefined
@@ -9,50 +10,58 @@ export interface ReadOptions {
   offset?: number | undefined
 }
 
+/** Only what declares JSON is cut by its structure. Other text is never rewritten, even if it is JSON. */
+export type TextForm = 'json' | 'text'
+
 export interface Excerpt {
   text: string
+  /** Whether `text` is JSON that was written here, and not a part of the text as it came. */
+  isRewritten?: true
   /** What was left out and why, when the whole is worth keeping. */
   omission?: string
   /** The options that go on from here. */
   next?: ReadOptions
 }
 
-export function excerpt(whole: string, options: ReadOptions, budget: number): Excerpt {
+/** Throws if the `select` fails. */
+export function excerpt(
+  whole: string,
+  options: ReadOptions,
+  budget: number,
+  form: TextForm = 'json',
+): Excerpt {
   const { select, offset } = options
-  if (!select && !offset && Buffer.byteLength(whole) <= budget) return { text: whole }
-  const root = parsed(whole, select ? 'value' : 'spelling')
-  if (root === undefined) {
-    const part = textFrom(whole, { offset }, budget)
-    return select
-      ? { ...part, omission: `select was not applied: the reply is not JSON. ${part.omission ?? ''}` }
-      : part
-  }
-  if (!select) {
-    const countsCharacters = offset !== undefined && !Array.isArray(root)
-    return countsCharacters ? textFrom(whole, options, budget) : jsonFrom(root, options, budget)
-  }
+  if (select) return selectedExcerpt(whole, { select, offset }, budget)
+  if (!offset && Buffer.byteLength(whole) <= budget) return { text: whole }
+  const root = form === 'json' ? parsed(whole) : undefined
+  const countsCharacters = root === undefined || (offset !== undefined && !Array.isArray(root))
+  return countsCharacters ? textFrom(whole, options, budget) : jsonFrom(root, options, budget)
+}
 
+function selectedExcerpt(whole: string, options: ReadOptions & { select: string }, budget: number): Excerpt {
+  const root = parsed(whole.replace(/^\ufeff/, ''))
+  if (root === undefined) {
+    const part = textFrom(whole, { offset: options.offset }, budget)
+    return { ...part, omission: `select was not applied: the reply is not JSON. ${part.omission ?? ''}` }
+  }
+  const tree = parseSelect(options.select)
   try {
-    const selected = applySelect(root, select)
-    if (selected !== null && !(Array.isArray(selected) && selected.length === 0))
-      return jsonFrom(selected, options, budget)
-    return {
-      text: JSON.stringify(selected),
-      omission: `select matched nothing. The reply is ${describeShape(root)}.`,
-    }
+    const selected = evaluate(tree, root)
+    const isNothing = selected === null || (Array.isArray(selected) && selected.length === 0)
+    if (!isNothing) return jsonFrom(selected, options, budget)
+    const omission = `select matched nothing. The reply is ${describeShape(root)}.`
+    return { text: JSON.stringify(selected), isRewritten: true, omission }
   } catch (error) {
-    if (!(error instanceof ToolprismError)) throw error
-    const unselected = jsonFrom(root, {}, budget)
-    return {
-      ...unselected,
-      omission: `${shorten(error.message, 200)} This is the reply without it. ${unselected.omission ?? ''}`,
-    }
+    // A value that is nested very deep, or a string that grows too long, is bad input and not a bug.
+    if (!(error instanceof ToolprismError || error instanceof RangeError)) throw error
+    const cause = shorten(error.message, 200).replace(/\.$/, '')
+    throw new ToolprismError('invalid', `select failed: ${cause}. The reply is ${describeShape(root)}.`)
   }
 }
 
-function parsed(text: string, keep: 'value' | 'spelling'): unknown {
+function parsed(text: string): unknown {
   try {
-    return parseExact(text, keep)
+    return parseExact(text)
   } catch {
     return undefined
   }
@@ -67,36 +76,44 @@ function describeShape(value: unknown): string {
 
 function jsonFrom(value: unknown, options: ReadOptions, budget: number): Excerpt {
   const { select, offset } = options
-  if (typeof value === 'string' && (offset !== undefined || Buffer.byteLength(value) > budget)) {
-    return textFrom(value, options, budget)
+  if (offset !== undefined && !Array.isArray(value)) {
+    return textFrom(isText(value) ? value : stringifyExact(value), options, budget)
   }
-  const skipped = Array.isArray(value) ? (offset ?? 0) : 0
-  const { text, isCut, arrays } = cutJson(
-    skipped && Array.isArray(value) ? value.slice(skipped) : value,
-    budget,
-  )
-  if (!isCut) return { text }
+  // The offsets of the next parts count in the selected string, or else in the reply's own text.
+  if (select && isText(value) && Buffer.byteLength(value) > budget) return textFrom(value, options, budget)
+
+  const skipped = offset ?? 0
+  const rest = skipped && Array.isArray(value) ? value.slice(skipped) : value
+  const { text, isCut, arrays, hasPartialItems } = cutJson(rest, budget)
+  if (!isCut) return { text, isRewritten: true }
 
   const [longest] = arrays.toSorted((a, b) => b.total - a.total)
   const main = arrays.find(({ path }) => path === '') ?? longest
   if (!main || main.path.length > 100 || (skipped && main.path)) {
-    return { text, omission: 'Long parts were cut, each marked with "…".' }
+    const asText = Array.isArray(value)
+      ? piped(select, skipped ? `to_string(@[${skipped}:])` : 'to_string(@)')
+      : select
+    const omission = 'Long parts were cut, each marked with "…".'
+    return { text, isRewritten: true, omission, next: { select: asText, offset: 0 } }
   }
-  const path = [select, main.path].filter(Boolean).join(' | ') || undefined
   const shown = `items ${skipped} to ${skipped + main.shown - 1} of ${skipped + main.total}`
+  const partial = hasPartialItems ? ' Long items are cut too: select one to read it.' : ''
   return {
     text,
-    omission: `Cut: ${main.path || 'the array'} shows ${shown}.`,
-    next: { select: path, offset: skipped + main.shown },
+    isRewritten: true,
+    omission: `Cut: ${main.path || 'the array'} shows ${shown}.${partial}`,
+    next: { select: piped(select, main.path), offset: skipped + main.shown },
   }
 }
 
+function piped(first: string | undefined, second: string): string | undefined {
+  return [first, second].filter(Boolean).join(' | ') || undefined
+}
+
 function textFrom(whole: string, { select, offset = 0 }: ReadOptions, budget: number): Excerpt {
-  const { read } = new TextEncoder().encodeInto(
-    whole.slice(offset, offset + budget + 1),
-    new Uint8Array(budget),
-  )
-  const end = offset + read
+  const candidate = whole.slice(offset, offset + budget + 1)
+  const room = new Uint8Array(Math.min(budget, Buffer.byteLength(candidate)))
+  const end = offset + new TextEncoder().encodeInto(candidate, room).read
   const text = whole.slice(offset, end)
   if (end >= whole.length) return { text }
   return {

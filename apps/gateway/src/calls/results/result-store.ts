@@ -1,18 +1,31 @@
 import { randomBytes } from 'node:crypto'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { type Clock, formatSize, type JsonObject, shorten, ToolprismError } from '@toolprism/catalog'
+import {
+  type Clock,
+  formatSize,
+  JSON_MEDIA,
+  type JsonObject,
+  shorten,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Store, StoredResult } from '@toolprism/catalog/store'
 import { parseArguments } from '@toolprism/views'
 import { z } from 'zod'
-import type { Signer } from '../../auth/signer.ts'
 import type { Settings } from '../../config/settings.ts'
 import type { CallContext } from '../../request-context.ts'
-import { type Excerpt, excerpt, type ReadOptions } from './excerpt.ts'
-import { checkSelect } from './select.ts'
+import { type Block, noteBlocks, resourceBlock, textBlock } from './blocks.ts'
+import { boundedExcerpt } from './bounded-excerpt.ts'
+import type { Excerpt, ReadOptions, TextForm } from './excerpt.ts'
+import type { ResultLinks } from './result-links.ts'
+import { parseSelect } from './select/parse-select.ts'
 
 const LIFE_MS = 600_000
 /** Room for the note about a cut: its counts and its link. */
-const NOTE_BYTES = 600
+export const NOTE_BYTES = 600
+/** Starts the id of a result that is bytes and not text. */
+const FILE_PREFIX = 'file-'
+const MIN_FILE_PART_BYTES = 300
+const NOT_KEPT = 'The whole reply could not be kept (--result-store). Ask the API for less.'
 
 const readResultArguments = z.strictObject({
   id: z.string().regex(/^[\w-]{1,64}$/, 'must be the id from the note about a cut result'),
@@ -28,114 +41,152 @@ export interface TextResult {
   lead?: string | undefined
   notes?: string[]
   select?: string | undefined
+  /** How much of the result limit other blocks take. */
+  usedBytes?: number
+}
+
+type WholeReply = Pick<StoredResult, 'tool' | 'mediaType' | 'body'>
+
+export function isStoredFile({ id }: StoredResult): boolean {
+  return id.startsWith(FILE_PREFIX)
 }
 
 /** Shows replies within the result limit, and keeps the whole of those that it cuts. */
 export class ResultStore {
   constructor(
     private readonly results: Store['results'],
-    private readonly signer: Signer,
-    private readonly settings: Pick<Settings, 'resultStore' | 'noResultLinks' | 'maxBinary'>,
+    private readonly links: ResultLinks,
+    private readonly settings: Pick<Settings, 'resultStore' | 'maxBinary'>,
     private readonly clock: Clock,
   ) {}
 
-  async show(
-    { tool, text, mediaType, lead = '', notes = [], select }: TextResult,
-    context: CallContext,
-  ): Promise<CallToolResult> {
+  async show(reply: TextResult, context: CallContext): Promise<CallToolResult> {
+    const { text, mediaType, lead = '', notes = [], select, usedBytes = 0 } = reply
     const { resultLimit } = context.plan
+    const form = formOf(mediaType)
     const note = shorten(notes.join('\n'), Math.floor(resultLimit / 12))
-    const room = resultLimit - Buffer.byteLength(lead + note)
-    if (!select && Buffer.byteLength(text) <= room) return textResult(lead + text, note)
+    const room = resultLimit - usedBytes - Buffer.byteLength(lead + note)
+    if (!select && Buffer.byteLength(text) <= room) {
+      return { content: [dataBlock({ text: lead + text }, form), ...noteBlocks(note)] }
+    }
 
-    const part = excerpt(text, { select }, roomForText(room, select, context))
-    if (!part.omission) return textResult(lead + part.text, note)
-    const id = await this.keep({ tool, mediaType, body: Buffer.from(text) }, context)
-    return textResult(
-      lead + part.text,
-      [note, await this.noteFor(id, part, context)].filter(Boolean).join('\n'),
-    )
+    let part: Excerpt
+    try {
+      part = await boundedExcerpt(text, { select }, roomForText(room, select, context), form)
+    } catch (error) {
+      if (!(error instanceof ToolprismError)) throw error
+      return this.failedSelect(error, reply, context)
+    }
+    const cutNote = part.omission ? await this.keepText(reply, part, context) : ''
+    return { content: [dataBlock({ ...part, text: lead + part.text }, form), ...noteBlocks(note, cutNote)] }
   }
 
-  /** A text in place of bytes that are too many for a result, or undefined if they fit. */
-  async linkIfLarge(
-    file: Pick<StoredResult, 'tool' | 'mediaType' | 'body'>,
+  /** Keeps a text, and gives the note that says what is left out of it and how to read that. */
+  async keepText(
+    { tool, mediaType, text }: TextResult,
+    { omission = '', next }: Pick<Excerpt, 'omission' | 'next'>,
     context: CallContext,
-  ): Promise<string | undefined> {
+  ): Promise<string> {
+    const cut = omission.trim()
+    const stored = await this.keep({ tool, mediaType, body: Buffer.from(text) }, context)
+    if (!stored) return `${cut} ${NOT_KEPT}`
+    if (context.plan.mode === 'agent') return `${cut} ${howToRead(stored.id, next)}`
+    const link = await this.links.linkTo(stored, context)
+    if (link) return `${cut} The whole reply is here for ten minutes: ${link}`
+    return `${cut} Ask the API for less, or for ten minutes call the tool read_result with {"id":"${stored.id}"} and a select or offset.`
+  }
+
+  /** A note in place of bytes that are too many for a result, or undefined if they fit. */
+  async keepIfLarge(file: WholeReply, context: CallContext): Promise<string | undefined> {
     const { maxBinary } = this.settings
     if (file.body.length <= maxBinary) return undefined
-    const id = this.givesLinks(context) ? await this.keep(file, context) : undefined
     const size = `The reply is ${formatSize(file.body.length)} of ${file.mediaType}, over the limit of ${formatSize(maxBinary)} (--max-binary).`
-    return id ? `${size} It is here for ten minutes: ${await this.linkTo(id, context)}` : size
+    const stored = await this.keep(file, context, FILE_PREFIX)
+    if (!stored) return `${size} ${NOT_KEPT}`
+    const inParts = `${size} It is kept for ten minutes. To read it in parts, ${readCall({ id: stored.id }, context)}.`
+    const link = await this.links.linkTo(stored, context)
+    return link ? `${inParts} The whole file is here: ${link}` : inParts
   }
 
   /** What `read_result` answers. Another caller's result answers as one that has expired. */
   async read(request: JsonObject, context: CallContext): Promise<CallToolResult> {
     const { id, ...options } = parseArguments(readResultArguments, request)
-    if (options.select) checkSelect(options.select)
+    if (options.select) parseSelect(options.select)
     const stored = await this.results.get(id)
     if (stored?.principalId !== context.caller.principal.id || !context.plan.selection.tool(stored.tool)) {
       throw new ToolprismError('not_found', 'There is no such result. Results are kept for ten minutes.')
     }
-    const part = excerpt(
-      stored.body.toString(),
-      options,
-      roomForText(context.plan.resultLimit, options.select, context),
-    )
-    return textResult(part.text, part.omission ? `${part.omission.trim()} ${howToRead(id, part.next)}` : '')
+    if (isStoredFile(stored)) return this.readFilePart(stored, options, context)
+
+    const form = formOf(stored.mediaType)
+    const room = roomForText(context.plan.resultLimit, options.select, context)
+    const part = await boundedExcerpt(stored.body.toString(), options, room, form)
+    const note = part.omission ? `${part.omission.trim()} ${howToRead(id, part.next)}` : ''
+    return { content: [dataBlock(part, form), ...noteBlocks(note)] }
   }
 
-  async readByLink(token: string): Promise<StoredResult> {
-    const id = this.settings.noResultLinks ? undefined : (await this.signer.verify('result', token))?.jti
-    const stored = id ? await this.results.get(id) : undefined
-    if (!stored)
-      throw new ToolprismError('not_found', 'This link has expired. Results are kept for ten minutes.')
-    return stored
+  private readFilePart(
+    { id, tool, mediaType, body }: StoredResult,
+    { select, offset = 0 }: ReadOptions,
+    context: CallContext,
+  ): CallToolResult {
+    if (select)
+      throw new ToolprismError('invalid', 'This result is a file. Read it by offset, without select.')
+    // With a multiple of three bytes in each part, their base64 can be joined too.
+    const partBytes = Math.floor(Math.max(this.settings.maxBinary, MIN_FILE_PART_BYTES) / 3) * 3
+    const end = Math.min(body.length, offset + partBytes)
+    const part = body.subarray(offset, end)
+    // A client would try to show a part of an image, and fail.
+    const block = resourceBlock(
+      tool,
+      part.length === body.length ? mediaType : 'application/octet-stream',
+      part,
+    )
+    if (end >= body.length) return { content: [block] }
+    const cut = `Cut: bytes ${offset} to ${end} of ${body.length}.`
+    return { content: [block, ...noteBlocks(`${cut} For more, ${readCall({ id, offset: end }, context)}.`)] }
+  }
+
+  private async failedSelect(
+    error: ToolprismError,
+    reply: TextResult,
+    context: CallContext,
+  ): Promise<CallToolResult> {
+    const { tool, mediaType, text } = reply
+    const stored = await this.keep({ tool, mediaType, body: Buffer.from(text) }, context)
+    const advice = stored ? howToRead(stored.id, undefined) : NOT_KEPT
+    return { content: noteBlocks(`${error.message} The call itself succeeded. ${advice}`), isError: true }
   }
 
   /** Undefined if it cannot be kept. The call has been made, so its answer is shown all the same. */
   private async keep(
-    result: Pick<StoredResult, 'tool' | 'mediaType' | 'body'>,
+    reply: WholeReply,
     context: CallContext,
-  ): Promise<string | undefined> {
-    if (result.body.length > this.settings.resultStore) return undefined
-    const id = randomBytes(12).toString('hex')
+    idPrefix = '',
+  ): Promise<StoredResult | undefined> {
+    if (reply.body.length > this.settings.resultStore) return undefined
     const stored = {
-      ...result,
-      id,
+      ...reply,
+      id: idPrefix + randomBytes(12).toString('hex'),
       principalId: context.caller.principal.id,
       expiresAt: this.clock.now() + LIFE_MS,
     }
     try {
       await this.results.put(stored, this.settings.resultStore)
-      return id
+      return stored
     } catch (error) {
       if (error instanceof ToolprismError) return undefined
       throw error
     }
   }
+}
 
-  private async noteFor(
-    id: string | undefined,
-    { omission = '', next }: Excerpt,
-    context: CallContext,
-  ): Promise<string> {
-    const cut = omission.trim()
-    if (!id) return `${cut} The whole reply could not be kept (--result-store). Ask the API for less.`
-    if (context.plan.mode === 'agent') return `${cut} ${howToRead(id, next)}`
-    if (this.givesLinks(context))
-      return `${cut} The whole reply is here for ten minutes: ${await this.linkTo(id, context)}`
-    return `${cut} Ask the API for less, or for ten minutes call the tool read_result with {"id":"${id}"} and a select or offset.`
-  }
+function formOf(mediaType: string): TextForm {
+  return JSON_MEDIA.test(mediaType) ? 'json' : 'text'
+}
 
-  private givesLinks(context: CallContext): boolean {
-    return !this.settings.noResultLinks && context.baseUrl !== undefined
-  }
-
-  private async linkTo(id: string, context: CallContext): Promise<string> {
-    const exp = Math.ceil((this.clock.now() + LIFE_MS) / 1000)
-    return `${context.baseUrl}/results/${await this.signer.sign('result', { jti: id, exp })}`
-  }
+function dataBlock({ text, isRewritten }: Excerpt, form: TextForm): Block {
+  return textBlock(text, isRewritten || form === 'json' ? 'line' : 'verbatim')
 }
 
 function roomForText(room: number, select: string | undefined, context: CallContext): number {
@@ -150,13 +201,7 @@ function howToRead(id: string, next: ReadOptions | undefined): string {
   return `The whole reply is kept for ten minutes. For more, use call_tool ${call}, with any JMESPath select or offset.`
 }
 
-export function textResult(text: string, note: string): CallToolResult {
-  return {
-    content: note
-      ? [
-          { type: 'text', text },
-          { type: 'text', text: note },
-        ]
-      : [{ type: 'text', text }],
-  }
+function readCall(given: { id: string; offset?: number }, { plan }: CallContext): string {
+  if (plan.mode !== 'agent') return `call the tool read_result with ${JSON.stringify(given)}`
+  return `use call_tool ${JSON.stringify({ name: 'read_result', arguments: given })}`
 }

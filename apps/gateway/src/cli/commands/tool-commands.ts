@@ -1,5 +1,5 @@
 import { text as readAll } from 'node:stream/consumers'
-import type { CallToolResult } from '@modelcontextprotocol/server'
+import { stringifyExact } from '@toolprism/catalog'
 import { listFamilies, parseArguments, Selection, searchArguments } from '@toolprism/views'
 import {
   callTool,
@@ -10,14 +10,20 @@ import {
   toolRow,
 } from '../../operations/tools.ts'
 import { commandLineContext } from '../../request-context.ts'
+import type { Workspace } from '../../workspace.ts'
 import { act, type CliCommand, command } from '../command.ts'
 import { CALL_SETTINGS } from '../options.ts'
 import { printable } from '../output.ts'
+import { printResult } from '../print-result.ts'
 
 const EMPTY = 'The catalog is empty. Add an API with "toolprism import".'
 
-function blockText(block: CallToolResult['content'][number] | undefined): string {
-  return block?.type === 'text' ? block.text : JSON.stringify(block ?? '')
+/** The limits on a result protect a model's context. A script gets the whole reply, unless it asks for a limit. */
+function withoutDefaultLimits(workspace: Workspace, call: CliCommand): Workspace {
+  const settings = { ...workspace.settings }
+  for (const limit of ['maxResult', 'maxBinary'] as const)
+    if (!call.isGiven(limit)) settings[limit] = Infinity
+  return { ...workspace, settings }
 }
 
 export function addToolCommands(program: CliCommand): void {
@@ -88,13 +94,13 @@ export function addToolCommands(program: CliCommand): void {
     const { definition } = await show.withGateway(workspace, (gateway) =>
       showTool(gateway, commandLineContext(), name, path),
     )
-    report(definition, () => JSON.stringify(definition, null, 2))
+    report(definition, () => stringifyExact(definition, 2))
   })
 
   const call = command(
     program,
     'call <tool> [json]',
-    'call a tool; "-" reads the arguments from stdin',
+    'call a tool and print its whole reply; "-" reads the arguments from stdin',
     CALL_SETTINGS,
   )
   act<{ select?: string; json?: boolean }>(
@@ -111,16 +117,12 @@ export function addToolCommands(program: CliCommand): void {
       const stopping = new AbortController()
       void program.runtime.stopSignal().then(() => stopping.abort())
       const request = { name, arguments: given, select: options.select }
-      const result = await call.withGateway(workspace, (gateway) =>
+      const result = await call.withGateway(withoutDefaultLimits(workspace, call), (gateway) =>
         callTool(gateway, commandLineContext(), request, stopping.signal),
       )
       if (result.isError) output.hasFailed = true
-      report(result, () => {
-        const texts = result.content.map(blockText)
-        const [shown = '', ...notes] = result.isError ? ['', ...texts] : texts
-        for (const text of notes) output.note(text)
-        return output.isTerminal ? printable(shown) : shown
-      })
+      if (options.json) report(result, () => '')
+      else printResult(result, output)
     },
   )
 }

@@ -1,0 +1,52 @@
+/** Links to kept replies. A link needs no key, and works only while whoever made the call may still use the tool. */
+
+import { type Catalog, type Clock, ToolprismError } from '@toolprism/catalog'
+import type { Grants, Store, StoredResult } from '@toolprism/catalog/store'
+import { scopeOfNames, selectionFor } from '@toolprism/views'
+import type { JWTPayload } from 'jose'
+import { keyStatus } from '../../auth/api-keys.ts'
+import { PERSON_PREFIX } from '../../auth/principal.ts'
+import type { Signer } from '../../auth/signer.ts'
+import type { Settings } from '../../config/settings.ts'
+import type { CallContext } from '../../request-context.ts'
+
+export class ResultLinks {
+  constructor(
+    private readonly store: Pick<Store, 'results' | 'keys'>,
+    private readonly signer: Signer,
+    private readonly settings: Pick<Settings, 'noResultLinks' | 'noAuth'>,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Undefined if links are off, or if the caller did not come over HTTP. */
+  async linkTo(result: StoredResult, { caller, plan, baseUrl }: CallContext): Promise<string | undefined> {
+    if (this.settings.noResultLinks || baseUrl === undefined) return undefined
+    const exp = Math.ceil(Math.min(result.expiresAt, caller.tokenExpiresAt ?? Infinity) / 1000)
+    // A person's scope is known only from the token, so the link carries the part of it that held the tool.
+    const tool = caller.principal.kind === 'person' ? plan.selection.tool(result.tool) : undefined
+    const scope = tool && `${tool.family}/${tool.group}`
+    return `${baseUrl}/results/${await this.signer.sign('result', { jti: result.id, exp, scope })}`
+  }
+
+  async follow(token: string, catalog: Catalog): Promise<StoredResult> {
+    const claims = this.settings.noResultLinks ? undefined : await this.signer.verify('result', token)
+    const stored = claims?.jti ? await this.store.results.get(claims.jti) : undefined
+    const grants = claims && stored && (await this.currentGrants(stored.principalId, claims))
+    if (stored && grants && selectionFor(catalog, grants).tool(stored.tool)) return stored
+    const rule = 'A link works for ten minutes, and only while its caller may use the tool.'
+    throw new ToolprismError('not_found', `This link has expired. ${rule}`)
+  }
+
+  /** Undefined for a caller who could not make any request now. */
+  private async currentGrants(
+    principalId: string,
+    { scope }: JWTPayload,
+  ): Promise<Pick<Grants, 'scope' | 'view'> | undefined> {
+    if (principalId.startsWith(PERSON_PREFIX)) {
+      return typeof scope === 'string' ? { scope: scopeOfNames([scope]) } : undefined
+    }
+    const key = await this.store.keys.byId(principalId)
+    if (key) return keyStatus(key, this.clock.now()) === 'active' ? key : undefined
+    return this.settings.noAuth ? { scope: {} } : undefined
+  }
+}
