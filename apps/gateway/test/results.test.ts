@@ -13,7 +13,7 @@ const LARGE = `{"items":[${rows.join(',')}],"cursor":"abc"}`
 const answer = (body, headers = { 'content-type': 'application/json' }, status = 200) => {
   upstream.handle = (_, response) => response.writeHead(status, headers).end(body)
 }
-const nextCall = ({ content }) => JSON.parse(/\{"name":"read_result".*\}\}/.exec(content[1].text)[0])
+const nextCall = ({ content }) => JSON.parse(/\{"name":"read_result".*\}\}/.exec(content.at(-1).text)[0])
 let server
 let agent
 
@@ -77,7 +77,8 @@ test('a select that finds nothing or fails does not lose the reply', async () =>
   const empty = await selected('constructor')
   expect([empty.content[0].text, empty.text]).toEqual(['null', expect.stringContaining('the keys id')])
   expect((await agent.call('call_tool', nextCall(empty))).text).toBe('{"id":7}')
-  expect((await selected('length(id)')).content[0].text).toBe('{"id":7}')
+  const failed = await selected('length(id)')
+  expect([failed.isError, (await agent.call('call_tool', nextCall(failed))).text]).toEqual([true, '{"id":7}'])
   expect((await selected(Array(30).fill('[@,@]').join('|'))).text).toContain('too complex')
 })
 

@@ -1,4 +1,5 @@
 import { draftOpenApi } from '../src/importers/openapi.ts'
+import { parseExact } from '../src/model/exact-json.ts'
 import { Callable } from '../src/requests/bind-arguments.ts'
 import { buildRequest, serverUrl } from '../src/requests/build-request.ts'
 import { compileSource } from '../src/revisions/compile-source.ts'
@@ -18,7 +19,7 @@ export function toolOf(key, operation, rest = {}, settings = {}) {
   })
   if (draft.skipped.length > 0) throw new Error(draft.skipped[0].reason)
   const { definitions, details } = compileSource(draft, { source: 'test', settings })
-  const [stored, schemas] = [JSON.parse(details[0].operation), new SchemaSet(JSON.parse(definitions))]
+  const [stored, schemas] = [parseExact(details[0].operation), new SchemaSet(parseExact(definitions))]
   const callable = new Callable(stored, schemas)
   return {
     listing: JSON.parse(details[0].listing),

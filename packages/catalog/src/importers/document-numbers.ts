@@ -12,7 +12,8 @@ export function settleNumbers(document: unknown): unknown {
   const root: JsonObject = { document }
   const pending = [root]
   for (let owner = pending.pop(); owner; owner = pending.pop()) {
-    for (const [name, member] of Object.entries(owner)) {
+    for (const name of Object.keys(owner)) {
+      const member = owner[name]
       if (isSchemaValue(owner, name)) continue
       if (isExactNumber(member)) owner[name] = digitsOf(member)
       else if (typeof member === 'object' && member !== null) pending.push(member as JsonObject)

@@ -81,6 +81,25 @@ describe('sessions', () => {
     expect([await sessions.hasEnded(session), (await sessions.found('s')).tools]).toEqual([true, []])
   })
 
+  test('stay ended when their marks are merged, which ends no newer session and none of another key', async () => {
+    const { sessions } = await testStore()
+    const session = (startedAt, principalId = 'k') => ({
+      id: `${principalId}${startedAt}`,
+      principalId,
+      startedAt,
+    })
+    for (const startedAt of [10, 40, 20, 30]) await sessions.end(session(startedAt), 2)
+    await sessions.prune()
+    const asked = [session(10), session(20), session(30), session(25), session(10, 'other')]
+    expect(await Promise.all(asked.map((each) => sessions.hasEnded(each)))).toEqual([
+      true,
+      true,
+      true,
+      false,
+      false,
+    ])
+  })
+
   test('start empty again after a day without use', async () => {
     const { sessions } = await testStore()
     await sessions.add('s', 'k', ['old'])

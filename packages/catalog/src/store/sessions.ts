@@ -79,14 +79,14 @@ export class SessionStore {
   }
 
   /** An ended session stays as a mark, so that every replica refuses its id for good. */
-  async end({ id, principalId, startedAt }: SessionIdentity): Promise<void> {
+  async end({ id, principalId, startedAt }: SessionIdentity, maxMarks = MAX_ENDED_PER_KEY): Promise<void> {
     const { db, tables } = this.connection
     const mark = endMark(startedAt)
     await db
       .insert(tables.sessions)
       .values({ id, principalId, ...mark })
       .onConflictDoUpdate({ target: tables.sessions.id, set: mark })
-    await this.mergeOldMarks(principalId)
+    await this.mergeOldMarks(principalId, maxMarks)
   }
 
   async hasEnded({ id, principalId, startedAt }: SessionIdentity): Promise<boolean> {
@@ -106,7 +106,7 @@ export class SessionStore {
   }
 
   /** Bounds a key's marks. The oldest become one, which ends every session of that key that is as old as they are. */
-  private async mergeOldMarks(principalId: string): Promise<void> {
+  private async mergeOldMarks(principalId: string, maxMarks: number): Promise<void> {
     const { db, tables } = this.connection
     const { sessions } = tables
     const id = mergedMarkId(principalId)
@@ -121,7 +121,7 @@ export class SessionStore {
       .where(isSingleMark)
       .orderBy(desc(sessions.expiresAt))
       .limit(1)
-      .offset(MAX_ENDED_PER_KEY)
+      .offset(maxMarks)
     if (!surplus) return
     const mark = endMark(surplus.startedAt)
     await db

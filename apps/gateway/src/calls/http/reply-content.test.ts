@@ -6,7 +6,9 @@ const wide = () => Buffer.from('\ufeff{"a": 1}', 'utf16le')
 test('long JSON loses its whitespace and nothing else', () => {
   const value = Array.from({ length: 700 }, (_, id) => ({ id, name: 'a \\" b' }))
   const body = Buffer.from(JSON.stringify(value, null, 2))
-  expect(replyBodyOf({ status: 200, url: '', headers: {}, body }).text).toBe(JSON.stringify(value))
+  expect(
+    replyBodyOf({ status: 200, url: '', headers: { 'content-type': 'application/problem+json' }, body }).text,
+  ).toBe(JSON.stringify(value))
 })
 
 test.each([

@@ -53,10 +53,16 @@ function checkTokens(tokens: string[]): void {
     if (BROKEN_TOKEN.test(token)) throw new Error(`${token} is not complete`)
     if (ENDS_VALUE.test(before) && STARTS_VALUE.test(token))
       throw new Error(`${token} cannot follow ${before}`)
+    if (token === ':' && /^[-\d]*:[-\d]*:[-\d]*$/.test(sinceBracket(tokens, index)))
+      throw new Error('a slice has three parts at most')
     if (before === ',' && token === ')') throw new Error('a value is missing before )')
     if (token === '(' && ENDS_VALUE.test(before) && !/^\w+$/.test(before))
       throw new Error(`${before} is no function`)
   }
+}
+
+function sinceBracket(tokens: string[], index: number): string {
+  return tokens.slice(tokens.lastIndexOf('[', index) + 1, index).join('')
 }
 
 /** A literal or `@` reaches the parser as a literal that holds the token's index. */

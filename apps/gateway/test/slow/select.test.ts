@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest'
+import { sendJson } from '../harness/stand-in.ts'
+import { twoSources } from '../harness/team.ts'
+
+test('a costly select ends at its time limit, and other requests go on meanwhile', async () => {
+  const { box, upstream } = await twoSources()
+  const words = Array.from({ length: 300_000 }, (_, at) => String((at * 7919) % 1_000_003))
+  upstream.handle = (_, response) => sendJson(response, words)
+  const agent = (await box.serve()).mcp('/mcp/agent')
+  const select = `${'sort(@)|map(&reverse(@),@)|'.repeat(70)}[0]`
+
+  let result
+  const calling = agent.call('call_tool', { name: 'orchard_list_trees', select }).then((answer) => {
+    result = answer
+  })
+  let longestWait = 0
+  while (!result) {
+    const startedAt = performance.now()
+    await agent.tools()
+    longestWait = Math.max(longestWait, performance.now() - startedAt)
+    await new Promise((resolve) => setTimeout(resolve, 50))
+  }
+  await calling
+  expect(result).toMatchObject({ isError: true, text: expect.stringMatching(/within 5 s.*read_result/) })
+  expect(longestWait).toBeLessThan(1000)
+})
