@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest'
+import { eventually, twoSources } from './harness/hosting.ts'
 import { startIssuer } from './harness/issuer.ts'
 import { sendJson } from './harness/stand-in.ts'
-import { eventually, twoSources } from './harness/team.ts'
 
 const MINUTE = 60_000
 let box

@@ -1,10 +1,10 @@
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { api, inQuery } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { literalAnswer } from './harness/literal-server.js'
 import { ROOT, sandbox } from './harness/sandbox.ts'
 import { standIn } from './harness/stand-in.ts'
-import { eventually } from './harness/team.ts'
 
 const GIVEN = '{"id":9007199254740993,"a":1.123456789012345678,"b":1e400,"c":0.1000000000000000055}'
 const CHOICES = '"enum":[9007199254740993]'

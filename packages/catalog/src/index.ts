@@ -17,14 +17,9 @@ export {
   throwWithPrefix,
 } from './model/errors.ts'
 export {
-  digitsOf,
-  exactDigits,
   isExactNumber,
-  isJsonNumber,
   isText,
-  type JsonNumber,
   markNumbersAt,
-  numberFrom,
   parseExact,
   parseExactAt,
   stringifyExact,
@@ -74,18 +69,7 @@ export {
   snakeCase,
 } from './model/names.ts'
 export { didYouMean, nearest } from './model/nearest.ts'
-export {
-  canonicalJson,
-  compareNumbers,
-  type Decimal,
-  decimalOf,
-  isWholeNumber,
-  MAX_CALCULATED_DIGITS,
-  nearestDouble,
-  numberInText,
-  simplestNumber,
-  tooManyDigits,
-} from './model/numbers.ts'
+export { canonicalJson, nearestDouble } from './model/numbers.ts'
 export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
 export { matchesPattern } from './model/pattern.ts'

@@ -2,7 +2,7 @@
 
 import { once } from 'node:events'
 import { parentPort, Worker, workerData } from 'node:worker_threads'
-import { type ErrorCode, ToolprismError } from '@toolprism/catalog'
+import { type ErrorCode, ToolprismError } from '@toolprism/catalog/values'
 
 type ThreadAnswer<Result> = { result: Result } | { error: { code: ErrorCode; message: string } }
 

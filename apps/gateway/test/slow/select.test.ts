@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { twoSources } from '../harness/hosting.ts'
 import { sendJson } from '../harness/stand-in.ts'
-import { twoSources } from '../harness/team.ts'
 
 test('a costly select ends at its time limit, and other requests go on meanwhile', async () => {
   const { box, upstream } = await twoSources()

@@ -19,10 +19,14 @@ export function replyBodyOf({ headers, body }: HttpResponse): ReplyBody {
   const text = mayBeText ? decodeIn(charset, body) : undefined
   if (text === undefined || NOT_TEXT.test(text))
     return { type: 'file', mediaType: mediaType || 'application/octet-stream', bytes: body }
-  // `trim` also removes a byte order mark, which JSON may not have.
-  if (JSON_MEDIA.test(mediaType)) return { type: 'text', mediaType, text: compactJson(text.trim()) }
+  if (JSON_MEDIA.test(mediaType)) return { type: 'text', mediaType, text: jsonText(text) }
   const isSameInUtf8 = charset === 'utf-8' || body.equals(Buffer.from(text))
   return { type: 'text', mediaType, text, ...(!isSameInUtf8 && { charset }) }
+}
+
+/** JSON may not have a byte order mark. */
+function jsonText(text: string): string {
+  return text.trim() === '' ? '' : compactJson(text.replace(/^\ufeff/, ''))
 }
 
 function parseContentType(header: string | undefined): MIMEType | undefined {

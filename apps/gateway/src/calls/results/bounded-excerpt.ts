@@ -4,15 +4,15 @@ import { createContext, Script } from 'node:vm'
 import { ToolprismError } from '@toolprism/catalog'
 import PQueue from 'p-queue'
 import { packageFile } from '../../config/package-files.ts'
-import { withDeadline } from '../../upstream/deadline.ts'
+import { type Deadline, withDeadline } from '../../upstream/deadline.ts'
 import { runInThread } from '../../workers/thread.ts'
 import { type Excerpt, excerpt } from './excerpt.ts'
 
 /** Parsing cannot be interrupted, so a longer text goes to a thread at once. */
 const MAX_QUICK_LENGTH = 500_000
 const MAX_QUICK_MS = 25
-/** Includes the wait for a thread. */
 const MAX_THREAD_MS = 5000
+const MAX_WAIT_AND_RUN_MS = 30_000
 const MAX_THREADS = 2
 
 export type ExcerptJob = Parameters<typeof excerpt>
@@ -41,15 +41,20 @@ function excerptIfQuick(job: ExcerptJob): Excerpt | undefined {
 }
 
 async function excerptInThread(job: ExcerptJob): Promise<Excerpt> {
-  const error = (): Error => tooCostly(`it did not end within ${MAX_THREAD_MS / 1000} s`)
   const file = packageFile('dist/excerpt-worker.js')
+  const run = (outer: AbortSignal): Promise<Excerpt> =>
+    withDeadline(deadlineIn(MAX_THREAD_MS), outer, (signal) => runInThread(file, job, signal))
   try {
-    return await withDeadline({ ms: MAX_THREAD_MS, error }, undefined, (signal) =>
-      threads.add(() => runInThread<Excerpt>(file, job, signal), { signal }),
+    return await withDeadline(deadlineIn(MAX_WAIT_AND_RUN_MS), undefined, (signal) =>
+      threads.add(() => run(signal), { signal }),
     )
   } catch (failure) {
     throw codeOf(failure) === 'ERR_WORKER_OUT_OF_MEMORY' ? tooCostly('it ran out of memory') : failure
   }
+}
+
+function deadlineIn(ms: number): Deadline {
+  return { ms, error: () => tooCostly(`it did not end within ${ms / 1000} s`) }
 }
 
 function tooCostly(cause: string): ToolprismError {

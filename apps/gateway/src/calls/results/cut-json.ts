@@ -1,5 +1,5 @@
 /** Cuts JSON by its structure: the result is still JSON, and says in place what it left out. */
-import { exactDigits, isObject, type JsonObject, stringifyExact } from '@toolprism/catalog'
+import { exactDigits, isObject, type JsonObject, stringifyExact } from '@toolprism/catalog/values'
 
 const MAX_DEPTH = 40
 /** Room for a marker such as `"… 480 more of 500 items"`. */

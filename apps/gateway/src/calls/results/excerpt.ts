@@ -1,5 +1,12 @@
 /** The part of a text that a model is shown: what it selected, within the result limit. */
-import { isObject, isText, parseExact, shorten, stringifyExact, ToolprismError } from '@toolprism/catalog'
+import {
+  isObject,
+  isText,
+  parseExact,
+  shorten,
+  stringifyExact,
+  ToolprismError,
+} from '@toolprism/catalog/values'
 import { cutJson } from './cut-json.ts'
 import { evaluate } from './select/evaluate.ts'
 import { parseSelect } from './select/parse-select.ts'

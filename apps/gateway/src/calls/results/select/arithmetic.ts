@@ -12,7 +12,7 @@ import {
   simplestNumber,
   ToolprismError,
   tooManyDigits,
-} from '@toolprism/catalog'
+} from '@toolprism/catalog/values'
 
 export function absolute(value: JsonNumber): JsonNumber {
   return numberFrom(digitsOf(value).replace(/^-/, ''))

@@ -1,4 +1,4 @@
-import { parseExact, stringifyExact } from '@toolprism/catalog'
+import { parseExact, stringifyExact } from '@toolprism/catalog/values'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { evaluate } from './evaluate.ts'
@@ -35,7 +35,7 @@ test.each([
   ['floor(@)', number, Math.floor],
   ['sum(@)', numbers, total],
   ['contains([0], [1])', texts, ([a, b]) => a.includes(b)],
-  ['contains([1:], [0])', fc.array(scalar, { minLength: 1 }), ([first, ...rest]) => rest.includes(first)],
+  ['contains([0], [1])', fc.tuple(fc.array(scalar), scalar), ([items, item]) => items.includes(item)],
   ['starts_with([0], [1])', texts, ([a, b]) => a.startsWith(b)],
   ['ends_with([0], [1])', texts, ([a, b]) => a.endsWith(b)],
   ["join('-', @)", fc.array(text), (values) => values.join('-')],

@@ -1,6 +1,6 @@
 /** Evaluates JMESPath by its specification. Beyond that, `<` and `>` also order two strings. */
 
-import { getOwn, isObject } from '@toolprism/catalog'
+import { getOwn, isObject } from '@toolprism/catalog/values'
 import { callFunction } from './functions.ts'
 import type { Comparison, SelectNode } from './syntax-tree.ts'
 import { areEqual, isTrue, orderOf } from './values.ts'

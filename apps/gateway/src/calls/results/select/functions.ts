@@ -10,7 +10,7 @@ import {
   numberInText,
   stringifyExact,
   ToolprismError,
-} from '@toolprism/catalog'
+} from '@toolprism/catalog/values'
 import { absolute, average, rounded, sum } from './arithmetic.ts'
 import { areEqual, orderOf, typeOf, type ValueType } from './values.ts'
 

@@ -3,7 +3,7 @@
  * undoes only the first escape of a literal, stops at `@` in brackets, and lets some broken expressions through.
  */
 
-import { messageOf, parseExact, shorten, ToolprismError } from '@toolprism/catalog'
+import { messageOf, parseExact, shorten, ToolprismError } from '@toolprism/catalog/values'
 import jmespath from 'jmespath'
 import { checkCall } from './functions.ts'
 import { childrenOf, type SelectNode } from './syntax-tree.ts'

@@ -1,6 +1,6 @@
 /** What JMESPath says of any value: its type, its truth, its equality and its order. */
 
-import { compareNumbers, isJsonNumber, isObject, isText } from '@toolprism/catalog'
+import { compareNumbers, isJsonNumber, isObject, isText } from '@toolprism/catalog/values'
 
 export type ValueType = 'number' | 'string' | 'boolean' | 'array' | 'object' | 'null' | 'expression'
 
