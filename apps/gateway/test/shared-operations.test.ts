@@ -1,6 +1,6 @@
 /** The command line, `/api` and the console reach the same operations, so they must agree. */
 import { beforeAll, expect, test } from 'vitest'
-import { newKey, twoSources } from './harness/team.ts'
+import { newKey, twoSources } from './harness/hosting.ts'
 
 let box
 let server
