@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest'
+import { eventually, newKey, twoSources } from './harness/hosting.ts'
 import { startIssuer } from './harness/issuer.ts'
 import { sendJson } from './harness/stand-in.ts'
-import { eventually, newKey, twoSources } from './harness/hosting.ts'
 
 let box
 let upstream

@@ -7,7 +7,7 @@ test('a costly select ends at its time limit, and other requests go on meanwhile
   const words = Array.from({ length: 300_000 }, (_, at) => String((at * 7919) % 1_000_003))
   upstream.handle = (_, response) => sendJson(response, words)
   const agent = (await box.serve()).mcp('/mcp/agent')
-  const select = `${'sort(@)|map(&reverse(@),@)|'.repeat(70)}[0]`
+  const select = `${'sort(@)|[*].reverse(@)|'.repeat(70)}[0]`
 
   let result
   const calling = agent.call('call_tool', { name: 'orchard_list_trees', select }).then((answer) => {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Listing, Tool } from '../model/edition.ts'
-import { stringifyExact } from '../model/exact-json.ts'
+import { isJsonNumber, stringifyExact } from '../model/exact-json.ts'
 import { asArray, asObject, getOwn, type JsonObject } from '../model/json.ts'
+import { compareNumbers } from '../model/numbers.ts'
 import { inBatches } from '../model/pace.ts'
 import type { Catalog } from './catalog.ts'
 
@@ -91,9 +92,13 @@ function enumRestrictions(old: JsonObject, current: JsonObject, path: string): s
 }
 
 function boundRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
-  const raised = LOWER_BOUNDS.filter((bound) => Number(current[bound]) > Number(old[bound] ?? -Infinity))
-  const lowered = UPPER_BOUNDS.filter((bound) => Number(current[bound]) < Number(old[bound] ?? Infinity))
-  return [...raised, ...lowered].map((bound) => `${path} now has ${bound} ${current[bound]}`)
+  const hasMoved = (bound: string, direction: 1 | -1): boolean => {
+    const [before, now] = [old[bound], current[bound]]
+    return isJsonNumber(now) && (!isJsonNumber(before) || direction * compareNumbers(now, before) > 0)
+  }
+  const raised = LOWER_BOUNDS.filter((bound) => hasMoved(bound, 1))
+  const lowered = UPPER_BOUNDS.filter((bound) => hasMoved(bound, -1))
+  return [...raised, ...lowered].map((bound) => `${path} now has ${bound} ${stringifyExact(current[bound])}`)
 }
 
 function nestedRestrictions(old: JsonObject, current: JsonObject, path: string): string[] {
