@@ -13,6 +13,7 @@ export {
   hasCode,
   isProgrammingError,
   messageOf,
+  recoverFrom,
   ToolprismError,
   throwWithPrefix,
 } from './model/errors.ts'
@@ -25,8 +26,10 @@ export {
   stringifyExact,
   unmarkNumbers,
 } from './model/exact-json.ts'
+export { reusableIds } from './model/identity.ts'
 export {
   asArray,
+  asBoolean,
   asObject,
   asString,
   digest,
@@ -36,6 +39,8 @@ export {
   type JsonObject,
   jsonBytes,
   mapValues,
+  withChanges,
+  withoutEmptyLists,
   withoutUndefined,
 } from './model/json.ts'
 export { compactJson, nestsDeeperThan } from './model/json-text.ts'
@@ -54,6 +59,7 @@ export {
   SET_AT_IMPORT,
   type ServerLocation,
   type SourceLocation,
+  type SourceRecord,
   type SourceSettings,
   savedViewSchema,
   sourceSettingsSchema,
@@ -61,7 +67,7 @@ export {
   toolOverrideSchema,
 } from './model/manifest.ts'
 export {
-  type BUILT_IN_TOOL_NAMES,
+  BUILT_IN_TOOL_NAMES,
   byName,
   defaultName,
   identifier,
@@ -72,7 +78,7 @@ export { didYouMean, nearest } from './model/nearest.ts'
 export { canonicalJson, nearestDouble } from './model/numbers.ts'
 export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
-export { matchesPattern } from './model/pattern.ts'
+export { matchesPattern, matchesTool, unmatchedPatterns } from './model/pattern.ts'
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
 export type { BoundArguments, Callable } from './requests/bind-arguments.ts'
@@ -91,6 +97,7 @@ export type { ToolChange } from './revisions/catalog-diff.ts'
 export { CatalogEditor, type Publication } from './revisions/catalog-editor.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'
 export { compileSource } from './revisions/compile-source.ts'
+export { upgradeEdition } from './revisions/upgrade-edition.ts'
 export { LISTED_SCHEMA_BYTES } from './schemas/portable.ts'
 export { CatalogSearch } from './search/catalog-search.ts'
 export { lessonWords } from './search/lesson-words.ts'

@@ -1,8 +1,16 @@
 /** Text for a terminal. Whatever came from a document or an upstream loses its control characters. */
 import type { Runtime } from './runtime.ts'
 
+/** Bidirectional controls can make a terminal show text in another order than it has. */
+const CONTROLS = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu
+
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, '')
+  return text.replace(CONTROLS, '')
+}
+
+/** The same value, with every control character escaped. */
+export function printableJson(text: string): string {
+  return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 export function count(amount: number, noun: string): string {
@@ -44,8 +52,13 @@ export class Output {
     return this.runtime.stdout.isTTY === true
   }
 
-  write(content: string | Uint8Array): void {
-    this.runtime.stdout.write(content)
+  write(text: string): void {
+    this.runtime.stdout.write(this.isTerminal ? printable(text) : text)
+  }
+
+  /** Only for output that is no terminal. */
+  writeBytes(bytes: Uint8Array): void {
+    this.runtime.stdout.write(bytes)
   }
 
   note(text: string): void {

@@ -3,7 +3,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { asObject, canonicalJson, parseExact, stringifyExact } from '@toolprism/catalog'
 import { type Block, fileIn, roleOf, textBlock, textIn } from '../calls/results/blocks.ts'
-import { type Output, printable } from './output.ts'
+import type { Output } from './output.ts'
 
 export function printResult(result: CallToolResult, output: Output): void {
   const blocks = [...result.content, ...unrepeatedData(result)]
@@ -17,11 +17,11 @@ function printData(blocks: Block[], output: Output): Block[] {
   const files = blocks.filter(fileIn)
   const [file] = files
   if (file && files.length === 1 && !output.isTerminal) {
-    output.write(Buffer.from(fileIn(file)?.base64 ?? '', 'base64'))
+    output.writeBytes(Buffer.from(fileIn(file)?.base64 ?? '', 'base64'))
     return files
   }
   for (const block of blocks) {
-    const text = output.isTerminal ? printable(textOf(block)) : textOf(block)
+    const text = textOf(block)
     const isExactCopy = blocks.length === 1 && roleOf(block) === 'verbatim' && !output.isTerminal
     output.write(isExactCopy || text.endsWith('\n') ? text : `${text}\n`)
   }

@@ -1,5 +1,5 @@
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client'
-import { messageOf, shorten } from '@toolprism/catalog'
+import { isProgrammingError, messageOf, recoverFrom, shorten } from '@toolprism/catalog'
 import { SourceError } from '../upstream/source-error.ts'
 import { STREAM_ENDED } from './streamable-transport.ts'
 
@@ -27,13 +27,15 @@ export function explainFailure(error: unknown, hide: (text: string) => string): 
   const status = httpStatusOf(error)
   if (status && status >= 300) {
     const answered = `The server answered HTTP ${status}.`
-    if (status >= 500 || status === 429) return new SourceError('unreachable', answered, 'unknown', status)
+    if (status >= 500 || status === 429)
+      return new SourceError('unreachable', answered, 'unknown', { httpStatus: status })
     const why = status < 400 ? 'A redirect to another origin is not followed.' : 'Is this its MCP address?'
     return new SourceError('not_understood', `${answered} ${why}`, 'unsent')
   }
   const isClosed =
     error instanceof SdkError &&
     (error.code === SdkErrorCode.ConnectionClosed || error.code === SdkErrorCode.NotConnected)
+  if (isProgrammingError(error) && !(error instanceof SyntaxError)) recoverFrom(error)
   // A body that is cut off reaches its reader as a TypeError.
   if (isClosed || error instanceof ProtocolError || error instanceof TypeError || error instanceof SseError)
     return new SourceError('unreachable', BROKEN)

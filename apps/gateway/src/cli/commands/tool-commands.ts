@@ -13,7 +13,7 @@ import { commandLineContext } from '../../request-context.ts'
 import type { Workspace } from '../../workspace.ts'
 import { act, type CliCommand, command } from '../command.ts'
 import { CALL_SETTINGS } from '../options.ts'
-import { printable } from '../output.ts'
+import { printable, printableJson } from '../output.ts'
 import { printResult } from '../print-result.ts'
 
 const EMPTY = 'The catalog is empty. Add an API with "toolprism import".'
@@ -94,7 +94,7 @@ export function addToolCommands(program: CliCommand): void {
     const { definition } = await show.withGateway(workspace, (gateway) =>
       showTool(gateway, commandLineContext(), name, path),
     )
-    report(definition, () => stringifyExact(definition, 2))
+    report(definition, () => printableJson(stringifyExact(definition, 2)))
   })
 
   const call = command(

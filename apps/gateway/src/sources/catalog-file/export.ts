@@ -1,8 +1,17 @@
 import { relative, sep } from 'node:path'
-import { defaultName, getOwn, identityKey, isObject, mapValues, type Source } from '@toolprism/catalog'
+import {
+  defaultName,
+  getOwn,
+  identityKey,
+  isObject,
+  mapValues,
+  reusableIds,
+  type Source,
+  withoutEmptyLists,
+} from '@toolprism/catalog'
 import { dump } from 'js-yaml'
 import { escapeVariables, variableFor } from '../../config/variables.ts'
-import { maskedLocation, maskedSettings } from '../../credentials/address-secrets.ts'
+import { maskedEnv, maskedLocation, maskedSettings } from '../../credentials/masked-values.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { CatalogFile, SourceEntry } from './file-schema.ts'
@@ -29,7 +38,7 @@ export async function exportCatalog({ reader, store }: Workspace, folder?: strin
     sources: Object.fromEntries(sources),
     tools: sorted(tools),
     families: sorted(families),
-    views: sorted(views),
+    views: sorted(mapValues(views, withoutEmptyLists)),
   }
 }
 
@@ -47,8 +56,13 @@ function locationEntry(source: Source, folder: string | undefined): SourceEntry 
     case 'mcp':
       return { [location.type]: maskedLocation(source) }
     case 'command': {
-      const { command, args, env, cwd } = location
-      return literal({ command, args, env, cwd: pathOf(cwd) || undefined })
+      const { command, args, cwd, plainEnv } = location
+      return {
+        ...literal({ command, args }),
+        env: maskedEnv(source),
+        plainEnv,
+        cwd: escapeVariables(pathOf(cwd)) || undefined,
+      }
     }
     case 'starter':
       return { starter: true }
@@ -57,15 +71,18 @@ function locationEntry(source: Source, folder: string | undefined): SourceEntry 
   }
 }
 
-/** The names that another catalog would not arrive at by itself. */
+/** The names that another catalog would not arrive at by itself, or not after the ids are renumbered. */
 function givenNames({ name: source, edition, settings }: Source): Record<string, string> {
   const prefix = settings.prefix !== false
   const counts = new Map<string, number>()
   for (const key of edition.tools.map(identityKey)) counts.set(key, (counts.get(key) ?? 0) + 1)
+  const reusable = reusableIds(edition.tools)
   const given = edition.tools
     .filter(
       (tool) =>
-        tool.name !== defaultName(tool, { source, prefix }) || getOwn(settings.names, identityKey(tool)),
+        reusable.has(tool.original) ||
+        tool.name !== defaultName(tool, { source, prefix }) ||
+        getOwn(settings.names, identityKey(tool)),
     )
     .filter((tool) => counts.get(identityKey(tool)) === 1)
   return { ...settings.names, ...Object.fromEntries(given.map((tool) => [identityKey(tool), tool.name])) }

@@ -107,6 +107,8 @@ async function readRoot(
   if (bytes && bytes.length > limit.bytes) throw tooLarge(limit)
   if (bytes) return { bytes }
   if (location.type === 'url') return download(workspace, input, new URL(location.url), limit)
+  if (location.type !== 'file' && location.type !== 'starter')
+    throw new TypeError(`A source of the type ${location.type} has no document.`)
   const path = location.type === 'file' ? location.path : label
   return { bytes: await readLocal(path, limit), url: pathToFileURL(path) }
 }
@@ -177,7 +179,7 @@ async function download(
   }
   const request = { method: 'GET', origin: url.origin, target: url.pathname + url.search, headers }
   const reply = await withDeadline(deadline, undefined, (signal) =>
-    upstream.send(request, { privateHosts, signal, limit, staysOnOrigin }),
+    upstream.send(request, { privateHosts, isWrite: false, signal, limit, staysOnOrigin }),
   )
   if (reply.status === 200) return { bytes: reply.body, url: new URL(reply.url) }
   const isRefusal = reply.status === 401 || reply.status === 403
