@@ -56,6 +56,11 @@ export class Output {
     this.runtime.stdout.write(this.isTerminal ? printable(text) : text)
   }
 
+  /** Only for output that is no terminal. */
+  writeBytes(bytes: Uint8Array): void {
+    this.runtime.stdout.write(bytes)
+  }
+
   note(text: string): void {
     this.runtime.stderr.write(`${printable(text)}\n`)
   }

@@ -105,7 +105,7 @@ export class Catalog {
   /** Each tool beside its `tools/list` entry. */
   async listings(tools: readonly Tool[]): Promise<[Tool, Listing][]> {
     const texts = await this.listingTexts(tools)
-    return tools.map((tool, index) => [tool, JSON.parse(texts[index] ?? '')])
+    return tools.map((tool, index) => [tool, parseExact<Listing>(texts[index] ?? '')])
   }
 
   callable(tool: Tool): Promise<Callable> {
@@ -129,7 +129,7 @@ export function listingOverride({ description = '', mark }: ToolOverride = {}): 
 }
 
 function overrideListing(text: string, { description, mark }: ToolOverride): string {
-  const listing = parseExact(text) as Listing
+  const listing = parseExact<Listing>(text)
   const marks = mark && { readOnlyHint: mark === 'read-only', destructiveHint: mark === 'destructive' }
   return stringifyExact({
     ...listing,

@@ -76,9 +76,29 @@ describe('sessions', () => {
     expect(await sessions.add('s', 'k', ['tool3'])).toBeUndefined()
     for (const version of [8, 2]) await sessions.markListed('s', version)
     expect(await sessions.found('s')).toMatchObject({ tools: { length: 8 }, version: 8, listed: 8 })
-    await sessions.end('s', 'k')
+    const session = { id: 's', principalId: 'k', startedAt: 1000 }
+    await sessions.end(session)
     await sessions.add('s', 'k', ['late'])
-    expect([await sessions.hasEnded('s'), (await sessions.found('s')).tools]).toEqual([true, []])
+    expect([await sessions.hasEnded(session), (await sessions.found('s')).tools]).toEqual([true, []])
+  })
+
+  test('stay ended when their marks are merged, which ends no newer session and none of another key', async () => {
+    const { sessions } = await testStore()
+    const session = (startedAt, principalId = 'k') => ({
+      id: `${principalId}${startedAt}`,
+      principalId,
+      startedAt,
+    })
+    for (const startedAt of [10, 40, 20, 30]) await sessions.end(session(startedAt), 2)
+    await sessions.prune()
+    const asked = [session(10), session(20), session(30), session(25), session(10, 'other')]
+    expect(await Promise.all(asked.map((each) => sessions.hasEnded(each)))).toEqual([
+      true,
+      true,
+      true,
+      false,
+      false,
+    ])
   })
 
   test('start empty again after a day without use', async () => {

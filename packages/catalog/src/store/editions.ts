@@ -1,6 +1,7 @@
 import { and, eq, inArray, lt } from 'drizzle-orm'
 import type { CompiledSource, Edition, ToolAddress } from '../model/edition.ts'
 import { ToolprismError } from '../model/errors.ts'
+import { parseExact } from '../model/exact-json.ts'
 import type { Operation } from '../model/operation.ts'
 import { inBatches } from '../model/pace.ts'
 import type { Definitions } from '../model/schema.ts'
@@ -56,7 +57,7 @@ export class EditionStore {
     const { id, definitions } = tables.editions
     const [row] = await db.select({ definitions }).from(tables.editions).where(eq(id, edition))
     const text = present(row).definitions
-    return { definitions: JSON.parse(text), size: text.length }
+    return { definitions: parseExact(text), size: text.length }
   }
 
   /** JSON text, in the order asked. */
@@ -66,7 +67,7 @@ export class EditionStore {
 
   /** In the order asked. */
   async operations(addresses: readonly ToolAddress[]): Promise<Operation[]> {
-    return (await this.texts('operation', addresses)).map((text) => JSON.parse(text))
+    return (await this.texts('operation', addresses)).map((text) => parseExact(text))
   }
 
   async operation(address: ToolAddress): Promise<Operation> {
@@ -76,7 +77,7 @@ export class EditionStore {
       .select({ operation })
       .from(tables.tools)
       .where(eq(id, idOf(address)))
-    return JSON.parse(present(row).operation)
+    return parseExact(present(row).operation)
   }
 
   /** Deletes editions that are not in use, sparing recent ones: an import may be about to publish them. */

@@ -84,7 +84,7 @@ function successfulReply(received: HttpResponse, { source, tool, callable }: Che
   const response = redactHeaders(received, addressSecrets(source))
   const { status, headers } = response
   let body = replyBodyOf(response)
-  if (body.type === 'text' && body.text.trim() === '')
+  if (body.type === 'text' && body.text === '')
     body = { type: 'empty', description: describeEmptyReply(response, tool.method) }
   return {
     isError: false,

@@ -1,4 +1,11 @@
-import { httpUrlSchema, nameSchema, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
+import {
+  httpUrlSchema,
+  isText,
+  nameSchema,
+  sourceSettingsSchema,
+  stringifyExact,
+  ToolprismError,
+} from '@toolprism/catalog'
 import { z } from 'zod'
 import { mcpLocation, splitSecrets } from '../../credentials/extract-secrets.ts'
 import { configureSource, settingChangesSchema } from '../../operations/configure-source.ts'
@@ -31,7 +38,7 @@ function inputOf({
   if ([url, mcp, document].filter((given) => given !== undefined).length !== 1)
     throw new ToolprismError('invalid', 'Give one of url, mcp and document.')
   if (mcp && !name) throw new ToolprismError('invalid', 'An MCP server needs a name.')
-  const bytes = Buffer.from(typeof document === 'string' ? document : JSON.stringify(document ?? ''))
+  const bytes = Buffer.from(isText(document) ? document : stringifyExact(document ?? ''))
   const input: ImportInput = url ? urlInput(url) : { location: { type: 'upload' }, label: filename, bytes }
   const given = { name, ...splitSecrets(settings) }
   return mcp ? serverInput(mcpLocation(mcp), given) : { ...input, ...given }

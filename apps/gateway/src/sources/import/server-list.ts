@@ -32,7 +32,7 @@ import type { InputProblem } from '../changes/change-report.ts'
 import { mergeSettings } from '../changes/merge-settings.ts'
 import type { ImportInput } from './inputs.ts'
 
-const text = z.union([z.string(), z.number(), z.boolean()]).transform(String)
+const text = z.union([z.string(), z.number(), z.boolean()]).transform(asString)
 const toolNames = z.array(z.string()).nullish()
 const entrySchema = z.looseObject({
   command: z.string().trim().optional(),
