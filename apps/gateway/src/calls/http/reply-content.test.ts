@@ -14,7 +14,8 @@ test('long JSON loses its whitespace and nothing else', () => {
 test.each([
   ['text/plain; charset=windows-1252', Buffer.from([0x93, 0x80, 0x94]), '“€”'],
   ['text/plain; charset=Shift_JIS', Buffer.from([0x82, 0xa0]), 'あ'],
-  ['text/plain; charset=nonsense', Buffer.from('é'), undefined],
+  ['text/plain; charset=nonsense', Buffer.from('é'), 'é'],
+  ['application/json; charset=utf-8, application/json; charset=utf-8', Buffer.from('[ 1 ]'), '[1]'],
   ['text/plain', Buffer.from('é', 'latin1'), undefined],
   ['no type at all', Buffer.from('é'), 'é'],
   ['application/json; charset=utf-16', wide(), '{"a":1}'],
