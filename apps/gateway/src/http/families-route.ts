@@ -3,7 +3,7 @@ import { listFamilies, selectionFor, splitNames } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import type { Gateway } from '../gateway.ts'
 import { serverOptionsOf } from '../mcp-server/sdk-server.ts'
-import { baseUrl, type HttpContext } from './exchange.ts'
+import { baseUrl, type HttpContext } from './context.ts'
 
 const CACHE_BYTES = 16 * 2 ** 20
 

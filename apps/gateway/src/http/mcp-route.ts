@@ -13,7 +13,7 @@ import { answerPlainly, MODERN_PROTOCOL_VERSION, plainRequest } from '../mcp-ser
 import type { Stream, Streams } from '../mcp-server/streams.ts'
 import { SwitchLog } from '../mcp-server/switch-log.ts'
 import type { RequestContext } from '../request-context.ts'
-import { baseUrl, clientAbort, type HttpContext, header, readText, traceparentOf } from './exchange.ts'
+import { baseUrl, clientAbort, type HttpContext, header, readText, traceparentOf } from './context.ts'
 import type { OpenRequests } from './open-requests.ts'
 
 const LIST_CHANGED = 'event: message\ndata: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n'

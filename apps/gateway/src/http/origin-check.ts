@@ -4,7 +4,7 @@ import { ToolprismError } from '@toolprism/catalog'
 import type { MiddlewareHandler } from 'hono'
 import type { Settings } from '../config/settings.ts'
 import { isLoopback, withoutBrackets } from '../upstream/address-guard.ts'
-import { type Env, header } from './exchange.ts'
+import { type Env, header } from './context.ts'
 
 const HOST = /^(\[[\da-f:.]+\]|[\w.-]+)(?::\d{1,5})?$/
 

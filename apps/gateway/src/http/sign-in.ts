@@ -3,7 +3,7 @@ import type { MiddlewareHandler } from 'hono'
 import { type Authenticator, bearerOf } from '../auth/authenticator.ts'
 import { hasExpired } from '../auth/oidc.ts'
 import type { Gateway } from '../gateway.ts'
-import { type Env, type HttpContext, header } from './exchange.ts'
+import { type Env, type HttpContext, header } from './context.ts'
 import type { OpenRequests } from './open-requests.ts'
 import { metadataUrl } from './well-known.ts'
 

@@ -1,7 +1,7 @@
 import { Hono } from 'hono'
 import { readScopeMapping } from '../auth/oidc-scopes.ts'
 import type { Settings } from '../config/settings.ts'
-import { baseUrl, type Env, type HttpContext } from './exchange.ts'
+import { baseUrl, type Env, type HttpContext } from './context.ts'
 
 const FOLDER = '/.well-known'
 const METADATA = '/oauth-protected-resource'

@@ -8,7 +8,7 @@ import { isServer } from '../mcp-client/server-target.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { adviceFor, needsCredential } from '../sources/changes/source-advice.ts'
 import { forgetSources } from '../sources/changes/source-states.ts'
-import { canRefresh, originsOf, shownAddress } from '../sources/kinds/source-kinds.ts'
+import { canRefresh, originsOf, shownLocation } from '../sources/kinds/source-kinds.ts'
 import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
 
 export interface SourceSummary {
@@ -51,7 +51,7 @@ export async function listSources({ reader, store }: Workspace): Promise<SourceS
       kind: edition.kind,
       tools,
       skipped: edition.skipped.length,
-      location: shownAddress(source),
+      location: shownLocation(source),
       refreshable: canRefresh(source),
       origins: originsOf(source),
       schemes: edition.schemes,

@@ -77,7 +77,7 @@ export async function showTool(
   return { tool, listing, definition: await describeTool(plan, tool, path) }
 }
 
-export interface CallRequest {
+export interface CallInput {
   name: string
   /** An object, or its JSON text. */
   arguments?: JsonObject | string | undefined
@@ -88,7 +88,7 @@ export interface CallRequest {
 export function callTool(
   gateway: Gateway,
   context: RequestContext,
-  request: CallRequest,
+  request: CallInput,
   signal: AbortSignal,
 ): Promise<CallToolResult> {
   return gateway.view(context).call('call_tool', { ...request }, { signal })

@@ -71,13 +71,13 @@ export function parseDocument(saved: string, filename: string): unknown {
       : 'is XML. An OpenAPI document is JSON or YAML.'
     throw new DocumentError('invalid', message)
   }
-  return isJson(text, filename) ? parseJson(text) : settleNumbers(parseYaml(text, YAML_SCHEMA))
+  return looksLikeJson(text, filename) ? parseJson(text) : settleNumbers(parseYaml(text, YAML_SCHEMA))
 }
 
 /** For a document that `parseDocument` has accepted: the same, with every scalar as the text that was written. */
 export function parseAsWritten(saved: string, filename: string): unknown {
   const text = withoutFence(saved)
-  if (!isJson(text, filename)) return parseYaml(text, TEXT_SCHEMA)
+  if (!looksLikeJson(text, filename)) return parseYaml(text, TEXT_SCHEMA)
   const root = parseTree(text, [], { allowTrailingComma: true })
   return root && valueOfNode(root, text, ({ type, value }, written) => (type === 'string' ? value : written))
 }
@@ -94,7 +94,7 @@ function valueOfNode(
   return readScalar(node, text.slice(offset, offset + length))
 }
 
-function isJson(text: string, filename: string): boolean {
+function looksLikeJson(text: string, filename: string): boolean {
   return /^([{[]|\/[/*])/.test(text.slice(0, 2000).trimStart()) && !/\.ya?ml$/i.test(filename)
 }
 

@@ -3,7 +3,7 @@
 import type { Hono } from 'hono'
 import { VERSION } from '../../config/package-files.ts'
 import type { Gateway } from '../../gateway.ts'
-import { baseUrl, type Env } from '../exchange.ts'
+import { baseUrl, type Env } from '../context.ts'
 import { ACTIVITY_ENDPOINTS, LESSON_ENDPOINTS } from './activity-endpoints.ts'
 import { CATALOG_ENDPOINTS } from './catalog-endpoints.ts'
 import { KEY_ENDPOINTS } from './key-endpoints.ts'

@@ -15,7 +15,7 @@ import {
   header,
   readText,
   traceparentOf,
-} from '../exchange.ts'
+} from '../context.ts'
 import { type Endpoint, readsQuery } from './endpoint.ts'
 
 const NO_INPUT = z.strictObject({})

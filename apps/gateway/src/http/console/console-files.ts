@@ -5,7 +5,7 @@ import { Hono } from 'hono'
 import { etag } from 'hono/etag'
 import { packageFile } from '../../config/package-files.ts'
 import type { Settings } from '../../config/settings.ts'
-import { type Env, header } from '../exchange.ts'
+import { type Env, header } from '../context.ts'
 
 const FILES = [
   { path: '/', file: 'index.html', type: 'text/html' },

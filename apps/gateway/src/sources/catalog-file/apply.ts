@@ -164,7 +164,7 @@ async function putLocalSources(
           'invalid',
           `${changedSetting} can be changed only where the source is read again.`,
         )
-      if (!source.mayBeRead || isUpToDate) changeSet.keep(source)
+      if (!source.mayBeRead || isUpToDate) changeSet.updateWithoutReading(source)
       else if (canRefresh(source)) remote.push(source)
       else
         await changeSet.put(

@@ -85,7 +85,7 @@ export class ChangeSet {
   }
 
   /** Gives a source of the catalog another location or other settings, without reading it. */
-  keep(source: PendingSource): void {
+  updateWithoutReading(source: PendingSource): void {
     const { name, location, settings, secrets } = source
     const existing = this.existing(name)
     if (existing) checkSecrets({ ...existing, location, settings }, secrets)
@@ -101,7 +101,8 @@ export class ChangeSet {
 
   /** For a dry run that must not read a source. It keeps the tools that it has, if any. */
   async putUnread(source: PendingSource): Promise<void> {
-    if (this.existing(source.name)?.location.type === source.location.type) return this.keep(source)
+    if (this.existing(source.name)?.location.type === source.location.type)
+      return this.updateWithoutReading(source)
     await this.putDraft(source, kindOf(source).emptyDraft())
     this.added.set(source.name, { source })
   }
@@ -158,7 +159,7 @@ export class ChangeSet {
     const { name, label, location } = source
     const existing = this.existing(name)
     const keepsTools = existing?.location.type === location.type && hasTools(existing)
-    if (keepsTools) this.keep(source)
+    if (keepsTools) this.updateWithoutReading(source)
     else await this.putDraft(source, kindOf(source).emptyDraft())
     const outcome = keepsTools
       ? `${name} keeps the tools that it had.`

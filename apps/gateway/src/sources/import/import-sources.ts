@@ -18,8 +18,8 @@ import { mergeSettings } from '../changes/merge-settings.ts'
 import { withoutStoredVariables } from '../changes/secret-plan.ts'
 import type { Discovery } from '../changes/source-states.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { addressOf, kindOf } from '../kinds/source-kinds.ts'
-import { hasOwnAddress, type ImportInput } from './inputs.ts'
+import { kindOf, locationText } from '../kinds/source-kinds.ts'
+import { hasUniqueLocation, type ImportInput } from './inputs.ts'
 import { recordServerList, requireSameApi, requireSameServer } from './replacing.ts'
 import { type ServerList, serversIn } from './server-list.ts'
 import { defaultNames } from './source-names.ts'
@@ -68,7 +68,7 @@ export async function importSources(
 /** A file may be named and also be found in a named folder. */
 function withoutRepeats(inputs: readonly ImportInput[]): ImportInput[] {
   const keyOf = (input: ImportInput): string =>
-    `${input.name} ${hasOwnAddress(input) ? addressOf(input) : input.label}`
+    `${input.name} ${hasUniqueLocation(input) ? locationText(input) : input.label}`
   return [...new Map(inputs.map((input) => [keyOf(input), input])).values()]
 }
 

@@ -67,6 +67,6 @@ export async function starterInputs(): Promise<ImportInput[]> {
 }
 
 /** Whether its location tells it from every other input. That of an upload, for example, does not. */
-export function hasOwnAddress({ location }: ImportInput): boolean {
+export function hasUniqueLocation({ location }: ImportInput): boolean {
   return 'path' in location || 'url' in location
 }

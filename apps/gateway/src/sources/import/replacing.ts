@@ -6,7 +6,7 @@ import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import { isSameScheme } from '../changes/source-secrets.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { addressOf, originsOf, shownAddress } from '../kinds/source-kinds.ts'
+import { locationText, originsOf, shownLocation } from '../kinds/source-kinds.ts'
 
 /** The same address, and still the same API: it has the same title, or mostly the same operations. */
 export function requireSameApi(existing: Source, source: PendingSource, draft: Draft): void {
@@ -15,8 +15,8 @@ export function requireSameApi(existing: Source, source: PendingSource, draft: D
   const isOtherUpload =
     source.location.type === 'upload' &&
     !isDeepStrictEqual(existing.edition.servers, JSON.parse(JSON.stringify(draft.servers)))
-  if (addressOf(existing) !== addressOf(source) || isOtherUpload)
-    throw conflict(existing, `is from another place (${shownAddress(existing)})`)
+  if (locationText(existing) !== locationText(source) || isOtherUpload)
+    throw conflict(existing, `is from another place (${shownLocation(existing)})`)
   const before = new Set(tools.flatMap((tool) => [identityKey(tool), tool.original]))
   const shared = draft.tools.filter(
     (tool) => before.has(identityKey(tool)) || (tool.original && before.has(tool.original)),

@@ -1,8 +1,8 @@
 /** The names that sources get when the operator gives none. */
 
 import { type Catalog, groupBy, identifier } from '@toolprism/catalog'
-import { addressOf } from '../kinds/source-kinds.ts'
-import { hasOwnAddress, type ImportInput } from './inputs.ts'
+import { locationText } from '../kinds/source-kinds.ts'
+import { hasUniqueLocation, type ImportInput } from './inputs.ts'
 
 const SAYS_NOTHING =
   /^((open_?api|swagger|api|spec|specification|schema|docs?|index|oas|tools|stdin|json|ya?ml|v?\d+)(_|$))*$/
@@ -68,10 +68,10 @@ function numberClashes(names: Names): void {
 
 /** A source that was named by a clash keeps its name when it is imported alone, and the other way round. */
 function keepEarlierNames(names: Names, stems: Names, catalog: Catalog): void {
-  const byAddress = groupBy(catalog.sources.values(), addressOf)
+  const byAddress = groupBy(catalog.sources.values(), locationText)
   for (const [input, stem] of stems) {
-    if (!hasOwnAddress(input)) continue
-    const earlier = (byAddress.get(addressOf(input)) ?? []).map((source) => source.name)
+    if (!hasUniqueLocation(input)) continue
+    const earlier = (byAddress.get(locationText(input)) ?? []).map((source) => source.name)
     const hasStem = (name: string): boolean => `_${name}_`.includes(`_${stem}_`)
     const kept = earlier.find((name) => name === names.get(input)) ?? earlier.find(hasStem)
     if (kept) names.set(input, kept)
@@ -86,7 +86,7 @@ function clashes(names: Names): ImportInput[][] {
 
 /** The folders and the base name. A URL's host counts as its first folder. */
 function stepsOf(input: ImportInput): string[] {
-  let path = hasOwnAddress(input) ? addressOf(input) : input.label
+  let path = hasUniqueLocation(input) ? locationText(input) : input.label
   if (input.location.type === 'url') path = path.replace(/^\w+:\/\/|[?#].*/g, '')
   return path
     .replace(/\.(json|ya?ml)$/i, '')

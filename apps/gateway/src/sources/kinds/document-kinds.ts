@@ -29,20 +29,20 @@ const DOCUMENT = {
 export const FILE_DOCUMENT: SourceKind<LocationOfType<'file'>> = {
   ...DOCUMENT,
   touchesHost: true,
-  address: ({ path }) => path,
+  locationText: ({ path }) => path,
 }
 export const URL_DOCUMENT: SourceKind<LocationOfType<'url'>> = {
   ...DOCUMENT,
-  address: ({ url }) => url,
+  locationText: ({ url }) => url,
   refresh,
 }
 export const UPLOADED_DOCUMENT: SourceKind<LocationOfType<'upload'>> = {
   ...DOCUMENT,
-  address: () => 'upload',
+  locationText: () => 'upload',
 }
 export const STARTER_DOCUMENT: SourceKind<LocationOfType<'starter'>> = {
   ...DOCUMENT,
-  address: () => 'starter',
+  locationText: () => 'starter',
 }
 
 async function discover(source: PendingSource, context: DiscoveryContext): Promise<Draft> {

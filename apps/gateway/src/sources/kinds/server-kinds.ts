@@ -30,14 +30,14 @@ const SERVER = {
 export const HTTP_SERVER: SourceKind<LocationOfType<'mcp'>> = {
   ...SERVER,
   touchesHost: false,
-  address: ({ url }) => url,
+  locationText: ({ url }) => url,
   baseUrl: ({ location }) => new URL(location.url),
 }
 
 export const COMMAND_SERVER: SourceKind<LocationOfType<'command'>> = {
   ...SERVER,
   touchesHost: true,
-  address: commandLine,
+  locationText: commandLine,
   baseUrl: () => undefined,
 }
 

@@ -32,7 +32,7 @@ export interface SourceKind<Location extends SourceLocation = SourceLocation> {
   /** Whether a call may send progress, or answer with content that only the SDK can convert. */
   needsStream: boolean
   /** The location as one text. It may hold a secret. */
-  address(location: Location): string
+  locationText(location: Location): string
   /** Reads the source's tools. */
   discover(source: PendingSource<Location>, context: DiscoveryContext): Promise<Draft>
   /**

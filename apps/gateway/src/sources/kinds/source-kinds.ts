@@ -27,12 +27,12 @@ export function canRefresh(source: Pick<Source, 'location'>): boolean {
 }
 
 /** It may hold a secret. For output, use `shownAddress`. */
-export function addressOf(source: Pick<Source, 'location'>): string {
-  return kindOf(source).address(source.location)
+export function locationText(source: Pick<Source, 'location'>): string {
+  return kindOf(source).locationText(source.location)
 }
 
-export function shownAddress(source: Source): string {
-  return maskedLocation(source) ?? addressOf(source)
+export function shownLocation(source: Source): string {
+  return maskedLocation(source) ?? locationText(source)
 }
 
 /** Whether a change from `before` to `after` would let its author read a file or run a program on the host. */
