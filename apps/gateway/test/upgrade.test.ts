@@ -32,6 +32,16 @@ test('no view, source or key gains a tool, also after a rollback, and a write by
   expect(await box.json(['tools', '--family', 'spare'])).toHaveLength(1)
 })
 
+test('a catalog file from before the upgrade does not widen the patterns again, and a command does', async () => {
+  const box = upgraded()
+  const file = box.write('catalog.json', { views: { typo: { include: ['DELETE *', 'shop_list_*'] } } })
+  expect((await box.run(['apply', file])).stderr).toContain('"DELETE *" stays "name:DELETE *"')
+  expect((await box.json(['view', 'list']))[0]).toMatchObject({ name: 'typo', tools: 1 })
+  await box.ok(['view', 'set', 'typo', '--include', 'DELETE *', '--include', 'shop_list_*'])
+  expect((await box.run(['apply', file])).stderr).not.toContain('stays')
+  expect((await box.json(['view', 'list']))[0].tools).toBeGreaterThan(1)
+})
+
 test('what was in plain is in no export or backup, and the command still gets all of it', async () => {
   expect(readFileSync(`${FIXTURE}.db`, 'latin1').match(PLAIN_SECRETS)).toContain('madeup-one')
   const box = upgraded()

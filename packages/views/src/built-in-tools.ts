@@ -27,7 +27,9 @@ import type { ServedMode } from './view-plan.ts'
 type BuiltInToolName = (typeof BUILT_IN_TOOL_NAMES)[number]
 
 interface BuiltInTool {
-  /** Left out for a tool that no mode lists. That one is reached through `call_tool`. */
+  /** Whether `call_tool` runs it, like an imported tool. */
+  runsThroughCallTool?: true
+  /** Left out for a tool that no mode lists. */
   listing?(selection: Selection, mode: ServedMode): Omit<Listing, 'name'>
   needsStream?(view: HostedPlan, given: JsonObject): boolean
   run(view: HostedPlan, given: JsonObject, options: CallOptions): Promise<CallToolResult>
@@ -117,7 +119,7 @@ const callTool: BuiltInTool = {
   needsStream(view, given) {
     const name = asString(given.name)
     return (
-      unlistedTool(name)?.needsStream?.(view, asObject(given.arguments)) ??
+      behindCallTool(name)?.needsStream?.(view, asObject(given.arguments)) ??
       importedToolNeedsStream(view, name)
     )
   },
@@ -125,13 +127,14 @@ const callTool: BuiltInTool = {
     const call = parseArguments(callArguments, given)
     const values = asObject(call.arguments)
     const select = call.select || undefined
-    const unlisted = unlistedTool(call.name)
-    if (unlisted) return unlisted.run(view, select ? { ...values, select } : values, options)
+    const builtIn = behindCallTool(call.name)
+    if (builtIn) return builtIn.run(view, select ? { ...values, select } : values, options)
     return callImportedTool(view, call.name, { arguments: values, select }, options)
   },
 }
 
 const readResult: BuiltInTool = {
+  runsThroughCallTool: true,
   async run({ host }, given) {
     host.admitDiscovery()
     return host.readResult(given)
@@ -149,9 +152,9 @@ export function builtInTool(name: string): BuiltInTool | undefined {
   return getOwn<BuiltInTool>(BUILT_IN_TOOLS, name)
 }
 
-function unlistedTool(name: string): BuiltInTool | undefined {
+function behindCallTool(name: string): BuiltInTool | undefined {
   const tool = builtInTool(name)
-  return tool?.listing ? undefined : tool
+  return tool?.runsThroughCallTool ? tool : undefined
 }
 
 /** The `tools/list` entries of some built-in tools, as JSON text. */

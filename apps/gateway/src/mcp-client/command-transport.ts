@@ -124,11 +124,8 @@ export class CommandTransport implements Transport {
       return void this.close()
     }
     for (const line of lines) {
-      try {
-        this.onmessage?.(deserializeMessage(markReply(line)))
-      } catch {
-        // A line that is no message: many servers log to stdout.
-      }
+      const message = messageIn(line)
+      if (message) this.onmessage?.(message)
     }
   }
 
@@ -139,5 +136,14 @@ export class CommandTransport implements Transport {
     if (code === 'EACCES') return 'it is not executable'
     if (code !== 'ENOENT') return code ?? messageOf(error)
     return /\s/.test(command) ? 'it was not found. Give its arguments apart from it' : 'it was not found'
+  }
+}
+
+/** Undefined for a line that is no message: many servers log to stdout. */
+function messageIn(line: string): JSONRPCMessage | undefined {
+  try {
+    return deserializeMessage(markReply(line))
+  } catch {
+    return undefined
   }
 }

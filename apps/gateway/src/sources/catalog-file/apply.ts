@@ -26,6 +26,7 @@ import { canRefresh, changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
 import { putEntries, recordEntries } from './declared-entries.ts'
 import { type ApplyContext, type DeclaredSource, declaredSource } from './declared-source.ts'
 import type { CatalogFile } from './file-schema.ts'
+import { keepNarrowPatterns } from './narrow-patterns.ts'
 import { type CatalogFileText, type ParsedFile, parseFile } from './parse-file.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
@@ -58,7 +59,9 @@ export async function applyCatalog(
   hostAccess: HostAccess,
   options: ApplyOptions,
 ): Promise<ChangeReport> {
-  const parsed = parseFile(input, hostAccess, await workspace.reader.latest())
+  const catalog = await workspace.reader.latest()
+  const parsed = parseFile(input, hostAccess, catalog)
+  const keptNarrow = keepNarrowPatterns(parsed.file, catalog)
   for (let attempt = 1; ; attempt++) {
     try {
       const changeSet = await ChangeSet.open(workspace, options.dryRun)
@@ -66,7 +69,8 @@ export async function applyCatalog(
         hostAccess,
         folder: input.folder,
       })
-      return await applyOnce(workspace, changeSet, { ...parsed, path: input.path }, sources, options)
+      const report = await applyOnce(workspace, changeSet, { ...parsed, path: input.path }, sources, options)
+      return { ...report, ignored: [...keptNarrow, ...report.ignored] }
     } catch (error) {
       // Replicas that start together apply the same file. Whoever loses that race finds its work done.
       if (!hasCode(error, 'conflict') || attempt === MAX_ATTEMPTS) throw error

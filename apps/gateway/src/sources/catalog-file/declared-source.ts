@@ -19,7 +19,7 @@ import {
 } from '../../credentials/extract-secrets.ts'
 import { maskedLocation } from '../../credentials/masked-values.ts'
 import type { ImportInput } from '../import/inputs.ts'
-import type { PendingSource } from '../kinds/source-kind.ts'
+import type { LocationOfType, PendingSource } from '../kinds/source-kind.ts'
 import { changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
 import { LOCATIONS, type SourceEntry } from './file-schema.ts'
 
@@ -85,29 +85,45 @@ export function declaredSource(name: string, entry: SourceEntry, context: ApplyC
   }
 }
 
-function locate(
-  name: string,
-  { file, url, mcp, command, args = [], env = {}, plainEnv, cwd = '.', starter }: SourceEntry,
-  { hostAccess, folder, starters, existing, writtenUrl }: ApplyContext,
-): { location: SourceLocation; label?: string; secrets?: Record<string, string> } | undefined {
+interface Located {
+  location: SourceLocation
+  label?: string
+  /** Those that were taken out of the location. */
+  secrets?: Record<string, string>
+}
+
+/** Undefined for an entry that names no location. */
+function locate(name: string, entry: SourceEntry, context: ApplyContext): Located | undefined {
+  const { file, command, args = [], env = {}, plainEnv, cwd = '.' } = entry
+  const { hostAccess, folder } = context
   const home = hostAccess === 'denied' ? homedir() : hostAccess.home
   const pathOf = (path: string): string => resolvePath(path, { cwd: folder, home })
-  const holdsSecret = [...writtenUrl.matchAll(/\$\{(\w+)/g)].some(([, variable = '']) =>
-    isSecretName(variable),
-  )
-  const shown = holdsSecret ? { written: writtenUrl } : {}
+
   if (file) return { location: { type: 'file', path: pathOf(file) }, label: file }
-  const stored = existing?.location
-  const isAsExported = existing && writtenUrl === maskedLocation(existing)
-  if (isAsExported && stored && 'url' in stored && stored.url === { url, mcp }[stored.type])
-    return { location: stored }
-  if (url) return { location: { type: 'url', url, ...shown } }
   if (command) return commandLocation({ command, args, env, plainEnv, cwd: pathOf(cwd) })
-  if (mcp) {
-    const found = mcpLocation(mcp)
-    return Object.keys(found.secrets).length > 0 ? found : { location: { type: 'mcp', url: mcp, ...shown } }
+  if (entry.url) return locateUrl({ type: 'url', url: entry.url }, context)
+  if (entry.mcp) return locateUrl({ type: 'mcp', url: entry.mcp }, context)
+  if (entry.starter) return locateStarter(name, context.starters)
+  return undefined
+}
+
+function locateUrl(location: LocationOfType<'url' | 'mcp'>, { existing, writtenUrl }: ApplyContext): Located {
+  const isAsExported =
+    existing?.location.type === location.type &&
+    existing.location.url === location.url &&
+    writtenUrl === maskedLocation(existing)
+  if (isAsExported) return { location: existing.location }
+
+  if (location.type === 'mcp') {
+    const extracted = mcpLocation(location.url)
+    if (Object.keys(extracted.secrets).length > 0) return extracted
   }
-  if (!starter) return undefined
+  // Where a variable holds a secret, the address is shown as the file has it.
+  const variables = [...writtenUrl.matchAll(/\$\{(\w+)/g)].map(([, variable = '']) => variable)
+  return { location: variables.some(isSecretName) ? { ...location, written: writtenUrl } : location }
+}
+
+function locateStarter(name: string, starters: readonly ImportInput[]): Located {
   const nameOf = ({ label }: ImportInput): string => basename(label, '.yaml')
   const input = starters.find((candidate) => nameOf(candidate) === name)
   if (!input) throw invalid(`is not in the starter catalog, which has ${starters.map(nameOf).join(', ')}.`)
