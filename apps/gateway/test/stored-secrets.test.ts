@@ -3,11 +3,12 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { api, ORCHARD } from './harness/documents.ts'
 import { newKey, twoSources } from './harness/hosting.ts'
-import { commandGateway, faultyServer } from './harness/mcp-servers.ts'
+import { commandGateway, faultyServer, sessionServer } from './harness/mcp-servers.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
 const TOKEN = 'Zx81kQp0Lm93TtYw27AbCdEf'
+const HEX = '0a1b2c3d4e5f60718293a4b5c6d7e8f9'
 const backupOf = async (box) => readFileSync((await box.json(['backup', 'copy.db'])).file, 'latin1')
 const envOf = async (box) => JSON.parse(await box.ok(['call', 'mine_surroundings'])).env
 
@@ -61,6 +62,29 @@ describe("a command's variables", () => {
     expect((await envOf(box)).SHOP_TOKEN).toBe('[redacted]')
   })
 
+  test('and its arguments hold no password in an export or a backup, and each keeps its own value', async () => {
+    const box = sandbox()
+    const { command, args } = faultyServer(box, 'mine').entry
+    const env = {
+      JDBC_URL: 'jdbc:oracle:thin:scott/made-up-1@db.invalid',
+      CURL_OPTS: '-u scott:made-up-2',
+      MYSQL_OPTIONS: '-pmade-up',
+      lic: 'made-up-lower',
+      LIC: 'made-up-upper',
+    }
+    const more = ['{"apiKey":"made-up-3"}', '-u', 'scott:made-up-4', '-pmade-up-5']
+    await box.ok([
+      'import',
+      box.write('mcp.json', { mcpServers: { mine: { command, args: [...args, ...more], env } } }),
+    ])
+    const exported = await box.ok(['export'])
+    expect(`${exported}${await backupOf(box)}`).not.toContain('made-up')
+    expect(await box.json(['apply', box.write('exported.yaml', exported)])).toMatchObject({
+      published: false,
+    })
+    expect(await envOf(box)).toMatchObject({ lic: 'made-up-lower', LIC: 'made-up-upper' })
+  })
+
   test('its stderr is shown only to an admin', async () => {
     const { gateway, mcp, box } = await commandGateway()
     const member = gateway.mcp('/mcp', { key: await newKey(gateway, 'member') })
@@ -92,6 +116,75 @@ describe('a token in an address', () => {
     expect(stderr).toMatch(/"page":"2".*\/hooks\/\[redacted\]\/trees/)
     expect(upstream.requests[0].path).toBe(`/hooks/${TOKEN}/trees`)
     expect(await backupOf(box)).not.toContain(TOKEN)
+  })
+
+  test('is redacted in a successful reply, unlike an id', async () => {
+    const { box, upstream } = await shop()
+    const id = crypto.randomUUID()
+    upstream.handle = ({ path }, response) => sendJson(response, { path })
+    await box.ok(['configure', 'orchard', '--base-url', `${upstream.url}/${TOKEN}/tenants/${id}`])
+    expect(await box.ok(['call', 'orchard_list_trees'])).toBe(`{"path":"/[redacted]/tenants/${id}/trees"}`)
+  })
+
+  test.each([`/${TOKEN}`, `/docs/${TOKEN}.json`, `/${HEX}/orchard.json`, `/orchard.json?${TOKEN}`])(
+    'of the document at %s is in no export, name or backup',
+    async (path) => {
+      const [box, host] = [sandbox(), await standIn((_, response) => sendJson(response, ORCHARD))]
+      await box.ok(['import', host.url + path])
+      const exported = await box.ok(['export'])
+      expect(`${exported}${await backupOf(box)}`).not.toMatch(new RegExp(`${TOKEN}|${HEX}|zx81`, 'i'))
+      expect(await box.json(['apply', box.write('exported.yaml', exported)])).toMatchObject({
+        published: false,
+      })
+      expect(host.requests.at(-1).url).toBe(path)
+    },
+  )
+
+  test('is left out of the query for a caller with a credential of its own', async () => {
+    const { box, upstream } = await shop()
+    const remote = await sessionServer()
+    const rest = `project=${crypto.randomUUID()}`
+    await box.ok(['configure', 'orchard', '--base-url', `${upstream.url}/?code=${TOKEN}&${rest}`])
+    await box.ok(['import', '--name', 'remote', '--mcp', `${remote.url}?code=${TOKEN}&${rest}`])
+    const keys = [await box.ok(['key', 'create', 'ann']), await box.ok(['key', 'create', 'bob'])]
+    for (const source of ['orchard', 'remote'])
+      await box.ok(['secret', 'set', source, '--key', 'ann'], { input: 'made-up-own' })
+    const gateway = await box.serve()
+    const queries = []
+    for (const key of keys) {
+      await gateway.mcp('/mcp', { key }).call('orchard_list_trees')
+      expect((await gateway.mcp('/mcp', { key }).call('remote_whoami')).text).not.toContain(TOKEN)
+      queries.push(...[upstream, remote].map(({ requests }) => requests.at(-1).url.split('?')[1]))
+    }
+    expect(queries).toEqual([rest, rest, `code=${TOKEN}&${rest}`, `code=${TOKEN}&${rest}`])
+  })
+
+  test('in a server variable does not follow the document to another origin until it is confirmed', async () => {
+    const [box, home, other, docs] = [sandbox(), await standIn(), await standIn(), await standIn()]
+    const moveTo = ({ url }) => {
+      const servers = [{ url: `${url}/{token}`, variables: { token: { default: 'none' } } }]
+      docs.handle = (_, response) => sendJson(response, { ...ORCHARD, servers })
+    }
+    const orchard = { url: `${docs.url}/orchard.json`, serverVariables: { token: TOKEN } }
+    const apply = () => box.ok(['apply', box.write('toolprism.json', { sources: { orchard } })])
+    const call = () => box.run(['call', 'orchard_list_trees'])
+    moveTo(home)
+    await apply()
+    moveTo(other)
+    expect(await box.ok(['refresh'])).toContain('toolprism secret confirm orchard')
+    await apply()
+    await box.ok(['configure', 'orchard', '--timeout', '5s'])
+    expect((await call()).stderr).toContain('Nothing was sent')
+    expect(other.requests).toEqual([])
+
+    moveTo(home)
+    await box.ok(['refresh'])
+    expect((await call()).code).toBe(0)
+    moveTo(other)
+    await box.ok(['refresh'])
+    await box.ok(['secret', 'confirm', 'orchard'])
+    await call()
+    expect(other.requests.map(({ path }) => path)).toEqual([`/${TOKEN}/trees`])
   })
 
   test('outlasts a change that is made under another master key, which cannot call the source', async () => {
@@ -162,6 +255,9 @@ test("the gateway's admin key is refused as a shared credential, however it is g
     [['configure', 'orchard', '--header', `Authorization: Bearer ${key}`]],
     [['import', 'orchard.json', '--header', `X-Anything: ${key}`]],
     [['apply', file]],
+    [['configure', 'orchard', '--base-url', `${upstream.url}/${key}`]],
+    [['configure', 'orchard', '--server-variable', `account=${key}`]],
+    [['import', 'orchard.json', '--base-url', `${upstream.url}/?k=${key}`]],
   ])
     expect(await box.run(args, { input })).toMatchObject({
       code: 1,

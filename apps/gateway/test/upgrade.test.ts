@@ -1,7 +1,9 @@
 /** `1-to-upgrade.db` was written by the release of format 1, with what that release stored unsafely. */
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { encrypt } from '../src/credentials/encryption.ts'
+import { masterKey as keyOf } from '../src/credentials/master-key.ts'
 import { restored, sql } from './harness/hosting.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
@@ -10,6 +12,23 @@ const { masterKey, reader } = JSON.parse(readFileSync(`${FIXTURE}.json`, 'utf8')
 const PLAIN_SECRETS = /madeup-\w+|Zx81kQp0Lm93TtYw27AbCdEf/g
 const withKey = { env: { TOOLPRISM_MASTER_KEY: masterKey } }
 const upgraded = (env = withKey.env) => restored({ 'toolprism.db': `${FIXTURE}.db` }, env)
+
+/** Adds a shared header to the source `shop`, as format 1 stored it: just after a revision. */
+async function addOldSecret(box, name, value) {
+  const sealed = await encrypt({ how: { kind: 'header', name }, value }, keyOf({ data: box.data, masterKey }))
+  sql(
+    box,
+    `insert into secrets select 'shop', 'header:${name}', '', '${sealed}', '["https://shop.example"]', max(at) from revisions returning 1`,
+  )
+}
+
+/** Points `shop` at an API that answers with the headers that it got. */
+async function echoingShop(box) {
+  const upstream = await standIn(({ headers }, response) => sendJson(response, headers))
+  await box.ok(['configure', 'shop', '--base-url', upstream.url])
+  await box.ok(['secret', 'confirm', 'shop'])
+  return { echoed: JSON.parse(await box.ok(['call', 'shop_list_items'])), sent: upstream.requests[0].headers }
+}
 
 async function secretsInBackup(box, options = {}) {
   const { file } = await box.json(['backup', `${crypto.randomUUID()}.db`], options)
@@ -62,6 +81,46 @@ test('a header that was taken for a secret is no longer redacted, and one from "
   expect(await box.ok(['call', 'shop_list_items'])).toBe('["Jane Doe","[redacted]"]')
 })
 
+test('a secret that the release would not have taken by itself stays redacted', async () => {
+  const box = upgraded()
+  await addOldSecret(box, 'X-Shop', 'made-up-1')
+  await addOldSecret(box, 'X-Sort-Key', 'created_at')
+  expect((await echoingShop(box)).echoed).toMatchObject({
+    'x-shop': '[redacted]',
+    'x-sort-key': 'created_at',
+  })
+})
+
+test('a plain header that is a credential becomes a secret, and no file keeps a plain copy', async () => {
+  const box = upgraded()
+  // It is long, so that the old rows have pages of their own, which become free.
+  const headers = JSON.stringify({ 'X-Pass': 'madeup-pass '.repeat(600).trim(), 'X-Plot': 'north' })
+  sql(
+    box,
+    `update revisions set manifest = json_set(manifest, '$.sources.shop.settings.headers', json('${headers}'))
+     where manifest like '%"shop":{%' returning 1`,
+  )
+  await box.ok(['sources'])
+  const files = readdirSync(box.data).map((file) => readFileSync(join(box.data, file), 'latin1'))
+  expect(files.join().match(PLAIN_SECRETS)).toBeNull()
+  const { echoed, sent } = await echoingShop(box)
+  expect(echoed).toMatchObject({ 'x-pass': '[redacted]', 'x-plot': 'north' })
+  expect(sent['x-pass']).toContain('madeup-pass')
+})
+
+test("a client's file from before the upgrade can be imported again, and undoes no rotation", async () => {
+  const box = upgraded()
+  const [{ manifest }] = sql(box, 'select manifest from revisions order by id desc limit 1')
+  const { command, args, cwd, env } = JSON.parse(manifest).sources.db.origin
+  const db = { command, args, cwd, env: { ...env, DB_TOKEN: 'older' } }
+  const file = box.write('mcp.json', { mcpServers: { db } })
+  expect(await box.ok(['import', file])).toContain('env:DB_TOKEN differs')
+  expect(await box.ok(['call', 'db_lengths'])).toBe('10,12,13 [redacted]')
+  await box.ok(['secret', 'set', 'db', '--scheme', 'env:DB_TOKEN'], { input: 'rotated' })
+  expect(await box.ok(['import', file])).not.toContain('DB_TOKEN')
+  expect(await box.ok(['call', 'db_lengths'])).toBe('10,7,13 [redacted]')
+})
+
 test('an admin key that was a shared credential is now only its own', async () => {
   const secrets = await upgraded().json(['secret', 'list'])
   expect(secrets.filter(({ source }) => source === 'spare')).toMatchObject([{ scheme: 'bearer', key: 'ops' }])
@@ -77,8 +136,9 @@ test('a catalog file does not replace a stored secret that may be newer, until i
       }),
     ])
   expect(await apply('older-value')).toContain('was kept')
-  expect(await apply('older-value')).not.toContain('X-Key')
+  expect(await apply('older-value')).toContain('was kept')
   expect(await apply('newer-value')).toContain('header:X-Key was replaced')
+  expect(await apply('newer-value')).not.toContain('X-Key')
 })
 
 test('without its master key the catalog opens, and the secrets are upgraded once the key is back', async () => {

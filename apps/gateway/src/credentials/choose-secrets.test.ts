@@ -14,7 +14,7 @@ const secretOf = (owner) => (scheme) => ({
   how: howOf(scheme),
   value: 'a value',
   principalId: owner,
-  isDetected: scheme === 'header:X-Tenant',
+  role: scheme === 'header:X-Tenant' ? 'setting' : 'declared',
 })
 
 test.each([

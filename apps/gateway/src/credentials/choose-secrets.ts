@@ -1,21 +1,15 @@
 /** Which of the stored secrets go with one request. */
 
 import { getOwn, type Scheme, type Source } from '@toolprism/catalog'
-import { isCredential } from './detect-secrets.ts'
 import { type OpenSecret, SHARED } from './vault.ts'
 
 export function isPersonal(secret: OpenSecret): boolean {
   return secret.principalId !== SHARED
 }
 
-/** A header or a variable that is encrypted only to be safe, such as a tenant's name. It proves nothing. */
-export function isSetting({ how, value, isDetected }: OpenSecret): boolean {
-  return isDetected === true && 'name' in how && !isCredential(how.name, value)
-}
-
 /**
  * `stored` holds the shared secrets and the caller's own. `security` is what the operation accepts: alternatives,
- * each a set of schemes. The caller's own secrets come last, so that they overwrite a shared one in the same place.
+ * each a set of schemes.
  */
 export function chooseSecrets(
   stored: OpenSecret[],
@@ -44,7 +38,7 @@ export function chooseSecrets(
   // With a shared credential beside its own, a caller could act as the shared account.
   const goesWithOwn = (secret: OpenSecret): boolean =>
     secret.how.kind === 'env' ||
-    isSetting(secret) ||
+    secret.role === 'setting' ||
     (required.includes(secret.scheme) && !isOwn(secret.scheme) && required.some(isOwn))
   return [...shared.filter((secret) => own.length === 0 || goesWithOwn(secret)), ...own].filter(isAskedFor)
 }
@@ -63,6 +57,16 @@ function bestAlternative(
   return onlyOwn ?? complete[0] ?? candidates[0] ?? []
 }
 
+/** Of the secrets that would be sent in the same place, the caller's own wins, and then the one that was set last. */
+export function oneForEachPlace(secrets: OpenSecret[]): OpenSecret[] {
+  const winnersLast = secrets.toSorted(
+    (a, b) => Number(isPersonal(a)) - Number(isPersonal(b)) || a.updatedAt - b.updatedAt,
+  )
+  const winners = new Map(winnersLast.map((secret) => [placeOf(secret.how), secret]))
+  return secrets.filter((secret) => winners.get(placeOf(secret.how)) === secret)
+}
+
 function placeOf(how: Scheme): string {
-  return 'name' in how ? `${how.kind} ${how.name.toLowerCase()}` : 'header authorization'
+  if (!('name' in how)) return 'header authorization'
+  return `${how.kind} ${how.kind === 'header' ? how.name.toLowerCase() : how.name}`
 }

@@ -2,8 +2,9 @@ import { unescape as unescapeUrl } from 'node:querystring'
 import type { Clock, Source } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
 import { allowedPrivateHosts } from '../upstream/private-hosts.ts'
-import { chooseSecrets, isPersonal, isSetting } from './choose-secrets.ts'
-import { isPlainWord, isSecretName, secretParts } from './detect-secrets.ts'
+import { addressTokensToRedact } from './address-tokens.ts'
+import { chooseSecrets, isPersonal, oneForEachPlace } from './choose-secrets.ts'
+import { isOrdinaryData, isSecretName, secretParts } from './detect-secrets.ts'
 import type { OAuthTokens } from './oauth-tokens.ts'
 import { addSecret, type UpstreamAuth } from './upstream-auth.ts'
 import type { OpenSecret, Vault } from './vault.ts'
@@ -53,15 +54,16 @@ export class Credentials {
       query: [],
       cookies: [],
       env: {},
-      secrets: [],
+      secrets: addressTokensToRedact(source),
       state: 'none',
       isPersonal: false,
     }
     if (stored.length === 0) return auth
 
     const wanted = chooseSecrets(stored, source, request.security)
-    const sent = wanted.filter((secret) => secret.origins.includes(origin))
-    if (sent.length < wanted.length) auth.state = 'withheld'
+    const bound = wanted.filter((secret) => secret.origins.includes(origin))
+    const sent = oneForEachPlace(bound)
+    if (bound.length < wanted.length) auth.state = 'withheld'
     else if (sent.length > 0) auth.state = 'sent'
     auth.isPersonal = sent.some(isPersonal)
     for (const secret of sent) {
@@ -71,7 +73,7 @@ export class Credentials {
       }
       addSecret(secret, auth)
     }
-    auth.secrets = [...new Set([auth.token, ...stored.flatMap(textsToRedact)])].filter(
+    auth.secrets = [...new Set([auth.token, ...auth.secrets, ...stored.flatMap(textsToRedact)])].filter(
       (text) => text !== undefined,
     )
     return auth
@@ -80,9 +82,10 @@ export class Credentials {
 
 /** The texts of a secret that must appear in no reply. */
 function textsToRedact(secret: OpenSecret): (string | undefined)[] {
-  const { how, value, grant, isDetected } = secret
+  const { how, value, grant, role } = secret
   if (grant) return [grant.clientSecret, grant.refreshToken, grant.token?.value]
-  if (isSetting(secret) || (isDetected && isPlainWord(value))) return []
+  const isData = (name: string, text: string): boolean => role === 'detected' && isOrdinaryData(name, text)
+  if (role === 'setting' || isData('name' in how ? how.name : '', value)) return []
   if (how.kind === 'basic') {
     const [user, password] = value.split(/:(.*)/s)
     return [value, password || user]
@@ -91,5 +94,5 @@ function textsToRedact(secret: OpenSecret): (string | undefined)[] {
   const afterScheme =
     how.kind === 'header' && isSecretName(how.name) ? /^\w+ (\S+)$/.exec(value)?.[1] : undefined
   const parts = [afterScheme ?? '', ...secretParts(value)].flatMap((part) => [part, unescapeUrl(part)])
-  return [value, ...parts.filter((part) => !isDetected || !isPlainWord(part))]
+  return [value, ...parts.filter((part) => !isData('password', part))]
 }

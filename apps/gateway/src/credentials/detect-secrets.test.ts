@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest'
-import { isCredential, isPlainSetting } from './detect-secrets.ts'
+import {
+  isAddressToken,
+  isCredential,
+  isOrdinaryData,
+  isPlainSetting,
+  isTokenInPath,
+  mayBeTokenInDocumentPath,
+  secretParts,
+} from './detect-secrets.ts'
 
 const classOf = (name, value) => {
   if (isCredential(name, value)) return 'credential'
@@ -18,6 +26,18 @@ test.each([
   ['HOOK_URL', 'https://hooks.example/T0AB/Zx81kQp0Lm93TtYw27AbCdEf', 'credential'],
   ['HEADERS', '{"Authorization": "Bearer some-value"}', 'credential'],
   ['ACCESS', '/Zx81kQp0Lm93TtYw27AbCdEf/kQp0Lm93TtYw2Q', 'credential'],
+  ['MYSQL_OPTIONS', '-h db -pSECRET', 'credential'],
+  ['JDBC_URL', 'jdbc:db2:other/layout@db.invalid', 'encrypted'],
+  ['MYSQL_OPTIONS', '-psecret', 'encrypted'],
+  ['DB_USER', 'scott/tiger', 'encrypted'],
+  ['DB_USER', 'scott:1234', 'encrypted'],
+  ['FEED_URL', 'https://feed.example/?k=abc', 'encrypted'],
+  ['X-Sort-Key', 'created_at', 'encrypted'],
+  ['TOKEN_LIMIT', '100000', 'plain'],
+  ['SESSION_MAX_AGE', '604800', 'plain'],
+  ['REDIS_HOST', 'cache.invalid:6379', 'plain'],
+  ['TZ', 'Europe/Berlin', 'plain'],
+  ['JIRA_EMAIL', 'ops@shop.example', 'plain'],
   ['X-Author', 'Jane Doe', 'encrypted'],
   ['MONKEY', 'some-value', 'encrypted'],
   ['KEYBOARD', 'some-value', 'encrypted'],
@@ -31,4 +51,64 @@ test.each([
   ['GOOGLE_APPLICATION_CREDENTIALS', '/etc/google/account.json', 'plain'],
 ])('%s=%s is %s', (name, value, expected) => {
   expect(classOf(name, value)).toBe(expected)
+})
+
+const TOKEN = 'Zx81kQp0Lm93TtYw27AbCdEf'
+const HEX = '0a1b2c3d4e5f60718293a4b5c6d7e8f9'
+const UUID = '0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9'
+
+test.each([
+  ['jdbc:oracle:thin:scott/tiger123@db.invalid', ['tiger123']],
+  ['scott:tiger123@tcp(db.invalid:3306)/shop', ['tiger123']],
+  ['-s -u scott:tiger123', ['tiger123']],
+  ['-ptiger123', ['tiger123']],
+  ['--host db --password tiger123', ['tiger123']],
+  ['{"region":"north","nested":{"apiKey":"tiger123"}}', ['tiger123']],
+  [`{"shop":"${TOKEN}"}`, [TOKEN]],
+  [`https://mcp.example/?code=${HEX}&project=${UUID}`, [HEX]],
+  ['-u 1000:1000 -p8080:80 -pretty', []],
+  ['{"keyFile":"/etc/shop/key.pem","maxTokens":"4096"}', []],
+  ['--key /etc/shop/key.pem', []],
+  ['@shop/server@1.2.3', []],
+])('the credentials in %s are %j', (value, parts) => {
+  expect(secretParts(value)).toEqual(parts)
+})
+
+test.each([
+  ['DB_PASSWORD', 'postgres', true],
+  ['X-Group-Key', 'created_at', true],
+  ['SESSION', '100000', true],
+  ['DB_PASSWORD', 'correct_horse', false],
+  ['API_KEY', '48291736', false],
+  ['X-Key', 'made-up-7', false],
+])('whether %s=%s is also ordinary data: %s', (name, value, expected) => {
+  expect(isOrdinaryData(name, value)).toBe(expected)
+})
+
+test.each([
+  [TOKEN, true],
+  [`${TOKEN}.json`, true],
+  [HEX, true],
+  [`${UUID}.yaml`, true],
+  [`${HEX}01234567`, false],
+  ['Microsoft365DefenderApi.json', false],
+  ['Petstore-OpenAPI-v3-2024.yaml', false],
+])("whether %s in a document's path is hidden: %s", (step, expected) => {
+  expect(mayBeTokenInDocumentPath(step)).toBe(expected)
+})
+
+test('an id in an address is told from a token', () => {
+  const tokens = [
+    isAddressToken('code', UUID),
+    isAddressToken('account', TOKEN),
+    isTokenInPath('v1', HEX),
+    isTokenInPath('hooks', UUID),
+  ]
+  const ids = [
+    isAddressToken('project_ref', HEX),
+    isAddressToken('tenant', UUID),
+    isTokenInPath('accounts', HEX),
+    isTokenInPath('v1', UUID),
+  ]
+  expect([tokens, ids]).toEqual([Array(4).fill(true), Array(4).fill(false)])
 })

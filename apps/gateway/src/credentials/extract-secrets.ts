@@ -2,11 +2,24 @@
 
 import { httpUrlSchema, type ServerLocation, type SourceSettings } from '@toolprism/catalog'
 import { parseInput } from '../config/parse-input.ts'
-import { isCredential, isSecretFlag, isSecretName, isSecretValue } from './detect-secrets.ts'
+import {
+  isCredential,
+  isCredentialAfterFlag,
+  isSecretFlag,
+  isSecretName,
+  isSecretValue,
+} from './detect-secrets.ts'
 
 export interface LocationWithSecrets {
   location: ServerLocation
   secrets: Record<string, string>
+}
+
+/** Values that came from variables such as `${SHOP_TOKEN}`. Whatever holds one is a credential, whatever its own name. */
+type KnownCredentials = readonly string[]
+
+function holdsAny(value: string, known: KnownCredentials): boolean {
+  return known.some((credential) => value.includes(credential))
 }
 
 export function mcpLocation(address: string): LocationWithSecrets {
@@ -20,19 +33,23 @@ export function mcpLocation(address: string): LocationWithSecrets {
 }
 
 /** A secret among the arguments becomes `${NAME}`, which is filled from the variable NAME when it starts. */
-export function commandLocation(given: {
-  command: string
-  args: readonly string[]
-  cwd: string
-  env: Record<string, string>
-  /** The variables that the owner has said are no secret. */
-  plainEnv?: string[] | undefined
-}): LocationWithSecrets {
+export function commandLocation(
+  given: {
+    command: string
+    args: readonly string[]
+    cwd: string
+    env: Record<string, string>
+    /** The variables that the owner has said are no secret. */
+    plainEnv?: string[] | undefined
+  },
+  known: KnownCredentials = [],
+): LocationWithSecrets {
   const secrets: Record<string, string> = {}
   const { command, cwd, plainEnv = [] } = given
   const plain: [string, string][] = []
   for (const [name, value] of Object.entries(given.env)) {
-    if (isCredential(name, value) && !plainEnv.includes(name)) secrets[`env:${name}`] = value
+    const isSecret = isCredential(name, value) || holdsAny(value, known)
+    if (isSecret && !plainEnv.includes(name)) secrets[`env:${name}`] = value
     else plain.push([name, value])
   }
 
@@ -45,13 +62,12 @@ export function commandLocation(given: {
   }
   const args = given.args.map((arg, index) => {
     const before = given.args[index - 1] ?? ''
-    const followsSecretFlag = /^--?[\w-]+$/.test(before) && isSecretFlag(before)
-    if (followsSecretFlag && /^[^-]/.test(arg)) return moveToVariable(arg, before)
+    if (isCredentialAfterFlag(before, arg)) return moveToVariable(arg, before)
     // Such as `--token=abc` or `Authorization: abc`.
     const [, name = '', sign, value = ''] = /^([\w-]+)(=|: *(?!\/\/))(\S.*)$/.exec(arg) ?? []
     if (value && (isSecretFlag(name) || isSecretValue(value)))
       return name + sign + moveToVariable(value, name)
-    return isSecretValue(arg) ? moveToVariable(arg, String(index + 1)) : arg
+    return isSecretValue(arg) || holdsAny(arg, known) ? moveToVariable(arg, String(index + 1)) : arg
   })
   const location: ServerLocation = {
     type: 'command',
@@ -65,12 +81,16 @@ export function commandLocation(given: {
 }
 
 /** Headers that look like credentials become secrets. The others stay among the settings. */
-export function splitSecrets(given: SourceSettings): {
+export function splitSecrets(
+  given: SourceSettings,
+  known: KnownCredentials = [],
+): {
   settings: SourceSettings
   secrets: Record<string, string>
 } {
   const headers = Object.entries(given.headers ?? {})
-  const isSecret = ([name, value]: [string, string]): boolean => isCredential(name, value)
+  const isSecret = ([name, value]: [string, string]): boolean =>
+    isCredential(name, value) || holdsAny(value, known)
 
   const plain = headers.filter((header) => !isSecret(header))
   return {
@@ -90,4 +110,21 @@ export function headersAmong(secrets: Record<string, string> = {}): Record<strin
   return Object.fromEntries(
     headers.map(([scheme, value]) => [scheme.slice('header:'.length).toLowerCase(), value]),
   )
+}
+
+/** The schemes that a file's variables, headers and MCP address would have as secrets. */
+export function schemesNamedBy({
+  env = {},
+  headers = {},
+  mcp,
+}: {
+  env?: object | undefined
+  headers?: object | undefined
+  mcp?: string | undefined
+}): string[] {
+  return [
+    ...Object.keys(env).map((name) => `env:${name}`),
+    ...Object.keys(headers).map((name) => `header:${name}`),
+    ...(mcp ? [...new URL(mcp).searchParams.keys()] : []).map((name) => `query:${name}`),
+  ]
 }

@@ -5,86 +5,139 @@
 
 import { mapValues, type Source, type SourceSettings } from '@toolprism/catalog'
 import { escapeVariables, variableFor } from '../config/variables.ts'
-import { isPlainSetting, isSecretName, isTokenInDocumentPath, looksRandom } from './detect-secrets.ts'
+import { isPlainSetting, mayBeAddressToken, mayBeTokenInDocumentPath } from './detect-secrets.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 
-function maskedUrl(source: string, written: string, kind: 'url' | 'mcp' | 'baseUrl'): string {
-  const [, host = '', path = '', query = ''] = /^(\w+:\/\/[^/?#]*)?([^?#]*)(.*)$/s.exec(written) ?? []
-  const isPlain = (text: string): boolean => !/(?<!\$)\$\{/.test(text)
-  let count = 0
-  const nextPathVariable = (): string => {
-    count++
-    return variableFor(source, count === 1 ? 'path_token' : `path_token${count}`)
+/** Gives the variable that stands for a value. No two values of a source get the same one. */
+type VariableNamer = (name: string, value: string, fallback?: string) => string
+
+export interface MaskedValue {
+  /** `url`, `baseUrl`, `serverVariables.NAME` or `env.NAME`. */
+  path: string
+  stored: string
+  /** The same as a catalog file has it. If nothing in it is hidden, it is only escaped. */
+  shown: string
+}
+
+function variableNamer(source: string): VariableNamer {
+  const values = new Map<string, string>()
+  return (name, value, fallback = '') => {
+    for (let count = 1; ; count++) {
+      const numbered = count === 1 ? name : `${name}${count}`
+      const variable = variableFor(source, numbered)
+      if ((values.get(variable) ?? value) !== value) continue
+      values.set(variable, value)
+      return variableFor(source, numbered, fallback)
+    }
   }
-  const isToken = (step: string): boolean =>
-    kind === 'url' ? isTokenInDocumentPath(step) && !path.endsWith(`/${step}`) : looksRandom(step)
-  const hideStep = (step: string): string => (isPlain(step) && isToken(step) ? nextPathVariable() : step)
-  const hidePair = (pair: string, name: string, value: string): string =>
-    isPlain(value) && (isSecretName(name) || looksRandom(value))
-      ? `${name}=${variableFor(source, name)}`
-      : pair
-  return host + path.replace(/[^/]+/g, hideStep) + query.replace(/(?<=[?&])([^=&#]+)=([^&#]+)/g, hidePair)
+}
+
+/** Each value of a source that could be secret. */
+export function maskedValues(source: Addressed, variable = variableNamer(source.name)): MaskedValue[] {
+  const { location, settings } = source
+  const values: MaskedValue[] = []
+  const addWhole = (path: string, name: string, stored: string, isHidden: boolean): unknown =>
+    values.push({ path, stored, shown: isHidden ? variable(name, stored) : escapeVariables(stored) })
+
+  if (settings.baseUrl) {
+    const shown = maskedUrl(escapeVariables(settings.baseUrl), false, variable)
+    values.push({ path: 'baseUrl', stored: settings.baseUrl, shown })
+  }
+  for (const [name, value] of sortedEntries(settings.serverVariables))
+    addWhole(`serverVariables.${name}`, name, value, mayBeAddressToken(name, value))
+  if ('url' in location) {
+    const written = location.written ?? escapeVariables(location.url)
+    const shown = maskedUrl(written, location.type === 'url', variable)
+    values.push({ path: 'url', stored: location.url, shown })
+  }
+  if (location.type === 'command') {
+    for (const [name, value] of sortedEntries(location.env)) {
+      const isPlain = location.plainEnv?.includes(name) || isPlainSetting(name, value)
+      addWhole(`env.${name}`, name, value, !isPlain)
+    }
+  }
+  return values
+}
+
+function maskedUrl(written: string, isDocument: boolean, variable: VariableNamer): string {
+  const [, host = '', path = '', query = ''] = /^(\w+:\/\/[^/?#]*)?([^?#]*)(.*)$/s.exec(written) ?? []
+  const hasVariable = (text: string): boolean => /(?<!\$)\$\{/.test(text)
+  const hideStep = (step: string): string => {
+    const mayBeToken = isDocument ? mayBeTokenInDocumentPath(step) : mayBeAddressToken('', step)
+    return mayBeToken && !hasVariable(step) ? variable('path_token', step) : step
+  }
+  const hideInQuery = (item: string): string => {
+    const { name, value } = queryItem(item)
+    if (hasVariable(value) || !mayBeAddressToken(name, value)) return item
+    return name ? `${name}=${variable(name, value)}` : variable('query_token', value)
+  }
+  return host + path.replace(/[^/]+/g, hideStep) + query.replace(/(?<=[?&])[^&#]+/g, hideInQuery)
+}
+
+/** `name=value`, or a bare value, whose name is empty. That may end in base64's padding. */
+export function queryItem(item: string): { name: string; value: string } {
+  const [, name = '', value = item] = /^([^=]+)=([^=].*)$/s.exec(item) ?? []
+  return { name, value }
+}
+
+function sortedEntries(values: Record<string, string> = {}): [string, string][] {
+  return Object.entries(values).sort(([a], [b]) => (a < b ? -1 : 1))
+}
+
+function shownByPath(source: Addressed): Map<string, string> {
+  return new Map(maskedValues(source).map(({ path, shown }) => [path, shown]))
 }
 
 /** Undefined for a source that is not read from a URL. */
-export function maskedLocation({ name, location }: Pick<Source, 'name' | 'location'>): string | undefined {
-  return 'url' in location
-    ? maskedUrl(name, location.written ?? escapeVariables(location.url), location.type)
-    : undefined
+export function maskedLocation(source: Addressed): string | undefined {
+  return shownByPath(source).get('url')
 }
 
-export function maskedSettings({
-  name: source,
-  settings: { baseUrl, serverVariables },
-}: Pick<Source, 'name' | 'settings'>): Pick<SourceSettings, 'baseUrl' | 'serverVariables'> {
-  const hide = (value: string, name: string): string =>
-    isSecretName(name) || looksRandom(value) ? variableFor(source, name) : escapeVariables(value)
+export function maskedSettings(source: Addressed): Pick<SourceSettings, 'baseUrl' | 'serverVariables'> {
+  const { baseUrl, serverVariables } = source.settings
+  const shown = shownByPath(source)
   return {
-    ...(baseUrl && { baseUrl: maskedUrl(source, escapeVariables(baseUrl), 'baseUrl') }),
-    ...(serverVariables && { serverVariables: mapValues(serverVariables, hide) }),
+    ...(baseUrl && { baseUrl: shown.get('baseUrl') }),
+    ...(serverVariables && {
+      serverVariables: mapValues(serverVariables, (_, name) => shown.get(`serverVariables.${name}`) ?? ''),
+    }),
   }
 }
 
-export function maskedEnv({
-  name: source,
-  location,
-}: Pick<Source, 'name' | 'location'>): Record<string, string> {
-  if (location.type !== 'command') return {}
-  return mapValues(location.env ?? {}, (value, name) => {
-    const isPlain = location.plainEnv?.includes(name) || isPlainSetting(name, value)
-    return isPlain ? escapeVariables(value) : variableFor(source, name)
-  })
-}
-
-/** Each of a source's variables as it is stored, by how it is shown. */
-export function storedEnv(source: Addressed): Map<string, string> {
+export function maskedEnv(source: Addressed): Record<string, string> {
   const { env = {} } = source.location.type === 'command' ? source.location : {}
-  return new Map(Object.entries(maskedEnv(source)).map(([name, shown]) => [shown, env[name] ?? '']))
+  const shown = shownByPath(source)
+  return mapValues(env, (_, name) => shown.get(`env.${name}`) ?? '')
 }
 
-/** Each of a source's addresses as it is stored, by how it is shown. So what is shown can be given back. */
-export function storedAddresses(source: Addressed): Map<string, string> {
-  const { location, settings } = source
-  const { baseUrl, serverVariables = {} } = maskedSettings(source)
-  const pairs = [
-    [maskedLocation(source), 'url' in location ? location.url : undefined],
-    [baseUrl, settings.baseUrl],
-    ...Object.entries(serverVariables).map(([name, shown]) => [shown, settings.serverVariables?.[name]]),
-  ]
-  return new Map(pairs.flatMap(([shown, stored]) => (shown && stored ? [[shown, stored]] : [])))
+/** By scheme, the variable that stands for each of a source's secrets. It may be left unset. */
+export function maskedSecrets(source: Addressed, schemes: string[]): Record<string, string> {
+  const variable = variableNamer(source.name)
+  // The source's own values take their variables first.
+  maskedValues(source, variable)
+  return Object.fromEntries(
+    schemes.map((scheme) => [scheme, variable(scheme.replace(/^\w+:/, ''), scheme, ':-')]),
+  )
+}
+
+/** The stored value at a path, if `text` is how it is shown. So what is shown can be given back. */
+export function unmasked(source: Addressed, path: string, text: string): string | undefined {
+  return maskedValues(source).find((value) => value.path === path && value.shown === text)?.stored
 }
 
 const secretsBySource = new WeakMap<Addressed, string[]>()
 
-/** The tokens in a source's addresses. */
+/** The hidden parts of a source's addresses: its tokens, and the ids that might be tokens. */
 export function addressSecrets(source: Addressed): string[] {
   const known = secretsBySource.get(source)
   if (known) return known
   const partsOf = (address: string): string[] => address.replace(/^\w+:\/\/[^/?#]*/, '').split(/[/?&=#]/)
-  const secrets = [...storedAddresses(source)].flatMap(([shown, stored]) =>
-    partsOf(escapeVariables(stored)).filter((part) => !partsOf(shown).includes(part)),
-  )
+  const secrets = maskedValues(source)
+    .filter(({ path }) => !path.startsWith('env.'))
+    .flatMap(({ shown, stored }) =>
+      partsOf(escapeVariables(stored)).filter((part) => !partsOf(shown).includes(part)),
+    )
   secretsBySource.set(source, secrets)
   return secrets
 }

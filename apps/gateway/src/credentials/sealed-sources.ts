@@ -3,7 +3,7 @@ import { getOwn, type Manifest, mapValues, type SourceRecord, ToolprismError } f
 import type { ManifestCodec } from '@toolprism/catalog/store'
 import { escapeVariables } from '../config/variables.ts'
 import { decrypt, encrypt } from './encryption.ts'
-import { storedAddresses, storedEnv } from './masked-values.ts'
+import { maskedValues } from './masked-values.ts'
 import { type MasterKey, wrongMasterKey } from './master-key.ts'
 
 const PLACEHOLDER = '[encrypted]'
@@ -33,10 +33,9 @@ export function requireUnsealed(source: SourceParts): void {
 }
 
 async function sealSource(name: string, record: SourceRecord, key: MasterKey): Promise<SourceRecord> {
-  const source = { name, ...record }
-  const hidden = [...storedAddresses(source), ...storedEnv(source)]
-    .filter(([shown, stored]) => shown !== escapeVariables(stored) && !stored.endsWith(PLACEHOLDER))
-    .map(([, stored]) => stored)
+  const hidden = maskedValues({ name, ...record })
+    .filter(({ shown, stored }) => shown !== escapeVariables(stored) && !stored.endsWith(PLACEHOLDER))
+    .map(({ stored }) => stored)
   if (hidden.length === 0) return record
   const values: Record<string, string> = {}
   const masked = mapValuesOfSource(record, (value, path) => {

@@ -19,15 +19,31 @@ export interface OAuthGrant {
   token?: { value: string; expiresAt: number } | undefined
 }
 
-export interface SecretContent {
+/**
+ * How a secret is treated. It is decided once, when the secret is stored.
+ * - `declared`: given as a secret. It is always redacted.
+ * - `detected`: a credential that was found in a header, a variable or an address. It is redacted unless it is ordinary data.
+ * - `setting`: encrypted only to be safe, as a tenant's name is. It proves nothing, and is not redacted.
+ */
+export type SecretRole = 'declared' | 'detected' | 'setting'
+
+/** What is known of a secret, beside its value. */
+export interface SecretRecord {
+  /** Without one, it is treated as declared. */
+  role?: SecretRole | undefined
+  /** By each file's path, a hash of the value that the file last gave. */
+  fileDigests?: Record<string, string> | undefined
+  /** Whether a file gave the value that is stored now. */
+  isFromFile?: boolean | undefined
+  /** Stored in format 1, which did not record whether a file's other value is older or newer. */
+  isOfUnknownAge?: boolean | undefined
+}
+
+export interface SecretContent extends SecretRecord {
   how: Scheme
   /** The key, the token, or `user:password`. Empty beside a grant. */
   value: string
   grant?: OAuthGrant | undefined
-  /** Set if it was taken out of a header, a variable or an address, and was not given as a secret. */
-  isDetected?: boolean | undefined
-  /** A hash of the value that a catalog file last gave for it. Empty if that is not known. */
-  fileValue?: string | undefined
 }
 
 export type OpenSecret = SealedSecret & SecretContent
@@ -48,7 +64,12 @@ export class Vault {
     if (stored) await this.unseal(stored.sealed).catch(disagree)
   }
 
-  async put(address: SecretAddress, origins: string[], content: SecretContent): Promise<void> {
+  async put(
+    address: SecretAddress,
+    origins: string[],
+    content: SecretContent,
+    updatedAt = this.clock.now(),
+  ): Promise<void> {
     const { source, scheme, principalId } = address
     await this.agreeOnKey()
     await this.secrets.put({
@@ -57,7 +78,7 @@ export class Vault {
       principalId,
       origins,
       sealed: await this.seal(content),
-      updatedAt: this.clock.now(),
+      updatedAt,
     })
   }
 
@@ -84,8 +105,9 @@ export class Vault {
     return opened
   }
 
-  private seal({ how, value, grant, isDetected, fileValue }: SecretContent): Promise<string> {
-    return encrypt({ how, value, grant, isDetected, fileValue }, this.key)
+  private seal(content: SecretContent): Promise<string> {
+    const { how, value, grant, role, fileDigests, isFromFile, isOfUnknownAge } = content
+    return encrypt({ how, value, grant, role, fileDigests, isFromFile, isOfUnknownAge }, this.key)
   }
 
   private unseal(sealed: string): Promise<SecretContent> {

@@ -14,6 +14,7 @@ import { formatSize, type JsonObject, jsonBytes, MAX_TIMER_MS, stringifyExact } 
 import { z } from 'zod'
 import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
+import { withoutAddressTokens } from '../credentials/address-tokens.ts'
 import { addressSecrets } from '../credentials/masked-values.ts'
 import { redactJson } from '../credentials/redact.ts'
 import { untilAborted } from '../upstream/deadline.ts'
@@ -171,7 +172,8 @@ export class McpConnection {
     const { target, options } = this
     const limit = replyLimit(options.settings)
     if (target.location.type === 'command') return new CommandTransport(target.location, target.auth, limit)
-    const url = new URL(target.location.url)
+    const address = target.location.url
+    const url = new URL(target.auth.isPersonal ? withoutAddressTokens(address, target) : address)
     const onOversizedEvent = (failure: SourceError): void => this.abort(failure)
     const fetch = guardedFetch(target, url, { upstream: options.upstream, limit, onOversizedEvent })
     return handshake === 'sse'

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import {
   asObject,
   isObject,
@@ -11,8 +12,8 @@ import {
 } from '@toolprism/catalog'
 import { z } from 'zod'
 import { splitSecrets } from '../credentials/extract-secrets.ts'
-import { storedAddresses } from '../credentials/masked-values.ts'
-import { SHARED } from '../credentials/vault.ts'
+import { unmasked } from '../credentials/masked-values.ts'
+import { type OpenSecret, SHARED } from '../credentials/vault.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { mergeSettings } from '../sources/changes/merge-settings.ts'
 import { applySecrets } from '../sources/changes/secret-plan.ts'
@@ -20,9 +21,11 @@ import {
   checkSecrets,
   isSameScheme,
   refuseAdminKeys,
+  refuseNewAdminKeys,
   removeSharedSecret,
   type SecretChange,
 } from '../sources/changes/source-secrets.ts'
+import { variableOriginsAfter } from '../sources/changes/variable-origins.ts'
 import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
 
 /** What `configureSource` takes: every setting, and each header and server variable, may be `null`. */
@@ -52,11 +55,18 @@ export async function configureSource(
   const changed = (settings: SourceSettings): SourceSettings =>
     withStoredAddresses(mergeSettings(settings, changes), before)
 
-  checkSecrets({ ...before, settings: changed(before.settings) }, secrets)
+  const after = { ...before, settings: changed(before.settings) }
+  checkSecrets(after, secrets)
   await refuseAdminKeys(workspace, Object.values(secrets))
+  await refuseNewAdminKeys(workspace, before, after)
   editor.edit(({ sources }) => {
     const record = sources[name]
-    if (record) record.settings = changed(record.settings)
+    if (!record) return
+    record.settings = changed(record.settings)
+    // A refresh may have bound them meanwhile.
+    const current = { ...before, variableOrigins: record.variableOrigins }
+    const hasChangedAddress = given.serverVariables !== undefined || given.baseUrl !== undefined
+    if (hasChangedAddress) record.variableOrigins = variableOriginsAfter(current, after, true)
   })
   const publication = await editor.publish(`configure ${name}`)
   const source = sourceNamed(publication.catalog, name)
@@ -78,34 +88,54 @@ function withoutSecretHeaders(headers: JsonObject, secrets: Record<string, strin
 
 /** An address that is given back as it was shown, with a variable in it, stands for the stored one. */
 function withStoredAddresses(settings: SourceSettings, source: Source): SourceSettings {
-  const stored = storedAddresses(source)
-  const reveal = (text: string): string => stored.get(text) ?? text
+  const reveal = (path: string, text: string): string => unmasked(source, path, text) ?? text
   const { baseUrl, serverVariables } = settings
   return {
     ...settings,
-    ...(baseUrl && { baseUrl: reveal(baseUrl) }),
-    ...(serverVariables && { serverVariables: mapValues(serverVariables, reveal) }),
+    ...(baseUrl && { baseUrl: reveal('baseUrl', baseUrl) }),
+    ...(serverVariables && {
+      serverVariables: mapValues(serverVariables, (text, name) => reveal(`serverVariables.${name}`, text)),
+    }),
   }
 }
 
-/** A header that was stored encrypted would otherwise go on being sent. Removing all headers spares those of "secret set". */
+/** A header that was stored encrypted would otherwise go on being sent. */
 async function removeUnsetHeaders(
   workspace: Workspace,
   source: string,
   headers: unknown,
 ): Promise<SecretChange[]> {
-  const unset = Object.keys(asObject(headers)).filter((name) => asObject(headers)[name] === null)
-  if (headers !== null && unset.length === 0) return []
+  const unset =
+    headers === null
+      ? [undefined]
+      : Object.keys(asObject(headers)).filter((name) => asObject(headers)[name] === null)
   const changes: SecretChange[] = []
-  for (const { scheme, isDetected } of await workspace.vault.openIfPossible({
-    source,
-    principalId: SHARED,
-  })) {
-    const isUnset =
-      headers === null
-        ? isDetected && scheme.startsWith('header:')
-        : unset.some((name) => isSameScheme(`header:${name}`, scheme))
-    if (isUnset) changes.push(await removeSharedSecret(workspace, source, scheme))
+  for (const name of unset) {
+    for (const scheme of await encryptedHeaders(workspace, source, name))
+      changes.push(await removeSharedSecret(workspace, source, scheme))
   }
   return changes
+}
+
+/** The schemes of the header of this name. Without a name, of all headers except those that were declared as secrets. */
+async function encryptedHeaders({ vault }: Workspace, source: string, name?: string): Promise<string[]> {
+  const secrets = await vault.openIfPossible({ source, principalId: SHARED })
+  const isMeant = ({ scheme, role }: OpenSecret): boolean =>
+    name === undefined
+      ? role !== 'declared' && scheme.startsWith('header:')
+      : isSameScheme(`header:${name}`, scheme)
+  return secrets.filter(isMeant).map(({ scheme }) => scheme)
+}
+
+/** Whether a source has a setting, or the header or server variable of this name. */
+export async function hasSetting(
+  workspace: Workspace,
+  source: string,
+  setting: string,
+  name?: string,
+): Promise<boolean> {
+  const { settings } = sourceNamed(await workspace.reader.latest(), source)
+  const removal = { [setting]: name === undefined ? null : { [name]: null } }
+  if (!isDeepStrictEqual(mergeSettings(settings, removal), settings)) return true
+  return setting === 'headers' && (await encryptedHeaders(workspace, source, name)).length > 0
 }

@@ -4,6 +4,7 @@ import { ToolprismError } from '@toolprism/catalog'
 import type { Principal } from '../auth/principal.ts'
 import { principalNamed, principalNames, savePrincipalName } from '../auth/principal-names.ts'
 import type { HostAccess } from '../config/host-access.ts'
+import { tokenVariables } from '../credentials/address-tokens.ts'
 import { chooseScheme } from '../credentials/secret-content.ts'
 import { SHARED } from '../credentials/vault.ts'
 import {
@@ -13,7 +14,7 @@ import {
   unconfirmedOrigins,
 } from '../sources/changes/source-secrets.ts'
 import { originsOf } from '../sources/kinds/source-kinds.ts'
-import { logChange, sourceNamed, type Workspace } from '../workspace.ts'
+import { editCatalog, logChange, sourceNamed, type Workspace } from '../workspace.ts'
 
 export interface SecretTarget {
   source: string
@@ -85,10 +86,21 @@ export async function removeSecret(workspace: Workspace, target: SecretTarget): 
   return { removed }
 }
 
-/** Binds a source's secrets to the origins that it has now. */
+/** Binds a source's secrets, and the tokens in its server variables, to the origins that it has now. */
 export async function confirmSecrets(workspace: Workspace, name: string): Promise<{ origins: string[] }> {
-  const origins = originsOf(sourceNamed(await workspace.reader.latest(), name))
-  if ((await workspace.store.secrets.rebind({ source: name }, origins)) === 0) {
+  const editor = await editCatalog(workspace)
+  const source = sourceNamed(editor.base, name)
+  const origins = originsOf(source)
+  if (source.variableOrigins) {
+    editor.edit(({ sources }) => {
+      // If the document has changed again meanwhile, nobody has seen where it goes.
+      const record = sources[name]
+      if (record) record.variableOrigins = record.edition === source.editionId ? undefined : origins
+    })
+    await editor.publish(`confirm the address of ${name}`)
+  }
+  const rebound = await workspace.store.secrets.rebind({ source: name }, origins)
+  if (rebound === 0 && tokenVariables(source.settings).length === 0) {
     throw new ToolprismError('not_found', `No credential is stored for ${name}.`)
   }
   await logChange(workspace, 'secret.confirm', `${name} for ${origins.join(', ')}`)

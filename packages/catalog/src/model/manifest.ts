@@ -114,6 +114,8 @@ export interface SourceRecord {
   edition: string
   location: SourceLocation
   settings: SourceSettings
+  /** Where the tokens in its server variables may go. Set only while its calls go elsewhere. */
+  variableOrigins?: string[] | undefined
   /** As stored: the values that may be secret, encrypted. In memory, only while they cannot be decrypted. */
   sealed?: string
 }

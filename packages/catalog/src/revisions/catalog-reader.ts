@@ -53,9 +53,9 @@ export class CatalogReader implements ToolDetails {
       for (const [index, edition] of read.entries()) editions.set(batch[index] ?? '', edition)
       await yieldNow()
     }
-    return records.flatMap(([name, { edition: editionId, location, settings }]) => {
+    return records.flatMap(([name, { edition: editionId, location, settings, variableOrigins }]) => {
       const edition = editions.get(editionId)
-      return edition ? { name, editionId, edition, location, settings } : []
+      return edition ? { name, editionId, edition, location, settings, variableOrigins } : []
     })
   }
 

@@ -14,6 +14,8 @@ export interface Source {
   edition: Edition
   location: SourceLocation
   settings: SourceSettings
+  /** As in its `SourceRecord`. */
+  variableOrigins?: string[] | undefined
 }
 
 export interface FamilyFacts {

@@ -12,6 +12,8 @@ export interface DatabaseConnection {
   clock: Clock
   /** Writes a consistent copy into a file that is empty. */
   backup(file: string): Promise<void>
+  /** Rewrites the database's files, so that they hold nothing that was deleted or replaced. */
+  eraseDeleted(): Promise<void>
   /** Only for filling a database that nothing else uses: on SQLite it takes in every query of this process. */
   allOrNothing<T>(work: (db: DatabaseConnection['db']) => Promise<T>): Promise<T>
   close(): Promise<void>

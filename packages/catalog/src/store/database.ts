@@ -44,6 +44,11 @@ export class DatabaseStore {
     await db.delete(tables.memos).where(eq(tables.memos.name, name))
   }
 
+  /** On SQLite, leaves no trace of deleted or replaced values in the files. */
+  eraseDeleted(): Promise<void> {
+    return this.connection.eraseDeleted()
+  }
+
   /** A consistent copy in a new file, while others go on writing. The file has its name only once it is whole. */
   async backup(file: string): Promise<void> {
     if (existsSync(file)) throw new ToolprismError('conflict', `${file} exists already. Name a new file.`)

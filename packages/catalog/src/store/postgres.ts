@@ -36,6 +36,8 @@ export async function connectPostgres(
     backup: async () => {
       throw new ToolprismError('invalid', 'This gateway is on PostgreSQL. Back it up with pg_dump.')
     },
+    // Its files are the server's to tidy, and a dump holds only live rows.
+    eraseDeleted: async () => {},
     allOrNothing: (work) => db.transaction((transaction) => work(asCommon(transaction))),
     close: () => pool.end(),
   }

@@ -39,6 +39,7 @@ export async function connectSqlite(
     tables: sqliteTables,
     clock,
     backup: async (copy) => void sqlite.prepare('vacuum into ?').run(copy),
+    eraseDeleted: async () => void sqlite.exec('vacuum; pragma wal_checkpoint(truncate)'),
     allOrNothing: async (work) => {
       sqlite.exec('begin immediate')
       try {

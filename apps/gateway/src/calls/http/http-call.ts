@@ -8,6 +8,7 @@ import {
   serverUrl,
   ToolprismError,
 } from '@toolprism/catalog'
+import { requireConfirmedOrigin, withoutAddressTokens } from '../../credentials/address-tokens.ts'
 import { addressSecrets } from '../../credentials/masked-values.ts'
 import { redactHeaders, redactResponse, redactText } from '../../credentials/redact.ts'
 import { credentialAdvice, redactAuth, type UpstreamAuth, withAuth } from '../../credentials/upstream-auth.ts'
@@ -28,6 +29,7 @@ export function prepareHttpCall(
   const { source, bound, callable, context } = call
   const server = serverUrl(operation.server, source.settings)
   if (!server) throw noAddress(source)
+  requireConfirmedOrigin(source, operation.server, server)
   const request = buildRequest(operation, bound, {
     server,
     settings: source.settings,
@@ -57,8 +59,9 @@ async function sendHttpCall(
       signal,
     )
   const sendWith = async (auth: UpstreamAuth): Promise<HttpResponse> => {
-    context.onRequest?.(withAuth(request, redactAuth(auth)))
-    const response = await upstream.send(withAuth(request, auth), {
+    const target = auth.isPersonal ? withoutAddressTokens(request.target, source) : request.target
+    context.onRequest?.(withAuth({ ...request, target }, redactAuth(auth)))
+    const response = await upstream.send(withAuth({ ...request, target }, auth), {
       privateHosts: allowedPrivateHosts(source),
       signal,
       limit: replyLimit(settings),
@@ -79,7 +82,7 @@ async function sendHttpCall(
   return isFailure ? failedReply(response, call, auth) : successfulReply(response, call)
 }
 
-/** A token in the address is redacted in what the gateway adds. The body keeps it, since it may be just an id. */
+/** An id in the address is redacted in what the gateway adds, since it might be a token. The body keeps it. */
 function successfulReply(received: HttpResponse, { source, tool, callable }: CheckedCall): CallReply {
   const response = redactHeaders(received, addressSecrets(source))
   const { status, headers } = response

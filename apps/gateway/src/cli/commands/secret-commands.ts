@@ -46,7 +46,10 @@ export function addSecretCommands(program: CliCommand): void {
         '--scheme <scheme>',
         "one of the document's, or bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME",
       )
-      .option('--key <name>', 'for this key or person (oidc:SUBJECT) alone, ahead of the shared credential')
+      .option(
+        '--key <name>',
+        'for this key or person (oidc:SUBJECT) alone, in place of the shared credentials',
+      )
 
   const set = targeted('set <source>', 'read a credential from stdin and store it encrypted').addHelpText(
     'after',

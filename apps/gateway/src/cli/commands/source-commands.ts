@@ -6,7 +6,7 @@ import {
   sourceSettingsSchema,
   ToolprismError,
 } from '@toolprism/catalog'
-import { configureSource } from '../../operations/configure-source.ts'
+import { configureSource, hasSetting } from '../../operations/configure-source.ts'
 import { listRevisions, rollBack } from '../../operations/history.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
 import { canRefresh } from '../../sources/kinds/source-kinds.ts'
@@ -59,11 +59,14 @@ export function addSourceCommands(program: CliCommand): void {
       options,
       args: [source = ''],
     } = invocation
-
-    reportChanges(
-      invocation,
-      await configureSource(workspace, source, withRemovals(readSourceOptions(options), options.unset ?? [])),
-    )
+    const removals = options.unset ?? []
+    const changes = withRemovals(readSourceOptions(options), removals)
+    for (const removal of removals) {
+      const [flag = '', member] = removal.split(/:(.*)/s)
+      if (!(await hasSetting(workspace, source, settingOf(flag), member || undefined)))
+        throw new ToolprismError('not_found', `${source} has no ${removal} to unset. Nothing was changed.`)
+    }
+    reportChanges(invocation, await configureSource(workspace, source, changes))
   })
 
   act(

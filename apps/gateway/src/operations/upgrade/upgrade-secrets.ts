@@ -1,63 +1,76 @@
 /** Encrypts what format 1 stored in plain, and gives its secrets what today's rules need to know. */
 
+import { CatalogReader, type Source, type SourceRecord, withoutUndefined } from '@toolprism/catalog'
 import { adminKeyIn } from '../../auth/api-keys.ts'
 import { isPersonal } from '../../credentials/choose-secrets.ts'
-import { commandLocation } from '../../credentials/extract-secrets.ts'
+import { isCredential, isOrdinaryData } from '../../credentials/detect-secrets.ts'
+import { commandLocation, splitSecrets } from '../../credentials/extract-secrets.ts'
 import { masterKey } from '../../credentials/master-key.ts'
 import { manifestCodec } from '../../credentials/sealed-sources.ts'
-import { type OpenSecret, SHARED } from '../../credentials/vault.ts'
+import { chooseScheme } from '../../credentials/secret-content.ts'
+import { type OpenSecret, type SecretRole, SHARED } from '../../credentials/vault.ts'
 import { commandLine, serverOrigin } from '../../mcp-client/server-target.ts'
-import type { LocationOfType } from '../../sources/kinds/source-kind.ts'
+import { isSameScheme } from '../../sources/changes/source-secrets.ts'
+import { originsOf } from '../../sources/kinds/source-kinds.ts'
 import type { Workspace } from '../../workspace.ts'
 
-/** An import stores the secrets that it finds just after it publishes. No command starts this soon after another. */
-const SAME_CHANGE_MS = 150
-const MAX_EVENTS = 100_000
+/** The names that made format 1 take a header, a variable or a part of an MCP address for a secret. */
+const FORMAT_1_SECRET_NAME = /auth|key|token|secret|passw|cookie|credential|signature|session|(^|[-_])pat$/i
+/** The values that did: an authorization, a URL with a password, and a long token. */
+const FORMAT_1_SECRET_VALUES = [
+  /\b(Bearer|Basic) +[\w.~+/=-]{8}/,
+  /:\/\/[^/\s@]*:[^/\s@]+@/,
+  /^(?=.*\d)(?=.*[a-z])[\w-]*[a-z\d]{20}[\w-]*$/i,
+]
 
 /** False while there is no master key that opens the stored secrets. It is then tried again at the next start. */
-export async function upgradeSecrets(workspace: Workspace, revisions: number[]): Promise<boolean> {
+export async function upgradeSecrets(workspace: Workspace): Promise<boolean> {
   const { store, settings, vault } = workspace
   const secrets = await vault.openIfPossible({})
   const opensAll = secrets.length === (await store.secrets.find()).length
   if (!opensAll || (settings.databaseUrl && !settings.masterKey)) return false
 
-  const events = await store.activity.events(MAX_EVENTS)
-  const publishedAt = [
-    ...events.filter(({ action }) => action === 'catalog.publish'),
-    ...(await store.revisions.history()),
-  ].map(({ at }) => at)
-  for (const secret of secrets.filter((candidate) => !isPersonal(candidate))) {
-    await addHistory(workspace, secret, publishedAt)
+  // A reader of its own, since the workspace's would remember the revision as it is before the rewrite.
+  const { sources } = await new CatalogReader(store).latest()
+  for (const secret of secrets.filter((candidate) => !isPersonal(candidate) && !candidate.role)) {
+    const role = roleOfOldSecret(secret, sources.get(secret.source))
+    await vault.update(secret, { role, isOfUnknownAge: true })
+  }
+  for (const source of sources.values()) await movePlainSecrets(workspace, source)
+  for (const secret of await vault.open({ principalId: SHARED }))
     await giveAdminKeyToItself(workspace, secret)
-  }
 
-  const latest = await store.revisions.manifest(await store.revisions.latest())
-  for (const [name, { location }] of Object.entries(latest?.sources ?? {})) {
-    if (location.type === 'command') await upgradeCommand(workspace, name, location)
-  }
+  // Every revision: one that was published while the master key was missing has the plain values too.
   const codec = manifestCodec(masterKey(settings))
-  for (const revision of revisions) {
-    await store.revisions.rewrite(revision, async (stored) => {
+  for (const { id } of await store.revisions.history()) {
+    await store.revisions.rewrite(id, async (stored) => {
       const manifest = await codec.decode(stored)
       for (const record of Object.values(manifest.sources)) {
-        if (record.location.type === 'command')
-          record.location = commandLocation({ env: {}, ...record.location }).location
+        const { location, settings } = takeSecrets(record)
+        Object.assign(record, { location, settings })
       }
       return codec.encode(manifest)
     })
   }
+  await store.database.eraseDeleted()
   return true
 }
 
-/** Format 1 did not record how a secret was given. In doubt it counts as given by hand, and so is always redacted. */
-async function addHistory({ vault }: Workspace, secret: OpenSecret, publishedAt: number[]): Promise<void> {
-  if (secret.fileValue !== undefined || secret.isDetected !== undefined) return
-  const followsChange = publishedAt.some(
-    (at) => secret.updatedAt >= at && secret.updatedAt - at <= SAME_CHANGE_MS,
-  )
-  const isDetected =
-    /^(header|env|query):/.test(secret.scheme) && (followsChange || secret.scheme.startsWith('env:ARG_'))
-  await vault.update(secret, { isDetected, fileValue: '' })
+/** Format 1 did not record how a secret was given. One that it would not have taken by itself was declared. */
+function roleOfOldSecret({ scheme, how, value }: OpenSecret, source: Source | undefined): SecretRole {
+  if (!('name' in how) || scheme !== `${how.kind}:${how.name}`) return 'declared'
+  const { kind, name } = how
+  const isInScannedPlace =
+    kind === 'header' || kind === 'env' || (kind === 'query' && source?.location.type === 'mcp')
+  const isArgument = /^ARG_/.test(name) && kind === 'env'
+  const wasDetectable =
+    FORMAT_1_SECRET_NAME.test(name) ||
+    FORMAT_1_SECRET_VALUES.some((pattern) => pattern.test(value)) ||
+    isArgument
+  if (!isInScannedPlace || !wasDetectable) return 'declared'
+  if (!isCredential(name, value) && !isArgument) return 'setting'
+  // A database's password is often a plain word that its rows have too. An API's key is not, so it stays redacted.
+  return kind !== 'env' && isOrdinaryData(name, value) ? 'declared' : 'detected'
 }
 
 /** As if it had been set with `--key`, so that it no longer makes every caller an admin. */
@@ -70,22 +83,41 @@ async function giveAdminKeyToItself({ store, vault }: Workspace, secret: OpenSec
   await store.secrets.remove({ source, scheme, principalId: SHARED })
 }
 
-/** Moves its plain credentials to the vault, and binds its secrets to its folder and variables too. */
-async function upgradeCommand(
-  { store, vault }: Workspace,
-  source: string,
-  before: LocationOfType<'command'>,
-): Promise<void> {
-  const { location, secrets } = commandLocation({ env: {}, ...before })
-  const origins = [serverOrigin(location)]
-  const stored = await store.secrets.find({ source })
-  for (const secret of stored) {
-    if (secret.origins.includes(`command:${commandLine(before)}`)) await store.secrets.rebind(secret, origins)
+type SourceParts = Pick<SourceRecord, 'location' | 'settings'>
+
+/** A source without the headers, variables and arguments that count as credentials today. */
+function takeSecrets({ location, settings }: SourceParts): SourceParts & { secrets: Record<string, string> } {
+  const headers = splitSecrets(settings)
+  const command = location.type === 'command' ? commandLocation({ env: {}, ...location }) : undefined
+  return {
+    location: command?.location ?? location,
+    settings: withoutUndefined(headers.settings),
+    secrets: { ...headers.secrets, ...command?.secrets },
   }
+}
+
+/** Moves a source's plain credentials to the vault, and binds a command's secrets to its folder and variables too. */
+async function movePlainSecrets({ store, vault, clock }: Workspace, source: Source): Promise<void> {
+  const { secrets, ...parts } = takeSecrets(source)
+  const origins = originsOf({ ...source, ...parts })
+  const stored = await store.secrets.find({ source: source.name })
+  if (source.location.type === 'command') {
+    const originsBefore = [`command:${commandLine(source.location)}`, serverOrigin(source.location)]
+    for (const secret of stored) {
+      if (secret.origins.some((origin) => originsBefore.includes(origin)))
+        await store.secrets.rebind(secret, origins)
+    }
+  }
+
+  // A stored secret has always won over a plain value in its place, so the moved ones count as older.
+  const setAt = Math.min(clock.now(), ...stored.map(({ updatedAt }) => updatedAt - 1))
   for (const [scheme, value] of Object.entries(secrets)) {
-    // A stored secret has always won over a plain variable of its name.
-    if (stored.some((secret) => secret.scheme === scheme && secret.principalId === SHARED)) continue
-    const how = { kind: 'env', name: scheme.slice('env:'.length) } as const
-    await vault.put({ source, scheme, principalId: SHARED }, origins, { how, value, isDetected: true })
+    if (stored.some((secret) => isSameScheme(secret.scheme, scheme) && secret.principalId === SHARED))
+      continue
+    // A command never sent the headers among its settings.
+    if (source.location.type === 'command' && !scheme.startsWith('env:')) continue
+    const [, how] = chooseScheme(source, scheme)
+    const address = { source: source.name, scheme, principalId: SHARED }
+    await vault.put(address, origins, { how, value, role: 'detected' }, setAt)
   }
 }

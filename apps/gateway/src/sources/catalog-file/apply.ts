@@ -68,6 +68,7 @@ export async function applyCatalog(
       const sources = await declaredSources(workspace, parsed, changeSet, {
         hostAccess,
         folder: input.folder,
+        path: input.path,
       })
       const report = await applyOnce(workspace, changeSet, { ...parsed, path: input.path }, sources, options)
       return { ...report, ignored: [...keptNarrow, ...report.ignored] }
@@ -82,7 +83,7 @@ async function declaredSources(
   workspace: Workspace,
   { file, errors, extras }: ParsedFile,
   changeSet: ChangeSet,
-  context: Pick<ApplyContext, 'hostAccess' | 'folder'>,
+  context: Pick<ApplyContext, 'hostAccess' | 'folder' | 'path'>,
 ): Promise<DeclaredSource[]> {
   const starters = await starterInputs()
   const sources: DeclaredSource[] = []
@@ -203,10 +204,10 @@ async function putRemoteSources(
 
 /** A variable that is given as a secret also changes what a command does. */
 function isChangedCommand(changeSet: ChangeSet, source: DeclaredSource): boolean {
-  const hasNewSecrets = Object.keys(source.secrets).length > 0
+  const changesSecrets = Object.keys(source.secrets).length > 0 || Boolean(source.droppedSchemes?.length)
   return (
     changeTouchesHost(changeSet.existing(source.name), source) ||
-    (kindOf(source).touchesHost && hasNewSecrets)
+    (kindOf(source).touchesHost && changesSecrets)
   )
 }
 

@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import {
   getOwn,
   identityKey,
+  mapValues,
   type Source,
   type SourceLocation,
   type SourceSettings,
@@ -14,6 +15,7 @@ import { isSecretName } from '../../credentials/detect-secrets.ts'
 import {
   commandLocation,
   mcpLocation,
+  schemesNamedBy,
   splitSecrets,
   withoutEmpty,
 } from '../../credentials/extract-secrets.ts'
@@ -22,17 +24,20 @@ import type { ImportInput } from '../import/inputs.ts'
 import type { LocationOfType, PendingSource } from '../kinds/source-kind.ts'
 import { changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
 import { LOCATIONS, type SourceEntry } from './file-schema.ts'
+import type { VariableSecrets } from './fill-variables.ts'
 
 export interface ApplyContext {
   hostAccess: HostAccess
   /** What the file's relative paths start from. */
   folder: string
+  /** Where the file is on the host. One that came in a request has no path. */
+  path: string | undefined
   starters: readonly ImportInput[]
   existing: Source | undefined
   /** The source's URL as the file has it, with its variables. */
   writtenUrl: string
   /** The secrets that variables gave to its headers, variables and arguments. */
-  variableSecrets: Record<string, string>
+  variableSecrets: VariableSecrets
 }
 
 export interface DeclaredSource extends PendingSource {
@@ -54,7 +59,7 @@ export function declaredSource(name: string, entry: SourceEntry, context: ApplyC
     secrets: given = {},
     ...written
   } = entry
-  const { hostAccess, existing } = context
+  const { hostAccess, existing, variableSecrets, path = '' } = context
   const locations = LOCATIONS.filter((key) => entry[key] !== undefined)
   if (locations.length > 1) throw invalid(`has ${locations.join(' and ')}. Give one of them.`)
   if (!command && (args || env || plainEnv || cwd))
@@ -70,7 +75,8 @@ export function declaredSource(name: string, entry: SourceEntry, context: ApplyC
 
   const split = splitSecrets({ ...written, names: newNames(written, existing) })
   const settings = Object.entries(withoutUndefined(split.settings))
-  const secrets = withoutEmpty({ ...located.secrets, ...split.secrets, ...context.variableSecrets, ...given })
+  const found = { ...located.secrets, ...split.secrets, ...mapValues(variableSecrets, ({ value }) => value) }
+  const secrets = withoutEmpty({ ...found, ...given })
   if (isDenied && Object.keys(secrets).some((scheme) => scheme.startsWith('env:')))
     throw invalid("A command's variables can be set only on the command line.")
   return {
@@ -79,8 +85,16 @@ export function declaredSource(name: string, entry: SourceEntry, context: ApplyC
     location: located.location,
     settings: Object.fromEntries(settings.filter(([, value]) => JSON.stringify(value) !== '{}')),
     secrets,
-    isFromFile: true,
-    declaredSchemes: Object.keys(withoutEmpty(given)),
+    roles: {
+      ...mapValues(variableSecrets, ({ role }) => role),
+      ...mapValues(withoutEmpty(given), () => 'declared' as const),
+    },
+    file: {
+      kind: 'catalog',
+      path,
+      namedSchemes: [...Object.keys({ ...found, ...given }), ...schemesNamedBy(entry)],
+      hasLocation: locations.length > 0,
+    },
     mayBeRead: locations.length > 0 && !(isDenied && kindOf(located).touchesHost),
   }
 }

@@ -10,8 +10,8 @@ import {
   withoutEmptyLists,
 } from '@toolprism/catalog'
 import { dump } from 'js-yaml'
-import { escapeVariables, variableFor } from '../../config/variables.ts'
-import { maskedEnv, maskedLocation, maskedSettings } from '../../credentials/masked-values.ts'
+import { escapeVariables } from '../../config/variables.ts'
+import { maskedEnv, maskedLocation, maskedSecrets, maskedSettings } from '../../credentials/masked-values.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { CatalogFile, SourceEntry } from './file-schema.ts'
@@ -22,12 +22,10 @@ export async function exportCatalog({ reader, store }: Workspace, folder?: strin
   const stored = await store.secrets.find({ principalId: SHARED })
   const sources = [...catalog.sources.values()].map((source) => {
     const { name, settings } = source
-    const secrets = stored
-      .filter((secret) => secret.source === name)
-      .map(({ scheme }) => [scheme, variableFor(name, scheme.replace(/^\w+:/, ''), ':-')])
+    const schemes = stored.filter((secret) => secret.source === name).map(({ scheme }) => scheme)
     const entry = Object.entries({
       ...locationEntry(source, folder),
-      secrets: Object.fromEntries(secrets),
+      secrets: maskedSecrets(source, schemes),
       ...literal(sorted({ ...settings, names: sorted(givenNames(source)) })),
       ...maskedSettings(source),
     })

@@ -10,15 +10,12 @@ import {
 } from '@toolprism/catalog'
 import type { HostAccess } from '../../config/host-access.ts'
 import { ESCAPED_OPENING, expandVariables, type VariableReference } from '../../config/variables.ts'
-import { isCredential, isSecretName } from '../../credentials/detect-secrets.ts'
-import { storedAddresses, storedEnv } from '../../credentials/masked-values.ts'
+import { isCredential, isPlainInHeader } from '../../credentials/detect-secrets.ts'
+import { unmasked } from '../../credentials/masked-values.ts'
+import type { SecretRole } from '../../credentials/vault.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
-/** The keys of a source that hold an address. */
-const ADDRESS_KEYS = ['url', 'mcp', 'baseUrl', 'serverVariables']
-
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/
-const ABSOLUTE_PATH = /^(\/|[A-Za-z]:\\)/
 
 export interface FillContext {
   hostAccess: HostAccess
@@ -29,12 +26,14 @@ export interface FillContext {
   plainEnv: unknown[]
 }
 
+/** By scheme: the secrets that variables gave to `env`, `headers` and `args`. */
+export type VariableSecrets = Record<string, { value: string; role: SecretRole }>
+
 /** Decides what stands in the text for a variable that is set. */
 type Substitute = (name: string, value: string) => string
 
 export class VariableFiller {
-  /** By scheme: the secrets that variables gave to `env`, `headers` and `args`. */
-  readonly secrets: Record<string, string> = {}
+  readonly secrets: VariableSecrets = {}
 
   constructor(
     private readonly source: string,
@@ -59,10 +58,9 @@ export class VariableFiller {
 
   private fillText(text: string, [key = '', member]: string[]): string | undefined {
     if (key === 'args') return this.fillArgument(text)
-    if (key === 'headers' && member)
-      return this.fillOrMoveToSecret(text, `header:${member}`, isForSecretHeader)
+    if (key === 'headers' && member) return this.fillOrMoveToSecret(text, 'header', member)
     if (key === 'env' && member && !this.context.plainEnv.includes(member))
-      return this.fillOrMoveToSecret(text, `env:${member}`, isCredential)
+      return this.fillOrMoveToSecret(text, 'env', member)
     return this.expand(text, (_name, value) => value)
   }
 
@@ -70,32 +68,30 @@ export class VariableFiller {
   private fillArgument(text: string): string {
     return this.expand(text, (name, value) => {
       if (!isCredential(name, value)) return value
-      this.secrets[`env:${name}`] = value
+      this.secrets[`env:${name}`] = { value, role: 'detected' }
       return `\${${name}}`
     })
   }
 
-  /** `marksSecret` judges each variable that the text uses. */
-  private fillOrMoveToSecret(
-    text: string,
-    scheme: string,
-    marksSecret: (name: string, value: string) => boolean,
-  ): string | undefined {
-    let isSecret = false
+  /** The name of a variable counts as much as that of the header or variable that it fills. */
+  private fillOrMoveToSecret(text: string, kind: 'header' | 'env', member: string): string | undefined {
+    const used: [name: string, value: string][] = []
     const filled = this.expand(text, (name, value) => {
-      if (marksSecret(name, value)) isSecret = true
+      used.push([name, value])
       return value
     })
-    if (!isSecret) return filled
-    this.secrets[scheme] = filled
+    const takesCredential = used.some(([name, value]) => isCredential(name, value))
+    const needsEncryption = kind === 'header' && used.some(([name, value]) => !isPlainInHeader(name, value))
+    if (!takesCredential && !needsEncryption) return filled
+    const role = takesCredential || isCredential(member, filled) ? 'detected' : 'setting'
+    this.secrets[`${kind}:${member}`] = { value: filled, role }
     return undefined
   }
 
   /** An export has a variable in the place of each hidden value. If that is not set, the stored value stays. */
-  private storedValue(text: string, [key = '']: string[]): string | undefined {
+  private storedValue(text: string, path: string[]): string | undefined {
     const { existing } = this.context
-    if (existing && key === 'env') return storedEnv(existing).get(text)
-    return existing && ADDRESS_KEYS.includes(key) ? storedAddresses(existing).get(text) : undefined
+    return existing && unmasked(existing, path.join('.').replace(/^mcp$/, 'url'), text)
   }
 
   private expand(text: string, substitute: Substitute): string {
@@ -119,11 +115,6 @@ export class VariableFiller {
         : `The variable ${name} is not set.`
     throw new ToolprismError('invalid', message)
   }
-}
-
-/** Whatever a variable gives to a header is stored encrypted, unless it is a path. */
-function isForSecretHeader(name: string, value: string): boolean {
-  return isSecretName(name) || !ABSOLUTE_PATH.test(value)
 }
 
 function malformedVariable(): ToolprismError {

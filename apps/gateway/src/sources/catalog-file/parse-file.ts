@@ -18,7 +18,7 @@ import {
 import type { z } from 'zod'
 import type { HostAccess } from '../../config/host-access.ts'
 import { type CatalogFile, catalogFileSchema, SECTIONS } from './file-schema.ts'
-import { VariableFiller } from './fill-variables.ts'
+import { VariableFiller, type VariableSecrets } from './fill-variables.ts'
 import { ValidationErrors } from './validation-errors.ts'
 
 /** The keys of a source whose members are text, even where YAML would see a number or a boolean. */
@@ -38,7 +38,7 @@ export interface ParsedFile {
   file: CatalogFile
   errors: ValidationErrors
   /** By source: the secrets that its variables gave, and its URL with the variables still in it. */
-  extras: Map<string, { secrets: Record<string, string>; writtenUrl: string }>
+  extras: Map<string, { secrets: VariableSecrets; writtenUrl: string }>
 }
 
 /** Checks the file's shape, and fills the variables in its sources. */

@@ -16,8 +16,9 @@ import { type DiscoveryContext, type PendingSource, sourceWithoutTools } from '.
 import { kindOf } from '../kinds/source-kinds.ts'
 import { type ChangeReport, type InputProblem, reportChange } from './change-report.ts'
 import { applySecrets } from './secret-plan.ts'
-import { checkSecrets, refuseAdminKeys, type SecretChange } from './source-secrets.ts'
+import { checkSecrets, refuseAdminKeys, refuseNewAdminKeys, type SecretChange } from './source-secrets.ts'
 import { type Discovery, recordDiscovery } from './source-states.ts'
+import { variableOriginsAfter } from './variable-origins.ts'
 
 const DISCOVERED_AT_ONCE = 6
 
@@ -94,7 +95,10 @@ export class ChangeSet {
       if (!record) throw new ToolprismError('conflict', `Someone else removed ${name} meanwhile. Try again.`)
       // A failed refresh must not undo what someone changed while it ran.
       if (location !== existing?.location) record.location = location
-      if (settings !== existing?.settings) record.settings = settings
+      if (existing && settings !== existing.settings) {
+        record.settings = settings
+        record.variableOrigins = this.variableOrigins(source, { ...existing, settings })
+      }
     })
     this.added.set(name, { source })
   }
@@ -117,6 +121,7 @@ export class ChangeSet {
     const added = [...this.added.values()]
     const values = added.flatMap(({ source }) => Object.values(source.secrets))
     await refuseAdminKeys(workspace, values)
+    for (const { source } of added) await refuseNewAdminKeys(workspace, this.existing(source.name), source)
     if (values.length > 0 && !this.dryRun) await workspace.vault.agreeOnKey()
     const publication = await editor.publish(summary)
     this.result = publication.catalog
@@ -151,8 +156,14 @@ export class ChangeSet {
     return discovery
   }
 
-  private async putDraft({ name, location, settings }: PendingSource, draft: Draft): Promise<void> {
-    await this.editor.putSource(name, draft, { location, settings })
+  private async putDraft(source: PendingSource, draft: Draft): Promise<void> {
+    const { name, location, settings } = source
+    const variableOrigins = this.variableOrigins(source, sourceWithoutTools(source, draft))
+    await this.editor.putSource(name, draft, { location, settings, variableOrigins })
+  }
+
+  private variableOrigins({ name, file }: PendingSource, after: Source): string[] | undefined {
+    return variableOriginsAfter(this.existing(name), after, file?.kind !== 'catalog')
   }
 
   private async putFailed(source: PendingSource, failure: SourceError): Promise<void> {

@@ -1,10 +1,10 @@
-/** Compares the secrets that an import or a catalog file gives with the stored ones, and stores those that changed. */
+/** Compares the secrets that an import or a file gives with the stored ones, and stores those that changed. */
 
 import { isDeepStrictEqual } from 'node:util'
-import { digest, type Source } from '@toolprism/catalog'
-import { type OpenSecret, SHARED } from '../../credentials/vault.ts'
+import { digest, getOwn, type Source } from '@toolprism/catalog'
+import { type OpenSecret, type SecretRecord, SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
-import type { PendingSource } from '../kinds/source-kind.ts'
+import { type GivingFile, type PendingSource, roleOf } from '../kinds/source-kind.ts'
 import { originsOf } from '../kinds/source-kinds.ts'
 import {
   isSameScheme,
@@ -16,17 +16,31 @@ import {
   withoutTokens,
 } from './source-secrets.ts'
 
-/** What is to happen to one secret that was given. */
+/** A pipeline may apply its file from a new folder each time. */
+const MAX_FILES_REMEMBERED = 20
+
+/**
+ * - `store` the given value.
+ * - `confirm`: a person gave the stored value again, and so means it for the source as it is now.
+ * - `keep` the stored value: the file's own has not changed.
+ * - `unsure`: the same, but nothing tells which of two values is newer.
+ */
+type SecretAction = 'store' | 'confirm' | 'keep' | 'unsure'
+
 interface SecretStep {
   scheme: string
   value: string
   stored: OpenSecret | undefined
-  /** `keep` leaves the stored value, and `unsure` does so although the given one differs. */
-  action: 'store' | 'keep' | 'unsure'
+  isSameValue: boolean
+  action: SecretAction
 }
 
-function fileValueOf(value: string): string {
+function digestOf(value: string): string {
   return digest(value.trim(), 32)
+}
+
+function sharedSecrets({ vault }: Workspace, source: string): Promise<OpenSecret[]> {
+  return vault.openIfPossible({ source, principalId: SHARED })
 }
 
 async function planSecrets(
@@ -36,23 +50,50 @@ async function planSecrets(
 ): Promise<SecretStep[]> {
   const given = Object.entries({ ...pending.unchangedSecrets, ...pending.secrets })
   if (given.length === 0) return []
-  const all = await workspace.vault.openIfPossible({ source: source.name, principalId: SHARED })
-  return given.map(([asked, value]) => {
-    const [chosen, content] = parseSecret(source, asked, value)
+  const all = await sharedSecrets(workspace, source.name)
+  return given.map(([scheme, value]) => {
+    const [chosen, content] = parseSecret(source, scheme, value)
     const stored = all.find((secret) => isSameScheme(secret.scheme, chosen))
-    const step = { scheme: asked, value, stored }
-    if (!stored) return { ...step, action: 'store' }
-    // A file counts only when its own value changes, whatever has been stored since: by a person, or by rotation.
-    if (pending.isFromFile && stored.fileValue)
-      return { ...step, action: stored.fileValue === fileValueOf(value) ? 'keep' : 'store' }
-    if (withoutTokens(stored) === withoutTokens(content)) return { ...step, action: 'keep' }
-    return { ...step, action: pending.isFromFile && stored.fileValue === '' ? 'unsure' : 'store' }
+    const isSameValue = stored !== undefined && withoutTokens(stored) === withoutTokens(content)
+    const step = { scheme, value, stored, isSameValue }
+    return { ...step, action: chooseAction(step, pending.file) }
   })
 }
 
+/** A file counts only when its own value changes, whatever has been stored since: by a person, a rotation or another file. */
+function chooseAction(
+  { stored, value, isSameValue }: Omit<SecretStep, 'action'>,
+  file: GivingFile | undefined,
+): SecretAction {
+  if (!stored) return 'store'
+  if (isSameValue && file?.kind !== 'catalog') return 'confirm'
+  if (!file) return 'store'
+
+  const { fileDigests = {} } = stored
+  const lastGiven = getOwn(fileDigests, file.path)
+  if (lastGiven !== undefined && lastGiven !== digestOf(value)) return 'store'
+  if (isSameValue) return 'keep'
+  if (stored.isOfUnknownAge) return 'unsure'
+  // A file that was moved must not bring back what a person has replaced.
+  const wasReplaced = !stored.isFromFile && Object.values(fileDigests).includes(digestOf(value))
+  return lastGiven !== undefined || wasReplaced ? 'keep' : 'store'
+}
+
+/** The headers, variables and arguments that a file gave last time and no longer has. */
+async function droppedSecrets(workspace: Workspace, { name, file }: PendingSource): Promise<string[]> {
+  if (!file) return []
+  const isDropped = ({ scheme, value, role, isFromFile, fileDigests }: OpenSecret): boolean =>
+    isFromFile === true &&
+    role !== 'declared' &&
+    (file.hasLocation || scheme.startsWith('header:')) &&
+    getOwn(fileDigests, file.path) === digestOf(value) &&
+    !file.namedSchemes.some((named) => isSameScheme(named, scheme))
+  return (await sharedSecrets(workspace, name)).filter(isDropped).map(({ scheme }) => scheme)
+}
+
 /**
- * Sets apart what a catalog file gives unchanged. For those the stored secrets count, with their origins, also
- * while the source is read.
+ * Sets apart what a file gives unchanged, and finds what it has dropped. For the unchanged ones the stored secrets
+ * count, with their origins, also while the source is read.
  */
 export async function withUnchangedSecrets<Pending extends PendingSource>(
   workspace: Workspace,
@@ -60,17 +101,17 @@ export async function withUnchangedSecrets<Pending extends PendingSource>(
   existing: Source | undefined,
 ): Promise<Pending> {
   if (!existing) return pending
-  const steps = await planSecrets(workspace, pending, {
-    ...existing,
-    location: pending.location,
-    settings: pending.settings,
-  })
-  const valuesOf = (wanted: SecretStep[]): Record<string, string> =>
-    Object.fromEntries(wanted.map(({ scheme, value }) => [scheme, value]))
+  const { location, settings } = pending
+  const steps = await planSecrets(workspace, pending, { ...existing, location, settings })
+  const valuesOf = (actions: SecretAction[]): Record<string, string> =>
+    Object.fromEntries(
+      steps.filter(({ action }) => actions.includes(action)).map(({ scheme, value }) => [scheme, value]),
+    )
   return {
     ...pending,
-    secrets: valuesOf(steps.filter(({ action }) => action === 'store')),
-    unchangedSecrets: valuesOf(steps.filter(({ action }) => action !== 'store')),
+    secrets: valuesOf(['store', 'confirm']),
+    unchangedSecrets: valuesOf(['keep', 'unsure']),
+    droppedSchemes: await droppedSecrets(workspace, pending),
   }
 }
 
@@ -81,13 +122,27 @@ export async function withoutStoredVariables<Pending extends PendingSource>(
 ): Promise<Pending> {
   const { name: source, location } = pending
   if (location.type !== 'command' || !location.env) return pending
-  const stored = await workspace.vault.openIfPossible({ source, principalId: SHARED })
-  const isStored = ([name, value]: [string, string]): boolean =>
-    !location.plainEnv?.includes(name) &&
-    stored.some((secret) => secret.scheme === `env:${name}` && secret.value === value)
+  const stored = await sharedSecrets(workspace, source)
   const { env, ...rest } = location
-  const others = Object.entries(env).filter((variable) => !isStored(variable))
-  return { ...pending, location: others.length > 0 ? { ...rest, env: Object.fromEntries(others) } : rest }
+  const others: Record<string, string> = {}
+  const secrets = { ...pending.secrets }
+  const roles = { ...pending.roles }
+  for (const [name, value] of Object.entries(env)) {
+    const scheme = `env:${name}`
+    const same = stored.find((secret) => secret.scheme === scheme && secret.value === value)
+    if (!same || location.plainEnv?.includes(name)) others[name] = value
+    else if (same.isOfUnknownAge && !Object.hasOwn(secrets, scheme)) {
+      // Format 1 made a secret of whatever a file's variable gave. Only now is it known to be a setting.
+      secrets[scheme] = value
+      roles[scheme] = 'setting'
+    }
+  }
+  return {
+    ...pending,
+    secrets,
+    roles,
+    location: Object.keys(others).length > 0 ? { ...rest, env: others } : rest,
+  }
 }
 
 /** Stores what changed, or in a dry run only says what would. `source` is the source as it is after the change. */
@@ -97,15 +152,17 @@ export async function applySecrets(
   { before, source, dryRun }: { before: Source | undefined; source: Source; dryRun: boolean },
 ): Promise<SecretChange[]> {
   const changes: SecretChange[] = []
-  for (const scheme of before ? await secretsReplacedByPlain(workspace, before, pending) : []) {
+  const replacedByPlain = before ? await secretsReplacedByPlain(workspace, before, pending) : []
+  for (const scheme of new Set([...replacedByPlain, ...(pending.droppedSchemes ?? [])])) {
     changes.push({ source: source.name, scheme, change: 'removed' })
     if (!dryRun) await removeSharedSecret(workspace, source.name, scheme)
   }
-  // A file vouches for the addresses that it gives, and not for those that its document has named since.
-  const keepsOrigins = pending.isFromFile === true && before !== undefined && hasSameAddresses(before, source)
+  // A catalog file vouches for the addresses that it gives, and not for those that its document has named since.
+  const keepsOrigins =
+    pending.file?.kind === 'catalog' && before !== undefined && hasSameAddresses(before, source)
   for (const step of await planSecrets(workspace, pending, source)) {
     const { stored, action } = step
-    if (stored && action !== 'keep')
+    if (stored && (action === 'store' || action === 'unsure'))
       changes.push({
         source: source.name,
         scheme: stored.scheme,
@@ -124,21 +181,34 @@ async function takeStep(
   keepsOrigins: boolean,
 ): Promise<void> {
   const { scheme, value, stored, action } = step
-  const fileValue = pending.isFromFile ? fileValueOf(value) : undefined
-  if (!stored || action === 'store') {
-    const isDetected = !pending.declaredSchemes?.includes(scheme)
+  const record = recordAfter(step, pending)
+  // What a person types is stored anew also if it is the same, so that it wins over others in its place.
+  if (!stored || action === 'store' || !pending.file) {
     const origins = keepsOrigins ? stored?.origins : undefined
-    await storeSecret(workspace, source, {
-      scheme: stored?.scheme ?? scheme,
-      value,
-      isDetected,
-      fileValue,
-      origins,
-    })
-  } else if (!pending.isFromFile) {
-    // Whoever types a secret again means it for the source as it is now.
-    await workspace.store.secrets.rebind(stored, originsOf(source))
-  } else if (stored.fileValue !== fileValue) await workspace.vault.update(stored, { fileValue })
+    await storeSecret(workspace, source, { scheme, value, origins, record })
+    return
+  }
+  if (!isDeepStrictEqual({ ...stored, ...record }, stored)) await workspace.vault.update(stored, record)
+  if (action === 'confirm') await workspace.store.secrets.rebind(stored, originsOf(source))
+}
+
+/** What is known of a secret's role and history after a step. */
+function recordAfter(
+  { scheme, value, stored, isSameValue, action }: SecretStep,
+  pending: PendingSource,
+): SecretRecord {
+  const { file } = pending
+  const role = roleOf(pending, scheme)
+  const others = Object.entries(stored?.fileDigests ?? {}).filter(([path]) => path !== file?.path)
+  const digests = file ? [...others, [file.path, digestOf(value)]] : others
+  const fileDigests = Object.fromEntries(digests.slice(-MAX_FILES_REMEMBERED))
+  if (!stored || action === 'store') return { role, fileDigests, isFromFile: file !== undefined }
+  if (!isSameValue) return { role: stored.role, fileDigests }
+
+  // What "secret set" gave stays as it is, also when a header or a variable has the same value.
+  const wasSetByHand = stored.role === 'declared' && !stored.isFromFile && !stored.isOfUnknownAge
+  if (wasSetByHand) return { role: stored.role, fileDigests }
+  return { role, fileDigests, isFromFile: file !== undefined, isOfUnknownAge: false }
 }
 
 function hasSameAddresses(before: Source, after: Source): boolean {

@@ -40,7 +40,8 @@ export function adviceFor(source: Source, secrets: readonly SealedSecret[]): str
     )
   if (needsCredential(source, secrets)) advice.push(`needs a credential: toolprism secret set ${name}`)
   const own = secrets.filter((secret) => secret.source === name)
-  const moved = new Set(own.flatMap((secret) => unconfirmedOrigins(source, secret)))
+  const bound = source.variableOrigins ? [...own, { origins: source.variableOrigins }] : own
+  const moved = new Set(bound.flatMap((secret) => unconfirmedOrigins(source, secret)))
   if (moved.size > 0) {
     advice.push(
       `now goes to ${[...moved].join(', ')}, which gets no credential until you run: toolprism secret confirm ${name}`,

@@ -5,7 +5,7 @@ import type { SealedSecret } from '@toolprism/catalog/store'
 import { adminKeyIn } from '../../auth/api-keys.ts'
 import type { Principal } from '../../auth/principal.ts'
 import { chooseScheme, readContent } from '../../credentials/secret-content.ts'
-import { type SecretContent, SHARED } from '../../credentials/vault.ts'
+import { type SecretContent, type SecretRecord, SHARED } from '../../credentials/vault.ts'
 import { logChange, type Workspace } from '../../workspace.ts'
 import { kindOf, originsOf } from '../kinds/source-kinds.ts'
 
@@ -19,7 +19,7 @@ function requireOrigins(source: Source): string[] {
   )
 }
 
-export function unconfirmedOrigins(source: Source, secret: SealedSecret): string[] {
+export function unconfirmedOrigins(source: Source, secret: Pick<SealedSecret, 'origins'>): string[] {
   return originsOf(source).filter((origin) => !secret.origins.includes(origin))
 }
 
@@ -51,13 +51,15 @@ export function parseSecret(
   return [scheme, readContent(how, value, kindOf(source).baseUrl(source))]
 }
 
-export interface GivenSecret extends Pick<SecretContent, 'isDetected' | 'fileValue'> {
+export interface GivenSecret {
   scheme: string | undefined
   value: string
   /** Without an owner, the secret is shared. */
   owner?: Principal | undefined
   /** By default it is bound to the origins that the source has now. */
   origins?: string[] | undefined
+  /** By default a person has declared it. */
+  record?: SecretRecord
 }
 
 export async function storeSecret(
@@ -65,18 +67,17 @@ export async function storeSecret(
   source: Source,
   given: GivenSecret,
 ): Promise<StoredSecret> {
-  const { owner, isDetected } = given
-  const [scheme, content] = parseSecret(source, given.scheme, given.value)
+  const { owner } = given
+  const [chosen, content] = parseSecret(source, given.scheme, given.value)
   const origins = given.origins ?? requireOrigins(source)
   if (!owner) await refuseAdminKeys(workspace, [given.value])
-  const address = { source: source.name, scheme, principalId: owner?.id ?? SHARED }
-  // What a file last gave is remembered, so that the same file does not undo this.
-  const [before] = await workspace.vault.openIfPossible(address)
-  await workspace.vault.put(address, origins, {
-    ...content,
-    isDetected,
-    fileValue: given.fileValue ?? before?.fileValue,
-  })
+  const owned = { source: source.name, principalId: owner?.id ?? SHARED }
+  const stored = await workspace.vault.openIfPossible(owned)
+  const before = stored.find((secret) => isSameScheme(secret.scheme, chosen))
+  const scheme = before?.scheme ?? chosen
+  // What each file last gave is remembered, so that the same file does not undo this.
+  const { record = { role: 'declared', fileDigests: before?.fileDigests } } = given
+  await workspace.vault.put({ ...owned, scheme }, origins, { ...content, ...record })
   await logChange(workspace, 'secret.set', describeSecret(source.name, scheme, owner))
   return { source: source.name, scheme, origins, tokenUrl: content.grant?.tokenUrl }
 }
@@ -89,6 +90,23 @@ export async function refuseAdminKeys({ store }: Workspace, values: string[]): P
   throw new ToolprismError(
     'forbidden',
     `This is an admin key of this gateway, so it cannot be a shared credential. ${advice}`,
+  )
+}
+
+type SourceParts = Pick<Source, 'location' | 'settings'>
+
+/** The same for the addresses, arguments and plain values that a change gives to a source. */
+export function refuseNewAdminKeys(
+  workspace: Workspace,
+  before: SourceParts | undefined,
+  after: SourceParts,
+): Promise<void> {
+  const wordsOf = (source: SourceParts | undefined): string[] =>
+    JSON.stringify([source?.location, source?.settings]).split(/[^\w-]+/)
+  const old = new Set(wordsOf(before))
+  return refuseAdminKeys(
+    workspace,
+    wordsOf(after).filter((word) => !old.has(word)),
   )
 }
 
@@ -128,7 +146,7 @@ export function checkSecrets(source: Source, secrets: Record<string, string>): v
 export async function secretsReplacedByPlain(
   { store }: Workspace,
   before: Source,
-  after: Pick<Source, 'location' | 'settings'>,
+  after: SourceParts,
 ): Promise<string[]> {
   const old = plainValues(before)
   const newlyPlain = [...plainValues(after)]
@@ -141,10 +159,7 @@ export async function secretsReplacedByPlain(
     .filter((scheme) => newlyPlain.some((plain) => isSameScheme(plain, scheme)))
 }
 
-function plainValues({
-  location,
-  settings: { headers = {} },
-}: Pick<Source, 'location' | 'settings'>): Map<string, string> {
+function plainValues({ location, settings: { headers = {} } }: SourceParts): Map<string, string> {
   const { env = {} } = location.type === 'command' ? location : {}
   return new Map([
     ...Object.entries(env).map(([name, value]) => [`env:${name}`, value] as const),

@@ -15,7 +15,7 @@ import { sourceNamed } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import { ChangeSet } from '../changes/change-set.ts'
 import { mergeSettings } from '../changes/merge-settings.ts'
-import { withoutStoredVariables } from '../changes/secret-plan.ts'
+import { withoutStoredVariables, withUnchangedSecrets } from '../changes/secret-plan.ts'
 import type { Discovery } from '../changes/source-states.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
 import { kindOf, locationText } from '../kinds/source-kinds.ts'
@@ -139,9 +139,10 @@ async function importServerList(
   const started: { source: PendingSource; discovery: Promise<Discovery> }[] = []
   for (const server of list.servers) {
     await reportingFailure(changeSet, server, async () => {
-      const source = await withoutStoredVariables(workspace, pendingSource(changeSet, server, server.name))
-      const existing = file.name ? undefined : changeSet.existing(source.name)
-      if (existing) await requireSameServer(workspace, existing, source, path)
+      const listed = await withoutStoredVariables(workspace, pendingSource(changeSet, server, server.name))
+      const existing = changeSet.existing(listed.name)
+      const source = await withUnchangedSecrets(workspace, listed, existing)
+      if (existing && !file.name) await requireSameServer(workspace, existing, source, path)
       started.push({ source, discovery: changeSet.discover(source) })
     })
   }
@@ -164,7 +165,7 @@ async function putOnce(changeSet: ChangeSet, source: PendingSource, discovery: D
 }
 
 function pendingSource(changeSet: ChangeSet, input: ImportInput, name: string): PendingSource {
-  const { location, label, bytes, secrets = {} } = input
+  const { location, label, bytes, file, secrets = {} } = input
   const settings = mergeSettings(changeSet.existing(name)?.settings ?? {}, input.settings ?? {})
-  return { name, label, location, bytes, settings, secrets }
+  return { name, label, location, bytes, settings, secrets, file }
 }

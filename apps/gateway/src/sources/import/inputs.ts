@@ -6,6 +6,7 @@ import { packageFile } from '../../config/package-files.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import type { LocationWithSecrets } from '../../credentials/extract-secrets.ts'
 import type { DocumentInput } from '../kinds/read-document.ts'
+import type { GivingFile } from '../kinds/source-kind.ts'
 
 const DOCUMENT_FILE = /\.(json|ya?ml)$/i
 
@@ -14,6 +15,8 @@ export interface ImportInput extends DocumentInput {
   /** Found in a folder, not named by the operator. */
   isScanned?: boolean
   name?: string | undefined
+  /** The client's file that lists it, if one does. */
+  file?: GivingFile
 }
 
 export function urlInput(url: string): ImportInput {

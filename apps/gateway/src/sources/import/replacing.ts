@@ -37,11 +37,17 @@ export async function requireSameServer(
   const changesSecret = Object.entries(source.secrets).some(([scheme, value]) =>
     stored.some((secret) => isSameScheme(secret.scheme, scheme) && secret.value !== value.trim()),
   )
+  // Format 1 stored headers such as `X-Author` as secrets.
+  const isStored = ([name, value]: [string, string]): boolean =>
+    stored.some((secret) => isSameScheme(secret.scheme, `header:${name}`) && secret.value === value)
+  const plainHeaders = ({ settings }: Pick<Source, 'settings'>): object =>
+    Object.fromEntries(Object.entries(settings.headers ?? {}).filter((header) => !isStored(header)))
   const isSame = isDeepStrictEqual(
-    [existing.location, existing.settings.headers],
-    [source.location, source.settings.headers],
+    [existing.location, plainHeaders(existing)],
+    [source.location, plainHeaders(source)],
   )
-  if (!isSame || changesSecret) throw conflict(existing, 'was not imported from this file')
+  if (!isSame || changesSecret)
+    throw conflict(existing, 'differs from this entry and is not known to come from this file')
 }
 
 export function recordServerList({ store }: Workspace, source: Source, path: string): Promise<void> {

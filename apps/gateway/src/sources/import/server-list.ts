@@ -21,10 +21,12 @@ import { z } from 'zod'
 import type { HostEnvironment } from '../../config/host-access.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import { expandVariables } from '../../config/variables.ts'
+import { isCredential, isOrdinaryData } from '../../credentials/detect-secrets.ts'
 import {
   commandLocation,
   type LocationWithSecrets,
   mcpLocation,
+  schemesNamedBy,
   splitSecrets,
   withoutEmpty,
 } from '../../credentials/extract-secrets.ts'
@@ -58,6 +60,8 @@ interface FileContext {
   folder: string
   host: HostEnvironment
   source: string
+  /** Gathers the values of the variables that are credentials, as they are filled in. */
+  credentials: string[]
 }
 
 export interface ServerList {
@@ -102,14 +106,17 @@ export function serversIn(
           )
         const { location, secrets, settings } = serverOfEntry(
           entry,
-          { folder, host, source: name },
+          { folder, host, source: name, credentials: [] },
           reportMissing,
         )
         const merged = mergeSettings(settings ?? {}, {
           ...file.settings,
           exclude: bothLists(settings?.exclude, file.settings?.exclude),
         })
-        list.servers.push({ name, label, location, secrets, settings: merged })
+        const { env, headers } = mapValues(asObject(entry), asObject)
+        const namedSchemes = [...Object.keys(secrets), ...schemesNamedBy({ env, headers })]
+        const giver = { kind: 'client', path, namedSchemes, hasLocation: true } as const
+        list.servers.push({ name, label, location, secrets, settings: merged, file: giver })
       }
     } catch (error) {
       list.failures.push(problem(recoverFrom(error)))
@@ -196,7 +203,10 @@ function serverOfEntry(
   const url = entry.httpUrl ?? entry.url ?? entry.serverUrl
   if (url) {
     const { location, secrets } = mcpLocation(fill(url))
-    const split = splitSecrets({ ...settings, headers: fillOrReport(entry.headers, 'header') })
+    const split = splitSecrets(
+      { ...settings, headers: fillOrReport(entry.headers, 'header') },
+      context.credentials,
+    )
     return { location, secrets: withoutEmpty({ ...secrets, ...split.secrets }), settings: split.settings }
   }
   if (!entry.command) throw new ToolprismError('invalid', 'has neither a "command" nor a "url".')
@@ -205,7 +215,10 @@ function serverOfEntry(
   // `mcp-remote` and others fill `${NAME}` in an argument from their own environment.
   const args = entry.args.map((arg) => fillClientVariables(arg, context, entry.env))
   const cwd = resolve(folder, fill(entry.cwd ?? '.'))
-  return { ...commandLocation({ command: fill(entry.command), args, cwd, env }), settings }
+  return {
+    ...commandLocation({ command: fill(entry.command), args, cwd, env }, context.credentials),
+    settings,
+  }
 }
 
 /** Gemini CLI writes a whole value as `$NAME`. */
@@ -216,7 +229,7 @@ function withBraces(value: string): string {
 /** The variables of the clients: `${NAME}`, `${env:NAME}`, `${workspaceFolder}` and the like. Those in `kept` stay. */
 function fillClientVariables(
   text: string,
-  { folder, host }: FileContext,
+  { folder, host, credentials }: FileContext,
   kept: Record<string, unknown> = {},
 ): string {
   const builtIn = {
@@ -229,6 +242,7 @@ function fillClientVariables(
   return expandVariables(text, ({ written, name, fallback }) => {
     if (Object.hasOwn(kept, name)) return written
     const value = getOwn(builtIn, name) ?? (getOwn(host.env, name.replace(/^env:/, '')) || fallback)
+    if (value && isCredential(name, value) && !isOrdinaryData(name, value)) credentials.push(value)
     if (value !== undefined) return value
     const why = name.startsWith('input:') ? 'is a value that only the editor knows' : 'is not set'
     throw new ToolprismError('invalid', `${written} ${why}.`)

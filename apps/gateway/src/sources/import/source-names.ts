@@ -1,6 +1,7 @@
 /** The names that sources get when the operator gives none. */
 
 import { type Catalog, groupBy, identifier } from '@toolprism/catalog'
+import { mayBeTokenInDocumentPath } from '../../credentials/detect-secrets.ts'
 import { locationText } from '../kinds/source-kinds.ts'
 import { hasUniqueLocation, type ImportInput } from './inputs.ts'
 
@@ -84,10 +85,13 @@ function clashes(names: Names): ImportInput[][] {
   return [...groups.values()].filter((group) => group.length > 1)
 }
 
-/** The folders and the base name. A URL's host counts as its first folder. */
+/** The folders and the base name. A URL's host counts as its first folder, and a token in it says nothing. */
 function stepsOf(input: ImportInput): string[] {
   let path = hasUniqueLocation(input) ? locationText(input) : input.label
-  if (input.location.type === 'url') path = path.replace(/^\w+:\/\/|[?#].*/g, '')
+  if (input.location.type === 'url') {
+    const withoutToken = (step: string): string => (mayBeTokenInDocumentPath(step) ? '/api' : step)
+    path = path.replace(/^\w+:\/\/|[?#].*/g, '').replace(/\/[^/]+/g, withoutToken)
+  }
   return path
     .replace(/\.(json|ya?ml)$/i, '')
     .split(/[/\\]/)

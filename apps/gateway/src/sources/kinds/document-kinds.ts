@@ -59,12 +59,13 @@ async function draftOf(
 
 /** What is sent with every call, and so is no argument, as schemes such as `query:api_key`. */
 async function suppliedSchemes(
-  { name, settings, secrets }: PendingSource,
+  { name, settings, secrets, droppedSchemes = [] }: PendingSource,
   { workspace, existing }: DiscoveryContext,
 ): Promise<string[]> {
   const stored = existing ? await workspace.store.secrets.find({ source: name, principalId: SHARED }) : []
   const headers = Object.keys(settings.headers ?? {}).map((header) => `header:${header}`)
-  return [...headers, ...stored.map(({ scheme }) => scheme), ...Object.keys(secrets)]
+  const staying = stored.map(({ scheme }) => scheme).filter((scheme) => !droppedSchemes.includes(scheme))
+  return [...headers, ...staying, ...Object.keys(secrets)]
 }
 
 async function refresh(
@@ -76,7 +77,8 @@ async function refresh(
   try {
     if (existing) {
       // Stored credentials go with the download only if they are bound to the document's origin.
-      const { headers } = await sharedAuth(workspace, existing, new URL(source.location.url).origin)
+      const { origin } = new URL(source.location.url)
+      const { headers } = await sharedAuth(workspace, existing, origin, { ...source, secrets: {} })
       const stored = Object.entries(headers).map(([name, value]) => [`header:${name}`, value])
       secrets = { ...source.unchangedSecrets, ...Object.fromEntries(stored), ...secrets }
     }

@@ -6,26 +6,35 @@ import type { UpstreamAuth } from '../../credentials/upstream-auth.ts'
 import { type OpenSecret, SHARED } from '../../credentials/vault.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import type { Workspace } from '../../workspace.ts'
-import type { PendingSource } from './source-kind.ts'
+import { type PendingSource, roleOf } from './source-kind.ts'
 
-/** The shared credentials of a source, for reading its tools. `given` are those that are about to be stored. */
+/** The shared credentials of a source, for reading its tools. They are as `pending` is about to leave them. */
 export async function sharedAuth(
   { vault, store, upstream, clock }: Workspace,
   source: Source,
   origin: string,
-  { secrets: given, declaredSchemes = [] }: Pick<PendingSource, 'secrets' | 'declaredSchemes'> = {
-    secrets: {},
-  },
+  pending: Pick<PendingSource, 'secrets' | 'roles' | 'file' | 'droppedSchemes'>,
 ): Promise<UpstreamAuth> {
   const address = { source: source.name, principalId: SHARED }
   const secrets = new Map((await vault.open(address)).map((secret) => [secret.scheme, secret]))
-  for (const [asked, value] of Object.entries(given)) {
+  for (const scheme of pending.droppedSchemes ?? []) secrets.delete(scheme)
+  for (const [asked, value] of Object.entries(pending.secrets)) {
     const [scheme, how] = chooseScheme(source, asked)
-    const content = { ...readContent(how, value, undefined), isDetected: !declaredSchemes.includes(asked) }
-    const secret: OpenSecret = { ...address, ...content, scheme, origins: [origin], sealed: '', updatedAt: 0 }
+    const content = { ...readContent(how, value, undefined), role: roleOf(pending, asked) }
+    // A file that gives a value again does not put it ahead of a newer secret in the same place.
+    const stored = secrets.get(scheme)
+    const updatedAt = pending.file && stored?.value === content.value ? stored.updatedAt : clock.now()
+    const secret: OpenSecret = {
+      ...address,
+      ...content,
+      scheme,
+      origins: [origin],
+      sealed: '',
+      updatedAt,
+    }
     if (!content.grant) secrets.set(scheme, secret)
     // Tokens are fetched only for a stored grant, since a rotated refresh token has to be saved.
-    else if (!secrets.get(scheme)?.origins.includes(origin))
+    else if (!stored?.origins.includes(origin))
       throw new SourceError('not_asked', 'Its OAuth credential had to be stored first.')
   }
   const tokens = new OAuthTokens(vault, store.counters, upstream, clock)

@@ -1,7 +1,19 @@
-import type { Draft, Source, SourceLocation, SourceSettings } from '@toolprism/catalog'
+import { type Draft, getOwn, type Source, type SourceLocation, type SourceSettings } from '@toolprism/catalog'
 import type { CallServices, CheckedCall, PreparedCall } from '../../calls/call.ts'
+import type { SecretRole } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { DocumentInput, DocumentReader } from './read-document.ts'
+
+/** A catalog file, or a client's list of servers, as far as it concerns the secrets of one source. */
+export interface GivingFile {
+  kind: 'catalog' | 'client'
+  /** Empty for one that came in a request. */
+  path: string
+  /** Every scheme that the source's entry names, also with an empty value. */
+  namedSchemes: string[]
+  /** False where the entry only stands for the stored address or command, and so says nothing of the secrets in it. */
+  hasLocation: boolean
+}
 
 /** A source as it is to be, before its tools are known. */
 export interface PendingSource<Location extends SourceLocation = SourceLocation> extends DocumentInput {
@@ -10,12 +22,18 @@ export interface PendingSource<Location extends SourceLocation = SourceLocation>
   settings: SourceSettings
   /** Credentials that will be stored with it, by scheme. */
   secrets: Record<string, string>
-  /** Set if a catalog file declares it. */
-  isFromFile?: true
-  /** The schemes that were given as secrets. The others were detected among its headers, variables and addresses. */
-  declaredSchemes?: string[]
-  /** What a catalog file gives as it did before. The stored secrets stay. */
+  /** By scheme. A secret that has none here was detected. */
+  roles?: Record<string, SecretRole>
+  /** The file that gives it, if one does. */
+  file?: GivingFile | undefined
+  /** What that file gives as it did before. The stored secrets stay. */
   unchangedSecrets?: Record<string, string>
+  /** The stored secrets that go, because that file no longer gives them. */
+  droppedSchemes?: string[]
+}
+
+export function roleOf({ roles }: Pick<PendingSource, 'roles'>, scheme: string): SecretRole {
+  return getOwn(roles, scheme) ?? 'detected'
 }
 
 export interface DiscoveryContext {
