@@ -116,6 +116,7 @@ describe('a token in an address', () => {
     expect(stderr).toMatch(/"page":"2".*\/hooks\/\[redacted\]\/trees/)
     expect(upstream.requests[0].path).toBe(`/hooks/${TOKEN}/trees`)
     expect(await backupOf(box)).not.toContain(TOKEN)
+    expect((await box.run(['backup', 'second.db'])).stderr).toContain('Keep the master key')
   })
 
   test('is redacted in a successful reply, unlike an id', async () => {

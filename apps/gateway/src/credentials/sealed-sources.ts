@@ -32,10 +32,15 @@ export function requireUnsealed(source: SourceParts): void {
   })
 }
 
-async function sealSource(name: string, record: SourceRecord, key: MasterKey): Promise<SourceRecord> {
-  const hidden = maskedValues({ name, ...record })
+/** The values of a source that are stored encrypted. */
+export function hiddenValues(source: SourceParts & { name: string }): string[] {
+  return maskedValues(source)
     .filter(({ shown, stored }) => shown !== escapeVariables(stored) && !stored.endsWith(PLACEHOLDER))
     .map(({ stored }) => stored)
+}
+
+async function sealSource(name: string, record: SourceRecord, key: MasterKey): Promise<SourceRecord> {
+  const hidden = hiddenValues({ name, ...record })
   if (hidden.length === 0) return record
   const values: Record<string, string> = {}
   const masked = mapValuesOfSource(record, (value, path) => {

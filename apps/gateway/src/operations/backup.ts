@@ -3,10 +3,11 @@
 import { existsSync } from 'node:fs'
 import { mkdtemp, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { type Clock, ToolprismError } from '@toolprism/catalog'
+import { type Clock, type SourceRecord, ToolprismError } from '@toolprism/catalog'
 import { openStore, type Store } from '@toolprism/catalog/store'
 import { packageFile } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
+import { hiddenValues } from '../credentials/sealed-sources.ts'
 import { DATABASE_FILE, type Workspace } from '../workspace.ts'
 
 /** Opening a mistyped folder would make an empty database, and a copy of that would pass for a backup. */
@@ -21,6 +22,14 @@ export async function backUp(
 ): Promise<{ file: string; bytes: number; secrets: number }> {
   await store.database.backup(file)
   return { file, bytes: (await stat(file)).size, secrets: (await store.secrets.find()).length }
+}
+
+/** Whether a copy of the database is incomplete without the master key. */
+export async function needsMasterKey({ store, reader }: Workspace): Promise<boolean> {
+  const { sources } = (await reader.latest()).manifest
+  const isSealed = ([name, record]: [string, SourceRecord]): boolean =>
+    record.sealed !== undefined || hiddenValues({ name, ...record }).length > 0
+  return Object.entries(sources).some(isSealed) || (await store.secrets.find()).length > 0
 }
 
 /** Fills the workspace's PostgreSQL from a snapshot of the data folder. Returns the rows of each table. */

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { formatSize, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../../config/settings.ts'
 import { masterKeyFile } from '../../credentials/master-key.ts'
-import { backUp, copyToPostgres, requireDatabaseFile } from '../../operations/backup.ts'
+import { backUp, copyToPostgres, needsMasterKey, requireDatabaseFile } from '../../operations/backup.ts'
 import { act, type CliCommand, command } from '../command.ts'
 import { count } from '../output.ts'
 
@@ -24,7 +24,7 @@ export function addBackupCommands(program: CliCommand): void {
   act(backup, async ({ workspace, args: [file = ''], host, report }) => {
     const made = await backUp(workspace, resolve(host.cwd, file))
     report(made, () => `Wrote ${made.file} (${formatSize(made.bytes)}).`)
-    if (made.secrets > 0)
+    if (await needsMasterKey(workspace))
       output.note(
         `Its credentials are encrypted. Keep the master key too: ${masterKeyPlace(workspace.settings)}`,
       )
@@ -46,7 +46,7 @@ export function addBackupCommands(program: CliCommand): void {
     const { revisions = 0, keys = 0, secrets = 0, calls = 0 } = rows
     const parts = [count(revisions, 'revision'), count(keys, 'key'), count(secrets, 'credential')]
     report({ rows }, () => `Copied ${parts.join(', ')} and ${count(calls, 'logged call')}.`)
-    if (secrets > 0)
+    if (await needsMasterKey(workspace))
       output.note(
         `Set TOOLPRISM_MASTER_KEY on every replica to what is in ${masterKeyPlace(workspace.settings)}.`,
       )
