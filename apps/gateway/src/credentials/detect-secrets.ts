@@ -150,7 +150,8 @@ export function mayBeAddressToken(name: string, part: string): boolean {
 
 /** The same for a step in a document's path. A commit is no token, nor is a file's name that is made of words. */
 export function mayBeTokenInDocumentPath(step: string): boolean {
-  const isFileOfWords = /\.(json|ya?ml)$/i.test(step) && isMadeOfWords(step)
+  const fileName = /^(.*)\.(json|ya?ml)$/i.exec(step)?.[1]
+  const isFileOfWords = fileName !== undefined && isMadeOfWords(fileName)
   return looksRandom(step.replace(COMMIT_HASH, '')) && !isFileOfWords
 }
 
@@ -192,12 +193,11 @@ function isLongToken(part: string): boolean {
 
 /** As `Microsoft365DefenderApi` and `Petstore-OpenAPI-v3-2024` are. */
 function isMadeOfWords(text: string): boolean {
-  const runs = text.split(/[^a-z\d]/i).filter((run) => run.length >= 10 && mixesLettersAndDigits(run))
-  const isWords = (run: string): boolean => {
-    const inWords = (run.match(/[A-Z]?[a-z]{3,}/g) ?? []).join('')
-    return (run.match(/\d+/g) ?? []).length <= 2 && inWords.length >= run.length * 0.6
-  }
-  return !UUID.test(text) && runs.every(isWords)
+  const canBeSpoken = (word: string): boolean => /[aeiouy]/i.test(word) && !/[^aeiouy]{4}/i.test(word)
+  const words = (text.match(/[A-Z]?[a-z]{3,}/g) ?? []).filter(canBeSpoken)
+  const letters = text.replace(/[^a-z]/gi, '')
+  const digitsAmongLetters = text.match(/[a-z]\d+(?=[a-z])/gi) ?? []
+  return !UUID.test(text) && digitsAmongLetters.length <= 1 && words.join('').length >= letters.length * 0.6
 }
 
 function wordsOfName(name: string): string[] {
