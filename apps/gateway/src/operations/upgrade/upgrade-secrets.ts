@@ -7,7 +7,6 @@ import { isCredential, isOrdinaryData } from '../../credentials/detect-secrets.t
 import { commandLocation, splitSecrets } from '../../credentials/extract-secrets.ts'
 import { masterKey } from '../../credentials/master-key.ts'
 import { manifestCodec } from '../../credentials/sealed-sources.ts'
-import { chooseScheme } from '../../credentials/secret-content.ts'
 import { type OpenSecret, type SecretRole, SHARED } from '../../credentials/vault.ts'
 import { commandLine, serverOrigin } from '../../mcp-client/server-target.ts'
 import { isSameScheme } from '../../sources/changes/source-secrets.ts'
@@ -114,9 +113,8 @@ async function movePlainSecrets({ store, vault, clock }: Workspace, source: Sour
   for (const [scheme, value] of Object.entries(secrets)) {
     if (stored.some((secret) => isSameScheme(secret.scheme, scheme) && secret.principalId === SHARED))
       continue
-    // A command never sent the headers among its settings.
-    if (source.location.type === 'command' && !scheme.startsWith('env:')) continue
-    const [, how] = chooseScheme(source, scheme)
+    const kind = scheme.startsWith('env:') ? 'env' : 'header'
+    const how = { kind, name: scheme.slice(kind.length + 1) } as const
     const address = { source: source.name, scheme, principalId: SHARED }
     await vault.put(address, origins, { how, value, role: 'detected' }, setAt)
   }
