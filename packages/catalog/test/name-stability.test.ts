@@ -61,6 +61,18 @@ test.each([
   expect(two[after]).toBe(one[before])
 })
 
+test.each([
+  ['delete1UsingDELETE', '/drafts', '/customers'],
+  ['bulkDelete', '/drafts/bulk', '/customers/bulk'],
+  ['deleteExpired', '/draft/expired', '/customer/expired'],
+  ['forceDelete', '/drafts', '/customers'],
+  ['clearStatus', '/order/status', '/user/status'],
+  ['deleteComments', '/drafts/comments', '/customers/comments'],
+])('%s takes no name from %s to %s', (id, from, to) => {
+  const [one, two] = namesOver([{ [`DELETE ${from}`]: id }, { [`DELETE ${to}`]: id }])
+  expect(Object.values(two)).not.toEqual(Object.values(one))
+})
+
 test('paths that differ only in their one parameter are different endpoints', () => {
   const [one, two] = namesOver([{ 'GET /v1/{topic}': 'getTopic' }, { 'GET /v1/{key}': 'getKey' }])
   expect(Object.values(two)).not.toEqual(Object.values(one))

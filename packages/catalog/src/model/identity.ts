@@ -12,6 +12,8 @@ export interface Identity {
 const PARAMETER = /\{[^{}]*\}/g
 /** A part of a path that says nothing about the endpoint: `api`, `v2`, `1.1` or `2024-01-31`. */
 const VERSION_SEGMENT = /^(?:api|rest|v\d[\w.]*|\d+(?:[.-]\d+)+)$/i
+/** Not `status`, `address` or `analysis`. */
+const PLURAL = /[^sui]s$/i
 /** An id made only of these words, such as `deleteById` or `getUsingGET`, fits any endpoint. */
 const GENERAL_WORDS: ReadonlySet<string> = new Set(
   `get post put patch delete head options list find read fetch retrieve search query show index view load count
@@ -47,11 +49,13 @@ export function unversionedKey({ original, method, path }: Identity): string {
  */
 export function reusableIds(operations: readonly Identity[]): Set<string> {
   const ids = operations.filter(({ method, original }) => method && original).map(({ original }) => original)
+  // The number may also be in the middle, as in `delete1UsingDELETE`.
+  const stemOf = (id: string): string => unnumbered(id).replace(/\d/g, '')
   const counts = new Map<string, number>()
-  for (const stem of ids.map(unnumbered)) counts.set(stem, (counts.get(stem) ?? 0) + 1)
-  const isInSeries = (id: string): boolean => /\d$/.test(id) || (counts.get(unnumbered(id)) ?? 0) > 1
+  for (const stem of ids.map(stemOf)) counts.set(stem, (counts.get(stem) ?? 0) + 1)
+  const isInSeries = (id: string): boolean => /\d$/.test(id) || (counts.get(stemOf(id)) ?? 0) > 1
   const isGeneral = (id: string): boolean =>
-    /^[ -~]+$/.test(id) && wordsOf(id).every((word) => GENERAL_WORDS.has(word))
+    /^[ -~]+$/.test(id) && wordsOf(stemOf(id)).every((word) => GENERAL_WORDS.has(word))
   return new Set(ids.filter((id) => isInSeries(id) || isGeneral(id)))
 }
 
@@ -63,19 +67,26 @@ export function canHaveMoved(from: Identity, to: Identity): boolean {
   if (from.method !== to.method)
     return unversionedSegments(from.path).join('/') === unversionedSegments(to.path).join('/')
   const named = new Set(wordsOf(from.original).map(singular))
-  const unnamedOwners = (path: string): string[] => ownersIn(path).filter((word) => !named.has(word))
-  const [before, after] = [unnamedOwners(from.path), unnamedOwners(to.path)]
+  // `listOrders` says what it acts on, so the folder that it is in may change. `bulkDelete` does not.
+  const namesItsSubject = collectionsIn(from.path).some((word) => named.has(word))
+  const unnamedWords = (path: string): string[] =>
+    (namesItsSubject ? collectionsIn(path) : fixedWordsIn(path)).filter((word) => !named.has(word))
+  const [before, after] = [unnamedWords(from.path), unnamedWords(to.path)]
   const hasLostOne = before.some((word) => !after.includes(word))
   const hasGainedOne = after.some((word) => !before.includes(word))
   return !(hasLostOne && hasGainedOne)
 }
 
-/** What a path's parameters choose from: `order` and `line` for `/orders/{id}/lines/{number}`. */
-function ownersIn(path: string): string[] {
+/** The parts that are plural, or that a parameter follows: `order` and `line` for `/shop/order/{id}/lines`. */
+function collectionsIn(path: string): string[] {
   return unversionedSegments(path)
-    .filter((_, index, segments) => segments[index + 1]?.includes('{}'))
+    .filter((segment, index, segments) => PLURAL.test(segment) || segments[index + 1]?.includes('{}'))
     .flatMap(wordsOf)
     .map(singular)
+}
+
+function fixedWordsIn(path: string): string[] {
+  return unversionedSegments(path).flatMap(wordsOf).map(singular)
 }
 
 function unversionedSegments(path: string): string[] {
