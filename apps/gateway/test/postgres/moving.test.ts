@@ -29,7 +29,7 @@ test('a running SQLite gateway moves to PostgreSQL, and through pg_dump, with al
   const [first, second] = [await databaseEnv(), await databaseEnv()].map((env) => env.TOOLPRISM_DATABASE_URL)
   const copy = () => box.run(['copy-to-postgres', '--database-url', first])
   const { stdout, stderr } = await copy()
-  expect(stdout).toContain('3 keys, 2 credentials and 1 logged call')
+  expect(stdout).toContain('4 keys, 2 credentials and 1 logged call')
   expect(stderr).toContain('Set TOOLPRISM_MASTER_KEY')
   expect((await copy()).stderr).toContain('not empty')
   expect(readdirSync(box.data).filter((name) => name.startsWith('snapshot'))).toEqual([])

@@ -29,9 +29,10 @@ async function startReplicas() {
 
 /** Calls without a pause until it is stopped. Each call has a number, which the upstream sees. */
 function load(url) {
-  const self = { sent: 0, failed: [], isStopped: false }
+  const self = { sent: 0, failed: [], isStopped: false, pause: undefined }
   const lane = async () => {
     while (!self.isStopped) {
+      await self.pause
       const page = self.sent++
       const result = await rpcClient(`${url}/mcp`, { key })
         .call('orchard_list_trees', { page })
@@ -60,6 +61,8 @@ test('killing a replica under load fails its own running calls, no others, and r
   upstream.handle = (request, response) => held.push([request, response])
   await eventually(() => held.length).toBe(LANES)
   upstream.handle = handle
+  // A dying process still accepts connections for a moment, and a new call that reaches it is lost too.
+  calls.pause = replicas[0].exited
   replicas[0].child.kill('SIGKILL')
   await calls.more(200)
 
