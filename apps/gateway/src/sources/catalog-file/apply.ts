@@ -23,8 +23,9 @@ import { starterInputs } from '../import/inputs.ts'
 import { readLocal } from '../kinds/read-document.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
 import { canRefresh, changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
-import { putEntries, recordEntries } from './declared-entries.ts'
+import { putEntries } from './declared-entries.ts'
 import { type ApplyContext, type DeclaredSource, declaredSource } from './declared-source.ts'
+import { FileOwners } from './file-owners.ts'
 import type { CatalogFile } from './file-schema.ts'
 import { keepNarrowPatterns } from './narrow-patterns.ts'
 import { type CatalogFileText, type ParsedFile, parseFile } from './parse-file.ts'
@@ -118,7 +119,11 @@ async function applyOnce(
     (name) => !Object.hasOwn(file.sources ?? {}, name),
   )
   if (prune) for (const name of undeclaredSources) editor.removeSource(name)
-  const undeclaredEntries = await putEntries(workspace.store, editor, file, path, prune)
+  const owners = await FileOwners.read(workspace.store, path)
+  const undeclaredEntries = putEntries(editor, file, owners, prune)
+  for (const source of prune ? [] : sources)
+    await collectingErrors(errors, source.name, () => owners.requireSameSource(changeSet, source))
+  errors.throwIfAny()
 
   // Local documents come first, so that no command runs for a file that has an error.
   const remote = await putLocalSources(changeSet, sources, errors, isStart)
@@ -133,7 +138,7 @@ async function applyOnce(
   )
 
   const report = await changeSet.publish('apply a catalog file')
-  if (!dryRun) await recordEntries(workspace.store, file, path)
+  if (!dryRun) await owners.record(file)
   if (prune && !dryRun) await forgetSources(workspace, undeclaredSources)
   const kept = prune ? [] : [...undeclaredSources, ...undeclaredEntries]
   const ignored = [
@@ -141,6 +146,7 @@ async function applyOnce(
       input: name,
       reason: 'is a new or changed command, which a dry run does not start. Its tools may change.',
     })),
+    ...owners.takenOver(report),
     ...overridesOfUnknownTools(file, changeSet.result),
     ...problemsOfViews(file, changeSet.result),
     ...kept.map((input) => ({ input, reason: 'is not in the file. --prune would remove it.' })),

@@ -8,21 +8,27 @@ import { isSameScheme } from '../changes/source-secrets.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
 import { locationText, originsOf, shownLocation } from '../kinds/source-kinds.ts'
 
-/** The same address, and still the same API: it has the same title, or mostly the same operations. */
+/** The same address, and still the same API. */
 export function requireSameApi(existing: Source, source: PendingSource, draft: Draft): void {
-  const { tools, title } = existing.edition
   // Uploads have no address, so two are told apart by where their calls go.
-  const isOtherUpload =
-    source.location.type === 'upload' &&
-    !isDeepStrictEqual(existing.edition.servers, JSON.parse(JSON.stringify(draft.servers)))
+  const isOtherUpload = source.location.type === 'upload' && !hasSameServers(existing, draft)
   if (locationText(existing) !== locationText(source) || isOtherUpload)
     throw conflict(existing, `is from another place (${shownLocation(existing)})`)
+  if (!isSameApi(existing, draft))
+    throw conflict(existing, `is a different API ("${existing.edition.title}")`)
+}
+
+export function hasSameServers({ edition }: Source, draft: Draft): boolean {
+  return isDeepStrictEqual(edition.servers, JSON.parse(JSON.stringify(draft.servers)))
+}
+
+/** It has the same title, or mostly the same operations. */
+export function isSameApi({ edition: { tools, title } }: Source, draft: Draft): boolean {
   const before = new Set(tools.flatMap((tool) => [identityKey(tool), tool.original]))
   const shared = draft.tools.filter(
     (tool) => before.has(identityKey(tool)) || (tool.original && before.has(tool.original)),
   )
-  const hasSameOperations = shared.length * 2 >= Math.min(tools.length, draft.tools.length)
-  if (title !== draft.title && !hasSameOperations) throw conflict(existing, `is a different API ("${title}")`)
+  return title === draft.title || shared.length * 2 >= Math.min(tools.length, draft.tools.length)
 }
 
 /** A server of a client's file: it was last imported from that file, or nothing about it would change. */
