@@ -1,4 +1,5 @@
 /** A change does only what was asked. */
+import { rmSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { api, HARBOUR, ORCHARD } from './harness/documents.ts'
 import { twoSources } from './harness/hosting.ts'
@@ -84,6 +85,46 @@ describe('settings', () => {
     await apply('first.json', { views: { a: {} } })
     expect(await namesIn(box)).toContain('orchard_fell_tree')
     expect((await box.json(['view', 'list'])).map(({ name }) => name).sort()).toEqual(['a', 'b', 'c'])
+  })
+})
+
+describe('two catalog files that give the same name', () => {
+  const project = (box, folder, document, rest = {}) => {
+    box.write(`${folder}/openapi.json`, document)
+    return box.write(`${folder}/toolprism.json`, { sources: { api: { file: 'openapi.json' } }, ...rest })
+  }
+
+  test.each([
+    ['another API', HARBOUR],
+    ['another server', { ...ORCHARD, servers: [{ url: 'https://live.example' }] }],
+  ])('conflict over %s, until the first is gone or --prune is given', async (_, document) => {
+    const box = sandbox()
+    const [first, second] = [project(box, 'one', ORCHARD), project(box, 'two', document)]
+    await box.ok(['apply', first])
+    expect(await box.run(['apply', second])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`would replace the source that ${first} gave`),
+    })
+    expect(await box.json(['history'])).toHaveLength(1)
+    await box.ok(['apply', second, '--prune'])
+    rmSync(second)
+    await box.ok(['apply', first])
+    expect(await box.json(['history'])).toHaveLength(3)
+  })
+
+  test('may be two checkouts of one project, and the second says what it replaces', async () => {
+    const box = sandbox()
+    const first = project(box, 'one', ORCHARD, { views: { a: { readOnly: true }, b: {} } })
+    await box.ok(['apply', first])
+    const { code, stderr } = await box.run([
+      'apply',
+      project(box, 'two', ORCHARD, { views: { a: {}, b: {} } }),
+    ])
+    expect([code, stderr.includes(`views.a of ${first}`), stderr.includes('views.b')]).toEqual([
+      0,
+      true,
+      false,
+    ])
   })
 })
 
@@ -174,6 +215,18 @@ test.each([
     'surroundings,freeze,refuse,announce',
   ])
   expect((await box.json(['tools'])).map(({ original }) => original).sort()).toEqual(expected.toSorted())
+})
+
+test("the owner's filter and the switches of a client's file do not undo each other", async () => {
+  const box = sandbox()
+  const { entry } = faultyServer(box, 'mine')
+  const list = (switches) => box.write('mcp.json', { mcpServers: { mine: { ...entry, ...switches } } })
+  const served = async () => (await namesIn(box)).filter((name) => /_(crash|echo|pid)$/.test(name))
+  await box.ok(['import', list({ disabledTools: ['crash'] })])
+  await box.ok(['configure', 'mine', '--exclude', 'echo'])
+  expect(await served()).toEqual(['mine_pid'])
+  await box.ok(['import', list({})])
+  expect(await served()).toEqual(['mine_crash', 'mine_pid'])
 })
 
 test('a write by GET is sent once, where a read would be tried again', async () => {

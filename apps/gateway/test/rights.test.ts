@@ -26,17 +26,73 @@ describe('renumbered ids', () => {
     'DELETE /drafts/{id}': { operationId: 'delete_2' },
   })
 
-  test.each(['a new import', 'an export that is applied elsewhere'])('%s keeps the endpoint', async (way) => {
-    const [box, upstream] = [sandbox(), await standIn()]
-    await box.ok(['import', box.write('shop.json', BEFORE), '--base-url', upstream.url])
-    await box.ok(['view', 'set', 'drafts', '--include', 'shop_delete_1'])
-    const exported = box.write('toolprism.yaml', await box.ok(['export']))
-    const file = box.write('shop.json', AFTER)
-    const target = way === 'a new import' ? box : sandbox()
-    await target.ok(target === box ? ['import', file] : ['apply', exported])
-    await (await keyWith(target, '--view', 'drafts')).call('shop_delete_1', { id: '7' })
-    expect(upstream.requests.map(({ url }) => url)).toEqual(['/drafts/7'])
+  const pathsIn = async (box, view) => {
+    const names = await (await box.serve()).mcp(view ? `/mcp/view/${view}` : '/mcp').names()
+    return (await box.json(['tools'])).filter(({ name }) => names.includes(name)).map(({ path }) => path)
+  }
+  /** Each way gives the sandbox that has the new document. */
+  const WAYS = {
+    'a new import': async (box) => {
+      await box.ok(['import', box.write('shop.json', AFTER)])
+      return box
+    },
+    'a removal and a new import': async (box) => {
+      await box.ok(['remove', 'shop'])
+      return WAYS['a new import'](box)
+    },
+    'an earlier export that is applied elsewhere': async (box) => {
+      const [exported, other] = [box.write('toolprism.yaml', await box.ok(['export'])), sandbox()]
+      box.write('shop.json', AFTER)
+      await other.ok(['apply', exported])
+      return other
+    },
+    'a later export that is applied elsewhere': async (box) =>
+      WAYS['an earlier export that is applied elsewhere'](await WAYS['a new import'](box)),
+  }
+
+  test.each(Object.keys(WAYS))('after %s, a name and an id stand for the same endpoint', async (way) => {
+    const box = sandbox()
+    await box.ok(['import', box.write('shop.json', BEFORE)])
+    await box.ok(['view', 'set', 'name', '--include', 'shop_delete_1'])
+    await box.ok(['view', 'set', 'id', '--include', 'delete_1'])
+    await box.ok(['view', 'set', 'not', '--exclude', 'delete_1'])
+    const target = await WAYS[way](box)
+    const views = await target.json(['view', 'list'])
+    expect(Object.fromEntries(views.map(({ name, tools }) => [name, tools]))).toEqual({
+      name: 1,
+      id: 1,
+      not: 0,
+    })
+    expect(await pathsIn(target, 'id')).toEqual(['/drafts/{id}'])
+    expect(await target.json(['show', 'shop_delete_1'])).toMatchObject({ description: 'DELETE /drafts/{id}' })
   })
+
+  test("a source's filter stays with the endpoint, and the import says so", async () => {
+    const box = sandbox()
+    await box.ok(['import', box.write('shop.json', BEFORE), '--include', 'delete_1'])
+    const { stdout, stderr } = await box.run(['import', box.write('shop.json', AFTER)])
+    expect(stdout + stderr).toContain('"delete_1" is an id that has moved')
+    expect(await pathsIn(box)).toEqual(['/drafts/{id}'])
+  })
+
+  test('a removed source keeps no name that nothing uses', async () => {
+    const box = sandbox()
+    await box.ok(['import', box.write('shop.json', BEFORE)])
+    await WAYS['a removal and a new import'](box)
+    expect(await box.json(['show', 'shop_delete_1'])).toMatchObject({ description: 'DELETE /customers/{id}' })
+  })
+})
+
+test('a source cannot enter a view of another source by what it calls its tools', async () => {
+  const box = sandbox()
+  const names = ['harbour', 'harbourX', 'harbour_list_boats', 'harbour/boats', 'GET /boats', 'listBoats']
+  const tools = names.map((name) => ({ name, inputSchema: { type: 'object' } }))
+  await box.ok(['import', box.write('harbour.json', HARBOUR), box.write('other.json', { tools })])
+  const count = async (pattern) => (await box.json(['view', 'set', 'v', '--include', pattern])).tools
+  for (const pattern of ['harbour', 'harbour*', 'harbour_*', 'harbour/*'])
+    expect(await count(pattern), pattern).toBe(2)
+  for (const pattern of ['harbour_list_boats', 'GET /boats*']) expect(await count(pattern), pattern).toBe(1)
+  expect([await count('listBoats'), await count('id:harbour*')]).toEqual([2, 4])
 })
 
 test('a read-only key cannot call a GET that writes', async () => {

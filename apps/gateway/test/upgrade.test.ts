@@ -2,7 +2,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { api, HARBOUR } from './harness/documents.ts'
 import { restored, sql } from './harness/hosting.ts'
+import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
 const FIXTURE = join(import.meta.dirname, 'formats', '1-to-upgrade')
@@ -41,6 +43,55 @@ test('a catalog file from before the upgrade does not widen the patterns again, 
   expect((await box.run(['apply', file])).stderr).not.toContain('stays')
   expect((await box.json(['view', 'list']))[0].tools).toBeGreaterThan(1)
 })
+
+/** Makes the next command treat what is stored as format 1 did. */
+function upgradeAgain(box) {
+  sql(box, "insert into memos (name, value) values ('upgrade the catalog to format 2', '99') returning name")
+}
+
+test('no key or view gains a tool that the upgrade moves to its own source, also if the upgrade runs twice', async () => {
+  const inputSchema = { type: 'object' }
+  const tools = [
+    { name: 'own', inputSchema },
+    { name: 'moved', family: 'harbour', inputSchema },
+  ]
+  const [box, site] = [sandbox(), await standIn((_, response) => sendJson(response, { tools }))]
+  await box.ok(['import', `${site.url}/far.json`, box.write('harbour.json', HARBOUR)])
+  const key = await box.ok(['key', 'create', 'far', '--family', 'far'])
+  await box.ok(['view', 'set', 'family', '--family', 'far'])
+  await box.ok(['view', 'set', 'others', '--exclude', 'harbour/*'])
+  for (let time = 0; time < 2; time++) {
+    upgradeAgain(box)
+    expect(await box.json(['view', 'list'])).toMatchObject([
+      { exclude: ['name:far_moved'], tools: 1 },
+      { exclude: ['harbour/*', 'name:far_moved'], tools: 1 },
+    ])
+  }
+  expect(await (await box.serve()).mcp('/mcp', { key }).names()).toEqual(['far_own'])
+})
+
+test.each([
+  ['exclude', ['search_suggest']],
+  ['include', ['search']],
+])(
+  'a source whose %s pattern is also its name serves what it did, also after its file is applied',
+  async (list, names) => {
+    const box = sandbox()
+    box.write(
+      'search.json',
+      api({ 'GET /a': { operationId: 'search' }, 'GET /b': { operationId: 'suggest' } }),
+    )
+    const file = box.write('catalog.json', {
+      sources: { search: { file: 'search.json', [list]: ['search'] } },
+    })
+    await box.ok(['apply', file])
+    upgradeAgain(box)
+    for (const command of [['sources'], ['apply', file]]) {
+      await box.ok(command)
+      expect((await box.json(['tools'])).map(({ name }) => name)).toEqual(names)
+    }
+  },
+)
 
 test('what was in plain is in no export or backup, and the command still gets all of it', async () => {
   expect(readFileSync(`${FIXTURE}.db`, 'latin1').match(PLAIN_SECRETS)).toContain('madeup-one')

@@ -5,7 +5,7 @@ export { JSON_MEDIA } from './importers/openapi-body.ts'
 export { decodeText, parseAsWritten, parseDocument, withoutFence } from './importers/parse-document.ts'
 export { draftToolList } from './importers/tool-list.ts'
 export { type Clock, MAX_TIMER_MS, systemClock } from './model/clock.ts'
-export type { EditionKind, Listing, Skipped, Tool } from './model/edition.ts'
+export type { Edition, EditionKind, Listing, Skipped, Tool } from './model/edition.ts'
 export {
   DocumentError,
   describeError,
@@ -78,7 +78,14 @@ export { didYouMean, nearest } from './model/nearest.ts'
 export { canonicalJson, nearestDouble } from './model/numbers.ts'
 export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
-export { matchesPattern, matchesTool, unmatchedPatterns } from './model/pattern.ts'
+export {
+  excludesTool,
+  type FamilyNames,
+  includesTool,
+  matchesPattern,
+  type Patterns,
+  patternWarnings,
+} from './model/pattern.ts'
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
 export type { BoundArguments, Callable } from './requests/bind-arguments.ts'

@@ -16,7 +16,7 @@ export {
 } from './find-tools.ts'
 export { requireTool, toolNamed } from './imported-tools.ts'
 export { Pages } from './pages.ts'
-export { NO_TOOLS, scopeOfNames, splitNames } from './scope.ts'
+export { NO_TOOLS, permits, scopeOfNames, splitNames } from './scope.ts'
 export { Selection } from './selection.ts'
 export { errorResult, View } from './view.ts'
 export type { CallOptions, ProgressiveSession, ToolCall, ViewHost } from './view-host.ts'

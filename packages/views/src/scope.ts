@@ -1,20 +1,22 @@
-import { matchesTool, type Scope, type Tool } from '@toolprism/catalog'
+import { excludesTool, type FamilyNames, includesTool, type Scope, type Tool } from '@toolprism/catalog'
 
 /** The one test of "may this caller use this tool here?". The route, a saved view and the key each give a scope. */
-export function permits(scopes: readonly Scope[], tool: Tool): boolean {
-  return scopes.every((scope) => within(scope, tool))
+export function permits(scopes: readonly Scope[], tool: Tool, allFamilies: FamilyNames): boolean {
+  return scopes.every((scope) => within(scope, tool, allFamilies))
 }
 
 function within(
   { families = [], groups = [], include = [], exclude = [], readOnly }: Scope,
   tool: Tool,
+  allFamilies: FamilyNames,
 ): boolean {
   if (readOnly && !tool.readOnly) return false
-  const matches = (pattern: string): boolean => matchesTool(pattern, tool)
-  if (exclude.some(matches)) return false
+  if (exclude.some((pattern) => excludesTool(pattern, tool))) return false
   if (families.length + groups.length + include.length === 0) return true
   return (
-    families.includes(tool.family) || groups.includes(`${tool.family}/${tool.group}`) || include.some(matches)
+    families.includes(tool.family) ||
+    groups.includes(`${tool.family}/${tool.group}`) ||
+    include.some((pattern) => includesTool(pattern, tool, allFamilies))
   )
 }
 

@@ -42,7 +42,8 @@ export class Selection {
     readonly id: string,
     candidates: readonly Tool[],
   ) {
-    this.tools = scopes.length === 0 ? candidates : candidates.filter((tool) => permits(scopes, tool))
+    this.tools =
+      scopes.length === 0 ? candidates : candidates.filter((tool) => permits(scopes, tool, catalog.families))
     this.bytes = this.tools.reduce((sum, tool) => sum + tool.bytes + 1, 0)
     this.isReadOnly = scopes.some((scope) => scope.readOnly)
   }
@@ -82,7 +83,7 @@ export class Selection {
   /** Undefined alike for a tool that is out of scope and for one that does not exist. */
   tool(name: string): Tool | undefined {
     const tool = this.catalog.tool(name)
-    return tool && permits(this.scopes, tool) ? tool : undefined
+    return tool && permits(this.scopes, tool, this.catalog.families) ? tool : undefined
   }
 
   /** A value that depends on nothing but this selection, computed once. */

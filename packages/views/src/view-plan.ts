@@ -5,12 +5,12 @@ import {
   getOwn,
   MODES,
   type Mode,
+  patternWarnings,
   type SavedView,
   type Scope,
   shorten,
   type Tool,
   ToolprismError,
-  unmatchedPatterns,
 } from '@toolprism/catalog'
 import type { Grants } from '@toolprism/catalog/store'
 import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './client-profiles.ts'
@@ -146,7 +146,7 @@ export function viewWarnings(catalog: Catalog, view: SavedView): string[] {
   const pinnedOutside = (view.pinned ?? []).filter((tool) => !selection.tool(tool))
   return [
     ...Selection.of(catalog, []).unknownNames([...(view.families ?? []), ...(view.groups ?? [])]),
-    ...unmatchedPatterns(view, catalog.tools),
+    ...patternWarnings(view, catalog.tools, catalog.families),
     ...pinnedOutside.map((tool) => `The pinned tool ${tool} is not in this view, so it is not listed.`),
   ]
 }

@@ -4,7 +4,10 @@ import { mapValues, type SourceSettings, sourceSettingsSchema, ToolprismError } 
 import type { CliCommand } from './command.ts'
 import { collectSome, repeatable } from './options.ts'
 
-export type SourceOptions = Omit<SourceSettings, 'headers' | 'serverVariables' | 'names'> & {
+export type SourceOptions = Omit<
+  SourceSettings,
+  'headers' | 'serverVariables' | 'names' | 'enabledTools' | 'disabledTools'
+> & {
   header?: string[]
   serverVariable?: string[]
 }

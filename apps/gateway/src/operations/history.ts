@@ -39,7 +39,7 @@ export async function rollBack(
   }
   editor.edit((current) => {
     if (hostAccess === 'denied') refuseReturningCommands(current, manifest, target)
-    Object.assign(current, structuredClone(manifest))
+    Object.assign(current, { reservedNames: undefined }, structuredClone(manifest))
   })
   return reportChange(workspace, editor.base, await editor.publish(`roll back to ${target}`))
 }

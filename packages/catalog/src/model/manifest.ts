@@ -1,6 +1,6 @@
 /** What a revision holds. The schemas check the same shapes where they come in: flags, files and the API. */
 import { z } from 'zod'
-import { TOOL_NAME } from './names.ts'
+import { type GivenName, TOOL_NAME } from './names.ts'
 import { parseDuration, parseRate } from './quantities.ts'
 
 export const nameSchema = z
@@ -38,6 +38,12 @@ export const sourceSettingsSchema = z.strictObject({
   refresh: durationSchema.optional().describe('How often a URL or MCP source is read again'),
   include: words.optional().describe('Only tools that match one of these patterns'),
   exclude: words.optional().describe('No tool that matches one of these patterns'),
+  enabledTools: words
+    .optional()
+    .describe("The only tools that a client's file switches on, by the server's names"),
+  disabledTools: words
+    .optional()
+    .describe("The tools that a client's file switches off, by the server's names"),
   names: z
     .record(z.string(), z.string().regex(TOOL_NAME))
     .optional()
@@ -123,6 +129,8 @@ export interface Manifest {
   tools: Record<string, ToolOverride>
   families: Record<string, FamilyOverride>
   views: Record<string, SavedView>
+  /** For each removed source, the names of its tools that a view or an override still used. */
+  reservedNames?: Record<string, GivenName[]>
 }
 
 export const EMPTY_MANIFEST: Manifest = { sources: {}, tools: {}, families: {}, views: {} }

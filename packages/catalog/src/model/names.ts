@@ -29,6 +29,13 @@ export function identifier(text: string): string {
 
 export interface GivenName extends Identity {
   name: string
+  /** The operation ids that stand for this tool in a pattern. Left out if that is just `original`. */
+  heldIds?: string[] | undefined
+}
+
+/** Only the part of a tool that is kept when the tool goes. */
+export function givenNameOf({ name, original, method, path, heldIds }: GivenName): GivenName {
+  return { name, original, method, path, ...(heldIds && { heldIds }) }
 }
 
 export interface NamingOptions {
@@ -166,7 +173,7 @@ export function defaultName(operation: Identity, options: Pick<NamingOptions, 's
   return TOOL_NAME.test(plain) ? plain : hashedName(operation, options, 0)
 }
 
-function plainName(
+export function plainName(
   operation: Identity,
   { source, prefix }: Pick<NamingOptions, 'source' | 'prefix'>,
 ): string {

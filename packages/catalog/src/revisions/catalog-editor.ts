@@ -4,13 +4,14 @@ import type { Clock } from '../model/clock.ts'
 import type { Edition } from '../model/edition.ts'
 import { ToolprismError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
-import type { Manifest, SourceRecord } from '../model/manifest.ts'
+import type { Manifest, SourceRecord, SourceSettings } from '../model/manifest.ts'
 import type { Store } from '../store/store.ts'
 import { Catalog, type ToolDetails } from './catalog.ts'
 import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
 import type { CatalogReader } from './catalog-reader.ts'
-import { compileSource } from './compile-source.ts'
+import { type Compilation, compileSource } from './compile-source.ts'
 import { closedFamilies } from './family-claims.ts'
+import { releaseNames, reserveNames } from './reserved-names.ts'
 
 const UNPUBLISHED_GRACE_MS = 3_600_000
 
@@ -58,11 +59,10 @@ export class CatalogEditor {
   async putSource(name: string, draft: Draft, placed: Omit<SourceRecord, 'edition'>): Promise<Edition> {
     const owners = this.nameOwners()
     const existing = this.base.sources.get(name)
-    const keepsNames = (existing?.settings.prefix !== false) === (placed.settings.prefix !== false)
     const compiled = compileSource(draft, {
       source: name,
       settings: placed.settings,
-      previous: keepsNames ? existing?.edition : undefined,
+      previous: this.earlierNames(name, placed.settings),
       takenElsewhere: (tool) => (owners.get(tool) ?? name) !== name,
       closedFamilies: closedFamilies(name, placed.location, this.base.sources),
     })
@@ -75,11 +75,12 @@ export class CatalogEditor {
 
     const record = plain({ edition: compiled.id, ...placed })
     const expected = getOwn(this.base.manifest.sources, name)
-    this.edit(({ sources }) => {
-      const current = getOwn(sources, name)
+    this.edit((manifest) => {
+      const current = getOwn(manifest.sources, name)
       if (![expected, record].some((allowed) => isDeepStrictEqual(current, allowed)))
         throw changedMeanwhile(name)
-      sources[name] = record
+      manifest.sources[name] = record
+      releaseNames(manifest, name)
     })
     return compiled.edition
   }
@@ -88,8 +89,9 @@ export class CatalogEditor {
   removeSource(name: string): void {
     const { tools = [], retired = [] } = this.base.sources.get(name)?.edition ?? {}
     for (const tool of [...tools, ...retired]) this.nameOwners().delete(tool.name)
-    this.edit(({ sources }) => {
-      delete sources[name]
+    this.edit((manifest) => {
+      delete manifest.sources[name]
+      reserveNames(manifest, name, [...tools, ...retired])
     })
   }
 
@@ -118,6 +120,13 @@ export class CatalogEditor {
       await this.store.editions.sweep(inUse, clock.now() - UNPUBLISHED_GRACE_MS)
       return { catalog: await catalog.withTrueSizes(), published: true, tools }
     }
+  }
+
+  /** A source gets new names when its prefix is switched on or off. */
+  private earlierNames(name: string, { prefix = true }: SourceSettings): Compilation['previous'] {
+    const existing = this.base.sources.get(name)
+    if (existing) return (existing.settings.prefix ?? true) === prefix ? existing.edition : undefined
+    return { tools: getOwn(this.base.manifest.reservedNames, name) ?? [], retired: [] }
   }
 
   private nameOwners(): Map<string, string> {

@@ -3,7 +3,7 @@ import { parseExact, stringifyExact } from '../model/exact-json.ts'
 import { getOwn } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceSettings, ToolOverride } from '../model/manifest.ts'
 import { byName } from '../model/names.ts'
-import { matchesTool } from '../model/pattern.ts'
+import { excludesTool, includesTool, matchesPattern } from '../model/pattern.ts'
 import { firstSentence } from '../model/prose.ts'
 import type { Callable } from '../requests/bind-arguments.ts'
 import { outsideOtherSources } from './family-claims.ts'
@@ -138,11 +138,15 @@ function overrideListing(text: string, { description, mark }: ToolOverride): str
   })
 }
 
-function filtered({ edition, settings: { include = [], exclude = [] } }: Source): readonly Tool[] {
-  if (include.length + exclude.length === 0) return edition.tools
+/** The owner's patterns and the switches of a client's file each take tools away. */
+function filtered({ edition, settings }: Source): readonly Tool[] {
+  const { include = [], exclude = [], enabledTools, disabledTools = [] } = settings
+  if (include.length + exclude.length + disabledTools.length === 0 && !enabledTools) return edition.tools
   return edition.tools.filter((tool) => {
-    const matches = (pattern: string): boolean => matchesTool(pattern, tool)
-    return (include.length === 0 || include.some(matches)) && !exclude.some(matches)
+    const isListed = (ids: string[]): boolean => ids.some((id) => matchesPattern(id, tool.original))
+    if (isListed(disabledTools) || (enabledTools && !isListed(enabledTools))) return false
+    if (exclude.some((pattern) => excludesTool(pattern, tool))) return false
+    return include.length === 0 || include.some((pattern) => includesTool(pattern, tool))
   })
 }
 

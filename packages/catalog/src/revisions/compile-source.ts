@@ -3,9 +3,10 @@ import type { Draft, DraftTool } from '../importers/draft.ts'
 import { placeTools } from '../importers/placement.ts'
 import type { CompiledSource, Edition, Listing, SourceFacts, Tool } from '../model/edition.ts'
 import { stringifyExact } from '../model/exact-json.ts'
+import { assignHeldIds } from '../model/held-ids.ts'
 import { digest } from '../model/json.ts'
 import type { SourceSettings } from '../model/manifest.ts'
-import { byName, type GivenName, nameTools } from '../model/names.ts'
+import { byName, type GivenName, givenNameOf, type NamingOptions, nameTools } from '../model/names.ts'
 import type { Definitions } from '../model/schema.ts'
 import { signatureOf } from '../requests/arguments.ts'
 import { listedSchema } from '../schemas/portable.ts'
@@ -16,14 +17,15 @@ const MAX_WARNINGS = 50
 export interface Compilation {
   source: string
   settings: SourceSettings
-  previous?: Edition | undefined
+  previous?: { tools: readonly GivenName[]; retired: readonly GivenName[] } | undefined
   takenElsewhere?: (name: string) => boolean
   /** A tool that asks for one of these families stays in its source's own. */
   closedFamilies?: ReadonlySet<string>
 }
 
 /** A tool that has its name and its place, but no listing yet. */
-export type PlacedTool = Omit<DraftTool, 'tags' | 'family'> & Pick<Tool, 'name' | 'family' | 'group'>
+export type PlacedTool = Omit<DraftTool, 'tags' | 'family'> &
+  Pick<Tool, 'name' | 'heldIds' | 'family' | 'group'>
 
 /** All that an edition is made from. */
 export interface EditionParts extends Pick<Edition, 'families' | 'retired'> {
@@ -37,23 +39,26 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
   const { source, settings, previous, takenElsewhere = () => false, closedFamilies } = compilation
   const { tools: drafted, definitions, tagDescriptions, ...facts } = draft
   const { tools: incumbents = [], retired = [] } = previous ?? {}
-  const names = nameTools(drafted, {
+  const naming: NamingOptions = {
     source,
     prefix: settings.prefix !== false,
     incumbents,
     retired,
     pinned: settings.names ?? {},
     takenElsewhere,
-  })
+  }
+  const names = nameTools(drafted, naming)
+  const named = drafted.map((tool, index) => ({ ...tool, name: names[index] ?? '' }))
+  const heldIds = assignHeldIds(named, naming)
   const placements = placeTools(drafted, source, settings.familyBy === 'tag')
   const families = new Map<string, { title: string; description: string }>()
 
-  const tools = drafted.map((tool, index): PlacedTool => {
+  const tools = named.map((tool, index): PlacedTool => {
     const { family: asked, group, label } = placements[index] ?? { family: source, group: '', label: '' }
     const family = closedFamilies?.has(asked) ? source : asked
     if (family !== source)
       families.set(family, { title: label, description: tagDescriptions.get(label) ?? '' })
-    return { ...tool, name: names[index] ?? '', family, group }
+    return { ...tool, heldIds: heldIds[index], family, group }
   })
 
   return assembleEdition({
@@ -69,7 +74,7 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
 function namesOutOfUse(earlier: readonly GivenName[], inUse: ReadonlySet<string>): GivenName[] {
   return earlier
     .filter(({ name }) => !inUse.has(name))
-    .map(({ name, original, method, path }) => ({ name, original, method, path }))
+    .map(givenNameOf)
     .sort(byName)
 }
 
@@ -80,7 +85,7 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
   const details: CompiledSource['details'] = []
 
   const tools = parts.tools.map((tool): Tool => {
-    const { name, family, group } = tool
+    const { name, heldIds, family, group } = tool
     const { original, method, path, summary, description, annotations, deprecated } = tool
     const inputSchema = listedSchema(signatureOf(tool.operation, schemas).arguments, schemas)
     const listing = stringifyExact({ name, description, inputSchema, annotations } satisfies Listing)
@@ -89,7 +94,8 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
     const readOnly = annotations.readOnlyHint === true
     const bytes = Buffer.byteLength(listing)
     const hash = digest([listing, operation, original, family, group].join(), 12)
-    return { name, source, original, method, path, family, group, summary, readOnly, deprecated, bytes, hash }
+    const identity = { name, source, original, method, path, ...(heldIds && { heldIds }) }
+    return { ...identity, family, group, summary, readOnly, deprecated, bytes, hash }
   })
 
   const edition: Edition = { ...facts, tools: tools.sort(byName), families, retired }

@@ -55,6 +55,12 @@ export class KeyStore {
     return (await db.select().from(tables.keys).orderBy(asc(tables.keys.createdAt))).map(recordOf)
   }
 
+  async setGrants({ id, admin, scope, view, rate }: KeyRecord): Promise<void> {
+    const { db, tables } = this.connection
+    const grants = JSON.stringify({ admin, scope, view, rate })
+    await db.update(tables.keys).set({ grants }).where(eq(tables.keys.id, id))
+  }
+
   async revoke(id: string): Promise<void> {
     const { db, tables } = this.connection
     const { keys } = tables

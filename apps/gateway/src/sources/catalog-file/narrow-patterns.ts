@@ -3,41 +3,44 @@
  * watching, so it never widens such a pattern.
  */
 
-import { type Catalog, getOwn, matchesTool, type Scope } from '@toolprism/catalog'
+import { type Catalog, getOwn, includesTool, type Patterns } from '@toolprism/catalog'
 import type { InputProblem } from '../changes/change-report.ts'
 import type { CatalogFile } from './file-schema.ts'
 
-/** Changes the include patterns of `file` in place. Returns a note for each one that stays narrow. */
+/** Changes the patterns of `file` in place. Returns a note for each one that stays narrow. */
 export function keepNarrowPatterns(file: CatalogFile, catalog: Catalog): InputProblem[] {
   const notes: InputProblem[] = []
-  const keep = (entry: string, declared: Pick<Scope, 'include'>, stored: string[] = []): void => {
-    if (!declared.include) return
-    const written = declared.include
-    declared.include = written.flatMap((pattern) => {
-      const narrow = `name:${pattern}`
-      if (!stored.includes(narrow) || written.includes(narrow)) return pattern
-      const kept = [narrow, ...namedToolsMatching(pattern, stored, catalog).filter((name) => name !== narrow)]
+  const keep = (entry: string, list: keyof Patterns, declared: Patterns, stored: Patterns = {}): void => {
+    const written = declared[list]
+    if (!written) return
+    const dropped = (stored[list] ?? []).filter((pattern) => !written.includes(pattern))
+    declared[list] = written.flatMap((pattern) => {
+      if (!dropped.includes(`name:${pattern}`)) return pattern
+      const kept = dropped.filter((narrow) => standsFor(narrow, pattern, list, catalog))
       notes.push({
         input: `a wider pattern in ${entry}`,
         reason:
           `"${pattern}" stays ${kept.map((name) => `"${name}"`).join(', ')}. Write that in the file. ` +
-          'To widen it, give --include to "toolprism view set" or "toolprism configure".',
+          `To widen it, give --${list} to "toolprism view set" or "toolprism configure".`,
       })
       return kept
     })
   }
   const { views, sources } = catalog.manifest
   for (const [name, view] of Object.entries(file.views ?? {}))
-    keep(`views.${name}`, view, getOwn(views, name)?.include)
-  for (const [name, source] of Object.entries(file.sources ?? {}))
-    keep(`sources.${name}`, source, getOwn(sources, name)?.settings.include)
+    keep(`views.${name}`, 'include', view, getOwn(views, name))
+  for (const [name, source] of Object.entries(file.sources ?? {})) {
+    const stored = getOwn(sources, name)?.settings
+    keep(`sources.${name}`, 'include', source, stored)
+    keep(`sources.${name}`, 'exclude', source, stored)
+  }
   return notes
 }
 
-/** The stored patterns that each name one tool which `pattern` matches. */
-function namedToolsMatching(pattern: string, stored: string[], catalog: Catalog): string[] {
-  return stored.filter((named) => {
-    const tool = named.startsWith('name:') ? catalog.tool(named.slice('name:'.length)) : undefined
-    return tool !== undefined && matchesTool(pattern, tool)
-  })
+/** Whether a stored pattern is a part of what `pattern` was narrowed to. An exclusion by name is kept in any case. */
+function standsFor(stored: string, pattern: string, list: keyof Patterns, catalog: Catalog): boolean {
+  if (stored === `name:${pattern}` || stored === `id:${pattern}`) return true
+  if (!stored.startsWith('name:')) return false
+  const tool = catalog.tool(stored.slice('name:'.length))
+  return list === 'exclude' || (tool !== undefined && includesTool(pattern, tool))
 }

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net'
-import { hasTools, type Source, serverUrl, unmatchedPatterns } from '@toolprism/catalog'
+import { hasTools, patternWarnings, type Source, serverUrl } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
@@ -34,9 +34,7 @@ export function adviceFor(source: Source, secrets: readonly SealedSecret[]): str
 
   if (hasTools(source))
     advice.push(
-      ...unmatchedPatterns(settings, edition.tools).map(
-        (problem) => `may have a mistyped filter. ${problem}`,
-      ),
+      ...patternWarnings(settings, edition.tools).map((problem) => `may have a wrong filter. ${problem}`),
     )
   if (needsCredential(source, secrets)) advice.push(`needs a credential: toolprism secret set ${name}`)
   const own = secrets.filter((secret) => secret.source === name)

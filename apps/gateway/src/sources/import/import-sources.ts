@@ -139,7 +139,11 @@ async function importServerList(
   const started: { source: PendingSource; discovery: Promise<Discovery> }[] = []
   for (const server of list.servers) {
     await reportingFailure(changeSet, server, async () => {
-      const source = await withoutStoredVariables(workspace, pendingSource(changeSet, server, server.name))
+      const pending = pendingSource(changeSet, server, server.name)
+      // The file's switches replace those that it gave last time, so that it can also switch a tool on again.
+      const { enabledTools = null, disabledTools = null } = server.settings ?? {}
+      const settings = mergeSettings(pending.settings, { enabledTools, disabledTools })
+      const source = await withoutStoredVariables(workspace, { ...pending, settings })
       const existing = file.name ? undefined : changeSet.existing(source.name)
       if (existing) await requireSameServer(workspace, existing, source, path)
       started.push({ source, discovery: changeSet.discover(source) })

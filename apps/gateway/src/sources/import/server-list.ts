@@ -57,7 +57,6 @@ interface FileContext {
   /** The folder that the file describes. */
   folder: string
   host: HostEnvironment
-  source: string
 }
 
 export interface ServerList {
@@ -100,15 +99,8 @@ export function serversIn(
           list.failures.push(
             problem(`${cause} Give it with: toolprism secret set ${name} --scheme ${scheme}`),
           )
-        const { location, secrets, settings } = serverOfEntry(
-          entry,
-          { folder, host, source: name },
-          reportMissing,
-        )
-        const merged = mergeSettings(settings ?? {}, {
-          ...file.settings,
-          exclude: bothLists(settings?.exclude, file.settings?.exclude),
-        })
+        const { location, secrets, settings } = serverOfEntry(entry, { folder, host }, reportMissing)
+        const merged = mergeSettings(settings ?? {}, file.settings ?? {})
         list.servers.push({ name, label, location, secrets, settings: merged })
       }
     } catch (error) {
@@ -150,7 +142,7 @@ function isSwitchedOff(root: JsonObject, key: string, { disabled, enabled }: Jso
 }
 
 /** Each client has its own keys for switching a server's tools on and off. */
-function toolFilters(entry: z.infer<typeof entrySchema>, source: string): SourceSettings {
+function toolSwitches(entry: z.infer<typeof entrySchema>): SourceSettings {
   const switches = Object.entries(asObject(entry.tools))
   const switchedOff = switches
     .filter(([, state]) => state === false || asObject(state).enabled === false)
@@ -160,16 +152,7 @@ function toolFilters(entry: z.infer<typeof entrySchema>, source: string): Source
   const off = [entry.excludeTools, entry.disabledTools, entry.disabled_tools, switchedOff].flatMap(
     (names) => names ?? [],
   )
-  // A list that allows nothing must not read as no list.
-  if (only?.length === 0) off.push('*')
-  // A tool that is named like its server must not stand for the whole family.
-  const patternsOf = (names: string[]): string[] | undefined =>
-    names.length > 0 ? names.map((name) => (name === source ? `id:${name}` : name)) : undefined
-  return { include: patternsOf(only ?? []), exclude: patternsOf(off) }
-}
-
-function bothLists(first: string[] | undefined, second: string[] | undefined): string[] | undefined {
-  return first && second ? [...first, ...second] : (first ?? second)
+  return { enabledTools: only, disabledTools: off.length > 0 ? off : undefined }
 }
 
 function serverOfEntry(
@@ -191,7 +174,7 @@ function serverOfEntry(
     }
     return given
   }
-  const settings = toolFilters(entry, context.source)
+  const settings = toolSwitches(entry)
 
   const url = entry.httpUrl ?? entry.url ?? entry.serverUrl
   if (url) {
