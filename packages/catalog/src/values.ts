@@ -19,7 +19,8 @@ export {
   decimalOf,
   isWholeNumber,
   MAX_CALCULATED_DIGITS,
-  numberInText,
+  nearestDouble,
+  numberInTypedText,
   simplestNumber,
   tooManyDigits,
 } from './model/numbers.ts'

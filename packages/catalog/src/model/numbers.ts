@@ -19,6 +19,17 @@ export function numberInText(text: string): JsonNumber | undefined {
   return isNumber(text) ? numberFrom(text) : undefined
 }
 
+/** Also reads the decimal spellings that JSON forbids: `+5`, `007`, `.5` and `5.`. */
+export function numberInTypedText(text: string): JsonNumber | undefined {
+  const inJsonSyntax = text
+    .trim()
+    .replace(/^\+(?!-)/, '')
+    .replace(/^(-?)0+(?=\d)/, '$1')
+    .replace(/^(-?)\.(?=\d)/, (_, sign) => `${sign}0.`)
+    .replace(/^(-?\d+)\.(?=e|$)/i, '$1')
+  return numberInText(inJsonSyntax)
+}
+
 export function nearestDouble(value: JsonNumber): number {
   return typeof value === 'number' ? value : Number(digitsOf(value))
 }

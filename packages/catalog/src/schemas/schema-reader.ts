@@ -9,7 +9,13 @@ import {
   type JsonObject,
   mapValues,
 } from '../model/json.ts'
-import { compareNumbers, nearestDouble, numberInText, simplestNumber } from '../model/numbers.ts'
+import {
+  compareNumbers,
+  nearestDouble,
+  numberInText,
+  numberInTypedText,
+  simplestNumber,
+} from '../model/numbers.ts'
 import { plainText, verbatimText } from '../model/prose.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 import { followPointer } from './pointer.ts'
@@ -138,12 +144,7 @@ function readNumber(declared: unknown): JsonNumber | undefined {
   const text = asString(declared).trim()
   if (/^0[xo][\da-f]+$/i.test(text) && Number.isFinite(Number(text)))
     return numberInText(String(BigInt(text)))
-  const inJsonSyntax = text
-    .replace(/^\+/, '')
-    .replace(/^(-?)0+(?=\d)/, '$1')
-    .replace(/^(-?)\.(?=\d)/, (_, sign) => `${sign}0.`)
-    .replace(/\.(?=e|$)/i, '')
-  const value = numberInText(inJsonSyntax)
+  const value = numberInTypedText(text)
   return value === undefined ? undefined : simplestNumber(value)
 }
 

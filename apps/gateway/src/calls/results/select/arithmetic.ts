@@ -1,4 +1,4 @@
-/** Ordinary numbers are added as doubles. Where that would lose a digit of a long number, the answer is exact or fails. */
+/** Decimal arithmetic that loses no digit. */
 
 import {
   compareNumbers,
@@ -8,11 +8,15 @@ import {
   isWholeNumber,
   type JsonNumber,
   MAX_CALCULATED_DIGITS,
+  nearestDouble,
   numberFrom,
   simplestNumber,
   ToolprismError,
   tooManyDigits,
 } from '@toolprism/catalog/values'
+
+/** A quotient that ends at all does so within as many places as its divisor has bits. An array's length has 32. */
+const QUOTIENT_PLACES = 32
 
 export function absolute(value: JsonNumber): JsonNumber {
   return numberFrom(digitsOf(value).replace(/^-/, ''))
@@ -30,36 +34,30 @@ export function rounded(value: JsonNumber, direction: 'ceil' | 'floor'): JsonNum
 }
 
 export function sum(values: JsonNumber[]): JsonNumber {
-  return sumOfDoubles(values) ?? numberOf(exactSum(values))
+  return numberOf(exactSum(values))
 }
 
+/** Exact if its digits end. One that never ends, such as 5 / 3, is rounded, or fails if a value is a long number. */
 export function average(values: JsonNumber[]): JsonNumber | null {
   if (values.length === 0) return null
-  const plainSum = sumOfDoubles(values)
-  if (plainSum !== undefined) return plainSum / values.length
-
-  const { units, exponent } = exactSum(values)
+  const total = exactSum(values)
   const count = BigInt(values.length)
-  // A quotient that ends at all does so within as many places as the count has bits.
-  const places = count.toString(2).length
-  const scaled = units * powerOfTen(places)
-  if (scaled % count === 0n) return numberOf({ units: scaled / count, exponent: exponent - places })
-  throw new ToolprismError(
-    'invalid',
-    'avg() of these long numbers has no exact answer. Use sum() and length().',
-  )
+  const scaled = total.units * powerOfTen(QUOTIENT_PLACES)
+  const quotient = numberOf({ units: scaled / count, exponent: total.exponent - QUOTIENT_PLACES })
+  if (scaled % count === 0n) return quotient
+
+  if (!values.every(fitsDouble)) {
+    throw new ToolprismError(
+      'invalid',
+      'avg() of these long numbers has no exact answer. Use sum() and length().',
+    )
+  }
+  // If a double cannot hold the sum, it would drop digits that the values have.
+  return fitsDouble(numberOf(total)) ? nearestDouble(quotient) : quotient
 }
 
-/** Undefined if a value is no double, or if a sum on the way is too large for every integer to be one. */
-function sumOfDoubles(values: JsonNumber[]): number | undefined {
-  let total = 0
-  for (const value of values) {
-    const simplest = simplestNumber(value)
-    if (typeof simplest !== 'number') return undefined
-    total += simplest
-    if (Math.max(Math.abs(simplest), Math.abs(total)) > Number.MAX_SAFE_INTEGER) return undefined
-  }
-  return total
+function fitsDouble(value: JsonNumber): boolean {
+  return typeof simplestNumber(value) === 'number'
 }
 
 function exactSum(values: JsonNumber[]): Decimal {

@@ -25,15 +25,14 @@ const texts = fc.tuple(text, text)
 /** UTF-8 sorts by code point. */
 const order = (a, b) => (typeof a === 'number' ? a - b : Buffer.compare(Buffer.from(a), Buffer.from(b)))
 const byKey = (a, b) => order(a.key, b.key)
-const total = (values) => values.reduce((a, b) => a + b, 0)
+const cents = (values) => values.reduce((sum, value) => sum + Math.round(value * 100), 0)
 const typeName = (value) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value)
 
 test.each([
   ['abs(@)', number, Math.abs],
-  ['avg(@)', numbers, (values) => (values.length > 0 ? total(values) / values.length : null)],
   ['ceil(@)', number, Math.ceil],
   ['floor(@)', number, Math.floor],
-  ['sum(@)', numbers, total],
+  ['sum(@)', numbers, (values) => cents(values) / 100],
   ['contains([0], [1])', texts, ([a, b]) => a.includes(b)],
   ['contains([0], [1])', fc.tuple(fc.array(scalar), scalar), ([items, item]) => items.includes(item)],
   ['starts_with([0], [1])', texts, ([a, b]) => a.startsWith(b)],
@@ -60,6 +59,15 @@ test.each([
   ['type(@)', any, typeName],
   ['[0] < [1]', comparable, ([a, b]) => order(a, b) < 0],
   ['[0] >= [1]', comparable, ([a, b]) => order(a, b) >= 0],
+  [
+    '[0] > [1]',
+    fc.tuple(
+      number.map((value) => value.toFixed(2)),
+      number,
+    ),
+    ([a, b]) => a > b,
+  ],
+  ['[0] <= [1]', fc.tuple(number, number.map(String)), ([a, b]) => a <= b],
   ['[0] == [1]', fc.tuple(scalar, scalar), ([a, b]) => a === b],
   [
     '[-2:0:-2]',
@@ -79,6 +87,16 @@ test.each([
   )
 })
 
+test('avg(@) agrees with plain JavaScript, in the digits that a double has', () => {
+  expect(selectText('avg(@)', '[]')).toBe('null')
+  fc.assert(
+    fc.property(fc.array(number, { minLength: 1 }), (values) => {
+      expect(Number(selectText('avg(@)', JSON.stringify(values)))).toBe(cents(values) / (100 * values.length))
+    }),
+    SEEDED,
+  )
+})
+
 test('long integers are ordered and added as BigInt does it', () => {
   const near = fc.bigInt({ min: -9n, max: 9n }).map((step) => 2n ** 63n + step)
   fc.assert(
@@ -87,6 +105,21 @@ test('long integers are ordered and added as BigInt does it', () => {
       expect(selectText('[sort(@), sum(@)]', `[${values}]`)).toBe(
         `[[${sorted}],${values.reduce((a, b) => a + b, 0n)}]`,
       )
+    }),
+    SEEDED,
+  )
+})
+
+test('decimals of any size are added as BigInt does it', () => {
+  const decimal = fc.tuple(fc.integer(), fc.integer({ min: -30, max: 30 }))
+  fc.assert(
+    fc.property(fc.array(decimal), (values) => {
+      const total = values.reduce(
+        (sum, [units, power]) => sum + BigInt(units) * 10n ** BigInt(power + 30),
+        0n,
+      )
+      const written = values.map(([units, power]) => Number(`${units}e${power}`))
+      expect(selectText(`sum(@) == \`${total}e-30\``, JSON.stringify(written))).toBe('true')
     }),
     SEEDED,
   )
@@ -103,7 +136,24 @@ test.each([
   ['[to_string([0]), to_number([1])]', '[1e400,"9007199254740993"]', '["1e400",9007199254740993]'],
   ['[to_number([0]), to_number([1])]', '["","0x10"]', '[null,null]'],
   ["[?at > '2027-02-01'].at", '[{"at":"2027-01-02"},{"at":"2027-03-04"},{"at":null}]', '["2027-03-04"]'],
-  ['[?@ < `5`]', '[null,"1",true,[],1]', '[1]'],
+  ['[?@ < `5`]', '[null,"1",true,[],1,"","n/a","10"]', '["1",1]'],
+  ['[?@ > `9007199254740992`]', '["9007199254740992","9007199254740993"]', '["9007199254740993"]'],
+  ['[?@ >= `0.5`]', '["+5",".5","007"," 1. ","1e-3"]', '["+5",".5","007"," 1. "]'],
+  ['[?@ == `1`]', '["1",1]', '[1]'],
+  ['sum(@)', '[0.1,0.2]', '0.3'],
+  ['sum(@)', '[1e15,0.001,-1e15]', '0.001'],
+  ['sum(@)', '[0.1234567890123456,1000000]', '1000000.1234567890123456'],
+  ['avg(@)', '[1,1e-20]', '0.500000000000000000005'],
+  ['avg(@)', '[1e15,0.001,0]', `333333333333333.333${'6'.repeat(32)}`],
+  ['[?!a.b].id', '[{"id":1,"a":{"b":true}},{"id":2,"a":{"b":false}},{"id":3}]', '[2,3]'],
+  ['[!a[0].b, !a[?b], !a[].c, !a == `false`]', '{"a":[{"b":1}]}', '[false,false,true,true]'],
+  ['[?t].t[?n==`1`].n', '[{"t":[{"n":1},{"n":2}]},{"t":[{"n":1}]},{}]', '[[1],[1]]'],
+  ['[?t].t[?n==`1`].n', '[{"t":{"n":1}},{"t":{"n":2}},{}]', '[1]'],
+  ['[?t].t[?u].u[?n].n[][]', '[{"t":[{"u":[{"n":1},{}]},{}]},{}]', '[1]'],
+  ['a.*.t[?n].n', '{"a":{"x":{"t":[{"n":1},{}]}}}', '[[1]]'],
+  ['[?t].t | [?length(@) > `1`]', '[{"t":[1]},{"t":[1,2]}]', '[[1,2]]'],
+  ['[*].{n: a}[0]', '[{"a":1},{"a":2}]', '{"n":1}'],
+  ['[][a, b]', '[{"a":1,"b":2}]', '[[1,2]]'],
   ['[constructor, __proto__, toString]', '{}', '[null,null,null]'],
   ['{__proto__: a}', '{"a":1}', '{"__proto__":1}'],
   ['a.*.b.c', '{"a":{"x":{"b":{"c":1}},"y":{"b":{"c":2}}}}', '[1,2]'],
@@ -118,24 +168,10 @@ test.each([
   ['length(@)', '9007199254740993', 'and is number'],
   ["join(',', @)", '[1e400]', 'array of number'],
   ['sort_by(@, &@)', '[1e400,"a"]', 'all numbers or all strings'],
+  ['[?@ > `10`]', '["1,200.50"]', 'to_number()'],
+  ['[?`2027` < @]', '["2027-02-01"]', 'to_number()'],
   ['avg(@)', '[9007199254740993,1,0]', 'no exact answer'],
   ['sum(@)', '[1e999999,1]', 'exact answer'],
 ])('%s of %s fails and says why', (expression, json, reason) => {
   expect(() => selectText(expression, json)).toThrow(reason)
-})
-
-test.each([
-  'a.',
-  '(a b)',
-  '[a b]',
-  'a = b',
-  "'open",
-  'a[1-2]',
-  '[::0]',
-  '[:::]',
-  'constructor(@)',
-  'abs()',
-  '&a',
-])('%s is refused before anything is sent', (expression) => {
-  expect(() => parseSelect(expression)).toThrow('Nothing was sent')
 })

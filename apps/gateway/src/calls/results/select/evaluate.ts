@@ -1,88 +1,96 @@
-/** Evaluates JMESPath by its specification. Beyond that, `<` and `>` also order two strings. */
+/** Evaluates JMESPath by its specification. Beyond that, `<` and `>` also order strings. */
 
-import { getOwn, isObject } from '@toolprism/catalog/values'
+import { getOwn, isJsonNumber, isObject, isText, shorten, ToolprismError } from '@toolprism/catalog/values'
 import { callFunction } from './functions.ts'
 import type { Comparison, SelectNode } from './syntax-tree.ts'
-import { areEqual, isTrue, orderOf } from './values.ts'
+import { areEqual, isTrue, orderOf, toNumber } from './values.ts'
 
 export function evaluate(node: SelectNode, value: unknown): unknown {
   switch (node.type) {
-    case 'Identity':
-    case 'Current':
+    case 'current':
       return value
-    case 'Literal':
+    case 'literal':
       return node.value
-    case 'Field':
+    case 'field':
       return isObject(value) ? (getOwn(value, node.name) ?? null) : null
-    case 'Index':
-      return Array.isArray(value) ? (value.at(node.value) ?? null) : null
-    case 'Slice':
-      return Array.isArray(value) ? slice(value, ...node.children) : null
-    case 'Subexpression':
-    case 'IndexExpression':
-    case 'Pipe':
-      return evaluate(node.children[1], evaluate(node.children[0], value))
-    case 'Flatten':
-      return withArray(evaluate(node.children[0], value), (items) => items.flat())
-    case 'Projection':
-      return withArray(evaluate(node.children[0], value), (items) => project(items, node.children[1]))
-    case 'ValueProjection': {
-      const object = evaluate(node.children[0], value)
-      return isObject(object) ? project(Object.values(object), node.children[1]) : null
-    }
-    case 'FilterProjection': {
-      const [list, each, condition] = node.children
-      const isKept = (item: unknown): boolean => isTrue(evaluate(condition, item))
-      return withArray(evaluate(list, value), (items) => project(items.filter(isKept), each))
-    }
-    case 'MultiSelectList':
-      return value === null ? null : node.children.map((child) => evaluate(child, value))
-    case 'MultiSelectHash':
+    case 'objectValues':
+      return isObject(value) ? Object.values(value) : null
+    case 'index':
+      return Array.isArray(value) ? (value.at(node.index) ?? null) : null
+    case 'slice':
+      return Array.isArray(value) ? slice(value, node.start, node.stop, node.step) : null
+    case 'flatten':
+      return Array.isArray(value) ? value.flat() : null
+    case 'filter':
+      return Array.isArray(value) ? value.filter((item) => isTrue(evaluate(node.condition, item))) : null
+    case 'projection':
+      return Array.isArray(value) ? project(value, node.each) : null
+    case 'secondFilter':
+      if (!Array.isArray(value)) return null
+      return value.some(Array.isArray) ? project(value, node.each) : evaluate(node.each, value)
+    case 'pipe':
+      return evaluate(node.right, evaluate(node.left, value))
+    case 'list':
+      return value === null ? null : node.items.map((item) => evaluate(item, value))
+    case 'object':
       if (value === null) return null
-      return Object.fromEntries(node.children.map((pair) => [pair.name, evaluate(pair.value, value)]))
-    case 'OrExpression': {
-      const first = evaluate(node.children[0], value)
-      return isTrue(first) ? first : evaluate(node.children[1], value)
+      return Object.fromEntries(node.members.map(([name, member]) => [name, evaluate(member, value)]))
+    case 'or': {
+      const left = evaluate(node.left, value)
+      return isTrue(left) ? left : evaluate(node.right, value)
     }
-    case 'AndExpression': {
-      const first = evaluate(node.children[0], value)
-      return isTrue(first) ? evaluate(node.children[1], value) : first
+    case 'and': {
+      const left = evaluate(node.left, value)
+      return isTrue(left) ? evaluate(node.right, value) : left
     }
-    case 'NotExpression':
-      return !isTrue(evaluate(node.children[0], value))
-    case 'Comparator':
-      return compare(node.name, evaluate(node.children[0], value), evaluate(node.children[1], value))
-    case 'ExpressionReference':
-      return (item: unknown) => evaluate(node.children[0], item)
-    case 'Function':
+    case 'not':
+      return !isTrue(evaluate(node.operand, value))
+    case 'comparison':
+      return compare(node.comparison, evaluate(node.left, value), evaluate(node.right, value))
+    case 'reference':
+      return (item: unknown) => evaluate(node.operand, item)
+    case 'call':
       return callFunction(
         node.name,
-        node.children.map((child) => evaluate(child, value)),
+        node.given.map((argument) => evaluate(argument, value)),
       )
   }
-}
-
-function withArray(value: unknown, change: (items: unknown[]) => unknown[]): unknown[] | null {
-  return Array.isArray(value) ? change(value) : null
 }
 
 function project(items: unknown[], each: SelectNode): unknown[] {
   return items.map((item) => evaluate(each, item)).filter((result) => result !== null)
 }
 
-function slice(items: unknown[], start: number | null, stop: number | null, step: number | null): unknown[] {
-  const stride = step ?? 1
-  if (stride > 0) return items.slice(start ?? 0, stop ?? undefined).filter((_, at) => at % stride === 0)
+function slice(
+  items: unknown[],
+  start: number | undefined,
+  stop: number | undefined,
+  step: number,
+): unknown[] {
+  if (step > 0) return items.slice(start, stop).filter((_, at) => at % step === 0)
   // The same items, counted from the other end.
-  const mirrored = (index: number | null): number | null => (index === null ? null : -index - 1)
-  return slice(items.toReversed(), mirrored(start), mirrored(stop), -stride)
+  const mirrored = (index: number | undefined): number | undefined =>
+    index === undefined ? undefined : -index - 1
+  return slice(items.toReversed(), mirrored(start), mirrored(stop), -step)
 }
 
 function compare(comparison: Comparison, a: unknown, b: unknown): boolean | null {
-  if (comparison === 'EQ') return areEqual(a, b)
-  if (comparison === 'NE') return !areEqual(a, b)
-  const order = orderOf(a, b)
+  if (comparison === '==') return areEqual(a, b)
+  if (comparison === '!=') return !areEqual(a, b)
+  const hasNumber = isJsonNumber(a) || isJsonNumber(b)
+  const order = hasNumber ? orderOf(besideNumber(a), besideNumber(b)) : orderOf(a, b)
   if (order === undefined) return null
-  if (order === 0) return comparison === 'LTE' || comparison === 'GTE'
-  return order < 0 ? comparison === 'LT' || comparison === 'LTE' : comparison === 'GT' || comparison === 'GTE'
+  return { '<': order < 0, '<=': order <= 0, '>': order > 0, '>=': order >= 0 }[comparison]
+}
+
+/** APIs often write a number as a string. One with no digit, such as "n/a", is a missing value. */
+function besideNumber(value: unknown): unknown {
+  if (!isText(value)) return value
+  const number = toNumber(value)
+  if (number !== null || !/\p{Nd}/u.test(value)) return number
+  throw new ToolprismError(
+    'invalid',
+    `The string ${JSON.stringify(shorten(value, 40))} cannot be compared with a number. ` +
+      'Compare it with a string in single quotes, or use to_number() to skip what is no number.',
+  )
 }

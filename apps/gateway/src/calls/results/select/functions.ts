@@ -7,12 +7,11 @@ import {
   isText,
   type JsonNumber,
   type JsonObject,
-  numberInText,
   stringifyExact,
   ToolprismError,
 } from '@toolprism/catalog/values'
 import { absolute, average, rounded, sum } from './arithmetic.ts'
-import { areEqual, orderOf, typeOf, type ValueType } from './values.ts'
+import { areEqual, orderOf, toNumber, typeOf, type ValueType } from './values.ts'
 
 /** An argument written with `&`. */
 type Expression = (value: unknown) => unknown
@@ -119,12 +118,6 @@ function lengthOf(value: string | unknown[] | JsonObject): number {
 
 function reversed(value: string | unknown[]): string | unknown[] {
   return typeof value === 'string' ? [...value].reverse().join('') : value.toReversed()
-}
-
-function toNumber(value: unknown): JsonNumber | null {
-  if (isJsonNumber(value)) return value
-  // A padded code such as "007" is a number too.
-  return isText(value) ? (numberInText(value.trim().replace(/^(-?)0+(?=\d)/, '$1')) ?? null) : null
 }
 
 function withKeys(items: unknown[], keyOf: Expression = (item) => item): { item: unknown; key: unknown }[] {

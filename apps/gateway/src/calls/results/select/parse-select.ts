@@ -1,119 +1,230 @@
-/**
- * Reads a JMESPath expression with the `jmespath` package's parser, and owns what that gets wrong. It rounds numbers,
- * undoes only the first escape of a literal, stops at `@` in brackets, and lets some broken expressions through.
- */
+/** Parses JMESPath. From the loosest to the tightest: `|`, `||`, `&&`, comparisons, `!`, `[]`, and the steps of a path. */
 
-import { messageOf, parseExact, shorten, ToolprismError } from '@toolprism/catalog/values'
-import jmespath from 'jmespath'
+import { shorten, ToolprismError } from '@toolprism/catalog/values'
 import { checkCall } from './functions.ts'
-import { childrenOf, type SelectNode } from './syntax-tree.ts'
+import { type Comparison, copiesOf, type SelectNode } from './syntax-tree.ts'
+import { errorAt, literalIn, nameIn, type Token, tokensOf } from './tokens.ts'
 
-const library = jmespath as unknown as { compile(text: string): SelectNode }
-
-const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/
-const TOKEN = new RegExp(`${QUOTED.source}|[A-Za-z_]\\w*|-?\\d+|[<>=!]=|&&|\\|\\||\\[\\?|\\S`, 'gs')
-const BROKEN_TOKEN = /^["'`=-]$/
-const ENDS_VALUE = /^[\w"'`@)\]}*-]/
-const STARTS_VALUE = /^([\w"'`@{*-]|[!&]$)/
+/** These two bound the recursion of parsing and of evaluating. */
+const MAX_TOKENS = 2000
+const MAX_DEPTH = 200
 const MAX_COPIES = 256
-const SIDE_BY_SIDE = [
-  'MultiSelectList',
-  'MultiSelectHash',
-  'Function',
-  'OrExpression',
-  'AndExpression',
-  'Comparator',
-]
-/** The parser ends the projection of `a.*.b.c` after `b`, but not that of `[*]`. So `.*` is read as this and `[*]`. */
-const OBJECT_VALUES = '__object_values'
+
+const COMPARISONS: Comparison[] = ['==', '!=', '<', '<=', '>', '>=']
+const PRECEDENCE = new Map<string, number>([
+  ['|', 1],
+  ['||', 2],
+  ['&&', 3],
+  ...COMPARISONS.map((comparison): [string, number] => [comparison, 4]),
+])
+const CURRENT: SelectNode = { type: 'current' }
 
 /** Throws for an expression that cannot work, so that nothing is sent for it. */
 export function parseSelect(expression: string): SelectNode {
-  let tree: SelectNode
   try {
-    const tokens = expression.match(TOKEN) ?? []
-    checkTokens(tokens)
-    tree = library.compile(tokens.map((_, index) => forParser(tokens, index)).join(' '))
-    complete(tree, tokens)
+    const tokens = tokensOf(expression)
+    if (tokens.length > MAX_TOKENS) throw tooComplex()
+    const tree = new Parser(tokens).whole()
+    if (copiesOf(tree) > MAX_COPIES) throw tooComplex()
+    return tree
   } catch (error) {
-    // The parser throws plain errors, and a TypeError at an early end.
-    const cause = shorten(messageOf(error), 300)
-    throw new ToolprismError('invalid', `select is not valid JMESPath: ${cause}. Nothing was sent.`, {
-      cause: error,
+    if (!(error instanceof ToolprismError)) throw error
+    const problem = error.code === 'too_large' ? 'too complex' : `not valid JMESPath: ${error.message}`
+    throw new ToolprismError('invalid', `select is ${shorten(problem, 300)}. Nothing was sent.`)
+  }
+}
+
+function tooComplex(): ToolprismError {
+  return new ToolprismError('too_large', 'select is too complex.')
+}
+
+class Parser {
+  private position = 0
+  private depth = 0
+
+  constructor(private readonly tokens: Token[]) {}
+
+  whole(): SelectNode {
+    const tree = this.expression()
+    this.expect('end')
+    return tree
+  }
+
+  /** Reads operands, and the operators between them that are tighter than `precedence`. */
+  private expression(precedence = 0): SelectNode {
+    let left = this.operand()
+    for (;;) {
+      const { kind } = this.peek()
+      const tightness = PRECEDENCE.get(kind) ?? 0
+      if (tightness <= precedence) return left
+      this.take()
+      left = operation(kind, left, this.expression(tightness))
+    }
+  }
+
+  /** A path. `!` is about all of it, so `!a.b` is `!(a.b)`. */
+  private operand(): SelectNode {
+    return this.nested(() => {
+      if (this.accept('!')) return { type: 'not', operand: this.operand() }
+      let path = this.steps(this.isNext('[]') ? CURRENT : this.firstStep())
+      while (this.accept('[]')) path = this.steps(pipe(path, this.projection({ type: 'flatten' })))
+      return path
     })
   }
-  if (copiesOf(tree) > MAX_COPIES)
-    throw new ToolprismError('invalid', 'select is too complex. Nothing was sent.')
-  return tree
-}
 
-function checkTokens(tokens: string[]): void {
-  for (const [index, token] of tokens.entries()) {
-    const before = tokens[index - 1] ?? ''
-    if (BROKEN_TOKEN.test(token)) throw new Error(`${token} is not complete`)
-    if (ENDS_VALUE.test(before) && STARTS_VALUE.test(token))
-      throw new Error(`${token} cannot follow ${before}`)
-    if (token === ':' && /^[-\d]*:[-\d]*:[-\d]*$/.test(sinceBracket(tokens, index)))
-      throw new Error('a slice has three parts at most')
-    if (before === ',' && token === ')') throw new Error('a value is missing before )')
-    if (token === '(' && ENDS_VALUE.test(before) && !/^\w+$/.test(before))
-      throw new Error(`${before} is no function`)
+  private firstStep(): SelectNode {
+    if (this.accept('@')) return CURRENT
+    if (this.isNext('literal')) return { type: 'literal', value: literalIn(this.take()) }
+    if (this.accept('*')) return this.projection({ type: 'objectValues' })
+    if (this.accept('(')) {
+      const inner = this.expression()
+      this.expect(')')
+      return inner
+    }
+    const isOfArray =
+      this.isNext('[?') || this.isNext('[', 'integer') || this.isNext('[', ':') || this.isNext('[', '*', ']')
+    return isOfArray ? this.step() : this.member()
+  }
+
+  /** Adds the steps that follow to a path. `[]` is none of them, because it ends every projection. */
+  private steps(start: SelectNode, starters = ['.', '[', '[?']): SelectNode {
+    let path = start
+    while (starters.includes(this.peek().kind)) path = pipe(path, this.step())
+    return path
+  }
+
+  private step(): SelectNode {
+    if (this.accept('.', '*')) return this.projectionUpToFilter({ type: 'objectValues' })
+    if (this.accept('.')) return this.member()
+    if (this.accept('[', '*', ']')) return this.projection(CURRENT)
+    if (this.accept('[?')) {
+      const condition = this.expression()
+      this.expect(']')
+      return this.projectionUpToFilter({ type: 'filter', condition })
+    }
+    this.expect('[')
+    if (!this.isNext('integer', ']')) return this.projection(this.slice())
+    const index = Number(this.take().text)
+    this.expect(']')
+    return { type: 'index', index }
+  }
+
+  /** What may follow a dot: a field, a call, `[a, b]` or `{a: a}`. */
+  private member(): SelectNode {
+    if (this.accept('[')) return { type: 'list', items: this.commaList(() => this.expression(), ']') }
+    if (this.accept('{')) return { type: 'object', members: this.commaList(() => this.pair(), '}') }
+    return this.isNext('name', '(') ? this.call() : { type: 'field', name: this.name() }
+  }
+
+  /** `items` gives an array, and the steps that follow are applied to each of its items. */
+  private projection(items: SelectNode, starters?: string[]): SelectNode {
+    const each = this.nested(() => {
+      // As in other JMESPath programs, `[*].{a: a}[0]` is the first of the new objects.
+      if (this.isMultiSelectNext()) return this.step()
+      const hasBracket = this.isNext('[') || this.isNext('[?')
+      return this.steps(hasBracket ? this.firstStep() : CURRENT, starters)
+    })
+    return pipe(items, { type: 'projection', each })
+  }
+
+  /** The second filter of `a[?x].b[?y]` or `a.*.b[?y]` is for each `b` or for the list of them. The data tells which. */
+  private projectionUpToFilter(items: SelectNode): SelectNode {
+    if (this.isMultiSelectNext()) return this.projection(items)
+    const found = this.projection(items, ['.', '['])
+    if (!this.isNext('[?')) return found
+    return pipe(found, { type: 'secondFilter', each: this.nested(() => this.steps(CURRENT)) })
+  }
+
+  private isMultiSelectNext(): boolean {
+    return this.isNext('.', '[') || this.isNext('.', '{')
+  }
+
+  private slice(): SelectNode {
+    const optionalInteger = (): number | undefined =>
+      this.isNext('integer') ? Number(this.take().text) : undefined
+    const start = optionalInteger()
+    this.expect(':')
+    const stop = optionalInteger()
+    const step = (this.accept(':') ? optionalInteger() : undefined) ?? 1
+    if (step === 0) throw new ToolprismError('invalid', "a slice's step cannot be 0")
+    this.expect(']')
+    return { type: 'slice', start, stop, step }
+  }
+
+  private call(): SelectNode {
+    const name = this.name()
+    this.expect('(')
+    const given = this.accept(')') ? [] : this.commaList(() => this.argument(), ')')
+    checkCall(name, given.length)
+    return { type: 'call', name, given }
+  }
+
+  private argument(): SelectNode {
+    return this.accept('&') ? { type: 'reference', operand: this.expression() } : this.expression()
+  }
+
+  private pair(): [string, SelectNode] {
+    const name = this.name()
+    this.expect(':')
+    return [name, this.expression()]
+  }
+
+  private name(): string {
+    if (!this.isNext('name') && !this.isNext('quotedName')) throw this.unexpected()
+    return nameIn(this.take())
+  }
+
+  private commaList<Item>(readItem: () => Item, closer: string): Item[] {
+    const items = [readItem()]
+    while (this.accept(',')) items.push(readItem())
+    this.expect(closer)
+    return items
+  }
+
+  private nested(read: () => SelectNode): SelectNode {
+    if (++this.depth > MAX_DEPTH) throw tooComplex()
+    const node = read()
+    this.depth--
+    return node
+  }
+
+  private peek(ahead = 0): Token {
+    return this.tokens[this.position + ahead] ?? { kind: 'end', text: '', at: 0 }
+  }
+
+  private take(): Token {
+    const token = this.peek()
+    this.position++
+    return token
+  }
+
+  /** Whether the next tokens are of these kinds, in this order. */
+  private isNext(...kinds: string[]): boolean {
+    return kinds.every((kind, ahead) => this.peek(ahead).kind === kind)
+  }
+
+  /** Like `isNext`, and skips the tokens if they are there. */
+  private accept(...kinds: string[]): boolean {
+    if (!this.isNext(...kinds)) return false
+    this.position += kinds.length
+    return true
+  }
+
+  private expect(kind: string): void {
+    if (!this.accept(kind)) throw this.unexpected()
+  }
+
+  private unexpected(): ToolprismError {
+    return errorAt(this.peek(), this.isNext('end') ? 'comes too early' : 'is not expected')
   }
 }
 
-function sinceBracket(tokens: string[], index: number): string {
-  return tokens.slice(tokens.lastIndexOf('[', index) + 1, index).join('')
+function pipe(left: SelectNode, right: SelectNode): SelectNode {
+  return left === CURRENT ? right : { type: 'pipe', left, right }
 }
 
-/** A literal or `@` reaches the parser as a literal that holds the token's index. */
-function forParser(tokens: string[], index: number): string {
-  const token = tokens[index] ?? ''
-  if (/^['`@]/.test(token)) return `\`${index}\``
-  if (token === '*' && tokens[index - 1] === '.') return `${OBJECT_VALUES}()[*]`
-  // The parser knows `[]` only without a space inside.
-  if (token === '[' && tokens[index + 1] === ']') return '[]'
-  return token === ']' && tokens[index - 1] === '[' ? '' : token
-}
-
-/** Puts back what `forParser` replaced, and checks what the parser does not. */
-function complete(node: SelectNode | undefined, tokens: string[], isArgument = false): void {
-  if (!node) throw new Error('a part is missing')
-  if (node.type === 'ExpressionReference' && !isArgument)
-    throw new Error("& is only for a function's argument")
-  if (node.type === 'Slice' && node.children[2] === 0) throw new Error("a slice's step cannot be 0")
-  if (node.type === 'Projection' && isObjectValues(node.children[0])) {
-    Object.assign(node, { type: 'ValueProjection', children: [{ type: 'Identity' }, node.children[1]] })
-  }
-  if (node.type === 'Function') checkCall(node.name, node.children.length)
-  if (node.type === 'Literal') Object.assign(node, nodeOfToken(tokens[Number(node.value)] ?? ''))
-  for (const child of childrenOf(node)) complete(child, tokens, node.type === 'Function')
-}
-
-function isObjectValues(node: SelectNode | undefined): boolean {
-  return node?.type === 'Function' && node.name === OBJECT_VALUES
-}
-
-function nodeOfToken(token: string): SelectNode {
-  if (token === '@') return { type: 'Current' }
-  const quote = token.charAt(0)
-  const inside = token.slice(1, -1).replace(/\\./gs, (pair) => (pair === `\\${quote}` ? quote : pair))
-  return { type: 'Literal', value: quote === "'" ? inside : literalValue(inside) }
-}
-
-/** Early JMESPath allowed a string without its quotes, and models still write `` `open` ``. */
-function literalValue(text: string): unknown {
-  try {
-    return parseExact(text)
-  } catch {
-    if (/^\s*[[{"]/.test(text)) throw new Error(`\`${text}\` is not JSON`)
-    return JSON.parse(`"${text.trimStart()}"`)
-  }
-}
-
-/** How many times over an expression can repeat its input: `[@,@] | [@,@]` doubles it with each pipe. */
-function copiesOf(node: SelectNode): number {
-  const counts = childrenOf(node).map(copiesOf)
-  if (SIDE_BY_SIDE.includes(node.type)) return counts.reduce((a, b) => a + b, 0)
-  // A filter's condition chooses items and adds none.
-  return counts.slice(0, 2).reduce((a, b) => a * b, 1)
+function operation(operator: string, left: SelectNode, right: SelectNode): SelectNode {
+  const comparison = COMPARISONS.find((candidate) => candidate === operator)
+  if (comparison) return { type: 'comparison', comparison, left, right }
+  return operator === '|' ? pipe(left, right) : { type: operator === '||' ? 'or' : 'and', left, right }
 }

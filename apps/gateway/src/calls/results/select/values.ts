@@ -1,6 +1,13 @@
 /** What JMESPath says of any value: its type, its truth, its equality and its order. */
 
-import { compareNumbers, isJsonNumber, isObject, isText } from '@toolprism/catalog/values'
+import {
+  compareNumbers,
+  isJsonNumber,
+  isObject,
+  isText,
+  type JsonNumber,
+  numberInTypedText,
+} from '@toolprism/catalog/values'
 
 export type ValueType = 'number' | 'string' | 'boolean' | 'array' | 'object' | 'null' | 'expression'
 
@@ -15,6 +22,11 @@ export function isTrue(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0
   if (isObject(value)) return Object.keys(value).length > 0
   return value !== null && value !== false && value !== ''
+}
+
+export function toNumber(value: unknown): JsonNumber | null {
+  if (isJsonNumber(value)) return value
+  return isText(value) ? (numberInTypedText(value) ?? null) : null
 }
 
 export function areEqual(a: unknown, b: unknown): boolean {
