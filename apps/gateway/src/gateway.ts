@@ -125,7 +125,8 @@ export class Gateway {
 
   view(request: RequestContext): View {
     const { caller, address, client } = request
-    const plan = planView(selectionFor(this.current, caller), address, client, this.planSettings)
+    const settings = { ...this.planSettings, hasResultLinks: this.resultLinks.areGivenTo(request) }
+    const plan = planView(selectionFor(this.current, caller), address, client, settings)
     return new View(plan, this.hostFor({ plan, ...request }))
   }
 

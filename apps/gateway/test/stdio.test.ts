@@ -46,7 +46,7 @@ async function piped(args, input, from = box.built) {
 describe.each(SDK_LINES)('the official %s client', (line) => {
   test('reads every page, calls a tool, and hears of an import', async () => {
     const client = await overStdio(line, box, [])
-    expect(await client.names()).toHaveLength(1005)
+    expect(await client.names()).toHaveLength(1006)
     expect(await client.json('orchard_list_trees')).toEqual({ ok: true })
     await box.ok(['import', box.write('harbour.json', HARBOUR)])
     await eventually(() => client.changes).toBe(1)
@@ -73,9 +73,12 @@ describe.each(SDK_LINES)('the official %s client', (line) => {
       name: 'pi',
       refreshes: true,
     })
-    expect(await client.names()).toEqual(['search_tools'])
+    expect(await client.names()).toEqual(['search_tools', 'read_result'])
     await client.json('search_tools', { query: 'plant a tree', limit: 1 })
-    expect([client.changes, client.refreshed]).toEqual([1, ['search_tools', 'orchard_plant_tree']])
+    expect([client.changes, client.refreshed]).toEqual([
+      1,
+      ['search_tools', 'read_result', 'orchard_plant_tree'],
+    ])
     await expect(client.json('bulk_get_item_0000')).rejects.toMatchObject({ code: -32602 })
   })
 })

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { ORCHARD } from './harness/documents.ts'
 import { sandbox } from './harness/sandbox.ts'
+import { overStdioInProcess } from './harness/sdk-clients.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
 const ROWS = Array.from({ length: 2000 }, (_, id) => ({ id, name: `customer ${id}` }))
@@ -105,6 +106,29 @@ describe('what is cut can be read whole', () => {
     answer(bytes, 'image/png')
     const [, ...parts] = await readOn(await agent.call('orchard_list_trees'))
     expect(parts.map(({ resource }) => resource.blob).join('')).toBe(bytes.toString('base64'))
+  })
+})
+
+describe.each(['list', 'progressive'])('%s mode', (mode) => {
+  test('over stdio, the notes and a listed read_result lead to the whole reply', async () => {
+    answer(INDENTED, 'text/plain')
+    const client = await overStdioInProcess('1.x', box, ['--mode', mode])
+    expect(await client.names()).toContain('read_result')
+    let whole = ''
+    for (let call = { name: 'orchard_list_trees' }; call; ) {
+      const [part, note] = (await client.client.callTool(call)).content
+      whole += part.text
+      call = note && {
+        name: 'read_result',
+        arguments: JSON.parse(/read_result with (\{.*\})/.exec(note.text)[1]),
+      }
+    }
+    expect(whole).toBe(INDENTED)
+  })
+
+  test('read_result is listed with --no-result-links', async () => {
+    const tools = await server.mcp(`/mcp?mode=${mode}`, { revision: '2025-11-25' }).tools()
+    expect(tools.map(({ name }) => name)).toContain('read_result')
   })
 })
 

@@ -29,8 +29,7 @@ type BuiltInToolName = (typeof BUILT_IN_TOOL_NAMES)[number]
 interface BuiltInTool {
   /** Whether `call_tool` runs it, like an imported tool. */
   runsThroughCallTool?: true
-  /** Left out for a tool that no mode lists. */
-  listing?(selection: Selection, mode: ServedMode): Omit<Listing, 'name'>
+  listing(selection: Selection, mode: ServedMode): Omit<Listing, 'name'>
   needsStream?(view: HostedPlan, given: JsonObject): boolean
   run(view: HostedPlan, given: JsonObject, options: CallOptions): Promise<CallToolResult>
 }
@@ -135,6 +134,19 @@ const callTool: BuiltInTool = {
 
 const readResult: BuiltInTool = {
   runsThroughCallTool: true,
+  listing: () => ({
+    description: 'Read more of a result that was cut, without calling its tool again.',
+    inputSchema: {
+      type: 'object',
+      properties: {
+        id: { type: 'string', description: 'From the note about the cut' },
+        select: { type: 'string', description: 'JMESPath to trim a JSON reply, like items[].name' },
+        offset: { type: 'integer', description: 'Items of an array, bytes of a file, or else characters' },
+      },
+      required: ['id'],
+    },
+    annotations: LOCAL_READ,
+  }),
   async run({ host }, given) {
     host.admitDiscovery()
     return host.readResult(given)
@@ -159,10 +171,7 @@ function behindCallTool(name: string): BuiltInTool | undefined {
 
 /** The `tools/list` entries of some built-in tools, as JSON text. */
 export function listBuiltInTools(names: BuiltInToolName[], selection: Selection, mode: ServedMode): string[] {
-  return names.flatMap((name) => {
-    const listing = BUILT_IN_TOOLS[name].listing?.(selection, mode)
-    return listing ? alwaysLoaded({ name, ...listing }) : []
-  })
+  return names.map((name) => alwaysLoaded({ name, ...BUILT_IN_TOOLS[name].listing(selection, mode) }))
 }
 
 /** As JSON text, marked so that a client which defers tools keeps this one in context. */

@@ -81,10 +81,13 @@ export function profileOf(
   })
 }
 
-/** Why a client cannot take a list, or undefined if it can. */
-export function overflow(profile: ClientProfile, list: { tools: number; bytes: number }): string | undefined {
+/** Why a client cannot take a list, or undefined if it can. Built-in tools add no page. */
+export function overflow(
+  profile: ClientProfile,
+  list: { tools: number; builtInTools?: number; bytes: number },
+): string | undefined {
   const measures: [string, number, number | undefined][] = [
-    ['tools', list.tools, profile.maxTools],
+    ['tools', list.tools + (list.builtInTools ?? 0), profile.maxTools],
     ['pages', Math.ceil(list.tools / PAGE_SIZE), profile.maxPages],
     ['bytes', list.bytes, profile.maxBytes],
   ]

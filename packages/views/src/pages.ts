@@ -15,6 +15,13 @@ export function pageOf(listings: readonly string[]): Page {
   return { tools: Buffer.from(`[${listings.join(',')}]`) }
 }
 
+/** The same page, with more tools at its end. The page must not be empty. */
+export function withListings(page: Page, listings: readonly string[]): Page {
+  if (listings.length === 0) return page
+  const beforeBracket = page.tools.subarray(0, -1)
+  return { ...page, tools: Buffer.concat([beforeBracket, Buffer.from(`,${listings.join(',')}]`)]) }
+}
+
 /** Pages are serialised once, and kept within one byte budget for all scopes. */
 export class Pages {
   private readonly cache: LRUCache<string, Page, { selection: Selection; start: number }>

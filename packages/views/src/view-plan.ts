@@ -34,6 +34,8 @@ export interface ViewPlan {
   switched?: string | undefined
   profile?: ClientProfile | undefined
   pinned: Tool[]
+  /** With neither `call_tool` nor links, a client can reach a cut result only through a listed `read_result`. */
+  listsReadResult: boolean
   instructions?: string | undefined
   resultLimit: number
 }
@@ -59,7 +61,7 @@ export function planView(
   permitted: Selection,
   address: ViewAddress,
   client: ClientIdentity,
-  settings: PlanSettings,
+  settings: PlanSettings & { hasResultLinks: boolean },
 ): ViewPlan {
   const route = resolveRoute(permitted, address.path)
   const narrowing = splitNames(address.family)
@@ -69,18 +71,22 @@ export function planView(
 
   const profile = profileOf(client, settings.profiles)
   const wanted = asked === 'auto' ? 'list' : asked
+  const needsReadResult = !settings.hasResultLinks && selection.tools.length > 0
   let switched: string | undefined
   if (profile && settings.autoMode && asked === 'auto') {
-    switched = overflow(profile, { tools: selection.tools.length, bytes: selection.bytes })
+    const builtInTools = needsReadResult ? 1 : 0
+    switched = overflow(profile, { tools: selection.tools.length, builtInTools, bytes: selection.bytes })
   } else if (asked === 'progressive' && profile?.refreshes === false) {
     switched = `${profile.name} does not refresh its list`
   }
+  const mode = switched ? 'agent' : wanted
   return {
     selection,
-    mode: switched ? 'agent' : wanted,
+    mode,
     switched,
     profile,
     pinned: [...new Set(route.pinned)].flatMap((name) => selection.tool(name) ?? []),
+    listsReadResult: needsReadResult && mode !== 'agent',
     instructions: route.instructions,
     resultLimit: Math.min(settings.resultLimit, profile?.resultBytes ?? Infinity),
   }

@@ -1,9 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { type JsonObject, ToolprismError } from '@toolprism/catalog'
-import { alwaysLoaded, builtInTool } from './built-in-tools.ts'
+import { alwaysLoaded, builtInTool, listBuiltInTools } from './built-in-tools.ts'
 import { callImportedTool, importedToolNeedsStream } from './imported-tools.ts'
 import { SERVED_MODES } from './modes.ts'
-import { type Page, pageOf } from './pages.ts'
+import { type Page, pageOf, withListings } from './pages.ts'
 import type { CallOptions, ViewHost } from './view-host.ts'
 import type { ViewPlan } from './view-plan.ts'
 
@@ -26,7 +26,12 @@ export class View {
     if (!builtInListings) return this.listEveryTool(cursor)
     if (cursor) throw new ToolprismError('invalid', 'This list has one page. List again without a cursor.')
     const pins = (await selection.catalog.listings(pinned)).map(([, listing]) => alwaysLoaded(listing))
-    return pageOf([...selection.derive(builtInListings), ...pins, ...(await this.foundListings())])
+    return pageOf([
+      ...selection.derive(builtInListings),
+      ...this.readResultListings(),
+      ...pins,
+      ...(await this.foundListings()),
+    ])
   }
 
   /** Whether the answer may need a stream of its own, or holds what only the SDK can convert. */
@@ -45,7 +50,13 @@ export class View {
   private async listEveryTool(cursor: string | undefined): Promise<Page> {
     const page = await this.host.pages.page(this.plan.selection, cursor)
     if (cursor || page.nextCursor) this.host.onPageRead(cursor ? 'later' : 'first of several')
-    return page
+    // On the first page, because some clients read no other.
+    return cursor ? page : withListings(page, this.readResultListings())
+  }
+
+  private readResultListings(): string[] {
+    const { listsReadResult, selection, mode } = this.plan
+    return listsReadResult ? listBuiltInTools(['read_result'], selection, mode) : []
   }
 
   private async foundListings(): Promise<string[]> {

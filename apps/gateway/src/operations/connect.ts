@@ -83,7 +83,8 @@ export async function connectClient(
     keyVariable: gateway.workspace.settings.noAuth ? undefined : keyVariable,
   }
   const identity = identityOfProfile(gateway, client) ?? { name: '', version: '', userAgent: '' }
-  const view = request.skipForecast ? undefined : gateway.view({ ...context, address, client: identity })
+  const asClient = { ...context, address, client: identity, baseUrl: request.baseUrl }
+  const view = request.skipForecast ? undefined : gateway.view(asClient)
   const forecast = view && forecastOf(view, await openingList(view))
   const mayBeList = address.mode !== 'agent' && address.path !== '/mcp/agent'
   const isLongList = forecast ? forecast.mode === 'list' : mayBeList
@@ -106,10 +107,10 @@ export function identityOfProfile({ planSettings }: Gateway, name: string): Clie
 }
 
 export function forecastOf(view: View, { fixed, tokens }: OpeningList): Forecast {
-  const { mode, switched, profile, selection } = view.plan
+  const { mode, switched, profile, selection, listsReadResult } = view.plan
 
   const tools = selection.tools.length
-  const listed = mode === 'list' ? tools : fixed.length
+  const listed = mode === 'list' ? tools + (listsReadResult ? 1 : 0) : fixed.length
   return {
     mode,
     reason: switched,

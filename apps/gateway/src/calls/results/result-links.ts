@@ -8,7 +8,7 @@ import { keyStatus } from '../../auth/api-keys.ts'
 import { PERSON_PREFIX } from '../../auth/principal.ts'
 import type { Signer } from '../../auth/signer.ts'
 import type { Settings } from '../../config/settings.ts'
-import type { CallContext } from '../../request-context.ts'
+import type { CallContext, RequestContext } from '../../request-context.ts'
 
 export class ResultLinks {
   constructor(
@@ -18,9 +18,14 @@ export class ResultLinks {
     private readonly clock: Clock,
   ) {}
 
-  /** Undefined if links are off, or if the caller did not come over HTTP. */
-  async linkTo(result: StoredResult, { caller, plan, baseUrl }: CallContext): Promise<string | undefined> {
-    if (this.settings.noResultLinks || baseUrl === undefined) return undefined
+  /** Not if links are off, or if the caller did not come over HTTP. */
+  areGivenTo({ baseUrl }: RequestContext): boolean {
+    return !this.settings.noResultLinks && baseUrl !== undefined
+  }
+
+  async linkTo(result: StoredResult, context: CallContext): Promise<string | undefined> {
+    if (!this.areGivenTo(context)) return undefined
+    const { caller, plan, baseUrl } = context
     const exp = Math.ceil(Math.min(result.expiresAt, caller.tokenExpiresAt ?? Infinity) / 1000)
     // A person's scope is known only from the token, so the link carries the part of it that held the tool.
     const tool = caller.principal.kind === 'person' ? plan.selection.tool(result.tool) : undefined

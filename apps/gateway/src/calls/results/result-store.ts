@@ -45,6 +45,7 @@ export interface TextResult {
   usedBytes?: number
 }
 
+type ReadArguments = ReadOptions & { id: string }
 type WholeReply = Pick<StoredResult, 'tool' | 'mediaType' | 'body'>
 
 export function isStoredFile({ id }: StoredResult): boolean {
@@ -90,10 +91,9 @@ export class ResultStore {
     const cut = omission.trim()
     const stored = await this.keep({ tool, mediaType, body: Buffer.from(text) }, context)
     if (!stored) return `${cut} ${NOT_KEPT}`
-    if (context.plan.mode === 'agent') return `${cut} ${howToRead(stored.id, next)}`
-    const link = await this.links.linkTo(stored, context)
+    const link = context.plan.mode === 'agent' ? undefined : await this.links.linkTo(stored, context)
     if (link) return `${cut} The whole reply is here for ten minutes: ${link}`
-    return `${cut} Ask the API for less, or for ten minutes call the tool read_result with {"id":"${stored.id}"} and a select or offset.`
+    return `${cut} ${howToRead({ id: stored.id, ...next }, context)}`
   }
 
   /** A note in place of bytes that are too many for a result, or undefined if they fit. */
@@ -121,7 +121,7 @@ export class ResultStore {
     const form = formOf(stored.mediaType)
     const room = roomForText(context.plan.resultLimit, options.select, context)
     const part = await boundedExcerpt(stored.body.toString(), options, room, form)
-    const note = part.omission ? `${part.omission.trim()} ${howToRead(id, part.next)}` : ''
+    const note = part.omission ? `${part.omission.trim()} ${howToRead({ id, ...part.next }, context)}` : ''
     return { content: [dataBlock(part, form), ...noteBlocks(note)] }
   }
 
@@ -154,7 +154,7 @@ export class ResultStore {
   ): Promise<CallToolResult> {
     const { tool, mediaType, text } = reply
     const stored = await this.keep({ tool, mediaType, body: Buffer.from(text) }, context)
-    const advice = stored ? howToRead(stored.id, undefined) : NOT_KEPT
+    const advice = stored ? howToRead({ id: stored.id }, context) : NOT_KEPT
     return { content: noteBlocks(`${error.message} The call itself succeeded. ${advice}`), isError: true }
   }
 
@@ -196,12 +196,11 @@ function roomForText(room: number, select: string | undefined, context: CallCont
   )
 }
 
-function howToRead(id: string, next: ReadOptions | undefined): string {
-  const call = JSON.stringify({ name: 'read_result', arguments: { id, ...next } })
-  return `The whole reply is kept for ten minutes. For more, use call_tool ${call}, with any JMESPath select or offset.`
+function howToRead(given: ReadArguments, context: CallContext): string {
+  return `The whole reply is kept for ten minutes. For more, ${readCall(given, context)}, with any JMESPath select or offset.`
 }
 
-function readCall(given: { id: string; offset?: number }, { plan }: CallContext): string {
+function readCall(given: ReadArguments, { plan }: CallContext): string {
   if (plan.mode !== 'agent') return `call the tool read_result with ${JSON.stringify(given)}`
   return `use call_tool ${JSON.stringify({ name: 'read_result', arguments: given })}`
 }
