@@ -6,6 +6,8 @@ import type { HttpResponse } from '../../upstream/upstream.ts'
 import type { ReplyBody } from '../call.ts'
 
 const FILE_MEDIA = /^(image|audio|video|font)\/|octet-stream|pdf|zip|protobuf/
+/** `TextDecoder` would read these as windows-1252, in which any byte decodes. UTF-8 includes ASCII. */
+const ASCII = /^\s*((us-)?ascii|ansi_x3\.4-1968)\s*$/i
 /** No text has a NUL, or a byte order mark that was read the wrong way round. */
 const NOT_TEXT = /\0|^\ufffe/
 
@@ -15,12 +17,18 @@ export function replyBodyOf({ headers, body }: HttpResponse): ReplyBody {
   const mediaType = contentType?.essence ?? ''
   if (body.length === 0) return { type: 'text', mediaType, text: '' }
   const mayBeText = TEXT_MEDIA.test(mediaType) || !FILE_MEDIA.test(mediaType)
+  const file: ReplyBody = { type: 'file', mediaType: mediaType || 'application/octet-stream', bytes: body }
+  if (!mayBeText) return file
+
   const charset = contentType?.params.get('charset') ?? 'utf-8'
+  if (JSON_MEDIA.test(mediaType)) {
+    // JSON is UTF-8 by RFC 8259, and servers often label it wrongly. The label counts only for other bytes.
+    const text = decodeWith(decoderFor('utf-8'), body) ?? decodeWith(decoderFor(charset), body)
+    return text === undefined ? file : { type: 'text', mediaType, text: jsonText(text) }
+  }
   const decoder = decoderFor(charset)
-  const text = mayBeText ? decodeWith(decoder, body) : undefined
-  if (text === undefined || NOT_TEXT.test(text))
-    return { type: 'file', mediaType: mediaType || 'application/octet-stream', bytes: body }
-  if (JSON_MEDIA.test(mediaType)) return { type: 'text', mediaType, text: jsonText(text) }
+  const text = decodeWith(decoder, body)
+  if (text === undefined) return file
   const isSameInUtf8 = decoder.encoding === 'utf-8' || body.equals(Buffer.from(text))
   return { type: 'text', mediaType, text, ...(!isSameInUtf8 && { charset }) }
 }
@@ -43,7 +51,7 @@ function parseContentType(header: string | undefined): MIMEType | undefined {
 function decoderFor(charset: string): TextDecoder {
   const options = { fatal: true, ignoreBOM: true }
   try {
-    return new TextDecoder(charset, options)
+    return new TextDecoder(ASCII.test(charset) ? 'utf-8' : charset, options)
   } catch {
     return new TextDecoder('utf-8', options)
   }
@@ -52,7 +60,8 @@ function decoderFor(charset: string): TextDecoder {
 function decodeWith(decoder: TextDecoder, bytes: Buffer): string | undefined {
   try {
     // Except as a stream, Node reads windows-1252 as Latin-1, and loses its quotes and its euro sign.
-    return decoder.decode(bytes, { stream: decoder.encoding === 'windows-1252' })
+    const text = decoder.decode(bytes, { stream: decoder.encoding === 'windows-1252' })
+    return NOT_TEXT.test(text) ? undefined : text
   } catch {
     return undefined
   }
