@@ -33,6 +33,8 @@ const answer = (body, type) => {
   upstream.handle = (_, response) => response.writeHead(200, { 'content-type': type }).end(body)
 }
 const say = (text) => ({ type: 'text', text })
+const embed = (uri, text) => ({ type: 'resource', resource: { uri, text } })
+const IMAGE = { type: 'image', data: 'UE5H', mimeType: 'image/png' }
 const nextCall = ({ text }) => JSON.parse(/\{"name":"read_result".*?\}\}/.exec(text)?.[0] ?? 'null')
 
 /** The first block of a result, and of each that its notes lead to. */
@@ -101,6 +103,26 @@ describe('what is cut can be read whole', () => {
     },
   )
 
+  test('embedded resources, each under its URI', async () => {
+    mcpResult = { content: [embed('file:///a', INDENTED), embed('file:///b', 'two')] }
+    expect(joined(await readOn(await agent.call('wiki_read')))).toBe(
+      `Resource file:///a:\n${INDENTED}\nResource file:///b:\ntwo`,
+    )
+  })
+
+  test('one embedded resource, unchanged, with its URI in the note', async () => {
+    mcpResult = { content: [embed('file:///a', INDENTED)] }
+    const result = await agent.call('wiki_read')
+    expect(result.content[1].text).toContain('Resource file:///a')
+    expect(joined(await readOn(result))).toBe(INDENTED)
+    expect(await agent.json('call_tool', { name: 'wiki_read', select: 'length(rows)' })).toBe(2000)
+  })
+
+  test('a large embedded file, with its URI in the note', async () => {
+    mcpResult = { content: [{ type: 'resource', resource: { uri: 'file:///a', blob: 'AAAA'.repeat(1000) } }] }
+    expect((await agent.call('wiki_read')).text).toMatch(/^Resource file:\/\/\/a: .*read_result/)
+  })
+
   test('a large file, without links', async () => {
     const bytes = Buffer.from(Array.from({ length: 5000 }, (_, at) => at % 251))
     answer(bytes, 'image/png')
@@ -156,10 +178,21 @@ describe('toolprism call', () => {
     expect(await box.ok(['call', 'orchard_list_trees', '--max-binary', '1KB'])).toContain('read_result')
   })
 
+  test('writes one embedded resource unchanged, and notes its URI', async () => {
+    mcpResult = { content: [embed('file:///a', 'one')] }
+    expect(await box.run(['call', 'wiki_read'])).toMatchObject({
+      stdout: 'one',
+      stderr: 'Resource file:///a\n',
+    })
+  })
+
   test.each([
     [{ content: [say('one'), say('two')], structuredContent: { n: 3 } }, 'one\ntwo\n{"n":3}\n'],
     [{ content: [say('one')], structuredContent: { content: 'one' } }, 'one'],
     [{ content: [say('{"n": 3}')], structuredContent: { n: 3 } }, '{"n": 3}'],
+    [{ content: [say('one'), IMAGE] }, `one\n${JSON.stringify(IMAGE)}\n`],
+    [{ content: [IMAGE] }, 'PNG'],
+    [{ content: [say('one'), embed('file:///a', 'two')] }, 'one\nResource file:///a:\ntwo\n'],
   ])('prints each part of an MCP result once (%#)', async (result, printed) => {
     mcpResult = result
     expect((await box.run(['call', 'wiki_read'])).stdout).toBe(printed)

@@ -3,7 +3,17 @@ import type { CallToolResult } from '@modelcontextprotocol/server'
 import { isObject, stringifyExact } from '@toolprism/catalog'
 import type { CallContext } from '../request-context.ts'
 import type { CallReply } from './call.ts'
-import { type Block, fileBlock, fileIn, noteBlocks, roleOf, textBlock, textIn } from './results/blocks.ts'
+import {
+  type Block,
+  fileBlock,
+  fileIn,
+  labelledTextIn,
+  noteBlocks,
+  resourceLabel,
+  roleOf,
+  textBlock,
+  textIn,
+} from './results/blocks.ts'
 import { NOTE_BYTES, type ResultStore, type TextResult } from './results/result-store.ts'
 
 export interface Presentation {
@@ -58,8 +68,11 @@ async function presentMcpResult(result: CallToolResult, presentation: Presentati
   if (select) return withFiles(await results.show({ ...json, select }, context), blocks)
   if (Buffer.byteLength(json.text) > context.plan.resultLimit) return showLongData(blocks, json, presentation)
 
-  const hasText = result.content.some(({ type }) => type === 'text')
-  const shown = await showBlocks(hasText ? blocks : [...blocks, textBlock(json.text, 'line')], presentation)
+  const hasTextBlock = result.content.some(({ type }) => type === 'text')
+  const shown = await showBlocks(
+    hasTextBlock ? blocks : [...blocks, textBlock(json.text, 'line')],
+    presentation,
+  )
   return { ...shown, structuredContent: isObject(data) ? data : { result: data } }
 }
 
@@ -70,11 +83,18 @@ async function showBlocks(
   usedBytes = 0,
 ): Promise<CallToolResult> {
   const { tool, select, context, results } = presentation
-  const text = joinedText(blocks)
-  const fits = Buffer.byteLength(text) + usedBytes <= context.plan.resultLimit
-  if (fits && !(select && text)) return { content: blocks }
+  const joined = joinedText(blocks)
+  const fits = Buffer.byteLength(joined) + usedBytes <= context.plan.resultLimit
+  if (fits && !(select && joined)) return { content: blocks }
+
+  // A single text is kept as it is, so that `select` can read it. Its label becomes a note.
+  const [only, ...others] = blocks.filter(hasText)
+  const shown =
+    only && others.length === 0
+      ? { text: textIn(only) ?? '', notes: [resourceLabel(only)] }
+      : { text: joined }
   return withFiles(
-    await results.show({ tool, mediaType: 'text/plain', text, select, usedBytes }, context),
+    await results.show({ tool, mediaType: 'text/plain', ...shown, select, usedBytes }, context),
     blocks,
   )
 }
@@ -96,13 +116,17 @@ async function showLongData(
   return { content: [...content, ...noteBlocks(note)] }
 }
 
+function hasText(block: Block): boolean {
+  return roleOf(block) !== 'note' && textIn(block) !== undefined
+}
+
 function joinedText(blocks: Block[]): string {
-  return blocks.flatMap((block) => (roleOf(block) === 'note' ? [] : (textIn(block) ?? []))).join('\n')
+  return blocks.filter(hasText).map(labelledTextIn).join('\n')
 }
 
 /** Adds what `joinedText` leaves out: the files, and the notes that stand for large ones. */
 function withFiles(shown: CallToolResult, blocks: Block[]): CallToolResult {
-  const files = blocks.filter((block) => roleOf(block) === 'note' || textIn(block) === undefined)
+  const files = blocks.filter((block) => !hasText(block))
   return { ...shown, content: [...shown.content, ...files] }
 }
 
@@ -114,5 +138,7 @@ async function noteIfLargeFile(block: Block, { tool, context, results }: Present
     { tool, mediaType, body: Buffer.from(file.base64, 'base64') },
     context,
   )
-  return note ? textBlock(note, 'note') : block
+  if (!note) return block
+  const label = resourceLabel(block)
+  return textBlock(label ? `${label}: ${note}` : note, 'note')
 }

@@ -2,34 +2,43 @@
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { asObject, canonicalJson, parseExact, stringifyExact } from '@toolprism/catalog'
-import { type Block, fileIn, roleOf, textBlock, textIn } from '../calls/results/blocks.ts'
+import {
+  type Block,
+  fileIn,
+  labelledTextIn,
+  resourceLabel,
+  roleOf,
+  textBlock,
+  textIn,
+} from '../calls/results/blocks.ts'
 import type { Output } from './output.ts'
 
 export function printResult(result: CallToolResult, output: Output): void {
   const blocks = [...result.content, ...unrepeatedData(result)]
   const data = result.isError ? [] : blocks.filter((block) => roleOf(block) !== 'note')
-  const printed = printData(data, output)
-  for (const block of blocks) if (!printed.includes(block)) output.note(textOf(block))
+  const [only] = data
+  if (only && data.length === 1) printAlone(only, output)
+  else for (const block of data) output.write(asLine(textOf(block)))
+  for (const block of blocks) if (!data.includes(block)) output.note(textOf(block))
 }
 
-/** Gives the blocks that it printed. */
-function printData(blocks: Block[], output: Output): Block[] {
-  const files = blocks.filter(fileIn)
-  const [file] = files
-  if (file && files.length === 1 && !output.isTerminal) {
-    output.writeBytes(Buffer.from(fileIn(file)?.base64 ?? '', 'base64'))
-    return files
-  }
-  for (const block of blocks) {
-    const text = textOf(block)
-    const isExactCopy = blocks.length === 1 && roleOf(block) === 'verbatim' && !output.isTerminal
-    output.write(isExactCopy || text.endsWith('\n') ? text : `${text}\n`)
-  }
-  return blocks
+/** A pipe or a file gets an exact copy of the block's content. */
+function printAlone(block: Block, output: Output): void {
+  const file = fileIn(block)
+  const text = textIn(block) ?? stringifyExact(block)
+  if (output.isTerminal || roleOf(block) === 'line') output.write(asLine(text))
+  else if (file) output.writeBytes(Buffer.from(file.base64, 'base64'))
+  else output.write(text)
+  const label = resourceLabel(block)
+  if (label) output.note(label)
 }
 
 function textOf(block: Block): string {
-  return textIn(block) ?? JSON.stringify(block)
+  return labelledTextIn(block) ?? stringifyExact(block)
+}
+
+function asLine(text: string): string {
+  return text.endsWith('\n') ? text : `${text}\n`
 }
 
 /** A block for the structured content, unless a text says the same. Servers often wrap their text in one member. */

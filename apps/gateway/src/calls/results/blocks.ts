@@ -1,22 +1,24 @@
-/** The blocks of a result. MCP has no field for a block's role, so that is kept beside it, for the command line. */
+/** The blocks of a result. */
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
-
-export type Block = CallToolResult['content'][number]
+import { stringifyExact } from '@toolprism/catalog'
 
 /** `verbatim` is data as it came, `line` is compact JSON or a sentence in its place, and `note` is about the data. */
 export type BlockRole = 'verbatim' | 'line' | 'note'
 
-const roles = new WeakMap<Block, BlockRole>()
+/** MCP has no field for a role. As a symbol, ours is never written to JSON, and no server can set it. */
+const ROLE = Symbol('role')
+
+export type Block = CallToolResult['content'][number] & { [ROLE]?: BlockRole }
+
+const OWN_URI_PREFIX = 'toolprism://reply/'
 
 export function roleOf(block: Block): BlockRole {
-  return roles.get(block) ?? 'verbatim'
+  return block[ROLE] ?? 'verbatim'
 }
 
 export function textBlock(text: string, role: BlockRole): Block {
-  const block: Block = { type: 'text', text }
-  roles.set(block, role)
-  return block
+  return { type: 'text', text, [ROLE]: role }
 }
 
 /** One block for all the notes, or none. */
@@ -34,7 +36,7 @@ export function fileBlock(tool: string, mimeType: string, bytes: Buffer): Block 
 export function resourceBlock(tool: string, mimeType: string, bytes: Buffer): Block {
   return {
     type: 'resource',
-    resource: { uri: `toolprism://reply/${tool}`, mimeType, blob: bytes.toString('base64') },
+    resource: { uri: OWN_URI_PREFIX + tool, mimeType, blob: bytes.toString('base64') },
   }
 }
 
@@ -49,6 +51,19 @@ export function fileIn(block: Block): { base64: string; mimeType: string | undef
 /** What a model would read of a block. Undefined for a file. */
 export function textIn(block: Block): string | undefined {
   if (block.type === 'text') return block.text
-  if (block.type === 'resource_link') return JSON.stringify(block)
+  if (block.type === 'resource_link') return stringifyExact(block)
   return block.type === 'resource' && 'text' in block.resource ? block.resource.text : undefined
+}
+
+/** Says which resource a block embeds, for where its content is shown without the block. Empty for other blocks. */
+export function resourceLabel(block: Block): string {
+  if (block.type !== 'resource' || block.resource.uri.startsWith(OWN_URI_PREFIX)) return ''
+  const { uri, mimeType } = block.resource
+  return mimeType ? `Resource ${uri} (${mimeType})` : `Resource ${uri}`
+}
+
+/** Like `textIn`, for a block among others: a resource's text comes under its label. */
+export function labelledTextIn(block: Block): string | undefined {
+  const [label, text] = [resourceLabel(block), textIn(block)]
+  return label && text !== undefined ? `${label}:\n${text}` : text
 }
