@@ -75,7 +75,9 @@ describe.each([
   test.each(['plain', 'events', 'command'])(
     'every digit goes to the MCP server %s and back',
     async (source) => {
-      expect(await call(`${source}_echo`)).toContain(`"structuredContent":${GIVEN}`)
+      const answer = await call(`${source}_echo`)
+      expect(answer).toContain(`"structuredContent":${GIVEN}`)
+      expect(answer.split(`"_meta":${GIVEN}`)).toHaveLength(3)
     },
   )
 })

@@ -49,6 +49,22 @@ test.each([
   }
 })
 
+test.each([
+  ['enum: [1.10, 2.0]', '1.10', '1.10'],
+  ['enum: [1.10, 2.0]', '"1.10"', '1.10'],
+  ['enum: [1.10, 2.0]', '2', '2.0'],
+  ['enum: [1.1, 1.10]', '1.1', '1.1'],
+  ['const: 1.10', '1.1', '1.10'],
+  ['enum: [007]', '"007"', '"007"'],
+  ['{type: string, enum: [1.10]}', '"1.10"', '"1.10"'],
+  ['{allOf: [{type: string}], enum: [1.10]}', '"1.10"', '"1.10"'],
+  ['{type: string, oneOf: [{const: 1.10}, {const: 2.0}]}', '"1.10"', '"1.10"'],
+])('for %s in YAML, %s is sent as %s', (schema, given, sent) => {
+  const body = { type: 'object', properties: { n: parseDocument(schema, 'a.yaml') } }
+  const { request } = toolOf('POST /a', bodyOf('application/json', body))
+  expect(request(parseExact(`{"n":${given}}`)).body.toString()).toBe(`{"n":${sent}}`)
+})
+
 test('an integer loses a spelling that its API might refuse', () => {
   const { request } = toolOf('GET /a', {
     parameters: [{ name: 'n', in: 'query', schema: { type: 'integer' } }],

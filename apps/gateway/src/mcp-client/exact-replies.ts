@@ -4,6 +4,8 @@ import { markNumbersAt } from '@toolprism/catalog'
 
 const DATA_PATHS = [
   ['result', 'structuredContent'],
+  ['result', 'content', '*', '_meta'],
+  ['result', 'content', '*', 'resource', '_meta'],
   ['result', 'tools'],
   ['error', 'data'],
 ]

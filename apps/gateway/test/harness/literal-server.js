@@ -1,5 +1,5 @@
 // An MCP server over stdio that writes its JSON as text, so that no number is rounded on its side.
-// Its tool `echo` gives back the arguments, as structured content.
+// Its tool `echo` gives back the arguments, as structured content and in the `_meta` of its blocks.
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 
@@ -13,7 +13,7 @@ export function literalAnswer(line) {
     initialize:
       '{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"l","version":"1"}}',
     'tools/list': `{"tools":[{"name":"echo","inputSchema":${SCHEMA}}]}`,
-    'tools/call': `{"content":[{"type":"text","text":"done","annotations":{"priority":1.0}}],"structuredContent":${given}}`,
+    'tools/call': `{"content":[{"type":"text","text":"done","annotations":{"priority":1.0},"_meta":${given}},{"type":"resource","resource":{"uri":"a:b","text":"","_meta":${given}}}],"structuredContent":${given}}`,
   }[method]
   const outcome = result ? `"result":${result}` : '"error":{"code":-32601,"message":"no"}'
   return id === undefined ? undefined : `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${outcome}}`

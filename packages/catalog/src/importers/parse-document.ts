@@ -14,7 +14,7 @@ import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode 
 import { DocumentError, ToolprismError } from '../model/errors.ts'
 import { isExactNumber, markNumbers, numberFrom } from '../model/exact-json.ts'
 import { asString, isObject, type JsonObject } from '../model/json.ts'
-import { numberInText, simplestNumber } from '../model/numbers.ts'
+import { numberInText } from '../model/numbers.ts'
 import { settleNumbers } from './document-numbers.ts'
 
 const YAML_SCHEMA = CORE_SCHEMA.withTags(mergeTag, keepingSpelling(intCoreTag), keepingSpelling(floatCoreTag))
@@ -27,20 +27,13 @@ const LOOKALIKES: [RegExp, string][] = [
   [/[“”]/, 'curly quotes, which do not count as quotes'],
 ]
 
-/**
- * An unquoted `1.10` or `007` is mostly a version or a code. It stays text, and what wants a number converts it.
- * A number that no double can hold stays an exact number.
- */
+/** A number in JSON's syntax is read as in JSON. Another, such as `007` or `0x10`, is mostly a code, and stays text. */
 function keepingSpelling(tag: ScalarTagDefinition<number>): ScalarTagDefinition<number | string> {
   return {
     ...tag,
     resolve: (source, ...rest) => {
       const value = tag.resolve(source, ...rest)
-      if (value !== NOT_RESOLVED && String(value) === source) return value
-      const written = numberInText(source)
-      const isBeyondDouble = written !== undefined && typeof simplestNumber(written) !== 'number'
-      if (isBeyondDouble) return written
-      return value === NOT_RESOLVED ? value : source
+      return numberInText(source) ?? (value === NOT_RESOLVED ? value : source)
     },
   }
 }

@@ -103,7 +103,7 @@ export function stringifyExact(value: unknown, indent?: number): string {
   return unmarkNumbers(JSON.stringify(value, null, indent) ?? 'null')
 }
 
-/** The names of the members that lead to a part of an object. */
+/** The names of the members that lead to a part of an object. `*` stands for each item of an array. */
 export type MemberPath = readonly string[]
 
 /**
@@ -135,6 +135,10 @@ export function markNumbersAt(text: string, paths: readonly MemberPath[]): strin
 }
 
 function copyMember(from: unknown, to: unknown, [name, ...rest]: MemberPath): void {
+  if (name === '*' && Array.isArray(from) && Array.isArray(to)) {
+    for (const [index, item] of to.entries()) copyMember(from[index], item, rest)
+    return
+  }
   if (name === undefined || !hasMember(from, name) || !hasMember(to, name)) return
   if (rest.length === 0) to[name] = from[name]
   else copyMember(from[name], to[name], rest)

@@ -21,6 +21,7 @@ function decodeNested(given: unknown, candidates: Schema[], schemas: SchemaSet, 
   const value = isText(given) && !flats.some(allowsString) ? decodeJson(given) : given
   // Many APIs refuse an integer that is written as `5.0` or `1e3`.
   if (isExactNumber(value) && flats.some(wantsInteger) && isWholeNumber(value)) return simplestNumber(value)
+  if (typeof value === 'number') return spelledAsChoice(value, flats)
   if (typeof value !== 'object' || value === null) return value
 
   const branches = [...new Set(flats.flatMap(withBranches))]
@@ -37,6 +38,13 @@ function decodeNested(given: unknown, candidates: Schema[], schemas: SchemaSet, 
     )
     return decodeNested(property, inner, schemas, depth + 1)
   })
+}
+
+/** A client in JavaScript turns the choice `1.10` into `1.1`, which an API may take for another version. */
+function spelledAsChoice(value: number, flats: Schema[]): unknown {
+  const choices = flats.flatMap(withBranches).flatMap((flat) => (flat.type ? [] : (flat.enum ?? [])))
+  if (choices.includes(value)) return value
+  return choices.find((choice) => isExactNumber(choice) && simplestNumber(choice) === value) ?? value
 }
 
 function withBranches(flat: Schema): Schema[] {

@@ -218,8 +218,9 @@ function readEnum(raw: JsonObject, schema: Schema): void {
 
 /** `enum: [1, 2]` on a string, or `["1", "2"]` on an integer, would otherwise admit nothing. */
 function coerceToType(value: unknown, types: SchemaType[] | undefined): unknown {
+  if (!types) return value
   const text = asString(value)
-  if (types?.length !== 1 || text === '') return isJsonNumber(value) ? simplestNumber(value) : value
+  if (types.length !== 1 || text === '') return isJsonNumber(value) ? simplestNumber(value) : value
   const [type] = types
   if (type === 'string') return text
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true'

@@ -1,4 +1,4 @@
-import { isJsonNumber } from '../model/exact-json.ts'
+import { digitsOf, isJsonNumber } from '../model/exact-json.ts'
 import { getOwn, mapValues } from '../model/json.ts'
 import { compareNumbers, isWholeNumber } from '../model/numbers.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
@@ -55,7 +55,8 @@ export class SchemaSet {
     const parts = $ref ? [getOwn(this.definitions, $ref) ?? {}, ...allOf] : allOf
     state.ancestors.add(schema)
     const local: Schema = anyOf ? { ...rest, anyOf: anyOf.map((branch) => this.merge(branch, state)) } : rest
-    const result = intersectAll([...parts.map((part) => this.merge(part, state)), local])
+    const merged = intersectAll([...parts.map((part) => this.merge(part, state)), local])
+    const result = merged.type?.join() === 'string' ? withTextChoices(merged) : merged
     state.ancestors.delete(schema)
     if (state.cuts === cutsBefore) this.mergedCache.set(schema, result)
     return result
@@ -94,6 +95,15 @@ export class SchemaSet {
     if (schema.readOnly) return true
     return this.merge(schema, newMergeState()).readOnly === true
   }
+}
+
+/** For a string whose choices were written apart from its type, so that `1.10` was read as a number. */
+function withTextChoices(schema: Schema): Schema {
+  const asText = (part: Schema): Schema =>
+    part.enum
+      ? { ...part, enum: part.enum.map((choice) => (isJsonNumber(choice) ? digitsOf(choice) : choice)) }
+      : part
+  return { ...asText(schema), ...(schema.anyOf && { anyOf: schema.anyOf.map(asText) }) }
 }
 
 /** By halves, so that the properties of many parts are not copied once for each part. */
