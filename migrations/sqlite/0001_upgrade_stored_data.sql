@@ -5,3 +5,17 @@ INSERT INTO "memos" ("name", "value")
 SELECT 'upgrade secrets to format 2', CAST("id" AS text) FROM "revisions" ORDER BY "id" DESC LIMIT 1;
 --> statement-breakpoint
 DELETE FROM "memos" WHERE "name" = 'entries of the catalog file';
+--> statement-breakpoint
+CREATE TABLE `ended_sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`key_id` text NOT NULL,
+	`started_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `ended_sessions_key` ON `ended_sessions` (`key_id`,`started_at`);
+--> statement-breakpoint
+-- Format 1 marked an ended session with the version -1, for a day. Its start is not known, so its end stands in.
+INSERT INTO "ended_sessions" ("id", "key_id", "started_at")
+SELECT "id", "key_id", "expires_at" - 86400000 FROM "sessions" WHERE "version" = -1;
+--> statement-breakpoint
+DELETE FROM "sessions" WHERE "version" = -1;

@@ -34,6 +34,16 @@ test('no view, source or key gains a tool, also after a rollback, and a write by
   expect(await box.json(['tools', '--family', 'spare'])).toHaveLength(1)
 })
 
+test('an ended session stays ended, and a running one keeps its tools', async () => {
+  const box = upgraded()
+  const inADay = Date.now() + 86_400_000
+  const rows = `('ended', 'k', '[]', -1, 0, ${inADay}), ('running', 'k', '["a"]', 1, 1, ${inADay})`
+  sql(box, `insert into sessions values ${rows} returning id`)
+  await box.ok(['sources'])
+  expect(sql(box, 'select id from ended_sessions')).toEqual([{ id: 'ended' }])
+  expect(sql(box, 'select id, tools from sessions')).toEqual([{ id: 'running', tools: '["a"]' }])
+})
+
 test('a catalog file from before the upgrade does not widen the patterns again, and a command does', async () => {
   const box = upgraded()
   const file = box.write('catalog.json', { views: { typo: { include: ['DELETE *', 'shop_list_*'] } } })

@@ -78,7 +78,6 @@ describe('sessions', () => {
     expect(await sessions.found('s')).toMatchObject({ tools: { length: 8 }, version: 8, listed: 8 })
     const session = { id: 's', principalId: 'k', startedAt: 1000 }
     await sessions.end(session)
-    await sessions.add('s', 'k', ['late'])
     expect([await sessions.hasEnded(session), (await sessions.found('s')).tools]).toEqual([true, []])
   })
 

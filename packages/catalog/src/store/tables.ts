@@ -110,6 +110,11 @@ export function defineTables(dialect: SqlDialect) {
       },
       (t) => [index('sessions_key').on(t.principalId, t.expiresAt)],
     ),
+    endedSessions: table(
+      'ended_sessions',
+      { id: text().primaryKey(), principalId: principalId(), startedAt: number() },
+      (t) => [index('ended_sessions_key').on(t.principalId, t.startedAt)],
+    ),
     counters: table('counters', { name: text().primaryKey(), count: number(), expiresAt: number() }),
     calls: table(
       'calls',
