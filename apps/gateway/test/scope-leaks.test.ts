@@ -145,7 +145,10 @@ test('a limited key cannot tell the catalog from one that has only its tools', {
     const { allowed, hidden, key } = await arrange(grants, views)
     // A key may know that it is read-only.
     const unlimited = grants.readOnly || (grants.view && views.granted.readOnly) ? reader : writer
-    expect(await whole.mcp('/mcp', { key }).names()).toEqual(allowed.map(({ name }) => name).sort())
+    const names = allowed.map(({ name }) => name).sort()
+    expect(await whole.mcp('/mcp', { key }).names()).toEqual(
+      names.length > 0 ? [...names, 'read_result'] : [],
+    )
     // An admin goes first, to fill every cache with the whole catalog.
     await Promise.all(planned.map((visit) => transcript(whole, whole.key, visit)))
     upstream.requests.length = 0
