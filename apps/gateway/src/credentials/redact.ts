@@ -1,58 +1,100 @@
 /** Replaces secrets in what an upstream sends back, in any ordinary encoding. */
 
-import { isObject, type JsonObject, mapValues } from '@toolprism/catalog'
-import { LRUCache } from 'lru-cache'
+import { isObject, JSON_MEDIA, type JsonObject, mapValues } from '@toolprism/catalog'
+import { digitsOf, isJsonNumber } from '@toolprism/catalog/values'
 import type { HttpResponse } from '../upstream/upstream.ts'
-import { SecretPattern } from './secret-pattern.ts'
+import { patternsOf } from './secret-forms.ts'
+import type { SecretPattern } from './secret-pattern.ts'
 
 export const REDACTED = '[redacted]'
-/** A shorter text would be found by chance, and replacing it would damage replies. */
-const MIN_SECRET_LENGTH = 6
-const MIN_ENCODED_LENGTH = 8
+/** Members that hold someone's data. Any other number belongs to MCP or to JSON Schema, and must stay a number. */
+const DATA_MEMBERS = new Set([
+  'structuredContent',
+  '_meta',
+  'default',
+  'const',
+  'enum',
+  'example',
+  'examples',
+])
+/** Also as its UTF-8 bytes, since bytes are searched as Latin-1 text. */
+const BYTE_ORDER_MARK = /^(?:\ufeff|\xef\xbb\xbf)/
+const ESCAPE_QUOTE_OR_REDACTED = /\\.|"|-?\[redacted\]/g
 
-const patterns = new LRUCache<string, SecretPattern[]>({
-  max: 2000,
-  memoMethod: (secret) => [secret, ...wholeEncodings(secret)].map((text) => new SecretPattern(text)),
-})
-
-/** The secret as base64 and as hexadecimal. Inside longer base64 it may start at any of three positions. */
-function wholeEncodings(secret: string): string[] {
-  const bytes = Buffer.from(secret)
-  const base64 = [0, 1, 2].flatMap((skipped) => {
-    const wholeGroups = bytes.subarray(skipped, bytes.length - ((bytes.length - skipped) % 3))
-    return [wholeGroups.toString('base64'), wholeGroups.toString('base64url')]
-  })
-  const hex = bytes.toString('hex')
-  const encodings = new Set([bytes.toString('base64'), ...base64, hex, hex.toUpperCase()])
-  return [...encodings].filter((text) => text.length >= MIN_ENCODED_LENGTH)
-}
+type Redact = (text: string) => string
 
 export function redactText(text: string, secrets: readonly string[]): string {
-  if (text.length < MIN_SECRET_LENGTH) return text
-  let result = text
-  // The longest first, since one secret may be a part of another.
-  for (const secret of secrets.toSorted((a, b) => b.length - a.length)) {
-    if (secret.length < MIN_SECRET_LENGTH) continue
-    result = result.replaceAll(secret, REDACTED)
-    for (const pattern of patterns.memo(secret)) result = pattern.replaceIn(result, REDACTED)
-  }
-  return result
+  return redactorFor(secrets)(text)
 }
 
-/** A copy of an MCP message in which no string and no member's name holds a secret. */
+/** A copy of an MCP message in which no string, no member's name and no number in its data holds a secret. */
 export function redactJson<T>(value: T, secrets: readonly string[]): T {
   if (secrets.length === 0) return value
-  const redact = (member: unknown): unknown => {
-    if (typeof member === 'string') return redactText(member, secrets)
-    if (Array.isArray(member)) return member.map(redact)
+  const redact = redactorFor(secrets)
+  const copy = (member: unknown, isData: boolean): unknown => {
+    if (isJsonNumber(member)) return isData && redact(digitsOf(member)).includes(REDACTED) ? REDACTED : member
+    if (typeof member === 'string') return redact(member)
+    if (Array.isArray(member)) return member.map((item) => copy(item, isData))
     if (!isObject(member)) return member
     const entries = Object.entries(member).map(([key, inner]) => [
       redact(key),
-      isFileContent(member, key) ? redactBase64(String(inner), secrets) : redact(inner),
+      isFileContent(member, key)
+        ? redactBase64(String(inner), redact)
+        : copy(inner, isData || DATA_MEMBERS.has(key)),
     ])
     return Object.fromEntries(entries)
   }
-  return redact(value) as T
+  return copy(value, false) as T
+}
+
+export function redactResponse(response: HttpResponse, secrets: readonly string[]): HttpResponse {
+  if (secrets.length === 0) return response
+  const declaresJson = JSON_MEDIA.test(response.headers['content-type'] ?? '')
+  const body = redactBytes(response.body, redactorFor(secrets, declaresJson))
+  return { ...redactHeaders(response, secrets), body }
+}
+
+/** Also in the URL that the response came from. */
+export function redactHeaders(response: HttpResponse, secrets: readonly string[]): HttpResponse {
+  if (secrets.length === 0) return response
+  const redact = redactorFor(secrets)
+  const headers = mapValues(response.headers, (value) => value && redact(value))
+  return { status: response.status, headers, url: redact(response.url), body: response.body }
+}
+
+/** A text that was JSON is still JSON afterwards. */
+function redactorFor(secrets: readonly string[], declaresJson = false): Redact {
+  const patterns = patternsOf(secrets)
+  const replace = (text: string, pattern: SecretPattern): string => pattern.replaceIn(text, REDACTED)
+  return (text) => {
+    const redacted = patterns.reduce(replace, text)
+    return redacted !== text && isJson(text, declaresJson) ? quoteRedactedValues(redacted) : redacted
+  }
+}
+
+/** One value, or one on each line. A lone number counts only where JSON is declared. */
+function isJson(text: string, declaresJson: boolean): boolean {
+  const json = text.replace(BYTE_ORDER_MARK, '').trimStart()
+  const [firstLine = ''] = json.split('\n', 1)
+  return (declaresJson || /^[[{]/.test(json)) && (parsesAsJson(firstLine) || parsesAsJson(json))
+}
+
+function parsesAsJson(text: string): boolean {
+  try {
+    JSON.parse(text)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** What replaced a number stands outside any string, and must become one. */
+function quoteRedactedValues(json: string): string {
+  let isInString = false
+  return json.replace(ESCAPE_QUOTE_OR_REDACTED, (token) => {
+    if (token === '"') isInString = !isInString
+    return !isInString && token.endsWith(REDACTED) ? `"${REDACTED}"` : token
+  })
 }
 
 function isFileContent(block: JsonObject, key: string): boolean {
@@ -61,36 +103,29 @@ function isFileContent(block: JsonObject, key: string): boolean {
 }
 
 /** It must stay base64, so its bytes are redacted and encoded again. */
-function redactBase64(text: string, secrets: readonly string[]): string {
+function redactBase64(text: string, redact: Redact): string {
   const bytes = Buffer.from(text, 'base64')
-  const redacted = redactBytes(bytes, secrets, 'latin1')
+  const redacted = redactBytes(bytes, redact)
   return redacted === bytes ? text : redacted.toString('base64')
 }
 
-export function redactResponse(response: HttpResponse, secrets: readonly string[]): HttpResponse {
-  if (secrets.length === 0) return response
-  let body = redactBytes(response.body, secrets, 'latin1')
-  if (/utf-?16/i.test(response.headers['content-type'] ?? '')) body = redactUtf16(body, secrets)
-  return { ...redactHeaders(response, secrets), body }
-}
-
-/** Also in the URL that the response came from. */
-export function redactHeaders(response: HttpResponse, secrets: readonly string[]): HttpResponse {
-  if (secrets.length === 0) return response
-  const headers = mapValues(response.headers, (value) => value && redactText(value, secrets))
-  return { status: response.status, headers, url: redactText(response.url, secrets), body: response.body }
+/** UTF-16 is known by its zero bytes, because its label and its byte order mark may both be missing. */
+function redactBytes(bytes: Buffer, redact: Redact): Buffer {
+  const redacted = redactAs('latin1', bytes, redact)
+  return redacted.includes(0) ? redactUtf16(redacted, redact) : redacted
 }
 
 /** In both byte orders. */
-function redactUtf16(bytes: Buffer, secrets: readonly string[]): Buffer {
+function redactUtf16(bytes: Buffer, redact: Redact): Buffer {
   const even = bytes.subarray(0, bytes.length - (bytes.length % 2))
-  const swapped = Buffer.from(redactBytes(even, secrets, 'utf16le')).swap16()
-  return Buffer.concat([redactBytes(swapped, secrets, 'utf16le').swap16(), bytes.subarray(even.length)])
+  const swapped = Buffer.from(redactAs('utf16le', even, redact)).swap16()
+  const redacted = redactAs('utf16le', swapped, redact).swap16()
+  return redacted.equals(even) ? bytes : Buffer.concat([redacted, bytes.subarray(even.length)])
 }
 
 /** Both encodings turn any bytes into text and back without loss. */
-function redactBytes(bytes: Buffer, secrets: readonly string[], encoding: 'latin1' | 'utf16le'): Buffer {
+function redactAs(encoding: 'latin1' | 'utf16le', bytes: Buffer, redact: Redact): Buffer {
   const text = bytes.toString(encoding)
-  const redacted = redactText(text, secrets)
+  const redacted = redact(text)
   return redacted === text ? bytes : Buffer.from(redacted, encoding)
 }

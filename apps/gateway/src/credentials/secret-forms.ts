@@ -1,0 +1,61 @@
+/** The forms in which a secret may come back: as it is, as base64, as hexadecimal, or one of its cookies alone. */
+
+import { unescape as unescapeUrl } from 'node:querystring'
+import { LRUCache } from 'lru-cache'
+import { couldBeToken, isPlainSetting, isPlainWord } from './detect-secrets.ts'
+import { hexDumpPattern, numberPattern, type SecretPattern, textPattern } from './secret-pattern.ts'
+
+/** A shorter text would be found by chance, and replacing it would damage replies. */
+const MIN_SECRET_LENGTH = 6
+const MIN_BASE64_LENGTH = 8
+const NUMBER = /^\d+(\.\d+)?$/
+const COOKIE = /^([^\s=]+)="?([^\s"]*)"?$/
+/** A connection string has the syntax of cookies, but most of its values are ordinary data. */
+const CONNECTION_STRING = /(^|;)\s*(server|host|database|driver|provider|endpoint|accountname)=/i
+
+const patternsBySecret = new LRUCache<string, SecretPattern[]>({
+  max: 2000,
+  memoMethod: (secret) => [...new Set([secret, ...cookieValues(secret)])].flatMap(encodingsOf),
+})
+
+/** The longest first, since one secret may be a part of another. */
+export function patternsOf(secrets: readonly string[]): SecretPattern[] {
+  return secrets.flatMap((secret) => patternsBySecret.memo(secret)).sort((a, b) => b.minLength - a.minLength)
+}
+
+function encodingsOf(secret: string): SecretPattern[] {
+  if (secret.replace(/[\r\n]/g, '').length < MIN_SECRET_LENGTH) return []
+  const bytes = Buffer.from(secret)
+  return [
+    NUMBER.test(secret) ? numberPattern(secret) : textPattern(secret),
+    ...base64Forms(bytes).map(textPattern),
+    hexDumpPattern(bytes),
+  ]
+}
+
+/** Inside longer base64, the bytes may start at any of three positions. */
+function base64Forms(bytes: Buffer): string[] {
+  const inside = [0, 1, 2].flatMap((skipped) => {
+    const wholeGroups = bytes.subarray(skipped, bytes.length - ((bytes.length - skipped) % 3))
+    return [wholeGroups.toString('base64'), wholeGroups.toString('base64url')]
+  })
+  return [...new Set([bytes.toString('base64'), ...inside])].filter(
+    (text) => text.length >= MIN_BASE64_LENGTH,
+  )
+}
+
+/** For a secret such as `sid=k9Xw2mQ; theme=dark`. A server may repeat one value, also decoded. */
+function cookieValues(secret: string): string[] {
+  if (CONNECTION_STRING.test(secret)) return []
+  return secret.split(';').flatMap((pair) => {
+    const [, name = '', value = ''] = COOKIE.exec(pair.trim()) ?? []
+    const decoded = unescapeUrl(value)
+    return isPreference(name, decoded) ? [] : [value, decoded]
+  })
+}
+
+/** Such as `dark-mode`, `Europe/Amsterdam` or a count. */
+function isPreference(name: string, value: string): boolean {
+  const isFewWords = !couldBeToken(value) && value.split(/[-_/ ]/).every(isPlainWord)
+  return isFewWords || isPlainSetting(name, value)
+}
