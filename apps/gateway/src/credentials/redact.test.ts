@@ -191,7 +191,11 @@ test('the settings in a connection string are not taken for cookies', () => {
   expect(redactText(data, ['Server=db1.example.com; Database=orders_2024; Password=k9Xw2mQ'])).toBe(data)
 })
 
-test.each(['%25', '&amp;', '=3D'])('a secret that itself holds the escape %s is redacted', (inner) => {
-  const secret = `${'k'.repeat(31)}${inner}9Xw2mQ`
-  expect(redactText(`(${secret})`, [secret])).toBe('([redacted])')
-})
+test.each(['%25', '&amp;', '=3D', '\\\\', '\\n', '\n  '])(
+  'a secret that itself holds the escape %j is redacted',
+  (inner) => {
+    const secret = `${'k'.repeat(31)}${inner}9Xw2mQ`
+    for (const encode of [String, inJson, encodeURIComponent, encodeHTML])
+      expect(redactText(`(${encode(secret)})`, [secret])).toBe('([redacted])')
+  },
+)
