@@ -1,0 +1,110 @@
+/** Splits an operation's id, path and summary into words, and leaves out what generators and habit add. */
+
+import { type Identity, snakeCase } from '../model/names.ts'
+import { COMMON_OBJECTS, LIKELY_VERBS, PLAIN_VERBS, READING_VERBS } from './change-words.ts'
+
+export interface DescribedOperation extends Identity {
+  summary: string
+}
+
+export type Words = string[]
+
+export interface OperationWords {
+  id: Words
+  /** What follows the subject in an id such as `Servers_Restart` or `users.setPhoto`. */
+  idAfterSubject: Words
+  /** A step that is a parameter has the one word `PARAMETER`. */
+  steps: Words[]
+  summary: Words
+  /** From `/#Action=TerminateInstances`, as Amazon's documents write a path. */
+  amazonAction: Words
+  /** From `/rest?method=photos.delete`. */
+  queryAction: Words
+}
+
+export const PARAMETER = '{}'
+
+/** No real id or path is longer, and the rules would be slow on a huge one. */
+const MAX_LENGTH = 1000
+const AMAZON_ACTION = /#Action=([A-Z]\w+)/
+const QUERY_ACTION = /[?#&](?:action|method|operation|op|cmd|command|do)=(?:[\w-]+\.)*([\w-]+)/i
+const FILE_EXTENSION = /\.(?:json|xml|php|aspx?|jsp|cgi|do|html?|view)\b/g
+/** `GET_DeleteQueue`, `deleteUsingGET_2`. */
+const METHOD_IN_ID = /^GET_(?=[A-Z][a-z])|_?[uU]sing_?(?:GET|get)[_\d]*$/g
+/** In `delete_user` the underscore only joins two words, so it ends a subject only beside a capital. */
+const SUBJECT_OF_ID = /^(?:.*[./:]|.*_(?=[A-Z][a-z])|[^_]*[A-Z][^_]*_(?!get$))/
+/** "Admin: ", "Billing - ", "[Beta] ". */
+const LABEL = /^(?:\[[^\]]*\]|\w+(?: \w+)?(?::| -)) /
+/** What may stand before a summary's verb: "This endpoint allows you to", "Permanently". Words are joined by `_`. */
+const BEFORE_VERB = new RegExp(
+  [
+    '^(?:deprecated_)?',
+    '(?:(?:use_|call_)?(?:this|the)_(?:api_)?(?:endpoint|method|operation|call|api|action|request|route|service)_)?',
+    '(?:(?:api|endpoint|method|request|handles?_get_request)_(?=to_))?',
+    '(?:(?:allows|enables|lets)_(?:you|(?:[a-z]+_){1,3}?to)_)?',
+    '(?:is_|can_be_)?(?:used_|use_)?(?:to_|will_)?',
+    '(?:(?:permanently|immediately|manually|force|bulk|batch|soft|hard)_)?',
+  ].join(''),
+)
+const TWO_WORD_VERB =
+  /(?<![a-z])(?:(log|sign|shut|power|turn|opt|clean)s?_(?=(?:in|out|up|down|on|off)(?![a-z]))|(de|un)_)/g
+const TWO_WORD_NOUN = /(?<=purchase)_(?=order)|(?<=write)_(?=off)/g
+const ENDS_WITH_OBJECT = new RegExp(`^([a-z]{3,}?)((?:${[...COMMON_OBJECTS].join('|')})s?)$`)
+
+export function operationWords(operation: DescribedOperation): OperationWords {
+  const { method, summary } = operation
+  const path = operation.path.slice(0, MAX_LENGTH)
+  const id = withoutGeneratedParts(operation.original.slice(0, MAX_LENGTH), path)
+  return {
+    id: wordsOf(id),
+    idAfterSubject: SUBJECT_OF_ID.test(id) ? wordsOf(id.replace(SUBJECT_OF_ID, '')) : [],
+    steps: stepsOf(path),
+    // An operation with no prose has its method and path as its summary.
+    summary: summary.startsWith(`${method} /`) ? [] : wordsOfSentence(summary),
+    amazonAction: wordsOf(AMAZON_ACTION.exec(path)?.[1] ?? ''),
+    queryAction: wordsOf(QUERY_ACTION.exec(path)?.[1] ?? ''),
+  }
+}
+
+/** FastAPI adds the path and the method to a function's name: `stop_server` becomes `stop_server_servers__id__get`. */
+function withoutGeneratedParts(id: string, path: string): string {
+  const fastApiEnding = `${path.replace(/\W/g, '_')}_get`
+  return id.endsWith(fastApiEnding) ? id.slice(0, -fastApiEnding.length) : id.replace(METHOD_IN_ID, '')
+}
+
+function stepsOf(pathKey: string): Words[] {
+  const [path = ''] = pathKey.split(/\?|#[^/]*$/)
+  return path
+    .replace(FILE_EXTENSION, '')
+    .replace(/\{[^{}]*\}/g, `/${PARAMETER}/`)
+    .split(/[/.:]/)
+    .map((step) => (step === PARAMETER ? [PARAMETER] : wordsOf(step)))
+    .filter((words) => words.length > 0)
+}
+
+/** "Delete: a user" starts with its verb, not with a label. */
+function wordsOfSentence(sentence: string): Words {
+  const [label = ''] = LABEL.exec(sentence) ?? []
+  const [first = ''] = wordsOf(label)
+  const text = PLAIN_VERBS.has(first) || READING_VERBS.has(first) ? sentence : sentence.slice(label.length)
+  return splitWords(snakeCase(text).replace(BEFORE_VERB, ''))
+}
+
+function wordsOf(text: string): Words {
+  return text === '' ? [] : splitWords(snakeCase(text))
+}
+
+function splitWords(joined: string): Words {
+  return joined
+    .replace(TWO_WORD_VERB, '$1$2')
+    .replace(TWO_WORD_NOUN, '')
+    .split('_')
+    .filter(Boolean)
+    .flatMap(splitJoinedWords)
+}
+
+/** `deleteuser`, `addwebhook`. */
+function splitJoinedWords(word: string): Words {
+  const [, verb = '', object = ''] = ENDS_WITH_OBJECT.exec(word) ?? []
+  return PLAIN_VERBS.has(verb) || LIKELY_VERBS.has(verb) ? [verb, object] : [word]
+}
