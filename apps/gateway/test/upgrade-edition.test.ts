@@ -27,7 +27,10 @@ test('the editions of a database of format 1 keep their names, and a second upgr
 
 test('old marks and listings become those of a fresh import', async () => {
   const store = await testStore()
-  const document = api({ 'GET /auth.revoke': { operationId: 'revoke', parameters: [inQuery('test')] } })
+  const document = api({
+    'GET /auth.revoke': { operationId: 'revoke', parameters: [inQuery('test')] },
+    'GET /bank': { operationId: 'transfer_funds_bank_get' },
+  })
   const draft = draftDocument(document, { supplied: [], warnings: [] })
   const fresh = compiled(draft)
   const old = compiled({
@@ -38,6 +41,8 @@ test('old marks and listings become those of a fresh import', async () => {
   await store.editions.stage(old)
 
   expect(await upgradeEdition(store, { name: 'farm', edition: old.id, location: UPLOAD })).toBe(fresh.id)
+  const [upgraded] = await store.editions.read([fresh.id])
+  expect(upgraded.tools.map((tool) => tool.readOnly)).toEqual([false, false])
   const [listing] = await store.editions.listings([{ edition: fresh.id, name: 'farm_revoke' }])
   expect(JSON.parse(listing)).toMatchObject({
     annotations: { readOnlyHint: false },

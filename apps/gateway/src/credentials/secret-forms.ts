@@ -2,13 +2,14 @@
 
 import { unescape as unescapeUrl } from 'node:querystring'
 import { LRUCache } from 'lru-cache'
-import { couldBeToken, isPlainSetting, isPlainWord } from './detect-secrets.ts'
+import { couldBeToken, isPlainSetting } from './detect-secrets.ts'
 import { hexDumpPattern, numberPattern, type SecretPattern, textPattern } from './secret-pattern.ts'
 
 /** A shorter text would be found by chance, and replacing it would damage replies. */
 const MIN_SECRET_LENGTH = 6
 const MIN_BASE64_LENGTH = 8
 const NUMBER = /^\d+(\.\d+)?$/
+const WORD = /^(\p{L}\p{Ll}*|\p{Lu}+)$/u
 const COOKIE = /^([^\s=]+)="?([^\s"]*)"?$/
 /** A connection string has the syntax of cookies, but most of its values are ordinary data. */
 const CONNECTION_STRING = /(^|;)\s*(server|host|database|driver|provider|endpoint|accountname)=/i
@@ -56,6 +57,6 @@ function cookieValues(secret: string): string[] {
 
 /** Such as `dark-mode`, `Europe/Amsterdam` or a count. */
 function isPreference(name: string, value: string): boolean {
-  const isFewWords = !couldBeToken(value) && value.split(/[-_/ ]/).every(isPlainWord)
+  const isFewWords = !couldBeToken(value) && value.split(/[-_/ ]/).every((part) => WORD.test(part))
   return isFewWords || isPlainSetting(name, value)
 }

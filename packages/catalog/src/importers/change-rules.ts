@@ -75,10 +75,11 @@ function summaryGivesOrder({ summary, id, idAfterSubject }: OperationWords): Ver
 }
 
 /** A bare `Get` at the end may be only the method, as in `DeleteUser_Get`. Then a plural or the summary must agree. */
-function idReadsItsSubject({ id, idAfterSubject: [verb, ...object], summary }: OperationWords): Verdict {
-  const summaryAgrees = summaryReads(summary)
-  if (verb !== 'get' && verb !== 'list') return id.at(-1) === 'get' && summaryAgrees ? READS : undefined
-  return object.length > 0 || id.at(-2)?.endsWith('s') || summaryAgrees ? READS : undefined
+function idReadsItsSubject({ id, idAfterSubject, summary }: OperationWords): Verdict {
+  if (id.at(-1) === 'get' && summaryReads(summary)) return READS
+  const verb = idAfterSubject.find((word) => isReadingVerb(word) || isChangingVerb(word))
+  if (!verb || !isReadingVerb(verb) || plainVerbAtEdge(idAfterSubject)) return undefined
+  return idAfterSubject.length > 1 || id.at(-2)?.endsWith('s') || summaryReads(summary) ? READS : undefined
 }
 
 function idHasPlainVerb({ id, idAfterSubject }: OperationWords): Verdict {
@@ -143,8 +144,9 @@ function verbStepBefore([verb = '', ...more]: Words, object: Words): string | un
 }
 
 /** "Returns" does not count, since a write returns something too. */
-function summaryReads([first]: Words): boolean {
-  return isReadingVerb(first) && !baseForms(first).includes('return')
+function summaryReads(summary: Words): boolean {
+  const [verb = '', ...object] = withBaseVerb(summary)
+  return (isReadingVerb(verb) && !baseForms(verb).includes('return')) || asksQuestion(verb, object)
 }
 
 /** `/agent/get/write` and `/delete/{id}/status`, but not `/update/status`. */

@@ -79,8 +79,10 @@ export function isAboutChange(words: Words, at = 0): boolean {
 /** "Run a search" and "Confirm that" change nothing. */
 export function asksQuestion(verb: string, object: Words): boolean {
   if (verb === 'confirm') return ['that', 'if', 'whether'].includes(object[0] ?? '')
-  const mentions = (...nouns: Words): boolean => object.slice(0, 4).some((word) => nouns.includes(word))
-  if (verb === 'run' || verb === 'execute') return mentions('search', 'query', 'report')
+  const end = object.findIndex((word) => PREPOSITIONS.has(word))
+  const directObject = end < 0 ? object : object.slice(0, end)
+  const mentions = (...nouns: Words): boolean => directObject.some((word) => nouns.includes(word))
+  if (verb === 'run' || verb === 'execute') return mentions('search', 'query', 'queries', 'report')
   return (verb === 'start' || verb === 'submit') && mentions('search', 'query')
 }
 
