@@ -177,7 +177,7 @@ test('a number that MCP or JSON Schema needs stays a number', () => {
 
 test('each cookie of a Cookie header is redacted alone, unless it is ordinary data', () => {
   const header =
-    'theme=dark-mode; sid=s%3Ak9Xw2.mQ; tz=Europe/Amsterdam;_gh="Zm9vYmFy0A=="; view=compact; n=1234567'
+    'theme=dark-mode; sid=s%3Ak9Xw2.mQ; place=Europe/Amsterdam;_gh="Zm9vYmFy0A=="; view=compact; n=1234567'
   expect(redactText('s%3Ak9Xw2.mQ s:k9Xw2.mQ Zm9vYmFy0A==', [header])).toBe(
     '[redacted] [redacted] [redacted]',
   )

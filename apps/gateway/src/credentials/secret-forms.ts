@@ -57,6 +57,7 @@ function cookieValues(secret: string): string[] {
 
 /** Such as `dark-mode`, `Europe/Amsterdam` or a count. */
 function isPreference(name: string, value: string): boolean {
-  const isFewWords = !couldBeToken(value) && value.split(/[-_/ ]/).every((part) => WORD.test(part))
+  const isFewWords =
+    !value.split('/').some(couldBeToken) && value.split(/[-_/ ]/).every((part) => WORD.test(part))
   return isFewWords || isPlainSetting(name, value)
 }
