@@ -4,7 +4,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { encrypt } from '../src/credentials/encryption.ts'
 import { masterKey as keyOf } from '../src/credentials/master-key.ts'
+import { api, HARBOUR } from './harness/documents.ts'
 import { restored, sql } from './harness/hosting.ts'
+import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
 const FIXTURE = join(import.meta.dirname, 'formats', '1-to-upgrade')
@@ -51,6 +53,16 @@ test('no view, source or key gains a tool, also after a rollback, and a write by
   expect(await box.json(['tools', '--family', 'spare'])).toHaveLength(1)
 })
 
+test('an ended session stays ended, and a running one keeps its tools', async () => {
+  const box = upgraded()
+  const inADay = Date.now() + 86_400_000
+  const rows = `('ended', 'k', '[]', -1, 0, ${inADay}), ('running', 'k', '["a"]', 1, 1, ${inADay})`
+  sql(box, `insert into sessions values ${rows} returning id`)
+  await box.ok(['sources'])
+  expect(sql(box, 'select id from ended_sessions')).toEqual([{ id: 'ended' }])
+  expect(sql(box, 'select id, tools from sessions')).toEqual([{ id: 'running', tools: '["a"]' }])
+})
+
 test('a catalog file from before the upgrade does not widen the patterns again, and a command does', async () => {
   const box = upgraded()
   const file = box.write('catalog.json', { views: { typo: { include: ['DELETE *', 'shop_list_*'] } } })
@@ -60,6 +72,55 @@ test('a catalog file from before the upgrade does not widen the patterns again, 
   expect((await box.run(['apply', file])).stderr).not.toContain('stays')
   expect((await box.json(['view', 'list']))[0].tools).toBeGreaterThan(1)
 })
+
+/** Makes the next command treat what is stored as format 1 did. */
+function upgradeAgain(box) {
+  sql(box, "insert into memos (name, value) values ('upgrade the catalog to format 2', '99') returning name")
+}
+
+test('no key or view gains a tool that the upgrade moves to its own source, also if the upgrade runs twice', async () => {
+  const inputSchema = { type: 'object' }
+  const tools = [
+    { name: 'own', inputSchema },
+    { name: 'moved', family: 'harbour', inputSchema },
+  ]
+  const [box, site] = [sandbox(), await standIn((_, response) => sendJson(response, { tools }))]
+  await box.ok(['import', `${site.url}/far.json`, box.write('harbour.json', HARBOUR)])
+  const key = await box.ok(['key', 'create', 'far', '--family', 'far'])
+  await box.ok(['view', 'set', 'family', '--family', 'far'])
+  await box.ok(['view', 'set', 'others', '--exclude', 'harbour/*'])
+  for (let time = 0; time < 2; time++) {
+    upgradeAgain(box)
+    expect(await box.json(['view', 'list'])).toMatchObject([
+      { exclude: ['name:far_moved'], tools: 1 },
+      { exclude: ['harbour/*', 'name:far_moved'], tools: 1 },
+    ])
+  }
+  expect(await (await box.serve()).mcp('/mcp', { key }).names()).toEqual(['far_own'])
+})
+
+test.each([
+  ['exclude', ['search_suggest']],
+  ['include', ['search']],
+])(
+  'a source whose %s pattern is also its name serves what it did, also after its file is applied',
+  async (list, names) => {
+    const box = sandbox()
+    box.write(
+      'search.json',
+      api({ 'GET /a': { operationId: 'search' }, 'GET /b': { operationId: 'suggest' } }),
+    )
+    const file = box.write('catalog.json', {
+      sources: { search: { file: 'search.json', [list]: ['search'] } },
+    })
+    await box.ok(['apply', file])
+    upgradeAgain(box)
+    for (const command of [['sources'], ['apply', file]]) {
+      await box.ok(command)
+      expect((await box.json(['tools'])).map(({ name }) => name)).toEqual(names)
+    }
+  },
+)
 
 test('what was in plain is in no export or backup, and the command still gets all of it', async () => {
   expect(readFileSync(`${FIXTURE}.db`, 'latin1').match(PLAIN_SECRETS)).toContain('madeup-one')

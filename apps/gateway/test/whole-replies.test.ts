@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { ORCHARD } from './harness/documents.ts'
 import { sandbox } from './harness/sandbox.ts'
+import { overStdioInProcess } from './harness/sdk-clients.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
 const ROWS = Array.from({ length: 2000 }, (_, id) => ({ id, name: `customer ${id}` }))
@@ -32,6 +33,8 @@ const answer = (body, type) => {
   upstream.handle = (_, response) => response.writeHead(200, { 'content-type': type }).end(body)
 }
 const say = (text) => ({ type: 'text', text })
+const embed = (uri, text) => ({ type: 'resource', resource: { uri, text } })
+const IMAGE = { type: 'image', data: 'UE5H', mimeType: 'image/png' }
 const nextCall = ({ text }) => JSON.parse(/\{"name":"read_result".*?\}\}/.exec(text)?.[0] ?? 'null')
 
 /** The first block of a result, and of each that its notes lead to. */
@@ -100,11 +103,54 @@ describe('what is cut can be read whole', () => {
     },
   )
 
+  test('embedded resources, each under its URI', async () => {
+    mcpResult = { content: [embed('file:///a', INDENTED), embed('file:///b', 'two')] }
+    expect(joined(await readOn(await agent.call('wiki_read')))).toBe(
+      `Resource file:///a:\n${INDENTED}\nResource file:///b:\ntwo`,
+    )
+  })
+
+  test('one embedded resource, unchanged, with its URI in the note', async () => {
+    mcpResult = { content: [embed('file:///a', INDENTED)] }
+    const result = await agent.call('wiki_read')
+    expect(result.content[1].text).toContain('Resource file:///a')
+    expect(joined(await readOn(result))).toBe(INDENTED)
+    expect(await agent.json('call_tool', { name: 'wiki_read', select: 'length(rows)' })).toBe(2000)
+  })
+
+  test('a large embedded file, with its URI in the note', async () => {
+    mcpResult = { content: [{ type: 'resource', resource: { uri: 'file:///a', blob: 'AAAA'.repeat(1000) } }] }
+    expect((await agent.call('wiki_read')).text).toMatch(/^Resource file:\/\/\/a: .*read_result/)
+  })
+
   test('a large file, without links', async () => {
     const bytes = Buffer.from(Array.from({ length: 5000 }, (_, at) => at % 251))
     answer(bytes, 'image/png')
     const [, ...parts] = await readOn(await agent.call('orchard_list_trees'))
     expect(parts.map(({ resource }) => resource.blob).join('')).toBe(bytes.toString('base64'))
+  })
+})
+
+describe.each(['list', 'progressive'])('%s mode', (mode) => {
+  test('over stdio, the notes and a listed read_result lead to the whole reply', async () => {
+    answer(INDENTED, 'text/plain')
+    const client = await overStdioInProcess('1.x', box, ['--mode', mode])
+    expect(await client.names()).toContain('read_result')
+    let whole = ''
+    for (let call = { name: 'orchard_list_trees' }; call; ) {
+      const [part, note] = (await client.client.callTool(call)).content
+      whole += part.text
+      call = note && {
+        name: 'read_result',
+        arguments: JSON.parse(/read_result with (\{.*\})/.exec(note.text)[1]),
+      }
+    }
+    expect(whole).toBe(INDENTED)
+  })
+
+  test('read_result is listed with --no-result-links', async () => {
+    const tools = await server.mcp(`/mcp?mode=${mode}`, { revision: '2025-11-25' }).tools()
+    expect(tools.map(({ name }) => name)).toContain('read_result')
   })
 })
 
@@ -132,10 +178,21 @@ describe('toolprism call', () => {
     expect(await box.ok(['call', 'orchard_list_trees', '--max-binary', '1KB'])).toContain('read_result')
   })
 
+  test('writes one embedded resource unchanged, and notes its URI', async () => {
+    mcpResult = { content: [embed('file:///a', 'one')] }
+    expect(await box.run(['call', 'wiki_read'])).toMatchObject({
+      stdout: 'one',
+      stderr: 'Resource file:///a\n',
+    })
+  })
+
   test.each([
     [{ content: [say('one'), say('two')], structuredContent: { n: 3 } }, 'one\ntwo\n{"n":3}\n'],
     [{ content: [say('one')], structuredContent: { content: 'one' } }, 'one'],
     [{ content: [say('{"n": 3}')], structuredContent: { n: 3 } }, '{"n": 3}'],
+    [{ content: [say('one'), IMAGE] }, `one\n${JSON.stringify(IMAGE)}\n`],
+    [{ content: [IMAGE] }, 'PNG'],
+    [{ content: [say('one'), embed('file:///a', 'two')] }, 'one\nResource file:///a:\ntwo\n'],
   ])('prints each part of an MCP result once (%#)', async (result, printed) => {
     mcpResult = result
     expect((await box.run(['call', 'wiki_read'])).stdout).toBe(printed)

@@ -9,7 +9,13 @@ import {
   type JsonObject,
   mapValues,
 } from '../model/json.ts'
-import { compareNumbers, nearestDouble, numberInText, simplestNumber } from '../model/numbers.ts'
+import {
+  compareNumbers,
+  nearestDouble,
+  numberInText,
+  numberInTypedText,
+  simplestNumber,
+} from '../model/numbers.ts'
 import { plainText, verbatimText } from '../model/prose.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 import { followPointer } from './pointer.ts'
@@ -138,12 +144,7 @@ function readNumber(declared: unknown): JsonNumber | undefined {
   const text = asString(declared).trim()
   if (/^0[xo][\da-f]+$/i.test(text) && Number.isFinite(Number(text)))
     return numberInText(String(BigInt(text)))
-  const inJsonSyntax = text
-    .replace(/^\+/, '')
-    .replace(/^(-?)0+(?=\d)/, '$1')
-    .replace(/^(-?)\.(?=\d)/, (_, sign) => `${sign}0.`)
-    .replace(/\.(?=e|$)/i, '')
-  const value = numberInText(inJsonSyntax)
+  const value = numberInTypedText(text)
   return value === undefined ? undefined : simplestNumber(value)
 }
 
@@ -217,8 +218,9 @@ function readEnum(raw: JsonObject, schema: Schema): void {
 
 /** `enum: [1, 2]` on a string, or `["1", "2"]` on an integer, would otherwise admit nothing. */
 function coerceToType(value: unknown, types: SchemaType[] | undefined): unknown {
+  if (!types) return value
   const text = asString(value)
-  if (types?.length !== 1 || text === '') return isJsonNumber(value) ? simplestNumber(value) : value
+  if (types.length !== 1 || text === '') return isJsonNumber(value) ? simplestNumber(value) : value
   const [type] = types
   if (type === 'string') return text
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true'

@@ -59,7 +59,6 @@ interface FileContext {
   /** The folder that the file describes. */
   folder: string
   host: HostEnvironment
-  source: string
   /** Gathers the values of the variables that are credentials, as they are filled in. */
   credentials: string[]
 }
@@ -106,13 +105,10 @@ export function serversIn(
           )
         const { location, secrets, settings } = serverOfEntry(
           entry,
-          { folder, host, source: name, credentials: [] },
+          { folder, host, credentials: [] },
           reportMissing,
         )
-        const merged = mergeSettings(settings ?? {}, {
-          ...file.settings,
-          exclude: bothLists(settings?.exclude, file.settings?.exclude),
-        })
+        const merged = mergeSettings(settings ?? {}, file.settings ?? {})
         const { env, headers } = mapValues(asObject(entry), asObject)
         const namedSchemes = [...Object.keys(secrets), ...schemesNamedBy({ env, headers })]
         const giver = { kind: 'client', path, namedSchemes, hasLocation: true } as const
@@ -157,7 +153,7 @@ function isSwitchedOff(root: JsonObject, key: string, { disabled, enabled }: Jso
 }
 
 /** Each client has its own keys for switching a server's tools on and off. */
-function toolFilters(entry: z.infer<typeof entrySchema>, source: string): SourceSettings {
+function toolSwitches(entry: z.infer<typeof entrySchema>): SourceSettings {
   const switches = Object.entries(asObject(entry.tools))
   const switchedOff = switches
     .filter(([, state]) => state === false || asObject(state).enabled === false)
@@ -167,16 +163,7 @@ function toolFilters(entry: z.infer<typeof entrySchema>, source: string): Source
   const off = [entry.excludeTools, entry.disabledTools, entry.disabled_tools, switchedOff].flatMap(
     (names) => names ?? [],
   )
-  // A list that allows nothing must not read as no list.
-  if (only?.length === 0) off.push('*')
-  // A tool that is named like its server must not stand for the whole family.
-  const patternsOf = (names: string[]): string[] | undefined =>
-    names.length > 0 ? names.map((name) => (name === source ? `id:${name}` : name)) : undefined
-  return { include: patternsOf(only ?? []), exclude: patternsOf(off) }
-}
-
-function bothLists(first: string[] | undefined, second: string[] | undefined): string[] | undefined {
-  return first && second ? [...first, ...second] : (first ?? second)
+  return { enabledTools: only, disabledTools: off.length > 0 ? off : undefined }
 }
 
 function serverOfEntry(
@@ -198,7 +185,7 @@ function serverOfEntry(
     }
     return given
   }
-  const settings = toolFilters(entry, context.source)
+  const settings = toolSwitches(entry)
 
   const url = entry.httpUrl ?? entry.url ?? entry.serverUrl
   if (url) {
