@@ -4,8 +4,8 @@ const ONLY_POSTGRES = 'apps/gateway/test/postgres/*.test.ts'
 const SLOW = 'apps/gateway/test/slow/*.test.ts'
 const BOTH_DATABASES = [
   'packages/catalog/src/store/*.test.ts',
-  'apps/gateway/test/{activity,keys,management-api,rate-limits}.test.ts',
-  'apps/gateway/test/slow/quotas.test.ts',
+  'apps/gateway/test/{activity,bad-days,keys,management-api,rate-limits}.test.ts',
+  'apps/gateway/test/slow/{quotas,random-changes}.test.ts',
 ]
 
 function filesOf(mode) {

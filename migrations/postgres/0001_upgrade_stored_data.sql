@@ -19,3 +19,23 @@ INSERT INTO "ended_sessions" ("id", "key_id", "started_at")
 SELECT "id", "key_id", "expires_at" - 86400000 FROM "sessions" WHERE "version" = -1;
 --> statement-breakpoint
 DELETE FROM "sessions" WHERE "version" = -1;
+--> statement-breakpoint
+CREATE TABLE "revision_parts" (
+	"kind" text NOT NULL,
+	"id" text NOT NULL,
+	"last_revision" bigint,
+	CONSTRAINT "revision_parts_kind_id_pk" PRIMARY KEY("kind","id")
+);
+--> statement-breakpoint
+DROP INDEX "calls_at";
+--> statement-breakpoint
+ALTER TABLE "calls" ADD COLUMN "id" text;
+--> statement-breakpoint
+CREATE UNIQUE INDEX "calls_at_id" ON "calls" USING btree ("at","id");
+--> statement-breakpoint
+INSERT INTO "revision_parts" ("kind", "id") SELECT 'edition', "id" FROM "editions";
+--> statement-breakpoint
+INSERT INTO "revision_parts" ("kind", "id") SELECT DISTINCT 'source', "source" FROM "secrets";
+--> statement-breakpoint
+INSERT INTO "memos" ("name", "value")
+SELECT 'upgrade limits to format 2', CAST("id" AS text) FROM "revisions" ORDER BY "id" DESC LIMIT 1;

@@ -14,6 +14,7 @@ import {
   type ViewHost,
 } from '@toolprism/views'
 import { Learner } from './activity/learner.ts'
+import { Pruner } from './activity/pruner.ts'
 import { Recorder } from './activity/recorder.ts'
 import { RateLimits } from './auth/rate-limits.ts'
 import { Signer } from './auth/signer.ts'
@@ -40,7 +41,6 @@ const FLUSH_MS = 200
 const LESSONS_MS = 1000
 const REFRESH_MS = 500
 const PRUNE_MS = 60_000
-const SEARCHES_KEPT_MS = 7 * 86_400_000
 
 export interface GatewayOptions {
   log: Log
@@ -92,7 +92,6 @@ export class Gateway {
       limits: this.limits,
       recorder: this.recorder,
       settings,
-      clock,
     })
   }
 
@@ -116,7 +115,7 @@ export class Gateway {
   /** Serves the newest revision now, without waiting to notice it. */
   async catchUp(): Promise<void> {
     const latest = await this.workspace.reader.latest()
-    if (latest.revision <= this.current.revision) return
+    if (latest.sequence <= this.current.sequence) return
     this.current = latest
     this.connections.follow(latest)
     this.log.info({ revision: latest.revision, tools: latest.tools.length }, 'catalog changed')
@@ -140,18 +139,20 @@ export class Gateway {
 
   /** Starts following the store and writing to it in the background. A single command needs neither. */
   start(): void {
-    const { clock, settings } = this.workspace
+    const { clock, settings, store } = this.workspace
     const every = (ms: number, work: () => unknown, problem: string): void => {
       this.stops.push(repeat(clock, ms, work, this.warning(problem)))
     }
     this.updateIndex()
-    this.prune().catch(this.warning('old records cannot be pruned'))
+    const pruner = new Pruner(store, clock)
+    const firstPrune = pruner.prune().catch(this.warning('old records cannot be pruned'))
+    this.stops.push(() => firstPrune)
     this.connections.onListChanged = (source) => this.refresher.request(source)
     every(REFRESH_MS, () => this.refresher.requestDue(this.current), 'refreshes cannot be scheduled')
     every(FOLLOW_MS, () => this.catchUp(), 'the catalog cannot be read')
     every(FLUSH_MS, () => this.flush(false), 'the call log cannot be written')
     every(LESSONS_MS, () => this.learner?.load(), 'what search learned cannot be read')
-    every(Math.min(PRUNE_MS, settings.retention), () => this.prune(), 'old records cannot be pruned')
+    every(Math.min(PRUNE_MS, settings.retention), () => pruner.prune(), 'old records cannot be pruned')
   }
 
   async close(): Promise<void> {
@@ -208,13 +209,6 @@ export class Gateway {
   private async flush(isLast: boolean): Promise<void> {
     const lost = await this.recorder.flush(isLast)
     if (lost > 0) this.log.error({ lost }, 'calls are missing from the call log')
-  }
-
-  private async prune(): Promise<void> {
-    const { store, settings, clock } = this.workspace
-    await store.activity.prune(clock.now() - settings.retention)
-    await store.learning.pruneSearches(clock.now() - Math.min(settings.retention, SEARCHES_KEPT_MS))
-    for (const expiring of [store.results, store.sessions, store.counters]) await expiring.prune()
   }
 
   private warning(problem: string): (error: unknown) => void {

@@ -14,8 +14,9 @@ export function progressiveSession(
   { caller, plan: { profile } }: CallContext,
 ): ProgressiveSession {
   async function waitUntilListed(version: number, signal: AbortSignal): Promise<void> {
-    const deadline = clock.now() + (profile?.refreshes ? MAX_HOLD_MS.knownToRefresh : MAX_HOLD_MS.unknown)
-    while (clock.now() < deadline && !signal.aborted) {
+    const deadline =
+      clock.monotonic.now() + (profile?.refreshes ? MAX_HOLD_MS.knownToRefresh : MAX_HOLD_MS.unknown)
+    while (clock.monotonic.now() < deadline && !signal.aborted) {
       await clock.sleep(POLL_MS)
       const { listed } = await sessions.found(sessionId)
       if (listed >= version) return clock.sleep(profile?.settleMs ?? DEFAULT_SETTLE_MS)

@@ -6,6 +6,7 @@ import {
   CatalogReader,
   type Clock,
   didYouMean,
+  type EditOptions,
   messageOf,
   type Source,
   ToolprismError,
@@ -13,6 +14,7 @@ import {
 import { openStore, type Store } from '@toolprism/catalog/store'
 import { packageFile, VERSION } from './config/package-files.ts'
 import type { Settings } from './config/settings.ts'
+import { storedSetting } from './config/stored-settings.ts'
 import { masterKey } from './credentials/master-key.ts'
 import { manifestCodec } from './credentials/sealed-sources.ts'
 import { Vault } from './credentials/vault.ts'
@@ -52,11 +54,25 @@ export async function closeWorkspace({ upstream, store }: Workspace): Promise<vo
   await store.close()
 }
 
-export function editCatalog(
-  { store, reader, actor, settings, clock }: Workspace,
-  dryRun?: boolean,
+export async function editCatalog(
+  { store, reader, actor, clock }: Workspace,
+  options: Pick<EditOptions, 'dryRun' | 'replacesAll'> = {},
 ): Promise<CatalogEditor> {
-  return CatalogEditor.open(store, reader, { actor, dryRun, history: settings.history, clock })
+  const history = await storedSetting(store, 'history')
+  return CatalogEditor.open(store, reader, { actor, history, clock, ...options })
+}
+
+/** The workspace for the work of a transaction. Its reader does not see what the transaction has written. */
+export function onStore(workspace: Workspace, store: Store): Workspace {
+  return { ...workspace, store, vault: workspace.vault.on(store.secrets) }
+}
+
+/** All that `work` stores is on the disk when this resolves, or none of it is. Nobody else publishes meanwhile. */
+export function inTransaction<T>(
+  workspace: Workspace,
+  work: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  return workspace.store.transaction((store) => work(onStore(workspace, store)))
 }
 
 export function logChange({ store, actor }: Workspace, action: string, subject: string): Promise<void> {

@@ -15,7 +15,9 @@ test('the editions of a database of format 1 keep their names, and a second upgr
   copyFileSync(join(import.meta.dirname, 'formats/1.db'), file)
   const store = await openStore({ file }, join(ROOT, 'migrations'), systemClock)
   atEnd(() => store.close())
-  const sources = Object.entries((await store.revisions.manifest(await store.revisions.latest())).sources)
+  const sources = Object.entries(
+    (await store.revisions.manifest((await store.revisions.latest()).id)).sources,
+  )
   expect(sources).not.toEqual([])
   for (const [name, record] of sources) {
     const edition = await upgradeEdition(store, { name, ...record })

@@ -122,6 +122,38 @@ test.each([
   },
 )
 
+test('a revision that format 1 left unreadable does not keep a rollback from the others', async () => {
+  const box = upgraded()
+  const newest = '(select max(id) from revisions)'
+  sql(
+    box,
+    `update revisions set manifest = json_set(manifest, '$.sources.shop.edition', 'gone') where id = ${newest}`,
+  )
+  expect((await box.run(['tools'])).stderr).toContain('cannot be read')
+  await box.ok(['rollback'])
+  expect(await box.ok(['call', 'db_lengths'])).toBe('10,12,13 [redacted]')
+})
+
+test('a log and a history that are longer than the defaults stay so', async () => {
+  const box = upgraded()
+  const DAY = 86_400_000
+  const columns = 'at, request_id, key_id, key, client, view, family, tool, outcome, duration_ms, bytes'
+  for (const at of [Date.now() - 100 * DAY, Date.now()])
+    sql(box, `insert into calls (${columns}) values (${at}, '', '', '', '', '', '', 'old', 'ok', 0, 0)`)
+  for (let n = 0; n < 25; n++)
+    sql(
+      box,
+      'insert into revisions select id + 1, at, actor, summary, sources, tools, manifest from revisions order by id desc limit 1',
+    )
+  const { length } = await box.json(['history'])
+  await box.ok(['view', 'set', 'more', '--read-only'])
+  const server = await box.serve()
+  await box.clock.advance(60_000)
+  await server.stop()
+  expect(await box.json(['history'])).toHaveLength(length)
+  expect(await box.json(['log', 'calls', '--since', '200d', '--tool', 'old'])).toHaveLength(2)
+})
+
 test('what was in plain is in no export or backup, and the command still gets all of it', async () => {
   expect(readFileSync(`${FIXTURE}.db`, 'latin1').match(PLAIN_SECRETS)).toContain('madeup-one')
   const box = upgraded()

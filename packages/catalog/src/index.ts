@@ -16,6 +16,7 @@ export {
   recoverFrom,
   ToolprismError,
   throwWithPrefix,
+  UnreadableRevisionError,
 } from './model/errors.ts'
 export {
   isExactNumber,
@@ -53,6 +54,7 @@ export {
   MODES,
   type Mode,
   nameSchema,
+  newSourceId,
   rateSchema,
   type SavedView,
   type Scope,
@@ -62,6 +64,7 @@ export {
   type SourceRecord,
   type SourceSettings,
   savedViewSchema,
+  sourceNameOf,
   sourceSettingsSchema,
   type ToolOverride,
   toolOverrideSchema,
@@ -102,7 +105,7 @@ export {
   type Source,
 } from './revisions/catalog.ts'
 export type { ToolChange } from './revisions/catalog-diff.ts'
-export { CatalogEditor, type Publication } from './revisions/catalog-editor.ts'
+export { CatalogEditor, type EditOptions, type Publication } from './revisions/catalog-editor.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'
 export { compileSource } from './revisions/compile-source.ts'
 export { upgradeEdition } from './revisions/upgrade-edition.ts'

@@ -25,7 +25,7 @@ export function withListings(page: Page, listings: readonly string[]): Page {
 /** Pages are serialised once, and kept within one byte budget for all scopes. */
 export class Pages {
   private readonly cache: LRUCache<string, Page, { selection: Selection; start: number }>
-  private revision = 0
+  private sequence = 0
 
   constructor(budget: number) {
     this.cache = new LRUCache({
@@ -38,11 +38,11 @@ export class Pages {
 
   /** A cursor carries the last name, so it holds on any replica and across an import. */
   async page(selection: Selection, cursor: string | undefined): Promise<Page> {
-    const { revision } = selection.catalog
-    if (revision > this.revision) this.cache.clear()
-    this.revision = Math.max(revision, this.revision)
+    const { sequence } = selection.catalog
+    if (sequence > this.sequence) this.cache.clear()
+    this.sequence = Math.max(sequence, this.sequence)
     const start = cursor ? indexAfter(selection.tools, lastNameIn(cursor)) : 0
-    const key = `${revision} ${start} ${selection.id}`
+    const key = `${sequence} ${start} ${selection.id}`
     return this.cache.get(key) ?? this.cache.forceFetch(key, { context: { selection, start } })
   }
 }

@@ -19,6 +19,7 @@ const OUTCOMES: Record<Outcome, string> = {
   rate_limited: 'Rate limited',
   cancelled: 'Cancelled',
   unknown_tool: 'Unknown tool',
+  unknown: 'No outcome yet',
 }
 
 export function CallLog({

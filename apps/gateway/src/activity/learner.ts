@@ -43,7 +43,9 @@ export class Learner {
     await this.learning.addSearches(searches)
     this.searches.splice(0, searches.length)
 
-    const lastReady = this.successes.findLastIndex(({ at }) => isLast || at <= this.clock.now() - LAG_MS)
+    const lastReady = this.successes.findLastIndex(
+      ({ at }) => isLast || Math.abs(this.clock.now() - at) >= LAG_MS,
+    )
     const ready = this.successes.slice(0, lastReady + 1)
     for (const [principalId, successes] of groupBy(ready, (success) => success.principalId)) {
       const latestByTool = new Map(successes.map(({ tool, at }) => [tool, at]))

@@ -1,4 +1,13 @@
-import { type Clock, inBatches, type JsonObject, pace, stringifyExact } from '@toolprism/catalog'
+import { randomBytes } from 'node:crypto'
+import {
+  type Clock,
+  hasCode,
+  inBatches,
+  type JsonObject,
+  pace,
+  stringifyExact,
+  ToolprismError,
+} from '@toolprism/catalog'
 import {
   CALLS_PER_WRITE,
   type CallRecord,
@@ -16,14 +25,17 @@ import type { Learner } from './learner.ts'
 const MAX_WAITING = 100_000
 const MAX_ARGUMENTS_LENGTH = 4000
 
-export interface FinishedCall {
+export interface StartedCall {
   name: string
   family: string
   given: JsonObject
-  startedAt: number
-  outcome: Outcome
-  status?: number | undefined
-  bytes: number
+}
+
+/** The entry in the log of a call that is running. */
+export interface OpenCall {
+  /** For a write: logs it now, with an unknown outcome. If that fails, it throws, and the write must not be sent. */
+  writeAhead(): Promise<void>
+  end(outcome: Outcome, reply?: { status?: number | undefined; bytes: number }): void
 }
 
 /** Collects what happens, and writes it in batches, off the path of any request. */
@@ -31,6 +43,9 @@ export class Recorder {
   private readonly calls: CallRecord[] = []
   private readonly pageReads = new Map<string, PageReads>()
   private lost = 0
+  /** A call's id is this and a count, so that no two replicas give the same. */
+  private readonly idPrefix = randomBytes(6).toString('base64url')
+  private started = 0
 
   constructor(
     private readonly activity: Store['activity'],
@@ -40,33 +55,37 @@ export class Recorder {
     private readonly observe: (call: CallRecord) => void,
   ) {}
 
-  called(
-    context: RequestContext,
-    { name, family, given, startedAt, outcome, status, bytes }: FinishedCall,
-  ): void {
-    const record: CallRecord = {
-      at: startedAt,
+  start(context: RequestContext, { name, family, given }: StartedCall): OpenCall {
+    const { monotonic } = this.clock
+    const startedAt = monotonic.now()
+    const running: CallRecord = {
+      id: `${this.idPrefix}${this.started++}`,
+      at: this.clock.now(),
       requestId: context.requestId,
       principalId: context.caller.principal.id,
       ...labelsOf(context),
       family,
       tool: asLabel(name),
-      outcome,
-      status: status ?? null,
-      durationMs: this.clock.now() - startedAt,
-      bytes,
-      arguments: this.settings.logArguments ? withoutSecrets(given) : null,
+      outcome: 'unknown',
+      status: null,
+      durationMs: 0,
+      bytes: 0,
+      arguments: null,
     }
-    if (this.calls.length < MAX_WAITING) this.calls.push(record)
-    else this.lost++
-    if (outcome === 'ok')
-      this.learner?.succeeded({ principalId: record.principalId, tool: name, at: startedAt })
-    this.observe(record)
+    const withArguments = (): CallRecord =>
+      this.settings.logArguments ? { ...running, arguments: withoutSecrets(given) } : running
+    return {
+      writeAhead: () => this.activity.putCalls([withArguments()]).catch(refuseUnloggedWrite),
+      end: (outcome, reply) => {
+        const durationMs = Math.round(monotonic.now() - startedAt)
+        const { status = null, bytes = 0 } = reply ?? {}
+        this.add({ ...withArguments(), outcome, status, durationMs, bytes })
+      },
+    }
   }
 
   calledUnknownTool(context: RequestContext, name: string): void {
-    const startedAt = this.clock.now()
-    this.called(context, { name, family: '', given: {}, startedAt, outcome: 'unknown_tool', bytes: 0 })
+    this.start(context, { name, family: '', given: {} }).end('unknown_tool')
   }
 
   listed(context: RequestContext, isLater: boolean): void {
@@ -86,7 +105,7 @@ export class Recorder {
   async flush(isLast = false): Promise<number> {
     const yieldNow = pace()
     for (const batch of inBatches(this.calls, CALLS_PER_WRITE)) {
-      await this.activity.addCalls(batch)
+      await this.activity.putCalls(batch)
       this.calls.splice(0, batch.length)
       await yieldNow()
     }
@@ -95,6 +114,14 @@ export class Recorder {
     const { lost } = this
     this.lost = 0
     return lost
+  }
+
+  private add(record: CallRecord): void {
+    if (this.calls.length < MAX_WAITING) this.calls.push(record)
+    else this.lost++
+    const { outcome, principalId, tool, at } = record
+    if (outcome === 'ok') this.learner?.succeeded({ principalId, tool, at })
+    this.observe(record)
   }
 
   private async writePageReads(): Promise<void> {
@@ -107,6 +134,14 @@ export class Recorder {
       if (reads.firstPages + reads.laterPages === 0) this.pageReads.delete(name)
     }
   }
+}
+
+function refuseUnloggedWrite(error: unknown): never {
+  if (!hasCode(error, 'unavailable')) throw error
+  throw new ToolprismError(
+    'unavailable',
+    `Nothing was sent, because the call could not be logged. ${error.message}`,
+  )
 }
 
 function asLabel(text: string): string {

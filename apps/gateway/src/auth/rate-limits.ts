@@ -22,6 +22,8 @@ class MemoryCounters {
       window = { count: 0, expiresAt: now + windowMs }
       this.windows.set(name, window)
     }
+    // The clock has gone back.
+    window.expiresAt = Math.min(window.expiresAt, now + windowMs)
     const admitted = window.count < limit
     if (admitted) window.count++
     return { admitted, expiresAt: window.expiresAt }
@@ -29,7 +31,7 @@ class MemoryCounters {
 
   giveBack(name: string, { expiresAt }: Count): void {
     const window = this.windows.get(name)
-    if (window?.expiresAt === expiresAt) window.count--
+    if (window && window.expiresAt <= expiresAt) window.count--
   }
 }
 

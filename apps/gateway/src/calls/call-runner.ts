@@ -1,4 +1,4 @@
-import { type Clock, parseDuration, ToolprismError } from '@toolprism/catalog'
+import { parseDuration, ToolprismError } from '@toolprism/catalog'
 import type { Outcome } from '@toolprism/catalog/store'
 import type { ToolCall } from '@toolprism/views'
 import PQueue from 'p-queue'
@@ -18,7 +18,6 @@ export interface CallRunnerParts {
   limits: RateLimits
   recorder: Recorder
   settings: Pick<Settings, 'timeout' | 'concurrency'>
-  clock: Clock
 }
 
 /** The one path of every call: check its arguments, admit it, send it, record it. */
@@ -30,30 +29,24 @@ export class CallRunner {
 
   /** The whole reply, also when the upstream answers with a failure. Throws if there is no reply. */
   async execute(call: ToolCall, context: CallContext): Promise<CallReply> {
-    const { prepare, limits, recorder, clock } = this.parts
-    const startedAt = clock.now()
-    const record = (outcome: Outcome, reply?: CallReply): void =>
-      recorder.called(context, {
-        name: call.tool.name,
-        family: call.tool.family,
-        given: call.arguments,
-        startedAt,
-        outcome,
-        status: reply?.status,
-        bytes: reply?.bytes ?? 0,
-      })
-
+    const { prepare, limits, recorder } = this.parts
+    const entry = recorder.start(context, {
+      name: call.tool.name,
+      family: call.tool.family,
+      given: call.arguments,
+    })
     let reply: CallReply
     try {
       const checked = await checkCall(call, context)
       const prepared = prepare(checked)
       await limits.admitCall(context.caller, checked.source)
+      if (!call.tool.readOnly) await entry.writeAhead()
       reply = await this.send(prepared, checked)
     } catch (error) {
-      record(call.signal.aborted ? 'cancelled' : outcomeOf(error))
+      entry.end(call.signal.aborted ? 'cancelled' : outcomeOf(error))
       throw error
     }
-    record(reply.isError ? 'upstream_error' : 'ok', reply)
+    entry.end(reply.isError ? 'upstream_error' : 'ok', reply)
     return reply
   }
 

@@ -11,6 +11,7 @@ import {
   type Settings,
   variableOf,
 } from '../config/settings.ts'
+import { STORED_SETTINGS, storeSetting } from '../config/stored-settings.ts'
 import type { Gateway } from '../gateway.ts'
 import { upgradeStoredData } from '../operations/upgrade/upgrade.ts'
 import { closeWorkspace, openWorkspace, type Workspace } from '../workspace.ts'
@@ -72,6 +73,9 @@ export class CliCommand extends Command {
     const workspace = await openWorkspace(this.settings(), actor, this.runtime.clock)
     try {
       await upgradeStoredData(workspace)
+      for (const name of STORED_SETTINGS)
+        if (this.isGiven(name) && !this.opts().dryRun)
+          await storeSetting(workspace.store, name, workspace.settings[name])
       await work(workspace)
     } finally {
       await closeWorkspace(workspace)

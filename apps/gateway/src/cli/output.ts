@@ -75,13 +75,13 @@ export class Output {
   /** One line that is rewritten on a terminal, and a line a second elsewhere. Short work shows nothing. */
   progress(): { show(done: number, total: number, label: string): void; end(): void } {
     const { stderr, clock } = this.runtime
-    let shownAt = clock.now()
+    let shownAt = clock.monotonic.now()
     return {
       show: (done, total, label) => {
         const line = printable(`[${done + 1}/${total}] ${label}`)
         if (stderr.isTTY) stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns ?? 0) - 1))
-        else if (clock.now() - shownAt >= PROGRESS_LINE_MS) {
-          shownAt = clock.now()
+        else if (clock.monotonic.now() - shownAt >= PROGRESS_LINE_MS) {
+          shownAt = clock.monotonic.now()
           this.note(line)
         }
       },

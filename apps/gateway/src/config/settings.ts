@@ -95,8 +95,18 @@ export const SETTINGS = {
 
   logLevel: setting('log-level', level, 'info', 'the least level that is logged'),
   logArguments: toggle('log-arguments', "keep each call's arguments in the call log"),
-  retention: setting('retention', duration, '30d', 'how long the call log is kept'),
-  history: setting('history', integer(2, 1000), '20', 'how many revisions are kept'),
+  retention: setting(
+    'retention',
+    duration,
+    '30d',
+    'how long the call log is kept; stored until it is given again',
+  ),
+  history: setting(
+    'history',
+    integer(2, 1000),
+    '20',
+    'how many revisions are kept; stored until it is given again',
+  ),
 
   maxDocument: setting('max-document', size(), '128MB', 'the largest document'),
   maxRequest: setting('max-request', size(), '8MB', 'the largest request to the gateway'),
@@ -120,6 +130,11 @@ export type Settings = {
 } & {
   /** Only from the environment: a flag would show in the list of processes. */
   masterKey: string | undefined
+}
+
+/** For a setting that does not depend on the host. */
+export function defaultOf<Name extends 'retention' | 'history'>(name: Name): Settings[Name] {
+  return readSettings({}, { env: {}, cwd: '/', home: '/' })[name]
 }
 
 export function variableOf({ flag }: Setting<unknown>): string {

@@ -24,7 +24,7 @@ export interface AuthRequest {
 
 /** Decides which stored secrets go with a request. */
 export class Credentials {
-  private readonly stored: LRUCache<string, OpenSecret[], Pick<OpenSecret, 'source' | 'principalId'>>
+  private readonly stored: LRUCache<string, OpenSecret[], Pick<OpenSecret, 'sourceId' | 'principalId'>>
 
   constructor(
     vault: Pick<Vault, 'open'>,
@@ -36,19 +36,19 @@ export class Credentials {
       ttl: FRESH_MS,
       perf: clock.monotonic,
       ignoreFetchAbort: true,
-      fetchMethod: async (_name, _stale, { context: { source, principalId } }) => [
-        ...(await vault.open({ source, principalId: SHARED })),
-        ...(await vault.open({ source, principalId })),
+      fetchMethod: async (_name, _stale, { context: { sourceId, principalId } }) => [
+        ...(await vault.open({ sourceId, principalId: SHARED })),
+        ...(await vault.open({ sourceId, principalId })),
       ],
     })
   }
 
   async resolve(request: AuthRequest): Promise<UpstreamAuth> {
     const { source, principalId, origin, refusedToken } = request
-    const name = `${source.name} ${principalId}`
+    const name = `${source.id} ${principalId}`
     const stored =
       this.stored.get(name) ??
-      (await this.stored.forceFetch(name, { context: { source: source.name, principalId } }))
+      (await this.stored.forceFetch(name, { context: { sourceId: source.id, principalId } }))
     const auth: UpstreamAuth = {
       headers: {},
       query: [],

@@ -1,4 +1,12 @@
-import { asObject, asString, type Clock, percentEncode, shorten, ToolprismError } from '@toolprism/catalog'
+import {
+  asObject,
+  asString,
+  type Clock,
+  percentEncode,
+  shorten,
+  sourceNameOf,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
 import { type Deadline, withDeadline } from '../upstream/deadline.ts'
 import type { AllowedPrivateHosts } from '../upstream/private-hosts.ts'
@@ -31,7 +39,7 @@ export class OAuthTokens {
   /** The grant with a live token. `refused` is a token that the API would not take. */
   async live(secret: OpenSecret, privateHosts: AllowedPrivateHosts, refused?: string): Promise<OAuthGrant> {
     if (this.isLive(secret.grant, refused)) return secret.grant
-    const name = `oauth ${JSON.stringify([secret.source, secret.scheme, secret.principalId])}`
+    const name = `oauth ${JSON.stringify([secret.sourceId, secret.scheme, secret.principalId])}`
     const renewal =
       this.renewing.get(name) ??
       this.renew(name, secret, privateHosts, refused).finally(() => this.renewing.delete(name))
@@ -47,14 +55,15 @@ export class OAuthTokens {
 
   private async renew(
     name: string,
-    { source, scheme, principalId }: OpenSecret,
+    { sourceId, scheme, principalId }: OpenSecret,
     privateHosts: AllowedPrivateHosts,
     refused?: string,
   ): Promise<OAuthGrant> {
+    const source = sourceNameOf(sourceId)
     for (;;) {
       const lease = await this.counters.take(name, 1, LEASE_MS)
       try {
-        const [stored] = await this.vault.open({ source, scheme, principalId })
+        const [stored] = await this.vault.open({ sourceId, scheme, principalId })
         const grant = stored?.grant
         if (!stored || !grant)
           throw new ToolprismError('upstream', `The credential of ${source} has just changed. Try again.`)

@@ -58,6 +58,11 @@ export class Vault {
     private readonly isShared = false,
   ) {}
 
+  /** The same vault, on the secrets of a transaction. */
+  on(secrets: Store['secrets']): Vault {
+    return new Vault(secrets, this.key, this.clock, this.isShared)
+  }
+
   /** Throws unless this process has the key that other replicas have stored their secrets under. */
   async agreeOnKey(): Promise<void> {
     const [stored] = this.isShared ? await this.secrets.find() : []
@@ -70,10 +75,10 @@ export class Vault {
     content: SecretContent,
     updatedAt = this.clock.now(),
   ): Promise<void> {
-    const { source, scheme, principalId } = address
+    const { sourceId, scheme, principalId } = address
     await this.agreeOnKey()
     await this.secrets.put({
-      source,
+      sourceId,
       scheme,
       principalId,
       origins,

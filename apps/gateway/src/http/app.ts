@@ -117,7 +117,7 @@ function observe({ log }: Gateway, metrics: Metrics): MiddlewareHandler<Env> {
   return (c, next) => {
     const given = header(c, 'x-request-id')
     const requestId = given && /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID()
-    const startedAt = Date.now()
+    const startedAt = performance.now()
     const { outgoing } = c.env
     c.set('requestId', requestId)
     outgoing.setHeader('x-request-id', requestId).once('close', () => {
@@ -128,7 +128,14 @@ function observe({ log }: Gateway, metrics: Metrics): MiddlewareHandler<Env> {
       const isProbe = status === 200 && (path === '/healthz' || path === '/readyz')
       metrics.request(path, status)
       log[isProbe ? 'debug' : 'info'](
-        { requestId, method, path, status, key: c.get('caller')?.principal.name, ms: Date.now() - startedAt },
+        {
+          requestId,
+          method,
+          path,
+          status,
+          key: c.get('caller')?.principal.name,
+          ms: Math.round(performance.now() - startedAt),
+        },
         'request',
       )
     })

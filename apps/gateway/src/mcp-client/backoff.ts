@@ -6,6 +6,7 @@ const MAX_DELAY_MS = 30_000
 
 export interface LastFailure {
   error: SourceError
+  /** On the monotonic clock. */
   at: number
   /** How many there have been in a row. */
   count: number
@@ -18,7 +19,7 @@ export class Backoff {
   constructor(private readonly clock: Clock) {}
 
   record(error: SourceError): void {
-    this.last = { error, at: this.clock.now(), count: (this.last?.count ?? 0) + 1 }
+    this.last = { error, at: this.clock.monotonic.now(), count: (this.last?.count ?? 0) + 1 }
   }
 
   reset(): void {

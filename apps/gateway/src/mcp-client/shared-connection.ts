@@ -107,7 +107,8 @@ export class SharedConnection {
     open.running.add(running)
     try {
       const answer = await running
-      if (open === this.state && this.options.clock.now() >= this.nextReportAt) this.report(undefined)
+      if (open === this.state && this.options.clock.monotonic.now() >= this.nextReportAt)
+        this.report(undefined)
       return answer
     } catch (error) {
       if (error instanceof SourceError && error.state === 'unreachable') this.onLost(open, error)
@@ -124,7 +125,7 @@ export class SharedConnection {
     const { last, delayMs } = this.backoff
     if (!last) return
     const dueAt = last.at + (isCommand ? delayMs : Math.min(delayMs, MAX_WAIT_MS))
-    const waitMs = Math.max(0, dueAt - clock.now())
+    const waitMs = Math.max(0, dueAt - clock.monotonic.now())
     if (waitMs > MAX_WAIT_MS)
       throw last.error.asUnsent(`It is started again in ${Math.ceil(waitMs / 1000)} s.`)
     await clock.sleep(waitMs, signal)
@@ -151,7 +152,12 @@ export class SharedConnection {
       if (error instanceof SourceError) this.onFailure(error)
       throw error
     }
-    const open: OpenState = { name: 'open', connection, openedAt: options.clock.now(), running: new Set() }
+    const open: OpenState = {
+      name: 'open',
+      connection,
+      openedAt: options.clock.monotonic.now(),
+      running: new Set(),
+    }
     connection.onLost = (error) => this.onLost(open, error)
     this.state = open
     this.report(undefined)
@@ -163,7 +169,7 @@ export class SharedConnection {
 
   private onLost(open: OpenState, error: SourceError): void {
     if (open !== this.state) return
-    if (this.options.clock.now() - open.openedAt > STEADY_MS) this.backoff.reset()
+    if (this.options.clock.monotonic.now() - open.openedAt > STEADY_MS) this.backoff.reset()
     this.disconnect()
     this.onFailure(error)
   }
@@ -177,7 +183,7 @@ export class SharedConnection {
   }
 
   private report(failure: SourceError | undefined): void {
-    this.nextReportAt = failure ? 0 : this.options.clock.now() + REPORT_MS
+    this.nextReportAt = failure ? 0 : this.options.clock.monotonic.now() + REPORT_MS
     this.options.onState(failure)
   }
 

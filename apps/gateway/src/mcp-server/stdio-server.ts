@@ -107,8 +107,8 @@ export class StdioServer {
   }
 
   private async lastAnswers(): Promise<void> {
-    const deadline = Date.now() + this.gateway.maxCallMs() + LAST_ANSWERS_MS
-    while (this.transport.unanswered.size > 0 && Date.now() < deadline) await sleep(10)
+    const deadline = performance.now() + this.gateway.maxCallMs() + LAST_ANSWERS_MS
+    while (this.transport.unanswered.size > 0 && performance.now() < deadline) await sleep(10)
   }
 
   private view(): View {

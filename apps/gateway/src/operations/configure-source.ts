@@ -26,7 +26,7 @@ import {
   type SecretChange,
 } from '../sources/changes/source-secrets.ts'
 import { variableOriginsAfter } from '../sources/changes/variable-origins.ts'
-import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
+import { editCatalog, onStore, sourceNamed, type Workspace } from '../workspace.ts'
 
 /** What `configureSource` takes: every setting, and each header and server variable, may be `null`. */
 export const settingChangesSchema = z.strictObject({
@@ -61,23 +61,23 @@ export async function configureSource(
   await refuseNewAdminKeys(workspace, before, after)
   editor.edit(({ sources }) => {
     const record = sources[name]
-    if (!record) return
+    if (record?.id !== before.id)
+      throw new ToolprismError('conflict', `Someone else removed ${name} meanwhile.`)
     record.settings = changed(record.settings)
     // A refresh may have bound them meanwhile.
     const current = { ...before, variableOrigins: record.variableOrigins }
     const hasChangedAddress = given.serverVariables !== undefined || given.baseUrl !== undefined
     if (hasChangedAddress) record.variableOrigins = variableOriginsAfter(current, after, true)
   })
-  const publication = await editor.publish(`configure ${name}`)
-  const source = sourceNamed(publication.catalog, name)
-  const secretChanges = [
-    ...(await removeUnsetHeaders(workspace, name, given.headers)),
-    ...(await applySecrets(
-      workspace,
-      { ...source, label: name, secrets },
-      { before, source, dryRun: false },
-    )),
-  ]
+  const secretChanges: SecretChange[] = []
+  const publication = await editor.publish(`configure ${name}`, async (store, catalog) => {
+    const inside = onStore(workspace, store)
+    const source = sourceNamed(catalog, name)
+    secretChanges.push(
+      ...(await removeUnsetHeaders(inside, source, given.headers)),
+      ...(await applySecrets(inside, { ...source, label: name, secrets }, { before, source, dryRun: false })),
+    )
+  })
   return { ...(await reportChange(workspace, editor.base, publication, [name])), secrets: secretChanges }
 }
 
@@ -102,7 +102,7 @@ function withStoredAddresses(settings: SourceSettings, source: Source): SourceSe
 /** A header that was stored encrypted would otherwise go on being sent. */
 async function removeUnsetHeaders(
   workspace: Workspace,
-  source: string,
+  source: Source,
   headers: unknown,
 ): Promise<SecretChange[]> {
   const unset =
@@ -118,8 +118,8 @@ async function removeUnsetHeaders(
 }
 
 /** The schemes of the header of this name. Without a name, of all headers except those that were declared as secrets. */
-async function encryptedHeaders({ vault }: Workspace, source: string, name?: string): Promise<string[]> {
-  const secrets = await vault.openIfPossible({ source, principalId: SHARED })
+async function encryptedHeaders({ vault }: Workspace, source: Source, name?: string): Promise<string[]> {
+  const secrets = await vault.openIfPossible({ sourceId: source.id, principalId: SHARED })
   const isMeant = ({ scheme, role }: OpenSecret): boolean =>
     name === undefined
       ? role !== 'declared' && scheme.startsWith('header:')
@@ -130,11 +130,12 @@ async function encryptedHeaders({ vault }: Workspace, source: string, name?: str
 /** Whether a source has a setting, or the header or server variable of this name. */
 export async function hasSetting(
   workspace: Workspace,
-  source: string,
+  sourceName: string,
   setting: string,
   name?: string,
 ): Promise<boolean> {
-  const { settings } = sourceNamed(await workspace.reader.latest(), source)
+  const source = sourceNamed(await workspace.reader.latest(), sourceName)
+  const { settings } = source
   const removal = { [setting]: name === undefined ? null : { [name]: null } }
   if (!isDeepStrictEqual(mergeSettings(settings, removal), settings)) return true
   return setting === 'headers' && (await encryptedHeaders(workspace, source, name)).length > 0

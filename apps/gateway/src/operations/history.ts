@@ -30,7 +30,7 @@ export async function rollBack(
   { revision: to, dryRun }: RollbackOptions,
   hostAccess: HostAccess,
 ): Promise<ChangeReport> {
-  const editor = await editCatalog(workspace, dryRun)
+  const editor = await editCatalog(workspace, { dryRun, replacesAll: true })
   const target = to ?? editor.base.revision - 1
   const manifest = await workspace.store.revisions.manifest(target)
   if (!manifest) {

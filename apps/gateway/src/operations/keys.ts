@@ -16,7 +16,7 @@ import { KEY_PREFIX, type KeyStatus, keyStatus } from '../auth/api-keys.ts'
 import { keyNamed } from '../auth/principal-names.ts'
 import { hashToken } from '../auth/token-verifier.ts'
 import { parseInput } from '../config/parse-input.ts'
-import { logChange, type Workspace } from '../workspace.ts'
+import { inTransaction, logChange, type Workspace } from '../workspace.ts'
 
 export const newKeySchema = z.strictObject({
   name: z
@@ -108,13 +108,15 @@ export async function createKey(
     expiresAt,
     revokedAt: null,
   }
-  if (!(await workspace.store.keys.add(record, hashToken(key)))) {
-    throw new ToolprismError(
-      'conflict',
-      `There is already a key named ${name}. Revoke it first, or choose another name.`,
-    )
-  }
-  await logChange(workspace, 'key.create', name)
+  await inTransaction(workspace, async (inside) => {
+    if (!(await inside.store.keys.add(record, hashToken(key)))) {
+      throw new ToolprismError(
+        'conflict',
+        `There is already a key named ${name}. Revoke it first, or choose another name.`,
+      )
+    }
+    await logChange(inside, 'key.create', name)
+  })
   return { ...keySummary(record, createdAt), key, warnings: Selection.of(catalog, []).unknownNames(families) }
 }
 
@@ -124,12 +126,14 @@ export async function listKeys({ store, clock }: Workspace): Promise<KeySummary[
 
 /** What was the key's alone goes with it: its upstream credentials, its stored replies and its queries. */
 export async function revokeKey(workspace: Workspace, name: string): Promise<{ revoked: string }> {
-  const { keys, secrets, results, learning } = workspace.store
   const { id } = await keyNamed(workspace, name)
-  await keys.revoke(id)
-  await secrets.remove({ principalId: id })
-  await results.forget(id)
-  await learning.forget({ principalId: id })
-  await logChange(workspace, 'key.revoke', name)
+  await inTransaction(workspace, async (inside) => {
+    await inside.store.keys.revoke(id)
+    await inside.store.secrets.remove({ principalId: id })
+    await logChange(inside, 'key.revoke', name)
+  })
+  // These may be large. If this is interrupted, a gateway prunes them.
+  await workspace.store.results.forget(id)
+  await workspace.store.learning.forget({ principalId: id })
   return { revoked: name }
 }

@@ -1,6 +1,6 @@
 /** The operations on upstream credentials. None returns a secret. */
 
-import { ToolprismError } from '@toolprism/catalog'
+import { sourceNameOf, ToolprismError } from '@toolprism/catalog'
 import type { Principal } from '../auth/principal.ts'
 import { principalNamed, principalNames, savePrincipalName } from '../auth/principal-names.ts'
 import type { HostAccess } from '../config/host-access.ts'
@@ -14,7 +14,7 @@ import {
   unconfirmedOrigins,
 } from '../sources/changes/source-secrets.ts'
 import { originsOf } from '../sources/kinds/source-kinds.ts'
-import { editCatalog, logChange, sourceNamed, type Workspace } from '../workspace.ts'
+import { editCatalog, inTransaction, logChange, onStore, sourceNamed, type Workspace } from '../workspace.ts'
 
 export interface SecretTarget {
   source: string
@@ -43,6 +43,17 @@ export async function setSecret(
   value: string,
   hostAccess: HostAccess,
 ): Promise<StoredSecret> {
+  // Read before, so that the transaction is short. In it, nobody can remove the source or revoke the key.
+  await workspace.reader.latest()
+  return inTransaction(workspace, (inside) => checkAndStore(inside, target, value, hostAccess))
+}
+
+async function checkAndStore(
+  workspace: Workspace,
+  target: SecretTarget,
+  value: string,
+  hostAccess: HostAccess,
+): Promise<StoredSecret> {
   const source = sourceNamed(await workspace.reader.latest(), target.source)
   const [scheme, how] = chooseScheme(source, target.scheme)
   // A variable such as NODE_OPTIONS or PATH decides what a command runs.
@@ -64,9 +75,10 @@ export async function listSecrets(workspace: Workspace): Promise<SecretSummary[]
   const owners = secrets.map(({ principalId }) => principalId).filter((id) => id !== SHARED)
   const names = await principalNames(workspace, owners)
   return secrets.map((secret) => {
-    const source = catalog.sources.get(secret.source)
+    const name = sourceNameOf(secret.sourceId)
+    const source = catalog.sources.get(name)
     return {
-      source: secret.source,
+      source: name,
       scheme: secret.scheme,
       key: names.get(secret.principalId) ?? null,
       origins: secret.origins,
@@ -76,14 +88,20 @@ export async function listSecrets(workspace: Workspace): Promise<SecretSummary[]
   })
 }
 
-export async function removeSecret(workspace: Workspace, target: SecretTarget): Promise<{ removed: number }> {
-  const { source, scheme } = target
-  const owner = await ownerOf(workspace, target)
-  const removed = await workspace.store.secrets.remove({ source, scheme, principalId: owner?.id ?? SHARED })
-  const subject = describeSecret(source, scheme, owner)
-  if (removed === 0) throw new ToolprismError('not_found', `No credential is stored for ${subject}.`)
-  await logChange(workspace, 'secret.remove', subject)
-  return { removed }
+/** Also those that are kept for a source of this name which a rollback took out. */
+export function removeSecret(workspace: Workspace, target: SecretTarget): Promise<{ removed: number }> {
+  return inTransaction(workspace, async (inside) => {
+    const { source, scheme } = target
+    const { secrets } = inside.store
+    const owner = await ownerOf(inside, target)
+    let removed = 0
+    for (const sourceId of (await secrets.sourceIds()).filter((id) => sourceNameOf(id) === source))
+      removed += await secrets.remove({ sourceId, scheme, principalId: owner?.id ?? SHARED })
+    const subject = describeSecret(source, scheme, owner)
+    if (removed === 0) throw new ToolprismError('not_found', `No credential is stored for ${subject}.`)
+    await logChange(inside, 'secret.remove', subject)
+    return { removed }
+  })
 }
 
 /** Binds a source's secrets, and the tokens in its server variables, to the origins that it has now. */
@@ -91,18 +109,17 @@ export async function confirmSecrets(workspace: Workspace, name: string): Promis
   const editor = await editCatalog(workspace)
   const source = sourceNamed(editor.base, name)
   const origins = originsOf(source)
-  if (source.variableOrigins) {
-    editor.edit(({ sources }) => {
-      // If the document has changed again meanwhile, nobody has seen where it goes.
-      const record = sources[name]
-      if (record) record.variableOrigins = record.edition === source.editionId ? undefined : origins
-    })
-    await editor.publish(`confirm the address of ${name}`)
-  }
-  const rebound = await workspace.store.secrets.rebind({ source: name }, origins)
-  if (rebound === 0 && tokenVariables(source.settings).length === 0) {
-    throw new ToolprismError('not_found', `No credential is stored for ${name}.`)
-  }
-  await logChange(workspace, 'secret.confirm', `${name} for ${origins.join(', ')}`)
+  editor.edit(({ sources }) => {
+    const record = sources[name]
+    if (!source.variableOrigins || record?.id !== source.id) return
+    // If the document has changed again meanwhile, nobody has seen where it goes.
+    record.variableOrigins = record.edition === source.editionId ? undefined : origins
+  })
+  await editor.publish(`confirm the address of ${name}`, async (store) => {
+    const rebound = await store.secrets.rebind({ sourceId: source.id }, origins)
+    if (rebound === 0 && tokenVariables(source.settings).length === 0)
+      throw new ToolprismError('not_found', `No credential is stored for ${name}.`)
+    await logChange(onStore(workspace, store), 'secret.confirm', `${name} for ${origins.join(', ')}`)
+  })
   return { origins }
 }

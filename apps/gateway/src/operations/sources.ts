@@ -7,7 +7,6 @@ import { maskedSettings } from '../credentials/masked-values.ts'
 import { isServer } from '../mcp-client/server-target.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { adviceFor, needsCredential } from '../sources/changes/source-advice.ts'
-import { forgetSources } from '../sources/changes/source-states.ts'
 import { canRefresh, originsOf, shownLocation } from '../sources/kinds/source-kinds.ts'
 import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
 
@@ -81,6 +80,5 @@ export async function removeSources(workspace: Workspace, names: readonly string
   const editor = await editCatalog(workspace)
   for (const name of names) editor.removeSource(sourceNamed(editor.base, name).name)
   const publication = await editor.publish(`remove ${names.join(', ')}`)
-  await forgetSources(workspace, names)
   return reportChange(workspace, editor.base, publication)
 }

@@ -12,6 +12,7 @@ const OUTCOMES = [
   'invalid',
   'rate_limited',
   'cancelled',
+  'unknown',
   'unknown_tool',
 ] satisfies Outcome[]
 
@@ -78,7 +79,7 @@ export async function sumUsage(
   }))
 }
 
-export type CallEntry = Omit<CallRecord, 'at' | 'principalId'> & { at: string }
+export type CallEntry = Omit<CallRecord, 'id' | 'at' | 'principalId'> & { at: string }
 
 export async function listCalls(
   { store, clock }: Workspace,
@@ -90,7 +91,10 @@ export async function listCalls(
     query.limit,
     query.offset,
   )
-  return calls.map(({ principalId: _, ...call }) => ({ ...call, at: new Date(call.at).toISOString() }))
+  return calls.map(({ id: _id, principalId: _principalId, ...call }) => ({
+    ...call,
+    at: new Date(call.at).toISOString(),
+  }))
 }
 
 export interface Series {

@@ -7,6 +7,7 @@ const STEP_MS = 50
 /** A clock that runs like the real one, and that a test can also pause and move forward. */
 export function testClock() {
   let skipped = 0
+  let jumped = 0
   let pausedAt
   const timers = new Set()
   const now = () => (pausedAt ?? Date.now()) + skipped
@@ -48,7 +49,7 @@ export function testClock() {
   }
 
   return {
-    now,
+    now: () => now() + jumped,
     monotonic: { now },
     schedule: (ms, action) => start(ms, action, false),
     sleep: (ms, signal) =>
@@ -67,6 +68,11 @@ export function testClock() {
       }),
 
     advance,
+
+    /** Sets the machine's time forward or back, though no time passes. */
+    jump(ms) {
+      jumped += ms
+    },
 
     /** Until the test ends, time passes only when the test moves it. So a test can prove a bound on any machine. */
     pause() {

@@ -34,7 +34,8 @@ export async function newKey(server, name, grants = {}) {
 export function sql({ data }, statement) {
   const sqlite = openSqlite(join(data, 'toolprism.db'))
   try {
-    return sqlite.prepare(statement).all()
+    const prepared = sqlite.prepare(statement)
+    return prepared.reader ? prepared.all() : void prepared.run()
   } finally {
     sqlite.close()
   }

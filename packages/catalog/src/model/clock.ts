@@ -10,7 +10,7 @@ export const MAX_TIMER_MS = 2 ** 31 - 1
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number
-  /** For the age of cache entries. Unlike `now`, it never goes back when the machine's time is set. */
+  /** For durations, and the age of cache entries. Unlike `now`, it never goes back when the machine's time is set. */
   monotonic: { now(): number }
   /** Rejects when the signal aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>

@@ -27,6 +27,18 @@ export class ToolprismError extends Error {
 /** A problem with a document. The message has no subject: whoever shows it puts the document's name first. */
 export class DocumentError extends ToolprismError {}
 
+/** A stored revision is damaged, or names tools that are not stored. */
+export class UnreadableRevisionError extends ToolprismError {
+  constructor(
+    readonly revision: number,
+    cause: string,
+  ) {
+    const advice =
+      '"toolprism history" lists the revisions, and "toolprism rollback REVISION" returns to another.'
+    super('unavailable', `Revision ${revision} of the catalog cannot be read: ${cause}. ${advice}`)
+  }
+}
+
 export function hasCode(error: unknown, code: ErrorCode): error is ToolprismError {
   return error instanceof ToolprismError && error.code === code
 }

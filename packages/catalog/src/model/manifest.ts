@@ -116,6 +116,8 @@ export type SourceLocation =
 export type ServerLocation = Extract<SourceLocation, { type: 'mcp' | 'command' }>
 
 export interface SourceRecord {
+  /** What its secrets belong to. A later source of the same name has another id. */
+  id: string
   /** The id of the source's stored tools, a hash of their content. */
   edition: string
   location: SourceLocation
@@ -124,6 +126,15 @@ export interface SourceRecord {
   variableOrigins?: string[] | undefined
   /** As stored: the values that may be secret, encrypted. In memory, only while they cannot be decrypted. */
   sealed?: string
+}
+
+/** The id of the source that a revision adds. */
+export function newSourceId(name: string, revision: number): string {
+  return `${name}@${revision}`
+}
+
+export function sourceNameOf(id: string): string {
+  return id.replace(/@.*/, '')
 }
 
 export interface Manifest {

@@ -2,13 +2,21 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Draft } from '../importers/draft.ts'
 import type { Clock } from '../model/clock.ts'
 import type { Edition } from '../model/edition.ts'
-import { ToolprismError } from '../model/errors.ts'
+import { hasCode, ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
-import type { Manifest, SourceRecord, SourceSettings } from '../model/manifest.ts'
+import {
+  EMPTY_MANIFEST,
+  type Manifest,
+  newSourceId,
+  type SourceRecord,
+  type SourceSettings,
+} from '../model/manifest.ts'
+import { pace } from '../model/pace.ts'
+import { type EncodedManifest, isSameRevision } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
 import { Catalog, type ToolDetails } from './catalog.ts'
 import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
-import type { CatalogReader } from './catalog-reader.ts'
+import type { CatalogReader, Snapshot } from './catalog-reader.ts'
 import { type Compilation, compileSource } from './compile-source.ts'
 import { closedFamilies } from './family-claims.ts'
 import { releaseNames, reserveNames } from './reserved-names.ts'
@@ -21,7 +29,12 @@ export interface EditOptions {
   /** How many revisions to keep. */
   history: number
   clock: Clock
+  /** For a change that replaces the whole catalog: a revision that cannot be read then counts as empty. */
+  replacesAll?: boolean | undefined
 }
+
+/** Changes that are stored together with a revision, such as its secrets. It gets the store of that transaction. */
+type Alongside = (store: Store, catalog: Catalog) => Promise<void>
 
 export interface Publication {
   /** The catalog with the change, also after a dry run. */
@@ -33,10 +46,11 @@ export interface Publication {
 
 /** One change to the catalog. Nothing shows until `publish`, and then all of it does. */
 export class CatalogEditor {
-  private readonly edits: ((manifest: Manifest) => void)[] = []
+  private readonly edits: ((manifest: Manifest, revision: number) => void)[] = []
   private readonly staged = new Map<string, Edition>()
   /** After a dry run the store lacks these, and the diff needs them. */
   private readonly unstoredListings = new Map<string, string>()
+  private readonly removed = new Set<string>()
   private owners: Map<string, string> | undefined
 
   private constructor(
@@ -47,16 +61,20 @@ export class CatalogEditor {
   ) {}
 
   static async open(store: Store, reader: CatalogReader, options: EditOptions): Promise<CatalogEditor> {
-    return new CatalogEditor(store, reader, options, await reader.latest())
+    return new CatalogEditor(store, reader, options, (await newest(store, reader, options)).catalog)
   }
 
   /** The edit may run again on a newer manifest, if another writer publishes first. */
-  edit(change: (manifest: Manifest) => void): void {
+  edit(change: (manifest: Manifest, revision: number) => void): void {
     this.edits.push(change)
   }
 
   /** Adds a source, or replaces its tools. Returns them with their names. */
-  async putSource(name: string, draft: Draft, placed: Omit<SourceRecord, 'edition'>): Promise<Edition> {
+  async putSource(
+    name: string,
+    draft: Draft,
+    placed: Omit<SourceRecord, 'id' | 'edition'>,
+  ): Promise<Edition> {
     const owners = this.nameOwners()
     const existing = this.base.sources.get(name)
     const compiled = compileSource(draft, {
@@ -73,10 +91,14 @@ export class CatalogEditor {
       if (this.base.tool(tool)) this.unstoredListings.set(tool, listing)
     }
 
-    const record = plain({ edition: compiled.id, ...placed })
     const expected = getOwn(this.base.manifest.sources, name)
-    this.edit((manifest) => {
+    this.edit((manifest, revision) => {
       const current = getOwn(manifest.sources, name)
+      const record = plain({
+        id: current?.id ?? newSourceId(name, revision),
+        edition: compiled.id,
+        ...placed,
+      })
       if (![expected, record].some((allowed) => isDeepStrictEqual(current, allowed)))
         throw changedMeanwhile(name)
       manifest.sources[name] = record
@@ -85,8 +107,9 @@ export class CatalogEditor {
     return compiled.edition
   }
 
-  /** Frees the source's names for the sources that are put after this. */
+  /** Its secrets go with it. This frees the source's names for the sources that are put after this. */
   removeSource(name: string): void {
+    this.removed.add(name)
     const { tools = [], retired = [] } = this.base.sources.get(name)?.edition ?? {}
     for (const tool of [...tools, ...retired]) this.nameOwners().delete(tool.name)
     this.edit((manifest) => {
@@ -95,31 +118,75 @@ export class CatalogEditor {
     })
   }
 
-  async publish(summary: string): Promise<Publication> {
+  /** `alongside` runs also when the catalog stays as it is, but not in a dry run. */
+  async publish(summary: string, alongside?: Alongside): Promise<Publication> {
+    const { store, reader, options } = this
     for (;;) {
-      const before = await this.reader.latest()
-      const draft = structuredClone(before.manifest)
-      for (const edit of this.edits) edit(draft)
-      const manifest = plain(draft)
-      if (isDeepStrictEqual(manifest, before.manifest))
-        return { catalog: before, published: false, tools: [] }
+      const before = await newest(store, reader, options)
+      const catalog = await this.edited(before)
+      const isChanged = catalog !== before.catalog
+      const tools = isChanged ? await diffCatalogs(before.catalog, catalog) : []
+      if (options.dryRun || (!isChanged && !alongside)) return { catalog, published: false, tools }
 
-      const sources = await this.reader.sourcesOf(manifest, this.staged)
-      const catalog = new Catalog(before.revision + 1, manifest, sources, this.details())
-      const twice = catalog.tools.find((tool, index) => tool.name === catalog.tools[index + 1]?.name)
-      if (twice) throw changedMeanwhile(twice.name)
-      const tools = await diffCatalogs(before, catalog)
-      if (this.options.dryRun) return { catalog, published: false, tools }
-
-      const { actor, history, clock } = this.options
-      const counts = { sources: sources.length, tools: catalog.tools.length }
-      const revision = { id: catalog.revision, at: clock.now(), actor, summary, ...counts }
-      if (!(await this.store.revisions.publish(revision, manifest))) continue
-      await this.store.activity.addEvent({ actor, action: 'catalog.publish', subject: summary })
-      const inUse = await this.store.revisions.prune(catalog.revision - history)
-      await this.store.editions.sweep(inUse, clock.now() - UNPUBLISHED_GRACE_MS)
-      return { catalog: await catalog.withTrueSizes(), published: true, tools }
+      const encoded = isChanged && (await store.revisions.encode(catalog.manifest))
+      const wasFirst = await store.transaction(async (transaction) => {
+        if (!isSameRevision(await transaction.revisions.latest(), before.stamp)) return false
+        if (encoded) await this.write(transaction, before.catalog, catalog, { encoded, summary })
+        await alongside?.(transaction, catalog)
+        return true
+      })
+      if (!wasFirst) continue
+      if (isChanged) await this.sweep()
+      return { catalog, published: isChanged, tools }
     }
+  }
+
+  /** The same catalog if the edits change nothing. With thousands of sources each step is long, so requests go between. */
+  private async edited({ catalog: before, isUnreadable }: Base): Promise<Catalog> {
+    const yieldNow = pace()
+    const revision = before.revision + 1
+    const draft = plain(before.manifest)
+    for (const edit of this.edits) edit(draft, revision)
+    await yieldNow()
+    const manifest = plain(draft)
+    await yieldNow()
+    if (!isUnreadable && isDeepStrictEqual(manifest, before.manifest)) return before
+    await yieldNow()
+    const sources = await this.reader.sourcesOf(revision, manifest, this.staged).catch(explainMissingEdition)
+    const catalog = new Catalog(revision, manifest, sources, this.details())
+    const twice = catalog.tools.find((tool, index) => tool.name === catalog.tools[index + 1]?.name)
+    if (twice) throw changedMeanwhile(twice.name)
+    await yieldNow()
+    return this.options.dryRun ? catalog : catalog.withTrueSizes()
+  }
+
+  private async write(
+    transaction: Store,
+    before: Catalog,
+    after: Catalog,
+    { encoded, summary }: { encoded: EncodedManifest; summary: string },
+  ): Promise<void> {
+    const { actor, clock, history } = this.options
+    await requireNewEditions(transaction, before, after)
+    const counts = { sources: after.sources.size, tools: after.tools.length }
+    await transaction.revisions.publish(
+      { id: after.revision, at: clock.now(), actor, summary, ...counts },
+      encoded,
+      history,
+    )
+    await transaction.activity.addEvent({ actor, action: 'catalog.publish', subject: summary })
+    for (const { id, name } of before.sources.values()) {
+      if (after.sources.get(name)?.id === id) continue
+      await transaction.sourceStates.forget(name)
+      if (this.removed.has(name)) await transaction.secrets.remove({ sourceId: id })
+    }
+  }
+
+  /** The change is published, whatever happens here. The next one sweeps what is left. */
+  private async sweep(): Promise<void> {
+    await this.store.editions.sweep(this.options.clock.now() - UNPUBLISHED_GRACE_MS).catch((error) => {
+      if (!hasCode(error, 'unavailable')) throw error
+    })
   }
 
   /** A source gets new names when its prefix is switched on or off. */
@@ -149,6 +216,37 @@ export class CatalogEditor {
       },
     }
   }
+}
+
+type Base = Snapshot & { isUnreadable?: boolean }
+
+async function newest(store: Store, reader: CatalogReader, { replacesAll }: EditOptions): Promise<Base> {
+  try {
+    return await reader.snapshot()
+  } catch (error) {
+    if (!replacesAll || !(error instanceof UnreadableRevisionError)) throw error
+    const stamp = await store.revisions.latest()
+    return { stamp, catalog: new Catalog(stamp.id, EMPTY_MANIFEST, [], reader), isUnreadable: true }
+  }
+}
+
+/** No clean-up runs beside a transaction, and none removes an edition once a kept revision names it. */
+async function requireNewEditions({ editions }: Store, before: Catalog, after: Catalog): Promise<void> {
+  const changed = [...after.sources.values()].filter(
+    ({ name, editionId }) => before.sources.get(name)?.editionId !== editionId,
+  )
+  if (!(await editions.areComplete(changed.map(({ editionId }) => editionId)))) throw missingEdition()
+}
+
+function explainMissingEdition(error: unknown): never {
+  throw error instanceof UnreadableRevisionError ? missingEdition() : error
+}
+
+function missingEdition(): ToolprismError {
+  return new ToolprismError(
+    'conflict',
+    'Some tools of this change are no longer in the database, so nothing was changed.',
+  )
 }
 
 /** As the store would return it: without members that are undefined. */

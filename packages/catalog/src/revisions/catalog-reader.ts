@@ -1,9 +1,12 @@
 import { LRUCache } from 'lru-cache'
+import PQueue from 'p-queue'
 import type { Edition, ToolAddress } from '../model/edition.ts'
+import { UnreadableRevisionError } from '../model/errors.ts'
 import { EMPTY_MANIFEST, type Manifest } from '../model/manifest.ts'
 import { inBatches, pace } from '../model/pace.ts'
 import { Callable } from '../requests/bind-arguments.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
+import { isSameRevision, NO_REVISION, type RevisionStamp } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
 import { Catalog, type Source, type ToolDetails } from './catalog.ts'
 
@@ -17,9 +20,16 @@ interface LoadedEdition {
   callables: Map<string, Callable>
 }
 
+export interface Snapshot {
+  stamp: RevisionStamp
+  catalog: Catalog
+}
+
 /** Makes snapshots from the store. A new one shares every unchanged source with the last. */
 export class CatalogReader implements ToolDetails {
-  private current = new Catalog(0, EMPTY_MANIFEST, [], this)
+  private current: Snapshot = { stamp: NO_REVISION, catalog: new Catalog(0, EMPTY_MANIFEST, [], this) }
+  /** One at a time, so that a revision is read once however many ask, and an older never follows a newer. */
+  private readonly reading = new PQueue({ concurrency: 1 })
   private readonly loaded = new LRUCache<string, LoadedEdition>({
     maxSize: DEFINITIONS_BUDGET,
     sizeCalculation: ({ size }) => Math.min(size + 100_000, DEFINITIONS_BUDGET / 2),
@@ -34,17 +44,22 @@ export class CatalogReader implements ToolDetails {
 
   /** The newest revision: the same object as last time, if nothing was published since. */
   async latest(): Promise<Catalog> {
-    const revision = await this.store.revisions.latest()
-    if (revision === this.current.revision) return this.current
-    const manifest = (await this.store.revisions.manifest(revision)) ?? EMPTY_MANIFEST
-    this.current = await new Catalog(revision, manifest, await this.sourcesOf(manifest), this).withTrueSizes()
-    return this.current
+    return (await this.snapshot()).catalog
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    if (isSameRevision(await this.store.revisions.latest(), this.current.stamp)) return this.current
+    return this.reading.add(() => this.readNewest())
   }
 
   /** `staged` holds editions that the store may not have. Reading gives way to other work as it goes. */
-  async sourcesOf(manifest: Manifest, staged: ReadonlyMap<string, Edition> = new Map()): Promise<Source[]> {
-    const editions = new Map(staged)
-    for (const source of this.current.sources.values()) editions.set(source.editionId, source.edition)
+  async sourcesOf(
+    revision: number,
+    manifest: Manifest,
+    staged: ReadonlyMap<string, Edition> = new Map(),
+  ): Promise<Source[]> {
+    const editions = new Map<string, Edition | undefined>(staged)
+    for (const source of this.current.catalog.sources.values()) editions.set(source.editionId, source.edition)
     const records = Object.entries(manifest.sources)
     const missing = records.map(([, record]) => record.edition).filter((id) => !editions.has(id))
     const yieldNow = pace()
@@ -53,9 +68,11 @@ export class CatalogReader implements ToolDetails {
       for (const [index, edition] of read.entries()) editions.set(batch[index] ?? '', edition)
       await yieldNow()
     }
-    return records.flatMap(([name, { edition: editionId, location, settings, variableOrigins }]) => {
+    return records.map(([name, { id, edition: editionId, location, settings, variableOrigins }]) => {
       const edition = editions.get(editionId)
-      return edition ? { name, editionId, edition, location, settings, variableOrigins } : []
+      if (!edition)
+        throw new UnreadableRevisionError(revision, `the tools of ${name} are not in the database`)
+      return { id, name, editionId, edition, location, settings, variableOrigins }
     })
   }
 
@@ -73,5 +90,21 @@ export class CatalogReader implements ToolDetails {
       callables.set(address.name, callable)
     }
     return callable
+  }
+
+  private async readNewest(): Promise<Snapshot> {
+    const stamp = await this.store.revisions.latest()
+    if (isSameRevision(stamp, this.current.stamp)) return this.current
+    try {
+      const manifest = stamp.id === 0 ? EMPTY_MANIFEST : await this.store.revisions.manifest(stamp.id)
+      if (!manifest) return this.readNewest()
+      const catalog = new Catalog(stamp.id, manifest, await this.sourcesOf(stamp.id, manifest), this)
+      this.current = { stamp, catalog: await catalog.withTrueSizes() }
+      return this.current
+    } catch (error) {
+      // Others may have published so much meanwhile that this revision has been cleaned up.
+      if (isSameRevision(stamp, await this.store.revisions.latest())) throw error
+      return this.readNewest()
+    }
   }
 }

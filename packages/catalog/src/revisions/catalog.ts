@@ -9,6 +9,7 @@ import type { Callable } from '../requests/bind-arguments.ts'
 import { outsideOtherSources } from './family-claims.ts'
 
 export interface Source {
+  id: string
   name: string
   editionId: string
   edition: Edition
@@ -45,6 +46,9 @@ export function indexAfter(tools: readonly Tool[], name: string): number {
 
 /** One revision, which never changes. */
 export class Catalog {
+  private static made = 0
+  /** Greater for each catalog that this thread makes later. `revision` is not: a database can go back. */
+  readonly sequence = ++Catalog.made
   /** Sorted by name, without tools that are filtered out or disabled. */
   readonly tools: readonly Tool[]
   readonly sources: ReadonlyMap<string, Source>

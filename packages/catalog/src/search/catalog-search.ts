@@ -25,7 +25,7 @@ export class CatalogSearch {
 
   /** Resolves when the index holds this revision, or a newer one has been asked for. */
   follow(catalog: Catalog): Promise<void> {
-    if (this.requestedCatalog && catalog.revision <= this.requestedCatalog.revision) return this.lastUpdate
+    if (this.requestedCatalog && catalog.sequence <= this.requestedCatalog.sequence) return this.lastUpdate
     this.requestedCatalog = catalog
     const update = (): Promise<void> => this.update(catalog)
     this.lastUpdate = this.lastUpdate.then(update, update).catch((error) => {

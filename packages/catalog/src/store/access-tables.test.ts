@@ -26,7 +26,7 @@ test("a key's name is taken until it is revoked", async () => {
 test("shared secrets and a key's own are apart, and a late renewal cannot undo a new one", async () => {
   const { secrets } = await testStore()
   const secret = (principalId, sealed) => ({
-    source: 's',
+    sourceId: 's',
     scheme: 'b',
     principalId,
     sealed,
@@ -39,7 +39,7 @@ test("shared secrets and a key's own are apart, and a late renewal cannot undo a
   expect(await secrets.find({ principalId: '' })).toEqual([secret('', 'new')])
   expect(await secrets.find({ principalId: 'k' })).toEqual([secret('k', 'renewed')])
   expect([
-    await secrets.rebind({ source: 's' }, ['https://a.test']),
+    await secrets.rebind({ sourceId: 's' }, ['https://a.test']),
     await secrets.remove({ principalId: 'k' }),
   ]).toEqual([2, 1])
   expect(await secrets.find()).toEqual([{ ...secret('', 'new'), origins: ['https://a.test'] }])

@@ -6,6 +6,7 @@ import { testStore } from './test-database.ts'
 const NOON = Date.UTC(2030, 0, 1, 12)
 const call = (at, fields = {}) => ({
   ...{
+    id: null,
     at: NOON + at,
     requestId: 'r',
     principalId: 'id',
@@ -18,7 +19,7 @@ const call = (at, fields = {}) => ({
 })
 
 async function addAll(activity, calls) {
-  for (const batch of inBatches(calls, CALLS_PER_WRITE)) await activity.addCalls(batch)
+  for (const batch of inBatches(calls, CALLS_PER_WRITE)) await activity.putCalls(batch)
 }
 
 describe('the call log', () => {
@@ -81,7 +82,7 @@ describe('the call log', () => {
   test('takes any text, in a row and in a filter', async () => {
     const { activity } = await testStore()
     const tool = `'; drop table calls; -- $1 ? \\ \0 🌳`
-    await activity.addCalls([call(0, { tool }), call(1)])
+    await activity.putCalls([call(0, { tool }), call(1)])
     expect(await activity.usage('family', { tool }, 9)).toMatchObject([{ calls: 1 }])
   })
 })

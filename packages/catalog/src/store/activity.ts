@@ -1,14 +1,17 @@
-import { and, count, desc, eq, getTableColumns, gte, lt, type SQL, sql, sum } from 'drizzle-orm'
+import { and, count, desc, eq, getTableColumns, gte, lt, max, min, type SQL, sql, sum } from 'drizzle-orm'
 import { pace } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
 
 /** SQLite answers on the thread that serves requests, so no one statement may read more calls than this. */
 const SPAN = 10_000
 
+/** A write is logged as `unknown` before it is sent. That stays if the gateway dies before the answer. */
 export type Outcome =
-  'ok' | 'upstream_error' | 'failed' | 'invalid' | 'rate_limited' | 'cancelled' | 'unknown_tool'
+  'ok' | 'upstream_error' | 'failed' | 'invalid' | 'rate_limited' | 'cancelled' | 'unknown_tool' | 'unknown'
 
 export interface CallRecord {
+  /** With `at`, what tells it from every other call. Null in rows of format 1. */
+  id: string | null
   at: number
   requestId: string
   principalId: string
@@ -61,21 +64,23 @@ export interface Totals {
 /** So many calls are written by one statement, and so all or none of them. */
 export const CALLS_PER_WRITE = 50
 
+type CallWriter = (calls: readonly CallRecord[]) => Promise<unknown>
+
 export class ActivityStore {
-  private writeBatch: ((calls: readonly CallRecord[]) => Promise<unknown>) | undefined
+  /** By the number of calls. */
+  private readonly writers = new Map<number, CallWriter>()
 
   constructor(private readonly connection: DatabaseConnection) {}
 
-  /** One statement, for up to `CALLS_PER_WRITE` calls. */
-  async addCalls(calls: readonly CallRecord[]): Promise<void> {
-    const { db, tables } = this.connection
-    this.writeBatch ??= this.prepareBatch()
-    if (calls.length === CALLS_PER_WRITE) await this.writeBatch(calls)
-    else await db.insert(tables.calls).values([...calls])
+  /** One statement, for up to `CALLS_PER_WRITE` calls. One that is in the log already gets its new outcome. */
+  async putCalls(calls: readonly CallRecord[]): Promise<void> {
+    const write = this.writers.get(calls.length) ?? this.prepareWriter(calls.length)
+    this.writers.set(calls.length, write)
+    await write(calls)
   }
 
-  /** Building the statement anew for each full batch would cost several times as much as running it. */
-  private prepareBatch(): (calls: readonly CallRecord[]) => Promise<unknown> {
+  /** Building the statement anew each time would cost several times as much as running it. */
+  private prepareWriter(length: number): CallWriter {
     const { db, tables } = this.connection
     const columns = Object.keys(getTableColumns(tables.calls)) as (keyof CallRecord)[]
     let position = 0
@@ -83,7 +88,17 @@ export class ActivityStore {
       Object.fromEntries(columns.map((name) => [name, sql`${sql.placeholder(String(position++))}`])) as never
     const statement = db
       .insert(tables.calls)
-      .values(Array.from({ length: CALLS_PER_WRITE }, row))
+      .values(Array.from({ length }, row))
+      .onConflictDoUpdate({
+        target: [tables.calls.at, tables.calls.id],
+        set: {
+          outcome: sql`excluded.outcome`,
+          status: sql`excluded.status`,
+          durationMs: sql`excluded.duration_ms`,
+          bytes: sql`excluded.bytes`,
+        },
+        setWhere: eq(tables.calls.outcome, 'unknown'),
+      })
       .prepare()
     return async (calls) =>
       statement.execute({ ...calls.flatMap((call) => columns.map((name) => call[name])) } as never)
@@ -157,6 +172,14 @@ export class ActivityStore {
   async pageReads(): Promise<PageReads[]> {
     const { db, tables } = this.connection
     return db.select().from(tables.pageReads).orderBy(desc(tables.pageReads.at)).limit(1000)
+  }
+
+  /** The time from the oldest call in the log to the newest. */
+  async loggedSpanMs(): Promise<number> {
+    const { db, tables } = this.connection
+    const [oldest] = await db.select({ at: min(tables.calls.at) }).from(tables.calls)
+    const [newest] = await db.select({ at: max(tables.calls.at) }).from(tables.calls)
+    return (newest?.at ?? 0) - (oldest?.at ?? 0)
   }
 
   async prune(before: number): Promise<void> {

@@ -1,9 +1,12 @@
+import { setImmediate } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { EMPTY_MANIFEST } from '../model/manifest.ts'
 import { testStore } from './test-database.ts'
 
 const revision = (id, summary = 'change') => ({ id, at: 2 ** 42, actor: 'a', summary, sources: 1, tools: 2 })
-const using = (edition) => ({ ...EMPTY_MANIFEST, sources: { shop: { edition } } })
+const using = (edition, id = 'shop@1') => ({ ...EMPTY_MANIFEST, sources: { shop: { id, edition } } })
+const publish = async ({ revisions }, id, manifest, summary = undefined) =>
+  revisions.publish(revision(id, summary), await revisions.encode(manifest), 2)
 const compiled = (id, count) => ({
   id,
   edition: { title: `${id} \0 🌳` },
@@ -17,22 +20,40 @@ const compiled = (id, count) => ({
 
 describe('revisions', () => {
   test('of writers who want one id, exactly one publishes', async () => {
-    const { revisions } = await testStore()
-    expect(await revisions.latest()).toBe(0)
+    const store = await testStore()
+    const { revisions } = store
+    expect(await revisions.latest()).toEqual({ id: 0, at: 0 })
     const writers = ['a', 'b', 'c', 'd']
-    const won = await Promise.all(writers.map((name) => revisions.publish(revision(1, name), using(name))))
-    expect(won.filter(Boolean)).toHaveLength(1)
-    const winner = writers[won.indexOf(true)]
-    expect(await revisions.history()).toEqual([revision(1, winner)])
-    expect([await revisions.latest(), await revisions.manifest(1)]).toEqual([1, using(winner)])
+    const tries = await Promise.allSettled(writers.map((name) => publish(store, 1, using(name), name)))
+    const winners = writers.filter((_, index) => tries[index].status === 'fulfilled')
+    expect(await revisions.history()).toEqual(winners.map((winner) => revision(1, winner)))
+    expect([await revisions.latest(), await revisions.manifest(1)]).toEqual([
+      { id: 1, at: 2 ** 42 },
+      using(winners[0]),
+    ])
   })
 
-  test('pruning tells which editions are still in use', async () => {
-    const { revisions } = await testStore()
-    for (const id of [8, 9, 10]) await revisions.publish(revision(id), using(`edition ${id}`))
-    expect(await revisions.prune(8)).toEqual(new Set(['edition 9', 'edition 10']))
-    expect((await revisions.history()).map(({ id }) => id)).toEqual([10, 9])
-    expect(await revisions.manifest(8)).toBeUndefined()
+  test("a source's secrets stay as long as a revision that has it, and only the newest's are listed", async () => {
+    const store = await testStore()
+    const { revisions, secrets } = store
+    const held = async () => [(await secrets.find()).length, await secrets.sourceIds()]
+    await publish(store, 1, using('e'))
+    await secrets.put({
+      sourceId: 'shop@1',
+      scheme: 'b',
+      principalId: '',
+      sealed: '',
+      origins: [],
+      updatedAt: 1,
+    })
+    await publish(store, 2, EMPTY_MANIFEST)
+    expect(await held()).toEqual([0, ['shop@1']])
+    await publish(store, 3, using('e'))
+    expect(await held()).toEqual([1, ['shop@1']])
+    for (const id of [4, 5]) await publish(store, id, using('e', 'shop@4'))
+    expect(await held()).toEqual([0, []])
+    expect((await revisions.history()).map(({ id }) => id)).toEqual([5, 4])
+    expect(await revisions.manifest(3)).toBeUndefined()
   })
 })
 
@@ -51,17 +72,36 @@ describe('editions', () => {
     expect([await editions.read([]), await editions.listings([])]).toEqual([[], []])
   })
 
-  test('a sweep spares those in use and those just staged', async () => {
-    const { editions } = await testStore()
-    const listing = (edition) => editions.listings([{ edition, name: 'tool0' }])
-    for (const id of ['used', 'unused']) await editions.stage(compiled(id, 2))
-    await editions.sweep(new Set(), Date.now() - 3_600_000)
-    expect(await listing('unused')).toEqual(['"unused 0"'])
-    await editions.sweep(new Set(['used']), Date.now() + 1)
-    expect(await listing('used')).toEqual(['"used 0"'])
-    await expect(listing('unused')).rejects.toThrow('has just changed')
-    await editions.stage(compiled('unused', 2))
-    expect(await listing('unused')).toEqual(['"unused 0"'])
+  test('a sweep spares those that a kept revision names, and those just staged', async () => {
+    const store = await testStore()
+    const { editions } = store
+    const ids = ['unused', 'earlier', 'newest']
+    const kept = async () => (await editions.read(ids)).map(Boolean)
+    for (const [index, id] of ids.entries()) {
+      await editions.stage(compiled(id, 1200))
+      await publish(store, index + 1, using(id))
+    }
+    await editions.sweep(Date.now() - 3_600_000)
+    expect(await kept()).toEqual([true, true, true])
+    await editions.sweep(Date.now() + 1)
+    expect(await kept()).toEqual([false, true, true])
+    await expect(editions.listings([{ edition: 'unused', name: 'tool1199' }])).rejects.toThrow(
+      'has just changed',
+    )
+    expect([await editions.areComplete(ids), await editions.areComplete(ids.slice(1))]).toEqual([false, true])
+  })
+
+  test.each([0, 1, 2, 3, 5])('one that is staged again %i turns into its sweep is whole', async (turns) => {
+    const store = await testStore()
+    const { editions } = store
+    const big = compiled('big', 2500)
+    await editions.stage(big)
+    for (const id of [1, 2, 3]) await publish(store, id, EMPTY_MANIFEST)
+    const sweeping = editions.sweep(Date.now() + 60_000)
+    for (let turn = 0; turn < turns; turn++) await setImmediate()
+    await Promise.all([editions.stage(big), sweeping])
+    const listings = await editions.listings(big.details.map(({ name }) => ({ edition: 'big', name })))
+    expect([listings.length, await editions.areComplete(['big'])]).toEqual([2500, true])
   })
 })
 

@@ -1,22 +1,35 @@
-import type { BetterSQLite3Database } from 'drizzle-orm/better-sqlite3'
 import { readMigrationFiles } from 'drizzle-orm/migrator'
+import type { SqliteRemoteDatabase } from 'drizzle-orm/sqlite-proxy'
 import type { Clock } from '../model/clock.ts'
 import { ToolprismError } from '../model/errors.ts'
 import type { Tables } from './tables.ts'
 
-/** An open, migrated database. Queries are only ever awaited, which both dialects allow. */
+/** An open, migrated database. */
 export interface DatabaseConnection {
   dialect: 'sqlite' | 'postgres'
-  db: BetterSQLite3Database
+  db: SqliteRemoteDatabase
   tables: Tables
   clock: Clock
   /** Writes a consistent copy into a file that is empty. */
   backup(file: string): Promise<void>
   /** Rewrites the database's files, so that they hold nothing that was deleted or replaced. */
   eraseDeleted(): Promise<void>
-  /** Only for filling a database that nothing else uses: on SQLite it takes in every query of this process. */
-  allOrNothing<T>(work: (db: DatabaseConnection['db']) => Promise<T>): Promise<T>
+  /**
+   * What `work` does through the connection that it is given happens wholly or not at all, and is on the disk when
+   * this resolves. Only one transaction runs at a time, in all processes together, so keep it short. It must not write
+   * through any other connection: on SQLite that would wait for itself.
+   */
+  transaction<T>(work: (connection: DatabaseConnection) => Promise<T>): Promise<T>
   close(): Promise<void>
+}
+
+/** The connection that a transaction's work is given. A transaction within it is a part of it. */
+export function insideTransaction(
+  outer: DatabaseConnection,
+  db: DatabaseConnection['db'],
+): DatabaseConnection {
+  const inner: DatabaseConnection = { ...outer, db, transaction: (work) => work(inner) }
+  return inner
 }
 
 export const CREATE_LEDGER = 'create table if not exists migrations (position integer primary key)'

@@ -17,28 +17,34 @@ export class CounterStore {
     const { counters } = tables
     const now = this.connection.clock.now()
     const isOver = lte(counters.expiresAt, now)
+    const latestEnd = now + windowMs
+    // A window that began while the clock was ahead keeps its count, but ends as if it had begun now.
+    const endsTooLate = gt(counters.expiresAt, latestEnd)
     const [taken] = await db
       .insert(counters)
-      .values({ name, count: 1, expiresAt: now + windowMs })
+      .values({ name, count: 1, expiresAt: latestEnd })
       .onConflictDoUpdate({
         target: counters.name,
         set: {
           count: sql`case when ${isOver} then 1 else ${counters.count} + 1 end`,
-          expiresAt: sql`case when ${isOver} then ${now + windowMs} else ${counters.expiresAt} end`,
+          expiresAt: sql`case when ${isOver} or ${endsTooLate} then ${latestEnd} else ${counters.expiresAt} end`,
         },
         setWhere: sql`${isOver} or ${counters.count} < ${limit}`,
       })
       .returning({ expiresAt: counters.expiresAt })
     if (taken) return { admitted: true, expiresAt: taken.expiresAt }
-    const [full] = await db.select().from(counters).where(eq(counters.name, name))
-    return { admitted: false, expiresAt: full?.expiresAt ?? now }
+    const isThis = eq(counters.name, name)
+    const [full] = await db.select().from(counters).where(isThis)
+    if (!full || full.expiresAt <= latestEnd) return { admitted: false, expiresAt: full?.expiresAt ?? now }
+    await db.update(counters).set({ expiresAt: latestEnd }).where(and(isThis, endsTooLate))
+    return { admitted: false, expiresAt: latestEnd }
   }
 
   /** Undoes a `take`, unless its window has ended since. */
   async giveBack(name: string, { expiresAt }: Count): Promise<void> {
     const { db, tables } = this.connection
     const { counters } = tables
-    const same = and(eq(counters.name, name), eq(counters.expiresAt, expiresAt))
+    const same = and(eq(counters.name, name), lte(counters.expiresAt, expiresAt))
     await db
       .update(counters)
       .set({ count: sql`${counters.count} - 1` })

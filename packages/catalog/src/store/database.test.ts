@@ -1,6 +1,9 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
+import { ToolprismError } from '../model/errors.ts'
+import { openSqlite } from './sqlite.ts'
 import { MIGRATIONS, newFolder, newLocation, testStore } from './test-database.ts'
 
 /** The migrations of a later version, which has one more. */
@@ -77,9 +80,60 @@ describe('filling a database from a SQLite one', () => {
   })
 })
 
+describe('a transaction', () => {
+  test('that fails leaves nothing, and keeps what others wrote meanwhile', async () => {
+    const store = await testStore()
+    let outside
+    const failing = store.transaction(async ({ database, secrets }) => {
+      await database.set('inside', 'lost')
+      await secrets.put({
+        sourceId: 's',
+        scheme: 'b',
+        principalId: '',
+        sealed: '',
+        origins: [],
+        updatedAt: 1,
+      })
+      outside = store.database.set('outside', 'kept')
+      expect(await store.database.get('inside')).toBeUndefined()
+      throw new ToolprismError('conflict', 'It fails.')
+    })
+    await expect(failing).rejects.toMatchObject({ code: 'conflict' })
+    await outside
+    const stored = [await store.database.get('inside'), await store.database.get('outside')]
+    expect([stored, await store.secrets.find()]).toEqual([[undefined, 'kept'], []])
+  })
+
+  test('runs alone, also among several processes', async () => {
+    const location = await newLocation()
+    const stores = [await testStore(location), await testStore(location)]
+    const increment = async ({ database }) => {
+      const count = Number((await database.get('count')) ?? 0)
+      await setImmediate()
+      await database.set('count', String(count + 1))
+    }
+    await Promise.all(Array.from({ length: 20 }, (_, n) => stores[n % 2].transaction(increment)))
+    expect(await stores[0].database.get('count')).toBe('20')
+  })
+})
+
+test('while SQLite is locked, reads go on, and writes wait in their order', async () => {
+  const file = join(newFolder(), 'locked.db')
+  const { database } = await testStore({ file })
+  await database.set('name', 'first')
+  const other = openSqlite(file)
+  other.exec('begin immediate')
+  const writes = [database.set('name', 'second'), database.set('name', 'third')]
+  await setImmediate()
+  expect(await database.get('name')).toBe('first')
+  other.close()
+  await Promise.all([...writes, database.set('name', 'last')])
+  expect(await database.get('name')).toBe('last')
+})
+
 test('the error of a failed query quotes none of its values', async () => {
   const { secrets } = await testStore()
-  const incomplete = { source: 's', scheme: 'b', principalId: '', sealed: 'hush-hush', origins: [] }
+  const incomplete = { sourceId: 's', scheme: 'b', principalId: '', sealed: 'hush-hush', origins: [] }
   const error = await secrets.put(incomplete).catch((thrown) => thrown)
   expect([error.code, error.message]).toEqual(['unavailable', expect.stringContaining('updated_at')])
   expect(error.message).not.toContain('hush')

@@ -72,7 +72,7 @@ export class DatabaseStore {
    */
   fillFrom(other: DatabaseStore): Promise<Record<string, number>> {
     const { tables } = this.connection
-    return this.connection.allOrNothing(async (db) => {
+    return this.connection.transaction(async ({ db }) => {
       await db.delete(tables.memos)
       const copied: Record<string, number> = {}
       for (const name of Object.keys(tables) as (keyof Tables)[]) {

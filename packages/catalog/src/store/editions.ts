@@ -1,14 +1,16 @@
-import { and, eq, inArray, lt } from 'drizzle-orm'
+import { and, eq, gte, inArray, notExists } from 'drizzle-orm'
 import type { CompiledSource, Edition, ToolAddress } from '../model/edition.ts'
 import { ToolprismError } from '../model/errors.ts'
 import { parseExact } from '../model/exact-json.ts'
 import type { Operation } from '../model/operation.ts'
-import { inBatches } from '../model/pace.ts'
+import { inBatches, pace } from '../model/pace.ts'
 import type { Definitions } from '../model/schema.ts'
 import type { DatabaseConnection } from './connection.ts'
+import { isUnused, markInUse } from './revision-parts.ts'
 
 /** Small enough that a running gateway never waits long for SQLite's write lock. */
 const BATCH = 100
+const TOOLS_DELETED_PER_STEP = 500
 
 function idOf({ edition, name }: ToolAddress): string {
   return `${edition}/${name}`
@@ -27,6 +29,8 @@ export class EditionStore {
     const { db, tables } = this.connection
     const { editions, tools } = tables
     const stagedAt = this.connection.clock.now()
+    // First, so that a sweep of this edition stops.
+    await markInUse(this.connection, 'edition', [id])
     const [row] = await db
       .insert(editions)
       .values({ id, stagedAt, complete: 0, facts: JSON.stringify(edition), definitions })
@@ -44,12 +48,23 @@ export class EditionStore {
     await db.update(editions).set({ complete: 1 }).where(eq(editions.id, id))
   }
 
-  async read(ids: readonly string[]): Promise<Edition[]> {
+  /** In the order asked. Undefined for one that is not there. */
+  async read(ids: readonly string[]): Promise<(Edition | undefined)[]> {
     const { db, tables } = this.connection
     const { id, facts } = tables.editions
     const rows = await db.select({ id, facts }).from(tables.editions).where(inArray(id, ids))
-    const found = new Map(rows.map((row) => [row.id, row.facts]))
-    return ids.map((wanted) => JSON.parse(present(found.get(wanted))))
+    const found = new Map(rows.map((row): [string, Edition] => [row.id, JSON.parse(row.facts)]))
+    return ids.map((wanted) => found.get(wanted))
+  }
+
+  async areComplete(ids: readonly string[]): Promise<boolean> {
+    const { db, tables } = this.connection
+    const { editions } = tables
+    for (const batch of inBatches([...new Set(ids)], 1000)) {
+      const complete = await db.$count(editions, and(inArray(editions.id, batch), eq(editions.complete, 1)))
+      if (complete < batch.length) return false
+    }
+    return true
   }
 
   async definitions(edition: string): Promise<{ definitions: Definitions; size: number }> {
@@ -80,19 +95,22 @@ export class EditionStore {
     return parseExact(present(row).operation)
   }
 
-  /** Deletes editions that are not in use, sparing recent ones: an import may be about to publish them. */
-  async sweep(inUse: ReadonlySet<string>, stagedBefore: number): Promise<void> {
+  /** Deletes the editions that no kept revision names, sparing recent ones: an import may be about to publish them. */
+  async sweep(stagedBefore: number): Promise<void> {
     const { db, tables } = this.connection
-    const { editions, tools } = tables
-    const isOld = lt(editions.stagedAt, stagedBefore)
-    for (const { id } of await db.select({ id: editions.id }).from(editions).where(isOld)) {
-      if (inUse.has(id)) continue
-      const unclaimed = and(eq(editions.id, id), isOld)
-      await db.update(editions).set({ complete: 0 }).where(unclaimed)
-      await db
-        .delete(tools)
-        .where(inArray(tools.edition, db.select({ id: editions.id }).from(editions).where(unclaimed)))
-      await db.delete(editions).where(unclaimed)
+    const { editions, revisionParts: parts } = tables
+    const recent = db
+      .select({ id: editions.id })
+      .from(editions)
+      .where(and(eq(editions.id, parts.id), gte(editions.stagedAt, stagedBefore)))
+    const unused = await db
+      .select({ id: parts.id })
+      .from(parts)
+      .where(and(isUnused(this.connection, 'edition'), notExists(recent)))
+    const yieldNow = pace()
+    for (const { id } of unused) {
+      while (await this.connection.transaction((connection) => deleteStep(connection, id))) await yieldNow()
+      await yieldNow()
     }
   }
 
@@ -107,4 +125,28 @@ export class EditionStore {
     }
     return ids.map((wanted) => present(found.get(wanted)))
   }
+}
+
+/** Deletes a part of an edition, if that is still unused. Returns whether more of it may be left. */
+async function deleteStep(connection: DatabaseConnection, id: string): Promise<boolean> {
+  const { db, tables } = connection
+  const { editions, tools, revisionParts: parts } = tables
+  const isStillUnused = and(eq(parts.id, id), isUnused(connection, 'edition'))
+  // A write that changes nothing: it locks the row, so whoever stages this edition again waits for this step.
+  const locked = await db
+    .update(parts)
+    .set({ kind: 'edition' })
+    .where(isStillUnused)
+    .returning({ id: parts.id })
+  if (locked.length === 0) return false
+  await db.delete(editions).where(eq(editions.id, id))
+  const some = db
+    .select({ id: tools.id })
+    .from(tools)
+    .where(eq(tools.edition, id))
+    .limit(TOOLS_DELETED_PER_STEP)
+  const deleted = await db.delete(tools).where(inArray(tools.id, some)).returning({ id: tools.id })
+  if (deleted.length === TOOLS_DELETED_PER_STEP) return true
+  await db.delete(parts).where(isStillUnused)
+  return false
 }

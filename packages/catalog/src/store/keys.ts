@@ -28,12 +28,13 @@ export class KeyStore {
 
   /** False if a key that is not revoked has the name already. */
   async add({ admin, scope, view, rate, ...row }: KeyRecord, hash: string): Promise<boolean> {
-    const { db, tables } = this.connection
-    const added = await db
-      .insert(tables.keys)
-      .values({ ...row, hash, grants: JSON.stringify({ admin, scope, view, rate }) })
-      .onConflictDoNothing()
-      .returning({ id: tables.keys.id })
+    const added = await this.connection.transaction(({ db, tables }) =>
+      db
+        .insert(tables.keys)
+        .values({ ...row, hash, grants: JSON.stringify({ admin, scope, view, rate }) })
+        .onConflictDoNothing()
+        .returning({ id: tables.keys.id }),
+    )
     return added.length > 0
   }
 
@@ -62,11 +63,11 @@ export class KeyStore {
   }
 
   async revoke(id: string): Promise<void> {
-    const { db, tables } = this.connection
-    const { keys } = tables
-    await db
-      .update(keys)
-      .set({ revokedAt: this.connection.clock.now() })
-      .where(and(eq(keys.id, id), isNull(keys.revokedAt)))
+    await this.connection.transaction(({ db, tables: { keys }, clock }) =>
+      db
+        .update(keys)
+        .set({ revokedAt: clock.now() })
+        .where(and(eq(keys.id, id), isNull(keys.revokedAt))),
+    )
   }
 }

@@ -1,34 +1,45 @@
 import { join } from 'node:path'
 import { drizzle } from 'drizzle-orm/node-postgres'
+import PQueue from 'p-queue'
 import pg from 'pg'
 import type { Clock } from '../model/clock.ts'
 import { ToolprismError } from '../model/errors.ts'
-import { COUNT_APPLIED, CREATE_LEDGER, type DatabaseConnection, pendingStatements } from './connection.ts'
+import {
+  COUNT_APPLIED,
+  CREATE_LEDGER,
+  type DatabaseConnection,
+  insideTransaction,
+  pendingStatements,
+} from './connection.ts'
 import { postgresTables } from './postgres-tables.ts'
+import { PooledClient, watchPool } from './postgres-watchdog.ts'
 
 const MIGRATION_LOCK = 7_466_001
+const TRANSACTION_LOCK = 7_466_002
+/** A replica that is cut off in a transaction must not keep the lock from the others. */
+const TAKE_LOCK = `set local idle_in_transaction_session_timeout = '10s'; select pg_advisory_xact_lock(${TRANSACTION_LOCK})`
 
 export async function connectPostgres(
   url: string,
   migrations: string,
   clock: Clock,
 ): Promise<DatabaseConnection> {
-  const pool = new pg.Pool({
+  const config = {
     connectionString: url,
     connectionTimeoutMillis: 10_000,
     query_timeout: 120_000,
     keepAlive: true,
-  })
-  // A restart of the database breaks idle connections. The pool drops them and opens new ones.
-  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}))
-  try {
-    await migrate(pool, join(migrations, 'postgres'))
-  } catch (error) {
-    await pool.end()
-    throw error
   }
+  await migrate(config, join(migrations, 'postgres'))
+  const pool = new pg.Pool({ ...config, Client: PooledClient })
+  // A restart of the database breaks idle connections. The pool drops them and opens new ones.
+  pool.on('error', () => {})
+  const stopWatching = watchPool(pool, config)
   const db = drizzle({ client: pool, casing: 'snake_case' })
-  return {
+  // So that transactions which wait for the lock do not take all of the pool.
+  const transactions = new PQueue({ concurrency: 1 })
+
+  const connection: DatabaseConnection = {
     dialect: 'postgres',
     db: asCommon(db),
     tables: postgresTables,
@@ -38,9 +49,31 @@ export async function connectPostgres(
     },
     // Its files are the server's to tidy, and a dump holds only live rows.
     eraseDeleted: async () => {},
-    allOrNothing: (work) => db.transaction((transaction) => work(asCommon(transaction))),
-    close: () => pool.end(),
+    transaction: (work) =>
+      transactions.add(async () => {
+        const client = await pool.connect()
+        let hasCommitted = false
+        try {
+          await client.query(`begin; ${TAKE_LOCK}`)
+          const result = await work(
+            insideTransaction(connection, asCommon(drizzle({ client, casing: 'snake_case' }))),
+          )
+          // After a statement has failed, PostgreSQL answers a commit by rolling back.
+          hasCommitted = (await client.query('commit')).command === 'COMMIT'
+          if (!hasCommitted) throw new Error('a statement of the transaction failed')
+          return result
+        } finally {
+          // Closing the connection rolls back, also where a rollback would get no answer.
+          client.release(!hasCommitted)
+        }
+      }),
+    close: async () => {
+      await transactions.onIdle()
+      await pool.end()
+      stopWatching()
+    },
   }
+  return connection
 }
 
 /** drizzle has no type common to both dialects. */
@@ -48,14 +81,15 @@ function asCommon(db: object): DatabaseConnection['db'] {
   return db as DatabaseConnection['db']
 }
 
-async function migrate(pool: pg.Pool, folder: string): Promise<void> {
-  const client = await pool.connect()
+async function migrate(config: pg.ClientConfig, folder: string): Promise<void> {
+  const client = new pg.Client(config).on('error', () => {})
   try {
+    await client.connect()
     await client.query(`begin; select pg_advisory_xact_lock(${MIGRATION_LOCK}); ${CREATE_LEDGER}`)
     const applied = Number((await client.query(COUNT_APPLIED)).rows[0].applied)
     for (const statement of pendingStatements(folder, applied)) await client.query(statement)
     await client.query('commit')
   } finally {
-    client.release(true)
+    await client.end()
   }
 }

@@ -1,11 +1,24 @@
-import { and, desc, eq, lte, max } from 'drizzle-orm'
+import { and, desc, eq, inArray, lte } from 'drizzle-orm'
+import { UnreadableRevisionError } from '../model/errors.ts'
 import { mapValues } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceRecord } from '../model/manifest.ts'
 import type { DatabaseConnection } from './connection.ts'
+import { isUnused, trackParts } from './revision-parts.ts'
 
-export interface RevisionSummary {
+/** A database that goes back to an earlier state gives the same id again, but not at the same time. */
+export interface RevisionStamp {
   id: number
   at: number
+}
+
+/** Of a catalog that has never changed. */
+export const NO_REVISION: RevisionStamp = { id: 0, at: 0 }
+
+export function isSameRevision(a: RevisionStamp, b: RevisionStamp): boolean {
+  return a.id === b.id && a.at === b.at
+}
+
+export interface RevisionSummary extends RevisionStamp {
   actor: string
   summary: string
   sources: number
@@ -18,17 +31,22 @@ export interface ManifestCodec {
   decode(manifest: Manifest): Promise<Manifest>
 }
 
+export interface EncodedManifest {
+  manifest: Manifest
+  text: string
+}
+
 export class RevisionStore {
   constructor(
     private readonly connection: DatabaseConnection,
     private readonly codec?: ManifestCodec,
   ) {}
 
-  /** 0 for a catalog that has never changed. */
-  async latest(): Promise<number> {
+  async latest(): Promise<RevisionStamp> {
     const { db, tables } = this.connection
-    const [row] = await db.select({ id: max(tables.revisions.id) }).from(tables.revisions)
-    return row?.id ?? 0
+    const { id, at } = tables.revisions
+    const [row] = await db.select({ id, at }).from(tables.revisions).orderBy(desc(id)).limit(1)
+    return row ?? NO_REVISION
   }
 
   async manifest(id: number): Promise<Manifest | undefined> {
@@ -36,6 +54,7 @@ export class RevisionStore {
     const [row] = await db.select().from(tables.revisions).where(eq(tables.revisions.id, id))
     if (!row) return undefined
     const stored = parseManifest(row.manifest)
+    if (!stored) throw new UnreadableRevisionError(id, 'its text is damaged')
     return this.codec ? this.codec.decode(stored) : stored
   }
 
@@ -46,26 +65,42 @@ export class RevisionStore {
     return db.select({ id, at, actor, summary, sources, tools }).from(tables.revisions).orderBy(desc(id))
   }
 
-  /** One insert publishes a whole revision. False if another writer took its id first. */
-  async publish(revision: RevisionSummary, manifest: Manifest): Promise<boolean> {
-    const { db, tables } = this.connection
-    const stored = this.codec ? await this.codec.encode(manifest) : manifest
-    const rows = await db
-      .insert(tables.revisions)
-      .values({ ...revision, manifest: serializeManifest(stored) })
-      .onConflictDoNothing()
-      .returning({ id: tables.revisions.id })
-    return rows.length > 0
+  /** A manifest in the form that `publish` takes. It is made apart, so that no transaction waits for it. */
+  async encode(manifest: Manifest): Promise<EncodedManifest> {
+    return { manifest, text: serializeManifest(this.codec ? await this.codec.encode(manifest) : manifest) }
   }
 
-  /** Only for upgrading stored data: changes a manifest in place, in its stored form. */
+  /** Adds the next revision, and forgets all but the newest `history`, with the secrets of their sources. */
+  publish(revision: RevisionSummary, { manifest, text }: EncodedManifest, history: number): Promise<void> {
+    return this.connection.transaction(async (connection) => {
+      const { db, tables } = connection
+      const { revisions, revisionParts: parts, secrets } = tables
+      await db.insert(revisions).values({ ...revision, manifest: text })
+      await trackParts(connection, revision.id, manifest)
+      await db.delete(revisions).where(lte(revisions.id, revision.id - history))
+      const unusedSources = db.select({ id: parts.id }).from(parts).where(isUnused(connection, 'source'))
+      await db.delete(secrets).where(inArray(secrets.sourceId, unusedSources))
+      await db.delete(parts).where(isUnused(connection, 'source'))
+    })
+  }
+
+  /** Only for upgrading stored data: records what the newest revision names, as `publish` does. */
+  track(id: number, manifest: Manifest): Promise<void> {
+    return this.connection.transaction(async (connection) => {
+      const latest = await new RevisionStore(connection).latest()
+      if (latest.id === id) await trackParts(connection, id, manifest)
+    })
+  }
+
+  /** Only for upgrading stored data: changes a manifest in place, in its stored form. A damaged one is left. */
   async rewrite(id: number, change: (stored: Manifest) => Promise<Manifest>): Promise<void> {
     const { db, tables } = this.connection
     const { revisions } = tables
     for (;;) {
       const [row] = await db.select().from(revisions).where(eq(revisions.id, id))
-      if (!row) return
-      const manifest = serializeManifest(await change(parseManifest(row.manifest)))
+      const stored = row && parseManifest(row.manifest)
+      if (!stored) return
+      const manifest = serializeManifest(await change(stored))
       const isUnchanged = and(eq(revisions.id, id), eq(revisions.manifest, row.manifest))
       const written = await db
         .update(revisions)
@@ -74,15 +109,6 @@ export class RevisionStore {
         .returning({ id: revisions.id })
       if (written.length > 0) return
     }
-  }
-
-  /** Forgets revisions up to `id`, and returns the editions that the others still use. */
-  async prune(id: number): Promise<Set<string>> {
-    const { db, tables } = this.connection
-    await db.delete(tables.revisions).where(lte(tables.revisions.id, id))
-    const rows = await db.select({ manifest: tables.revisions.manifest }).from(tables.revisions)
-    const manifests = rows.map((row) => parseManifest(row.manifest))
-    return new Set(manifests.flatMap(({ sources }) => Object.values(sources).map((source) => source.edition)))
   }
 }
 
@@ -97,8 +123,13 @@ function serializeManifest(manifest: Manifest): string {
   return JSON.stringify({ ...manifest, sources })
 }
 
-function parseManifest(text: string): Manifest {
-  const stored: Omit<Manifest, 'sources'> & { sources: Record<string, StoredSource> } = JSON.parse(text)
-  const sources = mapValues(stored.sources, ({ origin, ...rest }) => ({ ...rest, location: origin }))
-  return { ...stored, sources }
+/** Undefined if the text is damaged. */
+function parseManifest(text: string): Manifest | undefined {
+  try {
+    const stored: Omit<Manifest, 'sources'> & { sources: Record<string, StoredSource> } = JSON.parse(text)
+    const sources = mapValues(stored.sources, ({ origin, ...rest }) => ({ ...rest, location: origin }))
+    return { ...stored, sources }
+  } catch {
+    return undefined
+  }
 }

@@ -1,22 +1,27 @@
 import { closeSync, existsSync, openSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import type Sqlite from 'better-sqlite3'
-import { drizzle } from 'drizzle-orm/better-sqlite3'
+import PQueue from 'p-queue'
 import type { Clock } from '../model/clock.ts'
-import { COUNT_APPLIED, CREATE_LEDGER, type DatabaseConnection, pendingStatements } from './connection.ts'
+import {
+  COUNT_APPLIED,
+  CREATE_LEDGER,
+  type DatabaseConnection,
+  insideTransaction,
+  pendingStatements,
+} from './connection.ts'
+import { SqliteStatements, whenUnlocked } from './sqlite-statements.ts'
 import { sqliteTables } from './sqlite-tables.ts'
 
-const BUSY_TIMEOUT_MS = 15_000
-
-export function openSqlite(file: string): Sqlite.Database {
+/** For `timeout` milliseconds, a statement that meets a lock blocks the thread. */
+export function openSqlite(file: string, timeout = 15_000): Sqlite.Database {
   // Version 13 crashes on Node 20, and version 12 does not build for the newest Node.
   const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-v12'
   const Database: typeof Sqlite = createRequire(import.meta.url)(driver)
   // Only for a new file: closing an existing one would drop the locks of this process's other connections.
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600))
-  return new Database(file, { timeout: BUSY_TIMEOUT_MS })
+  return new Database(file, { timeout })
 }
 
 export async function connectSqlite(
@@ -24,49 +29,62 @@ export async function connectSqlite(
   migrations: string,
   clock: Clock,
 ): Promise<DatabaseConnection> {
-  const sqlite = openSqlite(file)
+  // A crash of the process loses nothing that this one wrote. A power cut may lose its last moments.
+  const plain = await openStatements(file, 'normal')
   try {
-    await useWriteAheadLog(sqlite)
-    migrate(sqlite, join(migrations, 'sqlite'))
+    await whenUnlocked(() => migrate(plain.sqlite, join(migrations, 'sqlite')))
+  } catch (error) {
+    plain.sqlite.close()
+    throw error
+  }
+  // Transactions have a connection of their own, so that other requests' statements never become a part of one.
+  let durable: SqliteStatements | undefined
+  const transactions = new PQueue({ concurrency: 1 })
+
+  const connection: DatabaseConnection = {
+    dialect: 'sqlite',
+    db: plain.db,
+    tables: sqliteTables,
+    clock,
+    backup: async (copy) => void (await plain.run('vacuum into ?', [copy])),
+    eraseDeleted: async () => {
+      await plain.run('vacuum')
+      await plain.run('pragma wal_checkpoint(truncate)')
+    },
+    transaction: (work) =>
+      transactions.add(async () => {
+        durable ??= await openStatements(file, 'full')
+        await durable.run('begin immediate')
+        try {
+          const result = await work(insideTransaction(connection, durable.db))
+          await durable.run('commit')
+          return result
+        } finally {
+          if (durable.sqlite.inTransaction) durable.sqlite.exec('rollback')
+        }
+      }),
+    close: async () => {
+      await transactions.onIdle()
+      durable?.sqlite.close()
+      plain.sqlite.close()
+    },
+  }
+  return connection
+}
+
+async function openStatements(file: string, synchronous: 'normal' | 'full'): Promise<SqliteStatements> {
+  const sqlite = openSqlite(file, 0)
+  try {
+    await whenUnlocked(() => {
+      sqlite.pragma('journal_mode = wal')
+      sqlite.pragma(`synchronous = ${synchronous}`)
+      sqlite.pragma('journal_size_limit = 67108864')
+    })
   } catch (error) {
     sqlite.close()
     throw error
   }
-  const db = drizzle({ client: sqlite, casing: 'snake_case' })
-  return {
-    dialect: 'sqlite',
-    db,
-    tables: sqliteTables,
-    clock,
-    backup: async (copy) => void sqlite.prepare('vacuum into ?').run(copy),
-    eraseDeleted: async () => void sqlite.exec('vacuum; pragma wal_checkpoint(truncate)'),
-    allOrNothing: async (work) => {
-      sqlite.exec('begin immediate')
-      try {
-        const result = await work(db)
-        sqlite.exec('commit')
-        return result
-      } finally {
-        if (sqlite.inTransaction) sqlite.exec('rollback')
-      }
-    },
-    close: async () => void sqlite.close(),
-  }
-}
-
-/** Two processes that create a database at once collide here, and SQLite does not wait by itself. */
-async function useWriteAheadLog(sqlite: Sqlite.Database): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      sqlite.pragma('journal_mode = wal')
-      sqlite.pragma('synchronous = normal')
-      sqlite.pragma('journal_size_limit = 67108864')
-      return
-    } catch (error) {
-      if (attempt === 50 || (error as { code?: string }).code !== 'SQLITE_BUSY') throw error
-      await sleep(20)
-    }
-  }
+  return new SqliteStatements(sqlite)
 }
 
 function migrate(sqlite: Sqlite.Database, folder: string): void {

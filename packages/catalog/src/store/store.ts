@@ -1,6 +1,6 @@
 /**
- * The database, as operations named for the domain. Each is made of single statements that are safe to
- * interleave and to interrupt, so it needs no transaction, and one set of queries serves both dialects.
+ * The database, as operations named for the domain. One set of queries serves both dialects. A change to keys,
+ * secrets or revisions is a transaction. Every other operation is safe to interleave and to interrupt.
  */
 
 import { DrizzleQueryError } from 'drizzle-orm'
@@ -34,6 +34,8 @@ export interface Store {
   activity: ActivityStore
   learning: LearningStore
   database: DatabaseStore
+  /** See `DatabaseConnection.transaction`. `work` must write only through the store that it is given. */
+  transaction<T>(work: (store: Store) => Promise<T>): Promise<T>
   close(): Promise<void>
 }
 
@@ -44,7 +46,10 @@ export async function openStore(
   clock: Clock,
   codec?: ManifestCodec,
 ): Promise<Store> {
-  const connection = await connectDatabase(location, migrations, clock).catch(throwUnavailable)
+  return storeOn(await connectDatabase(location, migrations, clock).catch(throwUnavailable), codec)
+}
+
+function storeOn(connection: DatabaseConnection, codec: ManifestCodec | undefined): Store {
   return {
     dialect: connection.dialect,
     revisions: withDatabaseErrors(new RevisionStore(connection, codec)),
@@ -58,6 +63,8 @@ export async function openStore(
     activity: withDatabaseErrors(new ActivityStore(connection)),
     learning: withDatabaseErrors(new LearningStore(connection)),
     database: withDatabaseErrors(new DatabaseStore(connection)),
+    transaction: (work) =>
+      connection.transaction((inner) => work(storeOn(inner, codec))).catch(throwQueryError),
     close: connection.close,
   }
 }

@@ -39,6 +39,11 @@ export function defineTables(dialect: SqlDialect) {
       tools: number(),
       manifest: text(),
     }),
+    revisionParts: table(
+      'revision_parts',
+      { kind: text(), id: text(), lastRevision: dialect.number() },
+      (t) => [primaryKey({ columns: [t.kind, t.id] })],
+    ),
     editions: table('editions', {
       id: text().primaryKey(),
       stagedAt: number(),
@@ -76,14 +81,14 @@ export function defineTables(dialect: SqlDialect) {
     secrets: table(
       'secrets',
       {
-        source: text(),
+        sourceId: dialect.text('source').notNull(),
         scheme: text(),
         principalId: principalId(),
         sealed: text(),
         origins: text(),
         updatedAt: number(),
       },
-      (t) => [primaryKey({ columns: [t.source, t.scheme, t.principalId] })],
+      (t) => [primaryKey({ columns: [t.sourceId, t.scheme, t.principalId] })],
     ),
     results: table(
       'results',
@@ -132,8 +137,9 @@ export function defineTables(dialect: SqlDialect) {
         durationMs: number(),
         bytes: number(),
         arguments: dialect.text(),
+        id: dialect.text(),
       },
-      (t) => [index('calls_at').on(t.at)],
+      (t) => [uniqueIndex('calls_at_id').on(t.at, t.id)],
     ),
     events: table('events', { at: number(), actor: text(), action: text(), subject: text() }, (t) => [
       index('events_at').on(t.at),

@@ -42,11 +42,11 @@ export async function tryTool(
   }
   const { selection } = gateway.view(context).plan
   const tool = toolNamed(selection, name)
-  const startedAt = Date.now()
+  const startedAt = performance.now()
   const result = await callTool(gateway, context, { name: tool.name, arguments: input.arguments }, signal)
   const { settings } = selection.catalog.sourceOf(tool)
   const requests = sent.map((httpRequest) => shown(httpRequest, settings, context.caller.admin))
-  return { requests, messages, result, ms: Date.now() - startedAt }
+  return { requests, messages, result, ms: Math.round(performance.now() - startedAt) }
 }
 
 /** Stored credentials are hidden already. A source's settings may hold more, and only an admin may read those. */

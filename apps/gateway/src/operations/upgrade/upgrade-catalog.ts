@@ -1,5 +1,14 @@
 /** Gives the stored revisions today's marks, families and listings, in such a way that nobody gains a tool. */
-import { Catalog, type Edition, type Manifest, type SourceRecord, upgradeEdition } from '@toolprism/catalog'
+import {
+  Catalog,
+  type Edition,
+  type Manifest,
+  newSourceId,
+  type Source,
+  type SourceRecord,
+  type Tool,
+  upgradeEdition,
+} from '@toolprism/catalog'
 import type { Workspace } from '../../workspace.ts'
 import { excludeMovedTools, keepSourceFilter, keepViewIncludes, type ToolPair } from './upgrade-patterns.ts'
 
@@ -13,8 +22,16 @@ interface UpgradedEdition {
 export async function upgradeCatalog(workspace: Workspace, revisions: number[]): Promise<boolean> {
   const { store } = workspace
   const editions = new Map<string, UpgradedEdition>()
+  let laterIds = new Map<string, string>()
+  const seen = new Set<string>()
   for (const revision of revisions) {
     await store.revisions.rewrite(revision, async (manifest) => {
+      // Secrets were stored by name, so the last source of each name has that as its id. Earlier ones get others.
+      for (const [name, record] of Object.entries(manifest.sources))
+        record.id ??= laterIds.get(name) ?? (seen.has(name) ? newSourceId(name, revision) : name)
+      laterIds = new Map(Object.entries(manifest.sources).map(([name, { id }]) => [name, id]))
+      for (const name of laterIds.keys()) seen.add(name)
+
       const { catalog, pairs } = await upgradeSources(workspace, manifest, editions)
       for (const view of Object.values(manifest.views)) {
         keepViewIncludes(view, pairs, catalog.families)
@@ -23,6 +40,7 @@ export async function upgradeCatalog(workspace: Workspace, revisions: number[]):
       // Before the revision is written: after that, nothing tells which family a tool was in.
       for (const key of revision === revisions[0] ? await store.keys.all() : [])
         if (excludeMovedTools(key.scope, pairs, catalog.families)) await store.keys.setGrants(key)
+      if (revision === revisions[0]) await store.revisions.track(revision, manifest)
       return manifest
     })
   }
@@ -35,34 +53,35 @@ async function upgradeSources(
   manifest: Manifest,
   editions: Map<string, UpgradedEdition>,
 ): Promise<{ catalog: Catalog; pairs: ToolPair[] }> {
-  const used = new Map<string, UpgradedEdition>()
+  const sources: Source[] = []
+  const before: Tool[][] = []
   for (const [name, record] of Object.entries(manifest.sources)) {
     const edition = editions.get(record.edition) ?? (await upgradeOne(workspace, name, record))
+    // The revision cannot be read. The others must still be upgraded, so that a rollback can reach them.
+    if (!edition) continue
     editions.set(record.edition, edition)
-    used.set(edition.id, edition)
     record.edition = edition.id
     keepSourceFilter(record.settings, paired(edition.before.tools, edition.after.tools))
+    sources.push({ ...record, name, editionId: edition.id, edition: edition.after })
+    before.push(edition.before.tools)
   }
-  const { reader } = workspace
-  const sources = await reader.sourcesOf(manifest, new Map([...used].map(([id, { after }]) => [id, after])))
   // A tool that an override switches off may be switched on again.
-  const catalog = new Catalog(0, { ...manifest, tools: {} }, sources, reader)
-  const before = [...used.values()].flatMap((edition) => edition.before.tools)
-  return { catalog, pairs: paired(before, catalog.tools) }
+  const catalog = new Catalog(0, { ...manifest, tools: {} }, sources, workspace.reader)
+  return { catalog, pairs: paired(before.flat(), catalog.tools) }
 }
 
 async function upgradeOne(
   { store }: Workspace,
   name: string,
   record: SourceRecord,
-): Promise<UpgradedEdition> {
+): Promise<UpgradedEdition | undefined> {
+  if (!(await store.editions.areComplete([record.edition]))) return undefined
   const id = await upgradeEdition(store, { name, edition: record.edition, location: record.location })
   const [before, after] = await store.editions.read([record.edition, id])
-  if (!before || !after) throw new Error(`The store gave nothing for the edition ${id}`)
-  return { id, before, after }
+  return before && after && { id, before, after }
 }
 
-function paired(earlier: Catalog['tools'], tools: Catalog['tools']): ToolPair[] {
+function paired(earlier: readonly Tool[], tools: readonly Tool[]): ToolPair[] {
   const byName = new Map(earlier.map((tool) => [tool.name, tool]))
   return tools.map((after) => ({ before: byName.get(after.name) ?? after, after }))
 }

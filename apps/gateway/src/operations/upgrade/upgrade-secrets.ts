@@ -1,6 +1,13 @@
 /** Encrypts what format 1 stored in plain, and gives its secrets what today's rules need to know. */
 
-import { CatalogReader, type Source, type SourceRecord, withoutUndefined } from '@toolprism/catalog'
+import {
+  CatalogReader,
+  type Source,
+  type SourceRecord,
+  sourceNameOf,
+  UnreadableRevisionError,
+  withoutUndefined,
+} from '@toolprism/catalog'
 import { adminKeyIn } from '../../auth/api-keys.ts'
 import { isPersonal } from '../../credentials/choose-secrets.ts'
 import { isCredential, isOrdinaryData } from '../../credentials/detect-secrets.ts'
@@ -22,7 +29,7 @@ const FORMAT_1_SECRET_VALUES = [
   /^(?=.*\d)(?=.*[a-z])[\w-]*[a-z\d]{20}[\w-]*$/i,
 ]
 
-/** False while there is no master key that opens the stored secrets. It is then tried again at the next start. */
+/** False while no master key opens the stored secrets, or the catalog needs a rollback. The next start tries again. */
 export async function upgradeSecrets(workspace: Workspace): Promise<boolean> {
   const { store, settings, vault } = workspace
   const secrets = await vault.openIfPossible({})
@@ -30,9 +37,10 @@ export async function upgradeSecrets(workspace: Workspace): Promise<boolean> {
   if (!opensAll || (settings.databaseUrl && !settings.masterKey)) return false
 
   // A reader of its own, since the workspace's would remember the revision as it is before the rewrite.
-  const { sources } = await new CatalogReader(store).latest()
+  const { sources } = (await new CatalogReader(store).latest().catch(unlessUnreadable)) ?? {}
+  if (!sources) return false
   for (const secret of secrets.filter((candidate) => !isPersonal(candidate) && !candidate.role)) {
-    const role = roleOfOldSecret(secret, sources.get(secret.source))
+    const role = roleOfOldSecret(secret, sources.get(sourceNameOf(secret.sourceId)))
     await vault.update(secret, { role, isOfUnknownAge: true })
   }
   for (const source of sources.values()) await movePlainSecrets(workspace, source)
@@ -53,6 +61,10 @@ export async function upgradeSecrets(workspace: Workspace): Promise<boolean> {
   }
   await store.database.eraseDeleted()
   return true
+}
+
+function unlessUnreadable(error: unknown): undefined {
+  if (!(error instanceof UnreadableRevisionError)) throw error
 }
 
 /** Format 1 did not record how a secret was given. One that it would not have taken by itself was declared. */
@@ -76,10 +88,10 @@ function roleOfOldSecret({ scheme, how, value }: OpenSecret, source: Source | un
 async function giveAdminKeyToItself({ store, vault }: Workspace, secret: OpenSecret): Promise<void> {
   const key = await adminKeyIn(store.keys, secret.value)
   if (!key) return
-  const { source, scheme } = secret
-  const own = { source, scheme, principalId: key.id }
+  const { sourceId, scheme } = secret
+  const own = { sourceId, scheme, principalId: key.id }
   if ((await store.secrets.find(own)).length === 0) await vault.put(own, secret.origins, secret)
-  await store.secrets.remove({ source, scheme, principalId: SHARED })
+  await store.secrets.remove({ sourceId, scheme, principalId: SHARED })
 }
 
 type SourceParts = Pick<SourceRecord, 'location' | 'settings'>
@@ -99,7 +111,7 @@ function takeSecrets({ location, settings }: SourceParts): SourceParts & { secre
 async function movePlainSecrets({ store, vault, clock }: Workspace, source: Source): Promise<void> {
   const { secrets, ...parts } = takeSecrets(source)
   const origins = originsOf({ ...source, ...parts })
-  const stored = await store.secrets.find({ source: source.name })
+  const stored = await store.secrets.find({ sourceId: source.id })
   if (source.location.type === 'command') {
     const originsBefore = [`command:${commandLine(source.location)}`, serverOrigin(source.location)]
     for (const secret of stored) {
@@ -115,7 +127,7 @@ async function movePlainSecrets({ store, vault, clock }: Workspace, source: Sour
       continue
     const kind = scheme.startsWith('env:') ? 'env' : 'header'
     const how = { kind, name: scheme.slice(kind.length + 1) } as const
-    const address = { source: source.name, scheme, principalId: SHARED }
+    const address = { sourceId: source.id, scheme, principalId: SHARED }
     await vault.put(address, origins, { how, value, role: 'detected' }, setAt)
   }
 }

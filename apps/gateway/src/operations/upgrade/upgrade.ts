@@ -5,9 +5,11 @@
 
 import type { Workspace } from '../../workspace.ts'
 import { upgradeCatalog } from './upgrade-catalog.ts'
+import { upgradeLimits } from './upgrade-limits.ts'
 import { upgradeSecrets } from './upgrade-secrets.ts'
 
 const STEPS = {
+  'upgrade limits to format 2': upgradeLimits,
   'upgrade the catalog to format 2': upgradeCatalog,
   'upgrade secrets to format 2': upgradeSecrets,
 }

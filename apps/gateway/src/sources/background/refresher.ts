@@ -1,4 +1,4 @@
-import { type Catalog, describeError, digest, hasCode, hasTools } from '@toolprism/catalog'
+import { type Catalog, describeError, digest, hasCode, hasTools, type Source } from '@toolprism/catalog'
 import type { Log } from '../../config/log.ts'
 import type { McpConnections } from '../../mcp-client/connections.ts'
 import { isServer, type ServerListing } from '../../mcp-client/server-target.ts'
@@ -24,7 +24,7 @@ export class Refresher {
   private readonly listings: ImportJobs
   private readonly running = new Map<string, Promise<void>>()
   private readonly wanted = new Set<string>()
-  /** By source and interval: when its turn is next worth asking for. */
+  /** By source and interval: when its turn is next worth asking for, on the monotonic clock. */
   private readonly turns = new Map<string, number>()
   private readonly retries = new Map<string, { count: number; at: number }>()
   /** Each server's last list beside the edition that it gave. The same again needs no import. */
@@ -87,15 +87,15 @@ export class Refresher {
     for (const source of remote) {
       const { name, settings } = source
       const key = `${name} ${settings.refresh}`
-      if (settings.refresh && (this.turns.get(key) ?? 0) <= clock.now()) {
+      if (settings.refresh && (this.turns.get(key) ?? 0) <= clock.monotonic.now()) {
         const turn = await takeRefreshTurn(store, source)
-        this.turns.set(key, turn?.expiresAt ?? 0)
+        this.turns.set(key, clock.monotonic.now() + (turn?.expiresAt ?? 0) - clock.now())
         if (turn?.admitted) this.request(name)
       }
       const hasAnswered =
         hasTools(source) || ['has_tools', 'has_none'].includes(states?.get(name)?.state ?? '')
       if (hasAnswered) this.retries.delete(name)
-      else if (await this.isRetryDue(name)) this.request(name)
+      else if (await this.isRetryDue(source)) this.request(name)
     }
   }
 
@@ -105,14 +105,15 @@ export class Refresher {
   }
 
   /** With backoff, which a new credential cuts short. The first try after one may still send the cached one. */
-  private async isRetryDue(name: string): Promise<boolean> {
+  private async isRetryDue({ id, name }: Source): Promise<boolean> {
     const now = this.workspace.clock.now()
     const { count, at } = this.retries.get(name) ?? { count: 0, at: now }
     this.retries.set(name, { count, at })
     if (this.running.has(name)) return false
     const { secrets, counters } = this.workspace.store
-    const isDue = now - at >= Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** count)
-    if (!isDue && !(await secrets.find({ source: name })).some(({ updatedAt }) => updatedAt > at - PAUSE_MS))
+    // The clock may also have gone back.
+    const isDue = Math.abs(now - at) >= Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** count)
+    if (!isDue && !(await secrets.find({ sourceId: id })).some(({ updatedAt }) => updatedAt > at - PAUSE_MS))
       return false
     const { admitted } = await counters.take(`retry ${name}`, 1, PAUSE_MS)
     if (admitted) this.retries.set(name, { count: count + 1, at: now })

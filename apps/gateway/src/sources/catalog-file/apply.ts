@@ -18,7 +18,6 @@ import type { Workspace } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import { ChangeSet } from '../changes/change-set.ts'
 import { withoutStoredVariables, withUnchangedSecrets } from '../changes/secret-plan.ts'
-import { forgetSources } from '../changes/source-states.ts'
 import { starterInputs } from '../import/inputs.ts'
 import { readLocal } from '../kinds/read-document.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
@@ -100,7 +99,11 @@ async function declaredSources(
         existing,
       })
       sources.push(
-        await withUnchangedSecrets(workspace, await withoutStoredVariables(workspace, declared), existing),
+        await withUnchangedSecrets(
+          workspace,
+          await withoutStoredVariables(workspace, declared, existing),
+          existing,
+        ),
       )
     })
   }
@@ -138,9 +141,7 @@ async function applyOnce(
     isStart,
   )
 
-  const report = await changeSet.publish('apply a catalog file')
-  if (!dryRun) await owners.record(file)
-  if (prune && !dryRun) await forgetSources(workspace, undeclaredSources)
+  const report = await changeSet.publish('apply a catalog file', ({ store }) => owners.record(store, file))
   const kept = prune ? [] : [...undeclaredSources, ...undeclaredEntries]
   const ignored = [
     ...notStarted.map(({ name }) => ({

@@ -22,7 +22,7 @@ export async function exportCatalog({ reader, store }: Workspace, folder?: strin
   const stored = await store.secrets.find({ principalId: SHARED })
   const sources = [...catalog.sources.values()].map((source) => {
     const { name, settings } = source
-    const schemes = stored.filter((secret) => secret.source === name).map(({ scheme }) => scheme)
+    const schemes = stored.filter((secret) => secret.sourceId === source.id).map(({ scheme }) => scheme)
     const entry = Object.entries({
       ...locationEntry(source, folder),
       secrets: maskedSecrets(source, schemes),

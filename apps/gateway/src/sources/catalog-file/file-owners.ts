@@ -15,7 +15,6 @@ const MEMO = 'catalog file of each entry'
 
 export class FileOwners {
   private constructor(
-    private readonly store: Store,
     /** The path of the file that last gave each entry, by names such as `views.support`. */
     private readonly owners: Record<string, string>,
     /** The file that is being applied. One that came through `/api` has no path, and owns nothing. */
@@ -23,7 +22,7 @@ export class FileOwners {
   ) {}
 
   static async read(store: Store, path: string | undefined): Promise<FileOwners> {
-    return new FileOwners(store, JSON.parse((await store.database.get(MEMO)) ?? '{}'), path)
+    return new FileOwners(JSON.parse((await store.database.get(MEMO)) ?? '{}'), path)
   }
 
   isFromThisFile(entry: string): boolean {
@@ -57,8 +56,8 @@ export class FileOwners {
     })
   }
 
-  async record(file: CatalogFile): Promise<void> {
-    const { owners } = await FileOwners.read(this.store, this.path)
+  async record(store: Store, file: CatalogFile): Promise<void> {
+    const { owners } = await FileOwners.read(store, this.path)
     const others = Object.entries(owners).filter(([, owner]) => owner !== this.path)
     const declared = Object.keys(SECTIONS).flatMap((section) =>
       Object.keys(file[section as keyof typeof SECTIONS] ?? {}).map((key) => [
@@ -66,7 +65,7 @@ export class FileOwners {
         this.path,
       ]),
     )
-    await this.store.database.set(MEMO, JSON.stringify(Object.fromEntries([...others, ...declared])))
+    await store.database.set(MEMO, JSON.stringify(Object.fromEntries([...others, ...declared])))
   }
 
   /** A file that is gone was most likely moved, so it owns nothing. */

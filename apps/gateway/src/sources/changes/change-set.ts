@@ -3,14 +3,13 @@ import {
   type CatalogEditor,
   type Draft,
   hasTools,
-  recoverFrom,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
 import PQueue from 'p-queue'
 import { requireUnsealed } from '../../credentials/sealed-sources.ts'
 import { SourceError } from '../../upstream/source-error.ts'
-import { editCatalog, sourceNamed, type Workspace } from '../../workspace.ts'
+import { editCatalog, onStore, sourceNamed, type Workspace } from '../../workspace.ts'
 import { DocumentReader } from '../kinds/read-document.ts'
 import { type DiscoveryContext, type PendingSource, sourceWithoutTools } from '../kinds/source-kind.ts'
 import { kindOf } from '../kinds/source-kinds.ts'
@@ -41,7 +40,7 @@ export class ChangeSet {
   }
 
   static async open(workspace: Workspace, dryRun = false): Promise<ChangeSet> {
-    return new ChangeSet(workspace, await editCatalog(workspace, dryRun), dryRun)
+    return new ChangeSet(workspace, await editCatalog(workspace, { dryRun }), dryRun)
   }
 
   has(name: string): boolean {
@@ -92,7 +91,8 @@ export class ChangeSet {
     if (existing) checkSecrets({ ...existing, location, settings }, secrets)
     this.editor.edit(({ sources }) => {
       const record = sources[name]
-      if (!record) throw new ToolprismError('conflict', `Someone else removed ${name} meanwhile. Try again.`)
+      if (!record || record.id !== existing?.id)
+        throw new ToolprismError('conflict', `Someone else removed ${name} meanwhile. Try again.`)
       // A failed refresh must not undo what someone changed while it ran.
       if (location !== existing?.location) record.location = location
       if (existing && settings !== existing.settings) {
@@ -116,20 +116,26 @@ export class ChangeSet {
     return this.added.size > 5 ? `${this.added.size} sources` : [...this.added.keys()].join(', ')
   }
 
-  async publish(summary: string): Promise<ChangeReport> {
-    const { workspace, editor, failures } = this
+  /** The sources' secrets, and whatever `alongside` stores, are published together with the revision. */
+  async publish(summary: string, alongside?: (workspace: Workspace) => Promise<void>): Promise<ChangeReport> {
+    const { workspace, editor, failures, dryRun } = this
     const added = [...this.added.values()]
-    const values = added.flatMap(({ source }) => Object.values(source.secrets))
-    await refuseAdminKeys(workspace, values)
+    await refuseAdminKeys(
+      workspace,
+      added.flatMap(({ source }) => Object.values(source.secrets)),
+    )
     for (const { source } of added) await refuseNewAdminKeys(workspace, this.existing(source.name), source)
-    if (values.length > 0 && !this.dryRun) await workspace.vault.agreeOnKey()
-    const publication = await editor.publish(summary)
+
+    let secrets: SecretChange[] = []
+    const publication = await editor.publish(summary, async (store, catalog) => {
+      const inside = onStore(workspace, store)
+      secrets = await this.applySecrets(inside, catalog)
+      for (const { source, discovery } of added)
+        if (discovery) await recordDiscovery(store, source, discovery)
+      await alongside?.(inside)
+    })
     this.result = publication.catalog
-    const secrets: SecretChange[] = []
-    for (const { source, discovery } of added) {
-      if (discovery && !this.dryRun) await recordDiscovery(workspace.store, source, discovery)
-      secrets.push(...(await this.applySecrets(source)))
-    }
+    if (dryRun) secrets = await this.applySecrets(workspace, publication.catalog)
     return {
       ...(await reportChange(workspace, editor.base, publication, [...this.added.keys()])),
       secrets,
@@ -178,18 +184,12 @@ export class ChangeSet {
     this.failures.push({ input: label, reason: `${failure.message} ${outcome}` })
   }
 
-  private async applySecrets(pending: PendingSource): Promise<SecretChange[]> {
-    const { workspace, dryRun } = this
-    try {
-      // The newest revision, so that no secret is stored for a source that was removed just now.
-      const source = sourceNamed(dryRun ? this.result : await workspace.reader.latest(), pending.name)
-      return await applySecrets(workspace, pending, { before: this.existing(pending.name), source, dryRun })
-    } catch (error) {
-      this.failures.push({
-        input: pending.label,
-        reason: `Its credentials were not stored. ${recoverFrom(error)}`,
-      })
-      return []
+  private async applySecrets(workspace: Workspace, catalog: Catalog): Promise<SecretChange[]> {
+    const changes: SecretChange[] = []
+    for (const [name, { source: pending }] of this.added) {
+      const change = { before: this.existing(name), source: sourceNamed(catalog, name), dryRun: this.dryRun }
+      changes.push(...(await applySecrets(workspace, pending, change)))
     }
+    return changes
   }
 }

@@ -39,8 +39,8 @@ function digestOf(value: string): string {
   return digest(value.trim(), 32)
 }
 
-function sharedSecrets({ vault }: Workspace, source: string): Promise<OpenSecret[]> {
-  return vault.openIfPossible({ source, principalId: SHARED })
+function sharedSecrets({ vault }: Workspace, { id }: Source): Promise<OpenSecret[]> {
+  return vault.openIfPossible({ sourceId: id, principalId: SHARED })
 }
 
 async function planSecrets(
@@ -50,7 +50,7 @@ async function planSecrets(
 ): Promise<SecretStep[]> {
   const given = Object.entries({ ...pending.unchangedSecrets, ...pending.secrets })
   if (given.length === 0) return []
-  const all = await sharedSecrets(workspace, source.name)
+  const all = await sharedSecrets(workspace, source)
   return given.map(([scheme, value]) => {
     const [chosen, content] = parseSecret(source, scheme, value)
     const stored = all.find((secret) => isSameScheme(secret.scheme, chosen))
@@ -80,7 +80,11 @@ function chooseAction(
 }
 
 /** The headers, variables and arguments that a file gave last time and no longer has. */
-async function droppedSecrets(workspace: Workspace, { name, file }: PendingSource): Promise<string[]> {
+async function droppedSecrets(
+  workspace: Workspace,
+  { file }: PendingSource,
+  existing: Source,
+): Promise<string[]> {
   if (!file) return []
   const isDropped = ({ scheme, value, role, isFromFile, fileDigests }: OpenSecret): boolean =>
     isFromFile === true &&
@@ -88,7 +92,7 @@ async function droppedSecrets(workspace: Workspace, { name, file }: PendingSourc
     (file.hasLocation || scheme.startsWith('header:')) &&
     getOwn(fileDigests, file.path) === digestOf(value) &&
     !file.namedSchemes.some((named) => isSameScheme(named, scheme))
-  return (await sharedSecrets(workspace, name)).filter(isDropped).map(({ scheme }) => scheme)
+  return (await sharedSecrets(workspace, existing)).filter(isDropped).map(({ scheme }) => scheme)
 }
 
 /**
@@ -111,7 +115,7 @@ export async function withUnchangedSecrets<Pending extends PendingSource>(
     ...pending,
     secrets: valuesOf(['store', 'confirm']),
     unchangedSecrets: valuesOf(['keep', 'unsure']),
-    droppedSchemes: await droppedSecrets(workspace, pending),
+    droppedSchemes: await droppedSecrets(workspace, pending, existing),
   }
 }
 
@@ -119,10 +123,11 @@ export async function withUnchangedSecrets<Pending extends PendingSource>(
 export async function withoutStoredVariables<Pending extends PendingSource>(
   workspace: Workspace,
   pending: Pending,
+  existing: Source | undefined,
 ): Promise<Pending> {
-  const { name: source, location } = pending
-  if (location.type !== 'command' || !location.env) return pending
-  const stored = await sharedSecrets(workspace, source)
+  const { location } = pending
+  if (!existing || location.type !== 'command' || !location.env) return pending
+  const stored = await sharedSecrets(workspace, existing)
   const { env, ...rest } = location
   const others: Record<string, string> = {}
   const secrets = { ...pending.secrets }
@@ -155,7 +160,7 @@ export async function applySecrets(
   const replacedByPlain = before ? await secretsReplacedByPlain(workspace, before, pending) : []
   for (const scheme of new Set([...replacedByPlain, ...(pending.droppedSchemes ?? [])])) {
     changes.push({ source: source.name, scheme, change: 'removed' })
-    if (!dryRun) await removeSharedSecret(workspace, source.name, scheme)
+    if (!dryRun) await removeSharedSecret(workspace, source, scheme)
   }
   // A catalog file vouches for the addresses that it gives, and not for those that its document has named since.
   const keepsOrigins =

@@ -5,8 +5,8 @@ import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.t
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { unconfirmedOrigins } from './source-secrets.ts'
 
-export function needsCredential({ name, edition }: Source, secrets: readonly SealedSecret[]): boolean {
-  return edition.secured && !secrets.some((secret) => secret.source === name)
+export function needsCredential({ id, edition }: Source, secrets: readonly SealedSecret[]): boolean {
+  return edition.secured && !secrets.some((secret) => secret.sourceId === id)
 }
 
 /** What stands between a source and working calls, each with the command that mends it. */
@@ -37,7 +37,7 @@ export function adviceFor(source: Source, secrets: readonly SealedSecret[]): str
       ...patternWarnings(settings, edition.tools).map((problem) => `may have a wrong filter. ${problem}`),
     )
   if (needsCredential(source, secrets)) advice.push(`needs a credential: toolprism secret set ${name}`)
-  const own = secrets.filter((secret) => secret.source === name)
+  const own = secrets.filter((secret) => secret.sourceId === source.id)
   const bound = source.variableOrigins ? [...own, { origins: source.variableOrigins }] : own
   const moved = new Set(bound.flatMap((secret) => unconfirmedOrigins(source, secret)))
   if (moved.size > 0) {

@@ -71,7 +71,7 @@ export async function storeSecret(
   const [chosen, content] = parseSecret(source, given.scheme, given.value)
   const origins = given.origins ?? requireOrigins(source)
   if (!owner) await refuseAdminKeys(workspace, [given.value])
-  const owned = { source: source.name, principalId: owner?.id ?? SHARED }
+  const owned = { sourceId: source.id, principalId: owner?.id ?? SHARED }
   const stored = await workspace.vault.openIfPossible(owned)
   const before = stored.find((secret) => isSameScheme(secret.scheme, chosen))
   const scheme = before?.scheme ?? chosen
@@ -112,10 +112,10 @@ export function refuseNewAdminKeys(
 
 export async function removeSharedSecret(
   workspace: Workspace,
-  source: string,
+  { id, name: source }: Source,
   scheme: string,
 ): Promise<SecretChange> {
-  await workspace.store.secrets.remove({ source, scheme, principalId: SHARED })
+  await workspace.store.secrets.remove({ sourceId: id, scheme, principalId: SHARED })
   await logChange(workspace, 'secret.remove', describeSecret(source, scheme))
   return { source, scheme, change: 'removed' }
 }
@@ -153,7 +153,7 @@ export async function secretsReplacedByPlain(
     .filter(([scheme, value]) => value && value !== old.get(scheme))
     .map(([scheme]) => scheme)
   if (newlyPlain.length === 0) return []
-  const stored = await store.secrets.find({ source: before.name, principalId: SHARED })
+  const stored = await store.secrets.find({ sourceId: before.id, principalId: SHARED })
   return stored
     .map(({ scheme }) => scheme)
     .filter((scheme) => newlyPlain.some((plain) => isSameScheme(plain, scheme)))

@@ -2,7 +2,6 @@
 import { type Draft, parseDuration, type Source } from '@toolprism/catalog'
 import type { Count, Store } from '@toolprism/catalog/store'
 import type { SourceError } from '../../upstream/source-error.ts'
-import type { Workspace } from '../../workspace.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
 import { canRefresh } from '../kinds/source-kinds.ts'
 
@@ -31,12 +30,4 @@ export async function takeRefreshTurn(
 ): Promise<Count | undefined> {
   const everyMs = parseDuration(settings.refresh ?? '')
   return everyMs ? counters.take(`refresh ${name} ${everyMs}`, 1, everyMs) : undefined
-}
-
-/** Credentials go with their source, so that a later source of the same name does not inherit them. */
-export async function forgetSources({ store }: Workspace, names: readonly string[]): Promise<void> {
-  for (const source of names) {
-    await store.secrets.remove({ source })
-    await store.sourceStates.forget(source)
-  }
 }

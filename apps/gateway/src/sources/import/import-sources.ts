@@ -118,7 +118,11 @@ async function importOne(run: ImportRun, input: ImportInput, name: string): Prom
         location.path,
       )
   }
-  const source = await withoutStoredVariables(run.workspace, pendingSource(changeSet, input, name))
+  const source = await withoutStoredVariables(
+    run.workspace,
+    pendingSource(changeSet, input, name),
+    changeSet.existing(name),
+  )
   const existing = input.name ? undefined : changeSet.existing(name)
   const discovery = await changeSet.discover(source)
   // A server that wants a credential is added all the same, since only a source can be given one.
@@ -143,8 +147,8 @@ async function importServerList(
       // The file's switches replace those that it gave last time, so that it can also switch a tool on again.
       const { enabledTools = null, disabledTools = null } = server.settings ?? {}
       const settings = mergeSettings(pending.settings, { enabledTools, disabledTools })
-      const listed = await withoutStoredVariables(workspace, { ...pending, settings })
-      const existing = changeSet.existing(listed.name)
+      const existing = changeSet.existing(pending.name)
+      const listed = await withoutStoredVariables(workspace, { ...pending, settings }, existing)
       const source = await withUnchangedSecrets(workspace, listed, existing)
       if (existing && !file.name) await requireSameServer(workspace, existing, source, path)
       started.push({ source, discovery: changeSet.discover(source) })

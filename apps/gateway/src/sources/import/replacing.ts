@@ -39,7 +39,7 @@ export async function requireSameServer(
   path: string,
 ): Promise<void> {
   if ((await workspace.store.database.get(memoOf(existing))) === listing(existing, path)) return
-  const stored = await workspace.vault.openIfPossible({ source: existing.name, principalId: SHARED })
+  const stored = await workspace.vault.openIfPossible({ sourceId: existing.id, principalId: SHARED })
   const changesSecret = Object.entries(source.secrets).some(([scheme, value]) =>
     stored.some((secret) => isSameScheme(secret.scheme, scheme) && secret.value !== value.trim()),
   )

@@ -59,10 +59,12 @@ async function draftOf(
 
 /** What is sent with every call, and so is no argument, as schemes such as `query:api_key`. */
 async function suppliedSchemes(
-  { name, settings, secrets, droppedSchemes = [] }: PendingSource,
+  { settings, secrets, droppedSchemes = [] }: PendingSource,
   { workspace, existing }: DiscoveryContext,
 ): Promise<string[]> {
-  const stored = existing ? await workspace.store.secrets.find({ source: name, principalId: SHARED }) : []
+  const stored = existing
+    ? await workspace.store.secrets.find({ sourceId: existing.id, principalId: SHARED })
+    : []
   const headers = Object.keys(settings.headers ?? {}).map((header) => `header:${header}`)
   const staying = stored.map(({ scheme }) => scheme).filter((scheme) => !droppedSchemes.includes(scheme))
   return [...headers, ...staying, ...Object.keys(secrets)]

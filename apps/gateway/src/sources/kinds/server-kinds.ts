@@ -48,10 +48,10 @@ export function draftOfListing({ tools, title, description }: ServerListing): Dr
 /** Over a connection of its own, which is closed afterwards. */
 async function discover(
   pending: PendingSource<ServerLocation>,
-  { workspace }: DiscoveryContext,
+  { workspace, existing }: DiscoveryContext,
 ): Promise<Draft> {
   const { name, location, settings } = pending
-  const source = sourceWithoutTools(pending, emptyDraft('mcp', '', ''))
+  const source = sourceWithoutTools(pending, emptyDraft('mcp', '', ''), existing)
   const auth = await sharedAuth(workspace, source, serverOrigin(location), pending)
   const timeout = { ms: startTimeoutMs(settings, workspace.settings) }
   const connection = await connectToServer({ name, location, settings, auth }, workspace, timeout)

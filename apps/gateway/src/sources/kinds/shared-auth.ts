@@ -15,7 +15,7 @@ export async function sharedAuth(
   origin: string,
   pending: Pick<PendingSource, 'secrets' | 'roles' | 'file' | 'droppedSchemes'>,
 ): Promise<UpstreamAuth> {
-  const address = { source: source.name, principalId: SHARED }
+  const address = { sourceId: source.id, principalId: SHARED }
   const secrets = new Map((await vault.open(address)).map((secret) => [secret.scheme, secret]))
   for (const scheme of pending.droppedSchemes ?? []) secrets.delete(scheme)
   for (const [asked, value] of Object.entries(pending.secrets)) {

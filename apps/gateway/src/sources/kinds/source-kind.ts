@@ -70,8 +70,14 @@ export interface SourceKind<Location extends SourceLocation = SourceLocation> {
 export type LocationOfType<Type extends SourceLocation['type']> = Extract<SourceLocation, { type: Type }>
 
 /** Enough of a source to tell where its calls go and which credentials it takes. */
-export function sourceWithoutTools({ name, location, settings }: PendingSource, draft: Draft): Source {
+export function sourceWithoutTools(
+  { name, location, settings }: PendingSource,
+  draft: Draft,
+  existing?: Source,
+): Source {
   return {
+    // A source has no id, and so no secrets, before it is published.
+    id: existing?.id ?? '',
     name,
     location,
     settings,

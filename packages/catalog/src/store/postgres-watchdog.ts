@@ -1,0 +1,98 @@
+/**
+ * After a failover or a network fault, connections may stay open and never answer. A slow query is silent too. So when
+ * a connection has been silent for a while, the server is asked over a new one whether it is still working on the query.
+ */
+
+import type { Socket } from 'node:net'
+import pg from 'pg'
+
+/** Silence is counted in checks, not in time, so that a busy thread of our own is not taken for it. */
+const CHECK_MS = 250
+const SILENT_CHECKS = 6
+const CONNECT_MS = 3000
+const STILL_WORKING = `select pid from pg_stat_activity
+  where pid = any($1) and state = 'active' and wait_event_type is distinct from 'Client'`
+
+/** Gives up on connecting sooner than a pool gives up on waiting for a free connection. */
+export class PooledClient extends pg.Client {
+  declare readonly processID: number
+  /** False while a query waits for its answer. */
+  declare readonly readyForQuery: boolean
+
+  constructor(config?: pg.ClientConfig) {
+    super({ ...config, connectionTimeoutMillis: CONNECT_MS })
+    // A query that is running gets the error too.
+    this.on('error', () => {})
+  }
+}
+
+interface Activity {
+  traffic: string
+  silentChecks: number
+}
+
+/** Closes the pool's connections when they are dead, so that it opens new ones. Returns a function that stops watching. */
+export function watchPool(pool: pg.Pool, config: pg.ClientConfig): () => void {
+  const clients = new Map<PooledClient, Activity>()
+  let isAsking = false
+  pool.on(
+    'connect',
+    (client) => client instanceof PooledClient && clients.set(client, { traffic: '', silentChecks: 0 }),
+  )
+  pool.on('remove', (client) => client instanceof PooledClient && clients.delete(client))
+
+  const silentClients = (): PooledClient[] =>
+    [...clients].filter(([, { silentChecks }]) => silentChecks >= SILENT_CHECKS).map(([client]) => client)
+
+  async function check(): Promise<void> {
+    for (const [client, activity] of clients) {
+      const traffic = trafficOf(client)
+      const isSilent = !client.readyForQuery && traffic === activity.traffic
+      clients.set(client, { traffic, silentChecks: isSilent ? activity.silentChecks + 1 : 0 })
+    }
+    const suspects = new Map(silentClients().map((client) => [client, trafficOf(client)]))
+    if (suspects.size === 0 || isAsking) return
+    isAsking = true
+    const working = await stillWorking(config, [...suspects.keys()])
+    isAsking = false
+
+    const dead = [...suspects].filter(
+      ([client, traffic]) => !working.includes(client) && traffic === trafficOf(client),
+    )
+    // The idle ones most likely died with them, and each would hold up a request in its turn.
+    const idle = dead.length > 0 ? [...clients.keys()].filter((client) => client.readyForQuery) : []
+    for (const client of [...dead.map(([client]) => client), ...idle])
+      socketOf(client).destroy(new Error('PostgreSQL has stopped answering.'))
+    for (const client of working)
+      if (clients.has(client)) clients.set(client, { traffic: '', silentChecks: 0 })
+  }
+
+  const timer = setInterval(check, CHECK_MS).unref()
+  return () => clearInterval(timer)
+}
+
+async function stillWorking(config: pg.ClientConfig, clients: PooledClient[]): Promise<PooledClient[]> {
+  const probe = new PooledClient({ ...config, query_timeout: CONNECT_MS })
+  try {
+    await probe.connect()
+    const { rows } = await probe.query<{ pid: number }>(STILL_WORKING, [
+      clients.map(({ processID }) => processID),
+    ])
+    return clients.filter(({ processID }) => rows.some(({ pid }) => pid === processID))
+  } catch (error) {
+    // A server that refuses one more connection is there, and may well be working.
+    return error instanceof pg.DatabaseError ? clients : []
+  } finally {
+    void probe.end()
+  }
+}
+
+function socketOf(client: PooledClient): Socket {
+  return client.connection.stream as Socket
+}
+
+/** Changes whenever a byte comes or goes. */
+function trafficOf(client: PooledClient): string {
+  const { bytesRead, bytesWritten, writableLength } = socketOf(client)
+  return `${bytesRead} ${bytesWritten} ${writableLength}`
+}
