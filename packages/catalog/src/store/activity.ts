@@ -1,4 +1,18 @@
-import { and, count, desc, eq, getTableColumns, gte, lt, max, min, type SQL, sql, sum } from 'drizzle-orm'
+import {
+  and,
+  count,
+  desc,
+  eq,
+  getTableColumns,
+  gte,
+  lt,
+  max,
+  min,
+  type Placeholder,
+  type SQL,
+  sql,
+  sum,
+} from 'drizzle-orm'
 import { pace } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
 
@@ -84,8 +98,8 @@ export class ActivityStore {
     const { db, tables } = this.connection
     const columns = Object.keys(getTableColumns(tables.calls)) as (keyof CallRecord)[]
     let position = 0
-    const row = (): Record<keyof CallRecord, SQL> =>
-      Object.fromEntries(columns.map((name) => [name, sql`${sql.placeholder(String(position++))}`])) as never
+    const row = (): Record<keyof CallRecord, Placeholder> =>
+      Object.fromEntries(columns.map((name) => [name, sql.placeholder(String(position++))])) as never
     const statement = db
       .insert(tables.calls)
       .values(Array.from({ length }, row))

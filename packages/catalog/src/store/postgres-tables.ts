@@ -3,9 +3,9 @@ import { defineTables, type SqlDialect, type Tables } from './tables.ts'
 
 const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' })
 /** PostgreSQL refuses a NUL in text, and one in a name would otherwise fail a whole batch of rows. */
-const text = customType<{ data: string }>({
+const text = customType<{ data: string | null }>({
   dataType: () => 'text',
-  toDriver: (value) => value.replaceAll('\0', '\ufffd'),
+  toDriver: (value) => value?.replaceAll('\0', '\ufffd') ?? null,
 })
 const columns = {
   text: (name = '') => text(name),
