@@ -1,5 +1,13 @@
 /** Encrypts the values of a source that may be secret, on their way into a stored revision. They are those that an export masks. */
-import { getOwn, type Manifest, mapValues, type SourceRecord, ToolprismError } from '@toolprism/catalog'
+import {
+  getOwn,
+  inBatches,
+  type Manifest,
+  mapValues,
+  pace,
+  type SourceRecord,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { ManifestCodec } from '@toolprism/catalog/store'
 import { escapeVariables } from '../config/variables.ts'
 import { decrypt, encrypt } from './encryption.ts'
@@ -7,6 +15,7 @@ import { maskedValues } from './masked-values.ts'
 import { type MasterKey, wrongMasterKey } from './master-key.ts'
 
 const PLACEHOLDER = '[encrypted]'
+const SOURCES_PER_STEP = 250
 
 type SourceParts = Pick<SourceRecord, 'location' | 'settings'>
 type Replace = (value: string, path: string) => string
@@ -14,8 +23,11 @@ type Replace = (value: string, path: string) => string
 export function manifestCodec(key: MasterKey): ManifestCodec {
   const mapSources = async (manifest: Manifest, change: typeof sealSource): Promise<Manifest> => {
     const sources: Manifest['sources'] = {}
-    for (const [name, record] of Object.entries(manifest.sources))
-      sources[name] = await change(name, record, key)
+    const yieldNow = pace()
+    for (const batch of inBatches(Object.entries(manifest.sources), SOURCES_PER_STEP)) {
+      for (const [name, record] of batch) sources[name] = await change(name, record, key)
+      await yieldNow()
+    }
     return { ...manifest, sources }
   }
   return {

@@ -129,14 +129,18 @@ export class CatalogEditor {
       if (options.dryRun || (!isChanged && !alongside)) return { catalog, published: false, tools }
 
       const encoded = isChanged && (await store.revisions.encode(catalog.manifest))
-      const wasFirst = await store.transaction(async (transaction) => {
-        if (!isSameRevision(await transaction.revisions.latest(), before.stamp)) return false
+      const stamp = await store.transaction(async (transaction) => {
+        if (!isSameRevision(await transaction.revisions.latest(), before.stamp)) return undefined
         if (encoded) await this.write(transaction, before.catalog, catalog, { encoded, summary })
         await alongside?.(transaction, catalog)
-        return true
+        return transaction.revisions.latest()
       })
-      if (!wasFirst) continue
-      if (isChanged) await this.sweep()
+      // Someone else was first.
+      if (!stamp) continue
+      if (isChanged) {
+        await reader.advance(before.stamp, { stamp, catalog })
+        await this.sweep()
+      }
       return { catalog, published: isChanged, tools }
     }
   }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import PQueue from 'p-queue'
 import type { Edition, ToolAddress } from '../model/edition.ts'
@@ -52,6 +53,13 @@ export class CatalogReader implements ToolDetails {
     return this.reading.add(() => this.readNewest())
   }
 
+  /** Spares reading again what this process has just published. */
+  advance(from: RevisionStamp, to: Snapshot): Promise<void> {
+    return this.reading.add(async () => {
+      if (isSameRevision(this.current.stamp, from)) this.current = to
+    })
+  }
+
   /** `staged` holds editions that the store may not have. Reading gives way to other work as it goes. */
   async sourcesOf(
     revision: number,
@@ -98,7 +106,10 @@ export class CatalogReader implements ToolDetails {
     try {
       const manifest = stamp.id === 0 ? EMPTY_MANIFEST : await this.store.revisions.manifest(stamp.id)
       if (!manifest) return this.readNewest()
-      const catalog = new Catalog(stamp.id, manifest, await this.sourcesOf(stamp.id, manifest), this)
+      await nextTurn()
+      const sources = await this.sourcesOf(stamp.id, manifest)
+      await nextTurn()
+      const catalog = new Catalog(stamp.id, manifest, sources, this)
       this.current = { stamp, catalog: await catalog.withTrueSizes() }
       return this.current
     } catch (error) {

@@ -99,6 +99,8 @@ export class EditionStore {
   async sweep(stagedBefore: number): Promise<void> {
     const { db, tables } = this.connection
     const { editions, revisionParts: parts } = tables
+    const yieldNow = pace()
+    await yieldNow()
     const recent = db
       .select({ id: editions.id })
       .from(editions)
@@ -107,7 +109,6 @@ export class EditionStore {
       .select({ id: parts.id })
       .from(parts)
       .where(and(isUnused(this.connection, 'edition'), notExists(recent)))
-    const yieldNow = pace()
     for (const { id } of unused) {
       while (await this.connection.transaction((connection) => deleteStep(connection, id))) await yieldNow()
       await yieldNow()

@@ -5,7 +5,7 @@
 
 import { and, eq, inArray, isNotNull, isNull, lt, min, type SQL, type SQLWrapper } from 'drizzle-orm'
 import type { Manifest } from '../model/manifest.ts'
-import { inBatches } from '../model/pace.ts'
+import { inBatches, pace } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
 
 type Kind = 'edition' | 'source'
@@ -35,7 +35,9 @@ export async function trackParts(
   const { db, tables } = connection
   const { revisionParts: parts } = tables
   const records = Object.values(manifest.sources)
+  const yieldNow = pace()
   for (const kind of ['edition', 'source'] as const) {
+    await yieldNow()
     const named = new Set(records.map((record) => (kind === 'edition' ? record.edition : record.id)))
     const ofKind = eq(parts.kind, kind)
     const rows = await db

@@ -88,7 +88,7 @@ export async function reportChange(
     )
     return change === 'changed' ? 'updated' : (change ?? 'unchanged')
   }
-  const touched = [...before.sources.keys(), ...catalog.sources.keys()].filter(
+  const touched = [...new Set([...before.sources.keys(), ...catalog.sources.keys()])].filter(
     (name) => statusOf(name) !== 'unchanged',
   )
   const sources = [...new Set([...named, ...touched])].map((name): SourceReport => {
