@@ -3,13 +3,20 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
+import { LOADS, measureNeighbours } from './noisy/neighbours.js'
 import { comparePeers } from './peers.js'
 import { measurePublishing } from './publishing.js'
 import { compareSizes } from './scale.js'
 import { soak } from './soak.js'
 import { startStandIn } from './stand-in.js'
 
-const PARTS = { peers: comparePeers, scale: compareSizes, publishing: measurePublishing, soak }
+const PARTS = {
+  peers: comparePeers,
+  scale: compareSizes,
+  publishing: measurePublishing,
+  soak,
+  noisy: measureNeighbours,
+}
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -17,11 +24,15 @@ const { values, positionals } = parseArgs({
     seconds: { type: 'string', default: '2' },
     requests: { type: 'string', default: '200000' },
     'skip-directory': { type: 'boolean' },
+    load: { type: 'string' },
   },
 })
-if (!positionals.every((name) => Object.hasOwn(PARTS, name))) {
-  const options = '[--rounds 7] [--seconds 2] [--requests 200000] [--skip-directory]'
+const loads = values.load?.split(',') ?? Object.keys(LOADS)
+const areAllIn = (table, names) => names.every((name) => Object.hasOwn(table, name))
+if (!areAllIn(PARTS, positionals) || !areAllIn(LOADS, loads)) {
+  const options = '[--rounds 7] [--seconds 2] [--requests 200000] [--skip-directory] [--load NAME,NAME]'
   console.error(`Usage: npm run bench -- [${Object.keys(PARTS).join(' ')}] ${options}`)
+  console.error(`The loads of noisy: ${Object.keys(LOADS).join(', ')}`)
   process.exit(2)
 }
 
@@ -31,6 +42,7 @@ const run = {
   rounds: Number(values.rounds),
   roundMs: 1000 * Number(values.seconds),
   requests: Number(values.requests),
+  loads,
   collections: values['skip-directory'] ? ['large'] : ['large', 'directory'],
 }
 process.on('exit', () => rmSync(run.folder, { recursive: true, force: true }))

@@ -10,6 +10,7 @@ if (isMainThread) {
     process.send({
       cpuMs: (user + system) / 1000,
       rss,
+      peak: process.resourceUsage().maxRSS * 1024,
       live: heapUsed + external,
       sockets: open.filter((kind) => kind === 'TCPSocketWrap').length,
       processes: open.filter((kind) => kind === 'ProcessWrap').length,

@@ -46,12 +46,12 @@ async function logged(file, pattern) {
   }
 }
 
-async function start(program, argumentsFor, logFile) {
+async function start(program, argumentsFor, logFile, nodeFlags = []) {
   const port = await freePort()
   const log = openSync(logFile, 'w')
   const startedAt = performance.now()
   const child = fork(program, argumentsFor(String(port)), {
-    execArgv: ['--expose-gc', '--import', PROBE],
+    execArgv: ['--expose-gc', '--import', PROBE, ...nodeFlags],
     stdio: ['ignore', 'ignore', log, 'ipc'],
   })
   closeSync(log)
@@ -64,6 +64,7 @@ async function start(program, argumentsFor, logFile) {
   }
   return {
     origin: `http://127.0.0.1:${port}`,
+    child,
     startedAt,
     logText,
     logged: (pattern) => logged(logFile, pattern),
@@ -77,6 +78,12 @@ export async function startOurs({ data, key }, flags = []) {
   const limits = ['--call-rate', GENEROUS, '--discovery-rate', GENEROUS]
   const argumentsFor = (port) => ['serve', '--data', data, '--port', port, ...limits, ...flags]
   return { ...(await start(CLI, argumentsFor, join(data, 'log'))), key }
+}
+
+/** With its default limits, in a heap of 1 GB. */
+export function startWithDefaults(data, flags = []) {
+  const argumentsFor = (port) => ['serve', '--data', data, '--port', port, ...flags]
+  return start(CLI, argumentsFor, join(data, 'log'), ['--max-old-space-size=1024'])
 }
 
 export function startFloor(folder, upstream, pageFile) {
