@@ -28,7 +28,7 @@ import type { Log } from './config/log.ts'
 import { Credentials } from './credentials/credentials.ts'
 import { OAuthTokens } from './credentials/oauth-tokens.ts'
 import { McpConnections } from './mcp-client/connections.ts'
-import { progressiveSession } from './progressive-session.ts'
+import { ProgressiveSessions } from './progressive-session.ts'
 import type { CallContext, RequestContext } from './request-context.ts'
 import { ImportJobs, type JobRunner } from './sources/background/import-jobs.ts'
 import { Refresher } from './sources/background/refresher.ts'
@@ -58,6 +58,7 @@ export class Gateway {
   readonly refresher: Refresher
   private readonly results: ResultStore
   private readonly pages: Pages
+  private readonly progressive: ProgressiveSessions
   private readonly tokens: OAuthTokens
   private readonly connections: McpConnections
   private readonly learner: Learner | undefined
@@ -74,6 +75,7 @@ export class Gateway {
     const { settings, store, vault, upstream, clock } = workspace
     this.log = log
     this.pages = new Pages(settings.pageCache)
+    this.progressive = new ProgressiveSessions(workspace)
     this.limits = new RateLimits(store, settings, clock)
     this.signer = new Signer(store.database, clock)
     this.resultLinks = new ResultLinks(store, this.signer, settings, clock)
@@ -175,7 +177,7 @@ export class Gateway {
       principalId: caller.principal.id,
       pages: this.pages,
       search: this.search,
-      session: isProgressive ? progressiveSession(this.workspace, sessionId, context) : undefined,
+      session: isProgressive ? this.progressive.session(sessionId, context) : undefined,
       run: (call) => this.callAndPresent(call, context).catch(errorResult),
       needsStream: (tool) => kindOf(plan.selection.catalog.sourceOf(tool)).needsStream,
       readResult: (request) => this.results.read(request, context),

@@ -8,32 +8,56 @@ const POLL_MS = 20
 const DEFAULT_SETTLE_MS = 300
 
 /** A session's found tools are in the store, because the client's next request may reach another replica. */
-export function progressiveSession(
-  { store: { sessions }, clock }: Workspace,
-  sessionId: string,
-  { caller, plan: { profile } }: CallContext,
-): ProgressiveSession {
-  async function waitUntilListed(version: number, signal: AbortSignal): Promise<void> {
+export class ProgressiveSessions {
+  /** By principal: how many of its searches wait for a client to list again. */
+  private readonly waiting = new Map<string, number>()
+
+  constructor(private readonly workspace: Pick<Workspace, 'store' | 'clock'>) {}
+
+  session(sessionId: string, context: CallContext): ProgressiveSession {
+    const { sessions } = this.workspace.store
+    const principalId = context.caller.principal.id
+    return {
+      async list() {
+        const { tools, version, listed } = await sessions.found(sessionId)
+        if (listed < version) await sessions.markListed(sessionId, version)
+        return tools
+      },
+      add: async (names, { announceChange, signal }) => {
+        const version = await sessions.add(sessionId, principalId, names)
+        if (!version || !announceChange) return
+        await announceChange()
+        this.countWaiting(principalId, 1)
+        try {
+          await this.waitUntilListed(sessionId, version, context, signal)
+        } finally {
+          this.countWaiting(principalId, -1)
+        }
+      },
+    }
+  }
+
+  private async waitUntilListed(
+    sessionId: string,
+    version: number,
+    { caller, plan: { profile } }: CallContext,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { store, clock } = this.workspace
     const deadline =
       clock.monotonic.now() + (profile?.refreshes ? MAX_HOLD_MS.knownToRefresh : MAX_HOLD_MS.unknown)
     while (clock.monotonic.now() < deadline && !signal.aborted) {
-      await clock.sleep(POLL_MS)
-      const { listed } = await sessions.found(sessionId)
+      // Together, a principal's searches ask the store about as often as one would.
+      const pauseMs = POLL_MS * (this.waiting.get(caller.principal.id) ?? 1)
+      await clock.sleep(Math.min(pauseMs, deadline - clock.monotonic.now()))
+      const { listed } = await store.sessions.found(sessionId)
       if (listed >= version) return clock.sleep(profile?.settleMs ?? DEFAULT_SETTLE_MS)
     }
   }
 
-  return {
-    async list() {
-      const { tools, version, listed } = await sessions.found(sessionId)
-      if (listed < version) await sessions.markListed(sessionId, version)
-      return tools
-    },
-    async add(names, { announceChange, signal }) {
-      const version = await sessions.add(sessionId, caller.principal.id, names)
-      if (!version || !announceChange) return
-      await announceChange()
-      await waitUntilListed(version, signal)
-    },
+  private countWaiting(principalId: string, change: number): void {
+    const count = (this.waiting.get(principalId) ?? 0) + change
+    if (count > 0) this.waiting.set(principalId, count)
+    else this.waiting.delete(principalId)
   }
 }

@@ -87,10 +87,12 @@ export {
   includesTool,
   matchesPattern,
   type Patterns,
-  patternWarnings,
 } from './model/pattern.ts'
+export { PatternList } from './model/pattern-list.ts'
+export { patternWarnings } from './model/pattern-warnings.ts'
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
+export { TimeSlices } from './model/time-slices.ts'
 export type { BoundArguments, Callable } from './requests/bind-arguments.ts'
 export { buildRequest, type HttpRequest, serverUrl } from './requests/build-request.ts'
 export { decodeJson } from './requests/decode-value.ts'

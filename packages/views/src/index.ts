@@ -24,7 +24,7 @@ export {
   MODES_WITH_ROUTES,
   type PlanSettings,
   planView,
-  savedViews,
+  savedViewsWith,
   selectionFor,
   type ViewAddress,
   type ViewPlan,

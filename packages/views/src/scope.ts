@@ -1,23 +1,30 @@
-import { excludesTool, type FamilyNames, includesTool, type Scope, type Tool } from '@toolprism/catalog'
+import {
+  excludesTool,
+  type FamilyNames,
+  includesTool,
+  PatternList,
+  type Scope,
+  type Tool,
+} from '@toolprism/catalog'
 
-/** The one test of "may this caller use this tool here?". The route, a saved view and the key each give a scope. */
-export function permits(scopes: readonly Scope[], tool: Tool, allFamilies: FamilyNames): boolean {
-  return scopes.every((scope) => within(scope, tool, allFamilies))
-}
+/**
+ * The one test of "may this caller use this tool here?". The route, a saved view and the key each give a scope.
+ * The test costs about the same for each tool, however long the scope's lists are.
+ */
+export function permits(scope: Scope, allFamilies: FamilyNames): (tool: Tool) => boolean {
+  const { families = [], groups = [], include = [], exclude, readOnly } = scope
+  const namesEverything = families.length + groups.length + include.length === 0
+  const [namedFamilies, namedGroups] = [new Set(families), new Set(groups)]
+  const familiesWithGroups = new Set(groups.map((name) => name.split('/')[0]))
+  const [included, excluded] = [new PatternList(include), new PatternList(exclude)]
+  const includes = (pattern: string, tool: Tool): boolean => includesTool(pattern, tool, allFamilies)
 
-function within(
-  { families = [], groups = [], include = [], exclude = [], readOnly }: Scope,
-  tool: Tool,
-  allFamilies: FamilyNames,
-): boolean {
-  if (readOnly && !tool.readOnly) return false
-  if (exclude.some((pattern) => excludesTool(pattern, tool))) return false
-  if (families.length + groups.length + include.length === 0) return true
-  return (
-    families.includes(tool.family) ||
-    groups.includes(`${tool.family}/${tool.group}`) ||
-    include.some((pattern) => includesTool(pattern, tool, allFamilies))
-  )
+  const isNamed = (tool: Tool): boolean =>
+    namesEverything ||
+    namedFamilies.has(tool.family) ||
+    (familiesWithGroups.has(tool.family) && namedGroups.has(`${tool.family}/${tool.group}`)) ||
+    included.some(tool, includes)
+  return (tool) => (!readOnly || tool.readOnly) && isNamed(tool) && !excluded.some(tool, excludesTool)
 }
 
 export const NO_TOOLS: Scope = { exclude: ['*'] }

@@ -4,6 +4,7 @@ import {
   didYouMean,
   digest,
   getOwn,
+  indexAfter,
   listingOverride,
   type Scope,
   shorten,
@@ -11,10 +12,14 @@ import {
   ToolprismError,
 } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
-import { permits, scopeOfNames } from './scope.ts'
+import { scopeOfNames } from './scope.ts'
+import { ToolSet } from './tool-set.ts'
 
-/** Bounds the tools that all cached selections of a revision refer to. */
+/** Bounds what all cached selections of a revision refer to. One that was dropped is made again from its `ToolSet`s. */
 const MAX_REFERENCES = 2_000_000
+/** A family's tallies take about as much memory as this many references. */
+const REFERENCES_PER_FAMILY = 40
+const HASH_BITS = 48
 const cached = new WeakMap<Catalog, LRUCache<string, Selection>>()
 
 export interface Tally {
@@ -30,6 +35,8 @@ export interface FamilyTally extends Tally {
 /** The tools of one revision that some scopes permit. Whatever a caller sees is derived from one of these. */
 export class Selection {
   readonly tools: readonly Tool[]
+  /** The same tools, for comparing with others. */
+  readonly set: ToolSet
   readonly bytes: number
   /** Whether a scope forbids writes. That holds also after the next import, unlike what the tools are now. */
   readonly isReadOnly: boolean
@@ -40,38 +47,39 @@ export class Selection {
     private readonly scopes: readonly Scope[],
     /** The same for equal scopes. */
     readonly id: string,
-    candidates: readonly Tool[],
   ) {
-    this.tools =
-      scopes.length === 0 ? candidates : candidates.filter((tool) => permits(scopes, tool, catalog.families))
+    const [first, ...others] = scopes.map((scope) => ToolSet.of(catalog, scope))
+    const set = others.reduce((both, other) => both.and(other), first ?? ToolSet.of(catalog, {}))
+    this.set = set
+    this.tools = first ? catalog.tools.filter((_, index) => set.has(index)) : catalog.tools
     this.bytes = this.tools.reduce((sum, tool) => sum + tool.bytes + 1, 0)
     this.isReadOnly = scopes.some((scope) => scope.readOnly)
   }
 
-  static of(
-    catalog: Catalog,
-    given: readonly Scope[],
-    candidates: readonly Tool[] = catalog.tools,
-  ): Selection {
+  static of(catalog: Catalog, given: readonly Scope[]): Selection {
     const scopes = given.filter(restricts)
     const id = JSON.stringify(scopes)
     let cache = cached.get(catalog)
     if (!cache) {
-      const sizeCalculation = (selection: Selection): number =>
-        selection.tools.length + selection.id.length + 1000
+      const sizeCalculation = ({ tools, id, set }: Selection): number =>
+        tools.length +
+        Math.min(tools.length, catalog.families.size) * REFERENCES_PER_FAMILY +
+        id.length +
+        Math.ceil(set.byteLength / 8) +
+        1000
       cache = new LRUCache({ maxSize: MAX_REFERENCES, sizeCalculation })
       cached.set(catalog, cache)
     }
     let selection = cache.get(id)
     if (!selection) {
-      selection = new Selection(catalog, scopes, id, candidates)
+      selection = new Selection(catalog, scopes, id)
       cache.set(id, selection)
     }
     return selection
   }
 
   narrowedTo(scope: Scope): Selection {
-    return restricts(scope) ? Selection.of(this.catalog, [...this.scopes, scope], this.tools) : this
+    return restricts(scope) ? Selection.of(this.catalog, [...this.scopes, scope]) : this
   }
 
   /** Only these families or `family/group`. With no names it is everything. Throws for a name that has no tool here. */
@@ -82,8 +90,8 @@ export class Selection {
 
   /** Undefined alike for a tool that is out of scope and for one that does not exist. */
   tool(name: string): Tool | undefined {
-    const tool = this.catalog.tool(name)
-    return tool && permits(this.scopes, tool, this.catalog.families) ? tool : undefined
+    const tool = this.tools[indexAfter(this.tools, name) - 1]
+    return tool?.name === name ? tool : undefined
   }
 
   /** A value that depends on nothing but this selection, computed once. */
@@ -138,12 +146,14 @@ function restricts(scope: Scope): boolean {
 
 function tallyFamilies({ tools }: Selection): Map<string, FamilyTally> {
   const groupsByFamily = new Map<string, Map<string, Tally>>()
-  for (const tool of tools) {
-    const groups = groupsByFamily.get(tool.family) ?? new Map<string, Tally>()
-    const group = groups.get(tool.group) ?? { name: tool.group, tools: 0, bytes: 0 }
-    group.tools++
-    group.bytes += tool.bytes + 1
-    groupsByFamily.set(tool.family, groups.set(tool.group, group))
+  for (const { family, group, bytes } of tools) {
+    let tally = groupsByFamily.get(family)?.get(group)
+    if (!tally) {
+      tally = { name: group, tools: 0, bytes: 0 }
+      groupsByFamily.set(family, (groupsByFamily.get(family) ?? new Map<string, Tally>()).set(group, tally))
+    }
+    tally.tools++
+    tally.bytes += bytes + 1
   }
   const families = [...groupsByFamily].map(([name, byGroup]): FamilyTally => {
     const groups = [...byGroup.values()].sort(byName)
@@ -153,7 +163,21 @@ function tallyFamilies({ tools }: Selection): Map<string, FamilyTally> {
   return new Map(families.sort(byName).map((family) => [family.name, family]))
 }
 
-function fingerprintOf({ tools, catalog }: Selection): string {
-  const parts = tools.map((tool) => tool.hash + listingOverride(getOwn(catalog.manifest.tools, tool.name)))
-  return digest(parts.join(), 16)
+/** The sum of its tools' hashes, so that each tool is hashed once for a revision, and not for each selection. */
+function fingerprintOf({ catalog, set, tools }: Selection): string {
+  const hashes = Selection.of(catalog, []).derive(listingHashes)
+  let sum = 0
+  hashes.forEach((hash, index) => {
+    if (set.has(index)) sum += hash
+    if (sum >= 2 ** HASH_BITS) sum -= 2 ** HASH_BITS
+  })
+  return `${tools.length} ${sum}`
+}
+
+function listingHashes({ tools, catalog }: Selection): number[] {
+  const digits = HASH_BITS / 4
+  return tools.map(({ name, hash }) => {
+    const override = listingOverride(getOwn(catalog.manifest.tools, name))
+    return Number.parseInt(override ? digest(hash + override, digits) : hash.slice(0, digits), 16)
+  })
 }

@@ -5,10 +5,12 @@ import {
   getOwn,
   MODES,
   type Mode,
+  nearest,
   patternWarnings,
   type SavedView,
   type Scope,
   shorten,
+  TimeSlices,
   type Tool,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -16,6 +18,7 @@ import type { Grants } from '@toolprism/catalog/store'
 import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './client-profiles.ts'
 import { NO_TOOLS, scopeOfNames, splitNames } from './scope.ts'
 import { Selection } from './selection.ts'
+import { ToolSet } from './tool-set.ts'
 
 /** The mode that a client gets, once `auto` is decided. */
 export type ServedMode = Exclude<Mode, 'auto'>
@@ -119,31 +122,50 @@ function resolveRoute(permitted: Selection, path: string): Route {
   throw new ToolprismError('not_found', `There is no such route. The MCP routes are ${routes}.`)
 }
 
+/** Looks at no other view, so it costs the same however many there are. */
 function savedRoute(permitted: Selection, name: string): Route {
-  const routes = savedViews(permitted)
-  const route = routes.get(name)
-  if (route) return route
-  const hint = didYouMean(name, [...routes.keys()])
-  throw new ToolprismError('not_found', `There is no saved view "${shorten(name, 80)}".${hint}`)
-}
-
-/** The saved views that exist for a caller: those that hold none of its tools do not. */
-export function savedViews(permitted: Selection): ReadonlyMap<string, Route> {
-  return permitted.derive(routesOfSavedViews)
-}
-
-function routesOfSavedViews(permitted: Selection): Map<string, Route> {
-  const { catalog } = permitted
-  const routes = new Map<string, Route>()
-  for (const [name, view] of Object.entries(catalog.manifest.views)) {
-    const selection = permitted.narrowedTo(scopeOfView(view))
-    // Instructions speak of the whole view, so a caller who has only a part of it does not get them.
-    const isWhole = selection.tools.length === Selection.of(catalog, [scopeOfView(view)]).tools.length
-    const instructions = isWhole ? view.instructions : undefined
-    if (isWhole || selection.tools.length > 0)
-      routes.set(name, { selection, mode: view.mode, pinned: view.pinned, instructions })
+  const { views } = permitted.catalog.manifest
+  const view = getOwn(views, name)
+  if (!view || !existsFor(permitted, view)) {
+    const near = nearest(name, Object.keys(views))
+    const hint = didYouMean(
+      name,
+      near.filter((other) => existsFor(permitted, views[other] ?? NO_TOOLS)),
+    )
+    throw new ToolprismError('not_found', `There is no saved view "${shorten(name, 80)}".${hint}`)
   }
-  return routes
+  // Instructions speak of the whole view, so a caller who has only a part of it does not get them.
+  const isWhole = permitted.set.contains(ToolSet.of(permitted.catalog, scopeOfView(view)))
+  return {
+    selection: permitted.narrowedTo(scopeOfView(view)),
+    mode: view.mode,
+    pinned: view.pinned,
+    instructions: isWhole ? view.instructions : undefined,
+  }
+}
+
+/** A view whose tools are all out of a caller's reach does not exist for that caller. */
+function existsFor({ catalog, set }: Selection, view: SavedView): boolean {
+  const ofView = ToolSet.of(catalog, scopeOfView(view))
+  return ofView.isEmpty || !ofView.and(set).isEmpty
+}
+
+/** Shared, so that many lists of views at once take no more of the event loop than one. */
+const listingSlices = new TimeSlices(2)
+
+/** The names of the saved views that hold a permitted tool, or one that also passes `test`. */
+export async function savedViewsWith(
+  permitted: Selection,
+  test?: (tool: Tool) => boolean,
+): Promise<string[]> {
+  const { catalog, set } = permitted
+  const wanted = test ? set.and(ToolSet.where(catalog, test)) : set
+  const names: string[] = []
+  for (const [name, view] of Object.entries(catalog.manifest.views)) {
+    await listingSlices.wait()
+    if (!ToolSet.of(catalog, scopeOfView(view)).and(wanted).isEmpty) names.push(name)
+  }
+  return names
 }
 
 /** What a saved view names that the catalog does not have. */

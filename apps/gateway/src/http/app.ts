@@ -11,6 +11,7 @@ import { managementApi } from './api/management-api.ts'
 import { consoleApi } from './console/console-api.ts'
 import { consoleFiles } from './console/console-files.ts'
 import { type Env, type HttpContext, header, STATUS } from './context.ts'
+import { fairTurns } from './fair-turns.ts'
 import { familiesRoute } from './families-route.ts'
 import { McpRoute } from './mcp-route.ts'
 import type { OpenRequests } from './open-requests.ts'
@@ -72,6 +73,7 @@ export function createApp({
   })
 
   app.use(signIn(authenticator, openRequests, gateway))
+  app.use(fairTurns())
   app.get('/mcp/family', etag(), familiesRoute(gateway))
   app.post('/mcp/*', (c) => mcp.post(c))
   app.delete('/mcp/*', (c) => mcp.delete(c))

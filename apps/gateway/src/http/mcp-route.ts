@@ -19,6 +19,8 @@ import type { OpenRequests } from './open-requests.ts'
 const LIST_CHANGED = 'event: message\ndata: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n'
 const KEEP_ALIVE_MS = 15_000
 
+type McpHandler = ReturnType<typeof createMcpHandler>
+
 export class McpRoute {
   /** Calls of 2025 sessions, which a later request may cancel. */
   private readonly running = new Map<string, AbortController>()
@@ -58,13 +60,10 @@ export class McpRoute {
 
     if (message.id !== null && !message.method.startsWith('tools/'))
       gateway.limits.admitDiscovery(context.caller)
-    const handler = createMcpHandler(() => createSdkServer(() => view, this.serverOptions, signal))
-    if (message.method === 'subscriptions/listen') {
-      this.watch(c, context, view, {
-        announce: () => handler.notify.toolsChanged(),
-        end: () => void handler.close(),
-      })
-    }
+    const handler =
+      message.method === 'subscriptions/listen'
+        ? this.listeningHandler(c, context, session, signal)
+        : this.handlerFor(view, signal)
     const request = new Request(c.req.url, { method: 'POST', headers: c.req.raw.headers, signal })
     const response = await handler.fetch(request, { parsedBody: message.body })
     if (message.method === 'initialize' && message.client && response.ok) {
@@ -81,13 +80,14 @@ export class McpRoute {
   async get(c: HttpContext): Promise<Response> {
     const session = await this.sessionOf(c)
     const context = this.contextOf(c, session)
-    const view = this.gateway.view(context)
+    // Throws for a route that does not exist.
+    this.gateway.view(context)
     if (!session || c.req.method !== 'GET' || !header(c, 'accept')?.includes('text/event-stream'))
       return notAllowed(c)
 
     const { outgoing } = c.env
     const write = (text: string): unknown => outgoing.writableEnded || outgoing.write(text)
-    this.watch(c, context, view, { announce: () => write(LIST_CHANGED), end: () => outgoing.end() })
+    this.watch(c, context, session, { announce: () => write(LIST_CHANGED), end: () => outgoing.end() })
     outgoing.writeHead(200, {
       'content-type': 'text/event-stream',
       'cache-control': 'no-cache, no-transform',
@@ -147,18 +147,43 @@ export class McpRoute {
     return controller
   }
 
+  private handlerFor(view: View, signal: AbortSignal): McpHandler {
+    return createMcpHandler(() => createSdkServer(() => view, this.serverOptions, signal))
+  }
+
+  /** It holds no view, which would keep that view's revision in memory for as long as the stream is open. */
+  private listeningHandler(
+    c: HttpContext,
+    context: RequestContext,
+    session: ClientSession | undefined,
+    signal: AbortSignal,
+  ): McpHandler {
+    const currentView = (): View => this.gateway.view(context)
+    const handler = createMcpHandler(() => createSdkServer(currentView, this.serverOptions, signal))
+    this.watch(c, context, session, {
+      announce: () => handler.notify.toolsChanged(),
+      end: () => void handler.close(),
+    })
+    return handler
+  }
+
   private watch(
     c: HttpContext,
     context: RequestContext,
-    view: View,
-    actions: Pick<Stream, 'announce' | 'end'>,
+    session: ClientSession | undefined,
+    { announce, end }: Pick<Stream, 'announce' | 'end'>,
   ): void {
-    const reopen = async (): Promise<View> => {
-      if (context.sessionId) await this.sessionOf(c)
-      return this.gateway.view(context)
-    }
-    this.openRequests.markAsStream(c.env.outgoing, actions.end)
-    whenClosed(c, this.streams.add({ principalId: context.caller.principal.id, reopen, ...actions }, view))
+    const { outgoing } = c.env
+    const leave = this.streams.add({
+      principalId: context.caller.principal.id,
+      session,
+      reopen: () => this.gateway.view(context),
+      // A client that has left the socket's buffers full is not listening.
+      announce: () => (outgoing.writableNeedDrain ? outgoing.destroy() : announce()),
+      end,
+    })
+    whenClosed(c, leave)
+    this.openRequests.markAsStream(outgoing, end)
   }
 }
 

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http'
-import { type Clock, hasCode, ToolprismError } from '@toolprism/catalog'
+import { type Clock, ToolprismError } from '@toolprism/catalog'
 import type { Authenticator } from '../auth/authenticator.ts'
 import { RevokedTokenError } from '../auth/token-verifier.ts'
 
@@ -8,7 +8,6 @@ const GRACE_MS = 400
 
 interface OpenRequest {
   authorization: string | undefined
-  isChecking: boolean
   endStream: (() => void) | undefined
 }
 
@@ -18,6 +17,7 @@ interface OpenRequest {
  */
 export class OpenRequests {
   private readonly open = new Map<ServerResponse, OpenRequest>()
+  private readonly beingChecked = new Set<string | undefined>()
 
   constructor(
     private readonly authenticator: Authenticator,
@@ -27,7 +27,7 @@ export class OpenRequests {
 
   add(response: ServerResponse, authorization: string | undefined): void {
     if (response.destroyed) return
-    this.open.set(response, { authorization, isChecking: false, endStream: undefined })
+    this.open.set(response, { authorization, endStream: undefined })
     response.once('close', () => this.open.delete(response))
   }
 
@@ -36,23 +36,25 @@ export class OpenRequests {
     if (request) request.endStream = end
   }
 
-  /** Waits for no check, so that a slow issuer does not hold up the revocation of a key. */
+  /** Checks each token once. It waits for no check, so that a slow issuer does not hold up the revocation of a key. */
   checkAll(): void {
-    for (const [response, request] of this.open) {
-      if (!request.isChecking) this.check(response, request).catch(this.onError)
+    for (const { authorization } of this.open.values()) {
+      if (!this.beingChecked.has(authorization)) this.check(authorization).catch(this.onError)
     }
   }
 
-  private async check(response: ServerResponse, request: OpenRequest): Promise<void> {
-    request.isChecking = true
+  private async check(authorization: string | undefined): Promise<void> {
+    this.beingChecked.add(authorization)
     try {
-      await this.authenticator.authenticate(request.authorization)
+      await this.authenticator.authenticate(authorization)
     } catch (error) {
+      if (!(error instanceof ToolprismError)) throw error
       // A database or an issuer that is away says nothing about the token.
-      if (hasCode(error, 'unauthorized')) this.end(response, request, error)
-      else if (!(error instanceof ToolprismError)) throw error
+      if (error.code !== 'unauthorized') return
+      for (const [response, request] of this.open)
+        if (request.authorization === authorization) this.end(response, request, error)
     } finally {
-      request.isChecking = false
+      this.beingChecked.delete(authorization)
     }
   }
 

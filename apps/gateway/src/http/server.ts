@@ -14,6 +14,7 @@ import { createApp } from './app.ts'
 import { OpenRequests } from './open-requests.ts'
 
 const CHECK_MS = 250
+const SESSION_CHECK_MS = 2000
 /** Longer than the idle time of common proxies, so that they close first. */
 const KEEP_ALIVE_MS = 75_000
 const SHUTDOWN_GRACE_MS = 2000
@@ -33,7 +34,7 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
   const onError = (error: unknown): void =>
     gateway.log.error({ err: error }, 'an open request cannot be checked')
   const openRequests = new OpenRequests(authenticator, clock, onError)
-  const streams = new Streams()
+  const streams = new Streams(store.sessions, settings.maxStreams)
   let isStopping = false
   const app = createApp({
     gateway,
@@ -56,11 +57,11 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
     )
   })
   gateway.start()
-  const checkOpenRequests = (): Promise<void> => {
-    openRequests.checkAll()
-    return streams.check()
-  }
-  const stopChecks = repeat(clock, CHECK_MS, checkOpenRequests, onError)
+  const checks = [
+    repeat(clock, CHECK_MS, () => openRequests.checkAll(), onError),
+    repeat(clock, CHECK_MS, () => streams.follow(gateway.catalog), onError),
+    repeat(clock, SESSION_CHECK_MS, () => streams.endWithTheirSessions(), onError),
+  ]
 
   const { address, port } = server.address() as AddressInfo
   return {
@@ -71,8 +72,8 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
       // A request that a proxy sends just as the port closes is lost, so the proxy gets time to notice first.
       await clock.sleep(settings.drain)
       const closed = once(server.close(), 'close')
-      await stopChecks()
       streams.close()
+      await Promise.all(checks.map((stop) => stop()))
       const sweeping = setInterval(() => server.closeIdleConnections(), 50)
       const giveUp = setTimeout(() => server.closeAllConnections(), gateway.maxCallMs() + SHUTDOWN_GRACE_MS)
       await closed

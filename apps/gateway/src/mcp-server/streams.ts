@@ -1,58 +1,101 @@
-import { hasCode, ToolprismError } from '@toolprism/catalog'
+import { type Catalog, groupBy, hasCode, TimeSlices, ToolprismError } from '@toolprism/catalog'
+import type { Store } from '@toolprism/catalog/store'
 import type { View } from '@toolprism/views'
+import type { ClientSession } from './sessions.ts'
 
-const MAX_PER_PRINCIPAL = 500
+const SLICE_MS = 2
 
 /** An open stream on which a client waits for news of the list. */
 export interface Stream {
   principalId: string
-  /** The view as it is now. Throws once the session or the route is no longer good. */
-  reopen(): Promise<View>
+  session: ClientSession | undefined
+  /** The view as it is now. Throws once the route is no longer good. */
+  reopen(): View
   announce(): void
   end(): void
 }
 
-/** Tells each stream when its own tools have changed, and ends it when its session or route is gone. */
+/** What a stream's client was last told about. */
+interface Known {
+  fingerprint: string
+  /** How many streams its principal already had. Every principal's first stream is checked before any second one. */
+  rank: number
+}
+
+/**
+ * Tells each stream when its own tools have changed, and ends it when its session or route is gone.
+ * While the catalog stays the same, no stream's view is looked at.
+ */
 export class Streams {
-  private readonly open = new Map<Stream, string>()
+  private readonly open = new Map<Stream, Known>()
   private readonly counts = new Map<string, number>()
+  private readonly slices = new TimeSlices(SLICE_MS)
+  private followed: Catalog | undefined
   private isClosed = false
 
+  constructor(
+    private readonly sessions: Pick<Store['sessions'], 'endedAmong'>,
+    private readonly maxPerPrincipal: number,
+  ) {}
+
   /** Returns a function to call when the client has gone. */
-  add(stream: Stream, view: View): () => void {
+  add(stream: Stream): () => void {
     if (this.isClosed) throw new ToolprismError('unavailable', 'The gateway is shutting down.')
     const count = this.counts.get(stream.principalId) ?? 0
-    if (count >= MAX_PER_PRINCIPAL)
-      throw new ToolprismError('rate_limited', `A key may have ${MAX_PER_PRINCIPAL} open streams.`, {
-        retryAfterSeconds: 30,
-      })
+    if (count >= this.maxPerPrincipal) {
+      const message = `A key may have at most ${this.maxPerPrincipal} open streams (--max-streams).`
+      throw new ToolprismError('rate_limited', message, { retryAfterSeconds: 30 })
+    }
+    this.open.set(stream, { fingerprint: listFingerprint(stream.reopen()), rank: count })
     this.counts.set(stream.principalId, count + 1)
-    this.open.set(stream, listFingerprint(view))
     return () => this.forget(stream)
   }
 
-  async check(): Promise<void> {
-    for (const [stream, before] of [...this.open]) {
-      try {
-        const now = listFingerprint(await stream.reopen())
-        if (now === before || !this.open.has(stream)) continue
-        this.open.set(stream, now)
-        stream.announce()
-      } catch (error) {
-        // A database that is away says nothing about the session.
-        if (hasCode(error, 'unavailable')) continue
-        // A family that is gone has changed the list too.
-        if (hasCode(error, 'not_found')) stream.announce()
-        this.forget(stream)
-        stream.end()
-        if (!(error instanceof ToolprismError)) throw error
-      }
+  /** Checks each stream once for a new catalog, a few at a time, between requests. */
+  async follow(catalog: Catalog): Promise<void> {
+    if (catalog === this.followed) return
+    for (const [stream, known] of [...this.open].sort(([, a], [, b]) => a.rank - b.rank)) {
+      await this.slices.wait()
+      if (this.open.has(stream) && !this.isClosed) this.check(stream, known)
     }
+    this.followed = catalog
+  }
+
+  /** A session may be ended on another replica, so the store is asked, about all of them together. */
+  async endWithTheirSessions(): Promise<void> {
+    const bySession = groupBy([...this.open.keys()], ({ session }) => session?.id ?? '')
+    const sessions = [...bySession.values()].flatMap(([first]) => first?.session ?? [])
+    const ended = await this.sessions.endedAmong(sessions).catch((error) => {
+      // A database that is away says nothing about the sessions.
+      if (hasCode(error, 'unavailable')) return []
+      throw error
+    })
+    for (const { id } of ended) for (const stream of bySession.get(id) ?? []) this.end(stream)
   }
 
   close(): void {
     this.isClosed = true
     for (const stream of this.open.keys()) stream.end()
+  }
+
+  private check(stream: Stream, known: Known): void {
+    try {
+      const fingerprint = listFingerprint(stream.reopen())
+      if (fingerprint === known.fingerprint) return
+      known.fingerprint = fingerprint
+      stream.announce()
+    } catch (error) {
+      // A family that is gone has changed the list too.
+      if (hasCode(error, 'not_found')) stream.announce()
+      this.end(stream)
+      if (!(error instanceof ToolprismError)) throw error
+    }
+  }
+
+  private end(stream: Stream): void {
+    if (!this.open.has(stream)) return
+    this.forget(stream)
+    stream.end()
   }
 
   private forget(stream: Stream): void {

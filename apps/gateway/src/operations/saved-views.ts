@@ -6,6 +6,7 @@ import {
   nameSchema,
   type SavedView,
   savedViewSchema,
+  TimeSlices,
   ToolprismError,
   withChanges,
   withoutEmptyLists,
@@ -36,9 +37,17 @@ function viewSummary(catalog: Catalog, name: string, view: SavedView): ViewSumma
   }
 }
 
+/** Each summary takes a pass over the catalog, so requests are served between them. */
+const listingSlices = new TimeSlices(2)
+
 export async function listViews({ reader }: Workspace): Promise<ViewSummary[]> {
   const catalog = await reader.latest()
-  return Object.entries(catalog.manifest.views).map(([name, view]) => viewSummary(catalog, name, view))
+  const summaries: ViewSummary[] = []
+  for (const [name, view] of Object.entries(catalog.manifest.views)) {
+    await listingSlices.wait()
+    summaries.push(viewSummary(catalog, name, view))
+  }
+  return summaries
 }
 
 /** Makes a view, or replaces the whole of it. */

@@ -20,9 +20,8 @@ const LIKE_AN_ENDPOINT = /^[A-Z]+ /
  * `families`, such as `github_*`, does not match the ids of another source.
  */
 export function includesTool(pattern: string, tool: Tool, families?: FamilyNames): boolean {
-  const ids = pattern.includes('*') ? [tool.original] : heldIdsOf(tool)
-  if (!matchesLabels(pattern, tool, ids)) return false
-  if (matchesLabels(pattern, tool, [])) return true
+  if (matchesOwnLabels(pattern, tool)) return true
+  if (!matchesIds(pattern, pattern.includes('*') ? [tool.original] : heldIdsOf(tool))) return false
   const meant = leadingWords(pattern).filter((words) => families?.has(words))
   const isForAnotherSource = meant.length > 0 && !meant.includes(tool.source) && !meant.includes(tool.family)
   return !isForAnotherSource && !LIKE_AN_ENDPOINT.test(pattern)
@@ -30,16 +29,31 @@ export function includesTool(pattern: string, tool: Tool, families?: FamilyNames
 
 /** Whether an exclude pattern leaves a tool out. In doubt it does: an id that has moved matches at both endpoints. */
 export function excludesTool(pattern: string, tool: Tool): boolean {
-  return matchesLabels(pattern, tool, [tool.original, ...(tool.heldIds ?? [])])
+  return (
+    matchesOwnLabels(pattern, tool) ||
+    matchesIds(pattern, [tool.original]) ||
+    (tool.heldIds !== undefined && matchesIds(pattern, tool.heldIds))
+  )
 }
 
-function matchesLabels(pattern: string, tool: Tool, ids: readonly string[]): boolean {
-  const matchesAny = (text: string, labels: readonly string[]): boolean =>
-    labels.some((label) => matchesPattern(text, label))
-  if (pattern.startsWith('name:') && matchesAny(pattern.slice('name:'.length), [tool.name])) return true
-  if (pattern.startsWith('id:') && matchesAny(pattern.slice('id:'.length), ids)) return true
+/** Every text by which a pattern can match a tool. */
+export function labelsOf(tool: Tool): string[] {
+  const { name, family, group, original, heldIds = [] } = tool
+  return [name, family, `${family}/${group}`, identityKey(tool), original, ...heldIds]
+}
+
+function matchesOwnLabels(pattern: string, tool: Tool): boolean {
+  if (matchesPattern(pattern, tool.name) || matchesPattern(pattern, tool.family)) return true
+  if (pattern.startsWith('name:') && matchesPattern(pattern.slice('name:'.length), tool.name)) return true
   if (tool.method && matchesPattern(pattern, identityKey(tool))) return true
-  return matchesAny(pattern, [tool.name, tool.family, `${tool.family}/${tool.group}`, ...ids])
+  return matchesPattern(pattern, `${tool.family}/${tool.group}`)
+}
+
+function matchesIds(pattern: string, ids: readonly string[]): boolean {
+  const afterPrefix = pattern.startsWith('id:') ? pattern.slice('id:'.length) : undefined
+  return ids.some(
+    (id) => matchesPattern(pattern, id) || (afterPrefix !== undefined && matchesPattern(afterPrefix, id)),
+  )
 }
 
 /** `amazon`, `amazon_ec2` and `amazon_ec2_list` for `amazon_ec2_list*`. */
@@ -48,41 +62,19 @@ function leadingWords(pattern: string): string[] {
   return words.map((_, index) => words.slice(0, index + 1).join('_'))
 }
 
-/** A sentence for each pattern that matches no tool, or that is an id which has moved to another endpoint. */
-export function patternWarnings(
-  { include = [], exclude = [] }: Patterns,
-  tools: readonly Tool[],
-  families?: FamilyNames,
-): string[] {
-  const renumbered = tools.filter((tool) => tool.heldIds && !tool.heldIds.includes(tool.original))
-  const warn = (list: string, pattern: string, matches: (tool: Tool) => boolean): string[] => {
-    const start = `The ${list} pattern "${pattern}"`
-    const taker = renumbered.find(({ original }) => [original, `id:${original}`].includes(pattern))
-    if (!taker) return tools.some(matches) ? [] : [`${start} matches no tool.`]
-    const outcome = list === 'include' ? 'still stands for the first' : 'leaves out both'
-    return [
-      `${start} is an id that has moved from one endpoint to another (${taker.name}), and ${outcome}. Write a tool's name instead.`,
-    ]
-  }
-  return [
-    ...include.flatMap((pattern) =>
-      warn('include', pattern, (tool) => includesTool(pattern, tool, families)),
-    ),
-    ...exclude.flatMap((pattern) => warn('exclude', pattern, (tool) => excludesTool(pattern, tool))),
-  ]
-}
-
 /** Whether a text matches a pattern in which `*` stands for any run of characters. */
 export function matchesPattern(pattern: string, text: string): boolean {
-  if (!pattern.includes('*')) return pattern === text
-  const [head = '', ...middle] = pattern.split('*')
-  const tail = middle.pop() ?? ''
-  if (!text.startsWith(head)) return false
-  let at = head.length
-  for (const piece of middle) {
-    const found = text.indexOf(piece, at)
+  const firstStar = pattern.indexOf('*')
+  if (firstStar < 0) return pattern === text
+  if (!text.startsWith(pattern.slice(0, firstStar))) return false
+  let at = firstStar
+  let pieceStart = firstStar + 1
+  for (let star = pattern.indexOf('*', pieceStart); star >= 0; star = pattern.indexOf('*', pieceStart)) {
+    const found = text.indexOf(pattern.slice(pieceStart, star), at)
     if (found < 0) return false
-    at = found + piece.length
+    at = found + star - pieceStart
+    pieceStart = star + 1
   }
+  const tail = pattern.slice(pieceStart)
   return text.length - tail.length >= at && text.endsWith(tail)
 }

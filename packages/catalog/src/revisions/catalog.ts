@@ -4,6 +4,7 @@ import { getOwn } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceSettings, ToolOverride } from '../model/manifest.ts'
 import { byName } from '../model/names.ts'
 import { excludesTool, includesTool, matchesPattern } from '../model/pattern.ts'
+import { PatternList } from '../model/pattern-list.ts'
 import { firstSentence } from '../model/prose.ts'
 import type { Callable } from '../requests/bind-arguments.ts'
 import { outsideOtherSources } from './family-claims.ts'
@@ -148,11 +149,13 @@ function overrideListing(text: string, { description, mark }: ToolOverride): str
 function filtered({ edition, settings }: Source): readonly Tool[] {
   const { include = [], exclude = [], enabledTools, disabledTools = [] } = settings
   if (include.length + exclude.length + disabledTools.length === 0 && !enabledTools) return edition.tools
+  const [included, excluded] = [new PatternList(include), new PatternList(exclude)]
+  const [enabled, disabled] = [new PatternList(enabledTools), new PatternList(disabledTools)]
+  const isIdOf = (pattern: string, tool: Tool): boolean => matchesPattern(pattern, tool.original)
   return edition.tools.filter((tool) => {
-    const isListed = (ids: string[]): boolean => ids.some((id) => matchesPattern(id, tool.original))
-    if (isListed(disabledTools) || (enabledTools && !isListed(enabledTools))) return false
-    if (exclude.some((pattern) => excludesTool(pattern, tool))) return false
-    return include.length === 0 || include.some((pattern) => includesTool(pattern, tool))
+    if (disabled.some(tool, isIdOf) || (enabledTools && !enabled.some(tool, isIdOf))) return false
+    if (excluded.some(tool, excludesTool)) return false
+    return include.length === 0 || included.some(tool, includesTool)
   })
 }
 

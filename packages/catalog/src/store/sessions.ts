@@ -1,10 +1,12 @@
 import { and, desc, eq, gt, inArray, lt, lte, ne } from 'drizzle-orm'
+import { inBatches } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
 
 const IDLE_LIFE_MS = 24 * 3_600_000
 const MAX_PER_KEY = 1000
 const MAX_TOOLS = 200
 const MAX_ENDED_PER_KEY = 10_000
+const IDS_PER_QUERY = 1000
 
 /** What a session's id says about it. */
 export interface SessionIdentity {
@@ -79,14 +81,23 @@ export class SessionStore {
     await this.mergeOldMarks(principalId, maxMarks)
   }
 
-  async hasEnded({ id, principalId, startedAt }: SessionIdentity): Promise<boolean> {
+  async hasEnded(session: SessionIdentity): Promise<boolean> {
+    return (await this.endedAmong([session])).length > 0
+  }
+
+  async endedAmong(sessions: readonly SessionIdentity[]): Promise<SessionIdentity[]> {
     const { db, tables } = this.connection
     const { endedSessions } = tables
-    const marks = await db
-      .select()
-      .from(endedSessions)
-      .where(inArray(endedSessions.id, [id, mergedMarkId(principalId)]))
-    return marks.some((mark) => mark.id === id || startedAt <= mark.startedAt)
+    const ids = new Set(sessions.flatMap(({ id, principalId }) => [id, mergedMarkId(principalId)]))
+    const marks = new Map<string, number>()
+    for (const batch of inBatches([...ids], IDS_PER_QUERY)) {
+      const rows = await db.select().from(endedSessions).where(inArray(endedSessions.id, batch))
+      for (const { id, startedAt } of rows) marks.set(id, startedAt)
+    }
+    return sessions.filter(
+      ({ id, principalId, startedAt }) =>
+        marks.has(id) || startedAt <= (marks.get(mergedMarkId(principalId)) ?? -1),
+    )
   }
 
   async prune(): Promise<void> {

@@ -1,6 +1,6 @@
 /** `/console/api`: what any key may ask. Every answer is derived from that key's own selection. */
 
-import { MODES_WITH_ROUTES, savedViews } from '@toolprism/views'
+import { MODES_WITH_ROUTES, savedViewsWith } from '@toolprism/views'
 import type { Hono } from 'hono'
 import { z } from 'zod'
 import { VERSION } from '../../config/package-files.ts'
@@ -47,13 +47,13 @@ async function me({ context, workspace }: ApiRequest<unknown>): Promise<Me> {
 
 async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choices> {
   const { selection } = gateway.view(context).plan
-  const views = [...savedViews(selection)].filter(
-    ([, route]) => context.caller.admin || route.selection.tools.length > 0,
-  )
+  const views = context.caller.admin
+    ? Object.keys(selection.catalog.manifest.views)
+    : await savedViewsWith(selection)
   return {
     tools: selection.tools.length,
     modes: MODES_WITH_ROUTES,
-    views: views.map(([name]) => name).sort(),
+    views: views.sort(),
     families: [...selection.families.keys()],
     clients: gateway.planSettings.profiles.map(({ name }) => name),
   }

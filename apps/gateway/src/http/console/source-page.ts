@@ -6,7 +6,7 @@ import {
   shorten,
   ToolprismError,
 } from '@toolprism/catalog'
-import { MODES_WITH_ROUTES, type Selection, savedViews, selectionFor } from '@toolprism/views'
+import { MODES_WITH_ROUTES, type Selection, savedViewsWith, selectionFor } from '@toolprism/views'
 import { keyStatus } from '../../auth/api-keys.ts'
 import { originsOf } from '../../sources/kinds/source-kinds.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
@@ -44,11 +44,10 @@ export async function sourcePage(request: ApiRequest<Perspective>): Promise<Sour
     throw new ToolprismError('not_found', `There is no source "${shorten(name, 80)}".`)
 
   const families = new Set(permitted.tools.filter((tool) => tool.source === name).map((tool) => tool.family))
+  const saved = await savedViewsWith(permitted, (tool) => tool.source === name)
   const views = [
     ...(holds(permitted) ? ['/mcp', ...MODES_WITH_ROUTES.map((mode) => `/mcp/${mode}`)] : []),
-    ...[...savedViews(permitted)].flatMap(([view, route]) =>
-      holds(route.selection) ? `/mcp/view/${view}` : [],
-    ),
+    ...saved.map((view) => `/mcp/view/${view}`),
     ...[...families].sort().map((family) => `/mcp/family/${family}`),
   ]
   const { title, kind, description } = source.edition

@@ -55,9 +55,10 @@ export function keepViewIncludes(view: Patterns, pairs: ToolPair[], families: Fa
 
 /** Leaves out each tool that would enter the scope only by its new family. Returns whether there was one. */
 export function excludeMovedTools(scope: Scope, pairs: ToolPair[], families: FamilyNames): boolean {
+  const isPermitted = permits(scope, families)
   const gained = pairs
     .filter(({ before, after }) => before.family !== after.family)
-    .filter(({ before, after }) => permits([scope], after, families) && !permits([scope], before, families))
+    .filter(({ before, after }) => isPermitted(after) && !isPermitted(before))
   if (gained.length > 0) scope.exclude = [...(scope.exclude ?? []), ...gained.map(byName)]
   return gained.length > 0
 }

@@ -1,0 +1,47 @@
+import type { Tool } from './edition.ts'
+import { excludesTool, type FamilyNames, includesTool, type Patterns } from './pattern.ts'
+import { PatternList } from './pattern-list.ts'
+
+/** A sentence for each pattern that matches no tool, or that is an id which has moved to another endpoint. */
+export function patternWarnings(
+  { include = [], exclude = [] }: Patterns,
+  tools: readonly Tool[],
+  families?: FamilyNames,
+): string[] {
+  if (include.length + exclude.length === 0) return []
+  const renumbered = tools.filter((tool) => tool.heldIds && !tool.heldIds.includes(tool.original))
+  const warn = (list: string, pattern: string, unmatched: ReadonlySet<string>): string[] => {
+    const start = `The ${list} pattern "${pattern}"`
+    const ids = [pattern, pattern.replace(/^id:/, '')]
+    const taker = renumbered.find(({ original }) => ids.includes(original))
+    if (!taker) return unmatched.has(pattern) ? [`${start} matches no tool.`] : []
+    const outcome = list === 'include' ? 'still stands for the first' : 'leaves out both'
+    return [
+      `${start} is an id that has moved from one endpoint to another (${taker.name}), and ${outcome}. Write a tool's name instead.`,
+    ]
+  }
+  const idleIncludes = unmatchedOf(include, tools, (pattern, tool) => includesTool(pattern, tool, families))
+  const idleExcludes = unmatchedOf(exclude, tools, excludesTool)
+  return [
+    ...include.flatMap((pattern) => warn('include', pattern, idleIncludes)),
+    ...exclude.flatMap((pattern) => warn('exclude', pattern, idleExcludes)),
+  ]
+}
+
+function unmatchedOf(
+  patterns: readonly string[],
+  tools: readonly Tool[],
+  matches: (pattern: string, tool: Tool) => boolean,
+): Set<string> {
+  const unmatched = new Set(patterns)
+  const list = new PatternList(patterns)
+  const strikeOff = (pattern: string, tool: Tool): boolean => {
+    if (unmatched.has(pattern) && matches(pattern, tool)) unmatched.delete(pattern)
+    return false
+  }
+  for (const tool of tools) {
+    if (unmatched.size === 0) break
+    list.some(tool, strikeOff)
+  }
+  return unmatched
+}
