@@ -6,9 +6,11 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
+import { StringDecoder } from 'node:string_decoder'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { deserializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
-import { getOwn, messageOf, type SourceLocation, stringifyExact } from '@toolprism/catalog'
+import { getOwn, messageOf, type SourceLocation } from '@toolprism/catalog'
 import spawn from 'cross-spawn'
 import { expandVariables } from '../config/variables.ts'
 import { redactText } from '../credentials/redact.ts'
@@ -16,12 +18,15 @@ import type { UpstreamAuth } from '../credentials/upstream-auth.ts'
 import { LineReader } from '../upstream/line-reader.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
+import { CommandInput } from './command-input.ts'
 import { markReply } from './exact-replies.ts'
 import { HAS_GROUPS, signalGroup, watchGroup } from './process-groups.ts'
+import { isWorthParsing, OutputReader } from './server-output.ts'
 
 const TERMINATE_AFTER_MS = 300
 const KILL_AFTER_MS = 2000
 const DRAIN_MS = 200
+const MAX_DRAIN_MS = 2000
 const KEPT_STDERR = 20_000
 const SHOWN_STDERR = 400
 
@@ -31,6 +36,8 @@ export class CommandTransport implements Transport {
   /** Why the process is gone, once it is. */
   failure: SourceError | undefined
   private child: ChildProcessWithoutNullStreams | undefined
+  private input: CommandInput | undefined
+  private readonly output = new OutputReader()
   private ended: Promise<void> | undefined
   private stderrTail = ''
 
@@ -66,7 +73,7 @@ export class CommandTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.child?.stdin.write(`${stringifyExact(message)}\n`)
+    await this.input?.send(message)
   }
 
   /** Closes its input, then asks it to end, then ends it. */
@@ -93,19 +100,16 @@ export class CommandTransport implements Transport {
     const reader = new LineReader(this.limit.bytes)
     this.child = child
     for (const emitter of [child, child.stdin, child.stdout, child.stderr]) emitter.on('error', () => {})
-    child.stdout.on('data', (chunk: Buffer) => this.read(reader, chunk))
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.stderrTail = (this.stderrTail + text).slice(-KEPT_STDERR)
-    })
-    // A process that left the group could hold the pipes open for ever.
-    child.once('exit', () =>
-      setTimeout(() => {
-        child.stdout.destroy()
-        child.stderr.destroy()
-      }, DRAIN_MS).unref(),
-    )
+    this.input = new CommandInput(child.stdin)
+    const decoder = new StringDecoder()
+    const allRead = Promise.all([
+      this.output.readPipe(child.stdout, (piece) => this.read(reader, piece)),
+      this.output.readPipe(child.stderr, (piece) => this.keepStderr(decoder.write(piece))),
+    ])
+    child.once('exit', () => this.closePipes(child))
     this.ended = new Promise((resolve) => {
-      child.once('close', (code, signal) => {
+      child.once('close', async (code, signal) => {
+        await allRead
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`
         this.failure ??= new SourceError('unreachable', `The server's process ${how}.`, 'unknown', {
           stderr: this.lastStderr(),
@@ -114,6 +118,22 @@ export class CommandTransport implements Transport {
         resolve()
       })
     })
+  }
+
+  /** Once what the process wrote has been read. Another that left its group could hold the pipes open for ever. */
+  private async closePipes({ stdout, stderr }: ChildProcessWithoutNullStreams): Promise<void> {
+    for (let waitedMs = 0; waitedMs < MAX_DRAIN_MS; waitedMs += DRAIN_MS) {
+      const before = this.output.piecesRead
+      await sleep(DRAIN_MS, undefined, { ref: false })
+      if (this.output.piecesRead === before) break
+    }
+    stdout.destroy()
+    stderr.destroy()
+  }
+
+  private keepStderr(text: string): void {
+    this.stderrTail += text
+    if (this.stderrTail.length > 2 * KEPT_STDERR) this.stderrTail = this.stderrTail.slice(-KEPT_STDERR)
   }
 
   private read(reader: LineReader, chunk: Buffer): void {
@@ -141,6 +161,7 @@ export class CommandTransport implements Transport {
 
 /** Undefined for a line that is no message: many servers log to stdout. */
 function messageIn(line: string): JSONRPCMessage | undefined {
+  if (!isWorthParsing(line)) return undefined
   try {
     return deserializeMessage(markReply(line))
   } catch {

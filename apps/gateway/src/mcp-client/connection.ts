@@ -10,7 +10,14 @@ import {
   SseError,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { formatSize, type JsonObject, jsonBytes, MAX_TIMER_MS, stringifyExact } from '@toolprism/catalog'
+import {
+  formatSize,
+  type JsonObject,
+  jsonBytes,
+  MAX_TIMER_MS,
+  shorten,
+  stringifyExact,
+} from '@toolprism/catalog'
 import { z } from 'zod'
 import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
@@ -23,13 +30,16 @@ import { SourceError } from '../upstream/source-error.ts'
 import type { Upstream } from '../upstream/upstream.ts'
 import { CommandTransport } from './command-transport.ts'
 import { BROKEN, explainFailure, isServersAnswer } from './explain-failure.ts'
+import { limitAnswers, limitProgress } from './flood-limits.ts'
 import { guardedFetch } from './guarded-fetch.ts'
+import { OutputReader } from './server-output.ts'
 import type { ServerListing, ServerTarget } from './server-target.ts'
 import { StreamableTransport } from './streamable-transport.ts'
 
 /** Signals end requests, so the SDK's own timer is set out of the way. */
 const NEVER_MS = MAX_TIMER_MS
 const TERMINATE_SESSION_MS = 500
+const MAX_PROGRESS_LENGTH = 2000
 
 /** Looser than the SDK's, so that one odd tool does not lose the list. */
 const pageSchema = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
@@ -73,6 +83,7 @@ export class McpConnection {
       },
     )
     this.transport = this.transportFor(handshake)
+    limitAnswers(this.transport)
   }
 
   async open(signal: AbortSignal): Promise<void> {
@@ -128,7 +139,13 @@ export class McpConnection {
   ): Promise<CallToolResult> {
     const onprogress =
       onProgress &&
-      (({ progress, total, message }: Progress) => onProgress(this.redacted({ progress, total, message })))
+      limitProgress(({ progress, total, message }) =>
+        onProgress({
+          progress,
+          total,
+          message: message && shorten(this.redacted(message), MAX_PROGRESS_LENGTH),
+        }),
+      )
     try {
       const result = await this.client.callTool(params, { signal, timeout: NEVER_MS, onprogress })
       return result.isError ? this.redactedFailure(result) : this.redacted(result)
@@ -175,7 +192,12 @@ export class McpConnection {
     const address = target.location.url
     const url = new URL(target.auth.isPersonal ? withoutAddressTokens(address, target) : address)
     const onOversizedEvent = (failure: SourceError): void => this.abort(failure)
-    const fetch = guardedFetch(target, url, { upstream: options.upstream, limit, onOversizedEvent })
+    const fetch = guardedFetch(target, url, {
+      upstream: options.upstream,
+      limit,
+      output: new OutputReader(),
+      onOversizedEvent,
+    })
     return handshake === 'sse'
       ? new SSEClientTransport(url, { fetch })
       : new StreamableTransport(url, { fetch })

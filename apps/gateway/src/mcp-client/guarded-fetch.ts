@@ -9,11 +9,13 @@ import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { type Upstream, wasSent } from '../upstream/upstream.ts'
 import { markEventStream, markJsonBody } from './exact-replies.ts'
+import type { OutputReader } from './server-output.ts'
 import type { ServerTarget } from './server-target.ts'
 
 export interface FetchOptions {
   upstream: Upstream
   limit: SizeLimit
+  output: OutputReader
   /** A stream's reader would only ask for the same event again, so the connection has to end. */
   onOversizedEvent(failure: SourceError): void
 }
@@ -50,9 +52,14 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
       throw failure
     }
     const isStream = response.headers.get('content-type')?.includes('text/event-stream') ?? false
-    const body = (response.body as ReadableStream<Uint8Array> | null)
-      ?.pipeThrough(limited(isStream, options))
-      .pipeThrough(isStream ? markEventStream() : markJsonBody())
+    const bounded = (response.body as ReadableStream<Uint8Array> | null)?.pipeThrough(
+      limited(isStream, options),
+    )
+    const body =
+      bounded &&
+      (isStream
+        ? options.output.readBody(bounded).pipeThrough(markEventStream())
+        : bounded.pipeThrough(markJsonBody()))
     return new Response(body, { status, statusText, headers: [...response.headers] })
   }
 }

@@ -1,9 +1,10 @@
+import { ByteBuffer } from './byte-buffer.ts'
+
 const LINE_FEED = 0x0a
 
 /** Collects the chunks of a stream into whole lines. */
 export class LineReader {
-  private pieces: Buffer[] = []
-  private pendingBytes = 0
+  private readonly pending = new ByteBuffer()
 
   constructor(private readonly maxLineBytes: number) {}
 
@@ -13,10 +14,12 @@ export class LineReader {
     for (let start = 0; start < chunk.length; ) {
       const lineFeed = chunk.indexOf(LINE_FEED, start)
       const end = lineFeed < 0 ? chunk.length : lineFeed
-      this.pendingBytes += end - start
-      if (this.pendingBytes > this.maxLineBytes) return undefined
-      this.pieces.push(chunk.subarray(start, end))
-      if (lineFeed >= 0) lines.push(this.takeRest())
+      if (this.pending.length + end - start > this.maxLineBytes) return undefined
+      if (lineFeed >= 0 && this.pending.length === 0) lines.push(chunk.toString('utf8', start, end))
+      else {
+        this.pending.append(chunk.subarray(start, end))
+        if (lineFeed >= 0) lines.push(this.takeRest())
+      }
       start = end + 1
     }
     return lines
@@ -24,9 +27,6 @@ export class LineReader {
 
   /** What came after the last line feed. */
   takeRest(): string {
-    const text = Buffer.concat(this.pieces).toString()
-    this.pieces = []
-    this.pendingBytes = 0
-    return text
+    return this.pending.takeText()
   }
 }
