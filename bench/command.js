@@ -9,10 +9,10 @@ export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url))
 const PRELOAD = new URL('peak-memory.js', import.meta.url).href
 
 /** Its stdout, how long it took, and its peak resident memory in bytes. */
-export async function toolprism(data, [name, ...args]) {
+export async function toolprism(data, [name, ...args], env = {}) {
   const peakFile = join(data, `peak-of-${name}`)
   const options = {
-    env: { ...process.env, TOOLPRISM_DATA: data, PEAK_MEMORY_FILE: peakFile },
+    env: { ...process.env, ...env, TOOLPRISM_DATA: data, PEAK_MEMORY_FILE: peakFile },
     maxBuffer: 2 ** 29,
   }
   const startedAt = performance.now()

@@ -19,7 +19,7 @@ process.on('exit', () => {
   for (const child of running) child.kill('SIGKILL')
 })
 
-async function freePort() {
+export async function freePort() {
   const server = createServer()
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const { port } = server.address()
@@ -46,12 +46,13 @@ async function logged(file, pattern) {
   }
 }
 
-async function start(program, argumentsFor, logFile, nodeFlags = []) {
+async function start(program, argumentsFor, logFile, { nodeFlags = [], env = {} } = {}) {
   const port = await freePort()
   const log = openSync(logFile, 'w')
   const startedAt = performance.now()
   const child = fork(program, argumentsFor(String(port)), {
     execArgv: ['--expose-gc', '--import', PROBE, ...nodeFlags],
+    env: { ...process.env, ...env },
     stdio: ['ignore', 'ignore', log, 'ipc'],
   })
   closeSync(log)
@@ -81,9 +82,9 @@ export async function startOurs({ data, key }, flags = []) {
 }
 
 /** With its default limits, in a heap of 1 GB. */
-export function startWithDefaults(data, flags = []) {
+export function startWithDefaults(data, flags, env) {
   const argumentsFor = (port) => ['serve', '--data', data, '--port', port, ...flags]
-  return start(CLI, argumentsFor, join(data, 'log'), ['--max-old-space-size=1024'])
+  return start(CLI, argumentsFor, join(data, 'log'), { nodeFlags: ['--max-old-space-size=1024'], env })
 }
 
 export function startFloor(folder, upstream, pageFile) {

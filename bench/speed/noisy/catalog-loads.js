@@ -79,6 +79,21 @@ async function savedViews(site, run) {
   }
 }
 
+/** A view with the longest lists of patterns, which is matched again after each change of the catalog. */
+async function longPatterns(site, run) {
+  await fiftyThousandTools(site, run)
+  const include = times(500, (n) => `f${n % 100}_${VERBS[Math.floor(n / 100)]}_*`)
+  const exclude = times(500, (n) => `*_${NOUNS[n % 10]}_${n}`)
+  await site.command('apply', site.save('views.json', { views: { long: { include, exclude } } }))
+  const [caller, admin] = [await site.caller(), await site.caller('admin', '--admin')]
+  const change = (n) => admin.send('PUT', '/api/views/other', JSON.stringify({ families: [`f${n}`] }))
+  return (signal) =>
+    Promise.all([
+      keepSending(signal, 8, () => caller.rpc('tools/list', {}, '/mcp/view/long?mode=agent')),
+      keepSending(signal, 1, (n) => Promise.all([change(n), sleep(3000)])),
+    ])
+}
+
 /** Long and misspelt queries, and names that are near every tool's. */
 async function oddSearches(site, run) {
   await fiftyThousandTools(site, run)
@@ -110,6 +125,7 @@ export const CATALOG_LOADS = {
   'stream-scopes': streamScopes,
   'new-scopes': newScopes,
   'saved-views': savedViews,
+  'long-patterns': longPatterns,
   'odd-searches': oddSearches,
   'view-change': viewChange,
 }

@@ -6,13 +6,24 @@ import { figure, megabytes, table, target } from '../report.js'
 import { quantile } from '../rounds.js'
 import { CALL_LOADS } from './call-loads.js'
 import { CATALOG_LOADS } from './catalog-loads.js'
+import { OUTAGE_MS, postgresSilent } from './postgres-outage.js'
 import { Site } from './site.js'
 import { SOURCE_LOADS } from './source-loads.js'
 
+/** Every caller needs the database, so this load is judged by how soon service is back. */
+const OUTAGE = 'postgres-silent'
+
 /** Each sets up its site, and returns the function that makes the noise until a signal aborts. */
-export const LOADS = { none: async () => async () => {}, ...CALL_LOADS, ...CATALOG_LOADS, ...SOURCE_LOADS }
+export const LOADS = {
+  none: async () => async () => {},
+  ...CALL_LOADS,
+  ...CATALOG_LOADS,
+  ...SOURCE_LOADS,
+  [OUTAGE]: postgresSilent,
+}
 
 const LOAD_MS = 8000
+const START_MS = 100
 /** Memory outside the heap has no limit of its own, so the benchmark protects the machine. */
 const KILL_AT_BYTES = 3e9
 
@@ -37,9 +48,18 @@ export async function measureNeighbours(run) {
       problem ?? outcomes,
     ]),
   )
-  const harmed = results.filter(({ problem, failed }) => problem || failed > 0)
-  target('The worst p99', Math.max(0, ...results.map(({ p99 = 0 }) => p99)), { most: 250, unit: ' ms' })
-  target('Loads that ended the gateway or failed a quiet request', harmed.length, { most: 0, unit: '' })
+  const outage = results.find(({ name, problem }) => name === OUTAGE && !problem)
+  const others = results.filter((result) => result !== outage)
+  const harmed = others.filter(({ problem, failed }) => problem || failed > 0)
+  if (outage) {
+    const backAfterMs = Math.max(0, outage.lastTroubleMs - START_MS - OUTAGE_MS)
+    target('Service is back after an outage within', backAfterMs, { most: 5000, unit: ' ms' })
+  }
+  target('The worst p99', Math.max(0, ...others.map(({ p99 = 0 }) => p99)), { most: 250, unit: ' ms' })
+  target('Loads that did not run, ended the gateway or failed a quiet request', harmed.length, {
+    most: 0,
+    unit: '',
+  })
 }
 
 async function measure(run, load) {
@@ -58,14 +78,15 @@ async function measure(run, load) {
     const signal = AbortSignal.timeout(LOAD_MS)
     const measured = ask({ measureMs: LOAD_MS })
     // The quiet caller starts first, so that it meets the very start of the load.
-    sleep(100)
+    sleep(START_MS)
       .then(() => makeNoise(signal))
       .catch((error) => signal.aborted || site.count(`broke (${error.message})`))
-    const { times, failed } = await measured
+    const { times, failed, lastTroubleMs } = await measured
     return {
       p99: quantile(times, 0.99),
       slowest: quantile(times, 1),
       failed,
+      lastTroubleMs,
       peak: megabytes(await memory.stop()),
       outcomes: site.outcomes(),
       problem: hasEnded(child) ? `the gateway ended (${child.signalCode ?? child.exitCode})` : undefined,

@@ -7,6 +7,7 @@ import { startStandIn } from '../stand-in.js'
 
 const INTERVAL_MS = 20
 const GIVE_UP_MS = 10_000
+const SLOW_MS = 250
 let client
 
 const ask = (method, params, signal) => client.request(method, params, { path: '/mcp/agent', signal })
@@ -37,13 +38,23 @@ async function measure(ms) {
   const start = performance.now()
   const times = []
   let failed = 0
+  let lastTroubleMs = 0
+  async function time(request, due) {
+    const isAnswered = await request(AbortSignal.timeout(GIVE_UP_MS)).then(
+      () => true,
+      () => false,
+    )
+    const now = performance.now()
+    if (!isAnswered) failed++
+    if (!isAnswered || now - due > SLOW_MS) lastTroubleMs = now - start
+    return now - due
+  }
   for (let n = 0; n * INTERVAL_MS < ms; n++) {
     const due = start + n * INTERVAL_MS
     await sleep(Math.max(0, due - performance.now()))
-    const answered = REQUESTS[n % REQUESTS.length](AbortSignal.timeout(GIVE_UP_MS)).catch(() => failed++)
-    times.push(answered.then(() => performance.now() - due))
+    times.push(time(REQUESTS[n % REQUESTS.length], due))
   }
-  return { times: await Promise.all(times), failed }
+  return { times: await Promise.all(times), failed, lastTroubleMs }
 }
 
 parentPort.on('message', async (message) => {

@@ -16,6 +16,8 @@ export const operation = (operationId, more) => ({
 })
 
 export class Site {
+  /** More variables for its commands and its gateway. */
+  env = {}
   #gateway
   #counts = new Map()
   #endings = []
@@ -25,12 +27,12 @@ export class Site {
   }
 
   async command(...args) {
-    return (await toolprism(this.data, args)).stdout
+    return (await toolprism(this.data, args, this.env)).stdout
   }
 
   /** Starts the gateway the first time, and gives the same one after that. */
   serve(...flags) {
-    this.#gateway ??= startWithDefaults(this.data, ['--no-starter', ...flags])
+    this.#gateway ??= startWithDefaults(this.data, ['--no-starter', ...flags], this.env)
     return this.#gateway
   }
 
@@ -40,6 +42,10 @@ export class Site {
     await once(server.listen(0, '127.0.0.1'), 'listening')
     this.#endings.push(() => server.close().closeAllConnections())
     return `http://127.0.0.1:${server.address().port}`
+  }
+
+  atEnd(end) {
+    this.#endings.push(end)
   }
 
   save(name, value) {
