@@ -76,7 +76,7 @@ export function profileOf(
   return profiles.find(({ userAgent, clientName, before }) => {
     const byAgent = userAgent !== undefined && client.userAgent.startsWith(userAgent)
     if (!byAgent && clientName !== client.name) return false
-    const version = /\d+(\.\d+)+/.exec(byAgent ? client.userAgent : client.version)?.[0]
+    const version = /(?<!\d)\d+(\.\d+)+/.exec(byAgent ? client.userAgent : client.version)?.[0]
     return !before || (version !== undefined && version.localeCompare(before, 'en', { numeric: true }) < 0)
   })
 }

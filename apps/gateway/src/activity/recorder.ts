@@ -160,9 +160,13 @@ function labelsOf({ caller, client, address }: RequestContext): Pick<CallRecord,
 }
 
 function withoutSecrets(given: JsonObject): string {
-  const isSecret = (name: string, value: unknown): boolean =>
-    isSecretArgument(name) ||
-    (typeof value === 'string' && isSecretValue(value.slice(0, MAX_ARGUMENTS_LENGTH)))
+  // Examining costs more than linear time, and only the start is kept. So what comes much later is hidden unseen.
+  let room = 10 * MAX_ARGUMENTS_LENGTH
+  const isSecret = (name: string, value: unknown): boolean => {
+    const text = typeof value === 'string' ? value.slice(0, MAX_ARGUMENTS_LENGTH) : ''
+    room -= name.length + text.length + 1
+    return room < 0 || isSecretArgument(name) || isSecretValue(text)
+  }
   const hidden = JSON.stringify(given, (name, value) => (isSecret(name, value) ? REDACTED : value))
   return stringifyExact(JSON.parse(hidden)).slice(0, MAX_ARGUMENTS_LENGTH).toWellFormed()
 }

@@ -13,7 +13,10 @@ export type ScopeMapping = ReadonlyMap<string, string[]>
 /** Reads `dev=github,jira ops=*`. */
 export function readScopeMapping(text = ''): ScopeMapping {
   const mapping = new Map<string, string[]>()
-  const entries = text.replace(/\s*([=,])\s*/g, '$1').split(/[\s;]+/)
+  const entries = text
+    .replace(/\s+/g, ' ')
+    .replace(/ ?([=,]) ?/g, '$1')
+    .split(/[ ;]+/)
   for (const entry of entries.filter(Boolean)) {
     const [, scope, families] = /^([^=,]+)=([^=]+)$/.exec(entry) ?? []
     if (!scope) {

@@ -1,6 +1,6 @@
 /** The `${NAME}` syntax of catalog files, clients' files and commands' arguments. */
 
-const REFERENCE = /\$\{([^{}]+?)(?::-([^{}]*))?\}/g
+const REFERENCE = /\$\{([^{}]+)\}/g
 
 export interface VariableReference {
   /** The whole reference, such as `${PORT:-80}`. */
@@ -11,9 +11,11 @@ export interface VariableReference {
 
 /** Replaces each `${NAME}` and `${NAME:-fallback}` with what `lookUp` gives for it. */
 export function expandVariables(text: string, lookUp: (reference: VariableReference) => string): string {
-  return text.replace(REFERENCE, (written, name: string, fallback?: string) =>
-    lookUp({ written, name, fallback }),
-  )
+  return text.replace(REFERENCE, (written, inside: string) => {
+    const nameEnd = inside.indexOf(':-', 1)
+    if (nameEnd < 0) return lookUp({ written, name: inside, fallback: undefined })
+    return lookUp({ written, name: inside.slice(0, nameEnd), fallback: inside.slice(nameEnd + ':-'.length) })
+  })
 }
 
 /** How a catalog file writes a `${` that starts no variable. */

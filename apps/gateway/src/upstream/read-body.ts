@@ -76,7 +76,8 @@ export async function decompress(
   if (!encoding || body.length === 0) return body
   const lastAppliedFirst = encoding
     .toLowerCase()
-    .split(/\s*,\s*/)
+    .split(',')
+    .map((coding) => coding.trim())
     .reverse()
   let bytes = body
   for (const coding of lastAppliedFirst.slice(0, MAX_CODINGS)) {

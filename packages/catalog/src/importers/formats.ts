@@ -1,6 +1,6 @@
 /** The formats that a document may have. To read another, add it to `FORMATS`. */
 
-import { DocumentError } from '../model/errors.ts'
+import { DocumentError, refusingTooDeep } from '../model/errors.ts'
 import { asObject, asString, isObject, type JsonObject } from '../model/json.ts'
 import type { Draft } from './draft.ts'
 import { draftOpenApi } from './openapi.ts'
@@ -94,7 +94,7 @@ export function formatOf(document: unknown): DocumentFormat | undefined {
 
 export function draftDocument(document: unknown, options: DraftOptions): Draft {
   const format = formatOf(document)
-  if (format) return format.draft(document, options)
+  if (format) return refusingTooDeep(() => format.draft(document, options))
   throw new DocumentError(
     'invalid',
     'is not an OpenAPI document or a saved tool list: it has no "openapi", "swagger" or "tools" key.',

@@ -10,13 +10,20 @@ import {
   type ScalarTagDefinition,
   YAMLException,
 } from 'js-yaml'
-import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
+import {
+  createScanner,
+  type Node as JsonNode,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser'
 import { DocumentError, ToolprismError } from '../model/errors.ts'
 import { isExactNumber, markNumbers, numberFrom } from '../model/exact-json.ts'
 import { asString, isObject, type JsonObject } from '../model/json.ts'
 import { numberInText } from '../model/numbers.ts'
 import { settleNumbers } from './document-numbers.ts'
 
+const MAX_DEPTH = 500
 const YAML_SCHEMA = CORE_SCHEMA.withTags(mergeTag, keepingSpelling(intCoreTag), keepingSpelling(floatCoreTag))
 const TEXT_SCHEMA = CORE_SCHEMA.withTags(
   mergeTag,
@@ -71,8 +78,21 @@ export function parseDocument(saved: string, filename: string): unknown {
 export function parseAsWritten(saved: string, filename: string): unknown {
   const text = withoutFence(saved)
   if (!looksLikeJson(text, filename)) return parseYaml(text, TEXT_SCHEMA)
-  const root = parseTree(text, [], { allowTrailingComma: true })
+  const root = treeOf(text, [])
   return root && valueOfNode(root, text, ({ type, value }, written) => (type === 'string' ? value : written))
+}
+
+/** The parser calls itself for each level. */
+function treeOf(text: string, errors: ParseError[]): JsonNode | undefined {
+  const scanner = createScanner(text, true)
+  let depth = 0
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const first = text.charAt(scanner.getTokenOffset())
+    if (first === '[' || first === '{') depth++
+    if (first === ']' || first === '}') depth = Math.max(0, depth - 1)
+    if (depth > MAX_DEPTH) throw new DocumentError('too_large', `is nested more than ${MAX_DEPTH} deep.`)
+  }
+  return parseTree(text, errors, { allowTrailingComma: true })
 }
 
 function valueOfNode(
@@ -124,7 +144,7 @@ function parseJson(text: string): unknown {
 /** JSON as people type it, with comments and trailing commas. No text is quoted: it may hold a secret. */
 function parseTypedJson(text: string): unknown {
   const errors: ParseError[] = []
-  const root = parseTree(text, errors, { allowTrailingComma: true })
+  const root = treeOf(text, errors)
   const [first] = errors
   if (!first)
     return (
@@ -141,7 +161,7 @@ function parseTypedJson(text: string): unknown {
 
 function parseYaml(text: string, schema: typeof YAML_SCHEMA): unknown {
   try {
-    return withoutAliases(load(text, { schema, maxDepth: 500 }), text.length)
+    return withoutAliases(load(text, { schema, maxDepth: MAX_DEPTH }), text.length)
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error
     if (error.mark) throw syntaxErrorAt(text, error.mark.line + 1, 'YAML', `${error.reason}.`)

@@ -4,7 +4,7 @@
  */
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0'
 import { messageOf, ToolprismError } from '../model/errors.ts'
-import { asArray, asObject, asString, type JsonObject } from '../model/json.ts'
+import { asArray, asObject, asString, type JsonObject, mapValues } from '../model/json.ts'
 
 const STYLES = new Map([
   ['csv', 'form'],
@@ -19,11 +19,15 @@ function upgrade(part: JsonObject): JsonObject {
 
 /** The servers and security schemes. With no scheme or host, the specification takes the document's own. */
 export function upgradeRoot(document: JsonObject, documentUrl: URL | undefined): JsonObject {
-  const { basePath, securityDefinitions } = document
-  const host = document.host ?? documentUrl?.host
-  const schemes =
-    asArray(document.schemes).length > 0 ? document.schemes : [documentUrl?.protocol.slice(0, -1) ?? 'https']
-  return upgrade({ host, basePath, schemes, securityDefinitions })
+  // The upgrader does not check its input, so it gets only values of the right types.
+  const host = asString(document.host ?? documentUrl?.host)
+  const declared = asArray(document.schemes).map(asString)
+  const schemes = declared.length > 0 ? declared : [documentUrl?.protocol.slice(0, -1) ?? 'https']
+  const securityDefinitions = mapValues(asObject(document.securityDefinitions), (scheme) => ({
+    ...asObject(scheme),
+    flow: asString(asObject(scheme).flow),
+  }))
+  return upgrade({ host, basePath: asString(document.basePath), schemes, securityDefinitions })
 }
 
 export function upgradeOperation(

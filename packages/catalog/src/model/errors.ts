@@ -39,6 +39,18 @@ export class UnreadableRevisionError extends ToolprismError {
   }
 }
 
+/** For work that calls itself for each level of a document, and so runs out of stack on one that is very deep. */
+export function refusingTooDeep<T>(work: () => T): T {
+  try {
+    return work()
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error
+    throw new DocumentError('too_large', 'has a part that is nested too deep, or is too long.', {
+      cause: error,
+    })
+  }
+}
+
 export function hasCode(error: unknown, code: ErrorCode): error is ToolprismError {
   return error instanceof ToolprismError && error.code === code
 }

@@ -63,7 +63,7 @@ function buildTarget(
     valuesIn(bound, 'path').map(([parameter, value]) => [parameter.name, [parameter, value]]),
   )
 
-  const basePath = server.pathname.replace(/\/+$/, '')
+  const basePath = server.pathname.replace(/(?<!\/)\/+$/, '')
   const path = fillPath(pathTemplate, pathValues, keepSlashes)
   const fullPath = path.startsWith('/') ? basePath + path : `${basePath}/${path}`
 

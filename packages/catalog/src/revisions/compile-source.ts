@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import type { Draft, DraftTool } from '../importers/draft.ts'
 import { placeTools } from '../importers/placement.ts'
 import type { CompiledSource, Edition, Listing, SourceFacts, Tool } from '../model/edition.ts'
+import { refusingTooDeep } from '../model/errors.ts'
 import { stringifyExact } from '../model/exact-json.ts'
 import { assignHeldIds } from '../model/held-ids.ts'
 import { digest } from '../model/json.ts'
@@ -61,14 +62,16 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
     return { ...tool, heldIds: heldIds[index], family, group }
   })
 
-  return assembleEdition({
-    source,
-    facts: { ...facts, warnings: facts.warnings.slice(0, MAX_WARNINGS) },
-    tools,
-    definitions,
-    families: Object.fromEntries(families),
-    retired: namesOutOfUse([...incumbents, ...retired], new Set(names)),
-  })
+  return refusingTooDeep(() =>
+    assembleEdition({
+      source,
+      facts: { ...facts, warnings: facts.warnings.slice(0, MAX_WARNINGS) },
+      tools,
+      definitions,
+      families: Object.fromEntries(families),
+      retired: namesOutOfUse([...incumbents, ...retired], new Set(names)),
+    }),
+  )
 }
 
 function namesOutOfUse(earlier: readonly GivenName[], inUse: ReadonlySet<string>): GivenName[] {

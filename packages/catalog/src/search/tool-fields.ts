@@ -22,7 +22,7 @@ export interface ToolFields {
 /** Text past this adds noise and memory, and little else. */
 const MAX_TEXT_LENGTH = 1200
 const MAX_SUMMARY_LENGTH = 300
-const PATH_PARAMETER = /\{[^}]*\}/g
+const PATH_PARAMETER = /\{[^{}]*\}/g
 const MIXED_CASE_NAME = /\b[A-Z][a-z]+[A-Z][A-Za-z]*\b/g
 const NAME_HASH = /_(?=[a-f]*\d)(?:[a-f\d]{4}){1,2}$/
 const FILLER = /^(?:v|api|json|\d+)$/

@@ -47,8 +47,9 @@ export function parseFile(
   hostAccess: HostAccess,
   catalog: Catalog,
 ): ParsedFile {
-  const root = mapValues(parseRoot(text, label), emptyIfBlank)
-  const writtenSources = asObject(asObject(parseAsWritten(text, label)).sources)
+  const { document, written } = parseRoot(text, label)
+  const root = mapValues(document, emptyIfBlank)
+  const writtenSources = asObject(written.sources)
   const errors = new ValidationErrors(label, withoutFence(text))
   const extras: ParsedFile['extras'] = new Map()
 
@@ -73,14 +74,14 @@ export function parseFile(
   return { file: parsed.data ?? {}, errors, extras }
 }
 
-function parseRoot(text: string, label: string): JsonObject {
+function parseRoot(text: string, label: string): { document: JsonObject; written: JsonObject } {
   try {
     const document = parseDocument(text, label)
     if (!isObject(document))
       throw new DocumentError('invalid', 'is not a catalog file: it has no keys such as "sources".')
     if (['openapi', 'swagger', 'mcpServers'].some((key) => key in document))
       throw new DocumentError('invalid', 'is not a catalog file. Add it with "toolprism import".')
-    return document
+    return { document, written: asObject(parseAsWritten(text, label)) }
   } catch (error) {
     throwWithPrefix(label, error)
   }

@@ -7,7 +7,7 @@ type Path = readonly PropertyKey[]
 
 /** Collects what is wrong with a catalog file, each with its line, so that all of it is reported at once. */
 export class ValidationErrors {
-  private readonly found: { line: number; text: string }[] = []
+  private readonly found: { offset: number; text: string }[] = []
   /** Where each path starts in the text. */
   private readonly offsets: Map<string, number>
 
@@ -20,23 +20,26 @@ export class ValidationErrors {
 
   add(path: Path, message: string): void {
     const place = path.length > 0 ? `${path.map(String).join('.')}: ` : ''
-    this.found.push({ line: this.lineOf(path), text: place + message })
+    this.found.push({ offset: this.offsetOf(path), text: place + message })
   }
 
   throwIfAny(): void {
     if (this.found.length === 0) return
     const lines = this.found
-      .toSorted((a, b) => a.line - b.line)
+      .toSorted((a, b) => a.offset - b.offset)
       .slice(0, MAX_SHOWN)
-      .map(({ line, text }) => `${this.label}, line ${line}: ${text}`)
+      .map(({ offset, text }) => `${this.label}, line ${this.lineAt(offset)}: ${text}`)
     const more = this.found.length > MAX_SHOWN ? [`… and ${this.found.length - MAX_SHOWN} more.`] : []
     throw new ToolprismError('invalid', [...lines, ...more, 'Nothing was changed.'].join('\n'))
   }
 
   /** What is missing, or came through an alias, has the line of the nearest entry around it. */
-  private lineOf(path: Path): number {
-    const offset = this.offsets.get(keyOf(path))
-    if (offset === undefined) return path.length > 0 ? this.lineOf(path.slice(0, -1)) : 1
+  private offsetOf(path: Path): number {
+    return this.offsets.get(keyOf(path)) ?? (path.length > 0 ? this.offsetOf(path.slice(0, -1)) : 0)
+  }
+
+  /** It reads the whole text, so it is asked only for the errors that are shown. */
+  private lineAt(offset: number): number {
     return this.text.slice(0, offset).split(/\r\n?|\n/).length
   }
 }
