@@ -207,3 +207,15 @@ test('Ctrl-C on "call" cancels the call, logs it, and leaves no process', async 
   expect([await exited, server.running()]).toEqual([1, []])
   expect(await box.json(['log', 'calls'])).toMatchObject([{ tool: 'mine_wait', outcome: 'cancelled' }])
 })
+
+test('the answer behind a flood arrives although the server exits, with only a part of the progress', async () => {
+  const { server, mcp } = await commandGateway()
+  server.set('fault', 'flooding')
+  const { result, notifications } = await mcp.request('tools/call', {
+    name: 'mine_pid',
+    _meta: { progressToken: 1 },
+  })
+  expect(result.content[0].text).toBe('done')
+  expect(notifications.length).toBeGreaterThanOrEqual(100)
+  expect(notifications.length).toBeLessThan(1000)
+})

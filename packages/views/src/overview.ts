@@ -24,10 +24,22 @@ export function describeFamilies({ families }: Selection, budget: number): strin
   return names.join(', ')
 }
 
-function withGroups({ name, groups }: FamilyTally, maxGroups: number): string {
-  const main = groups.filter((group) => group.name !== name && group.name !== 'general')
-  const names = main.sort((a, b) => b.tools - a.tools).map((group) => group.name)
-  return names.length > 0 ? `${name} (${names.slice(0, maxGroups).join(', ')})` : name
+function withGroups(family: FamilyTally, maxGroups: number): string {
+  const names = mainGroups(family)
+  return names.length > 0 ? `${family.name} (${names.slice(0, maxGroups).join(', ')})` : family.name
+}
+
+/** Selections share their tallies, so a family's groups are sorted once for all of them. */
+const mainGroupsByFamily = new WeakMap<FamilyTally, string[]>()
+
+function mainGroups(family: FamilyTally): string[] {
+  let names = mainGroupsByFamily.get(family)
+  if (!names) {
+    const main = family.groups.filter(({ name }) => name !== family.name && name !== 'general')
+    names = main.sort((a, b) => b.tools - a.tools).map(({ name }) => name)
+    mainGroupsByFamily.set(family, names)
+  }
+  return names
 }
 
 /** Summaries that read like a query, the best kind first. */

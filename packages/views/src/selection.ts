@@ -4,6 +4,7 @@ import {
   didYouMean,
   digest,
   getOwn,
+  groupBy,
   indexAfter,
   listingOverride,
   type Scope,
@@ -19,7 +20,8 @@ import { ToolSet } from './tool-set.ts'
 const MAX_REFERENCES = 2_000_000
 /** A family's tallies take about as much memory as this many references. */
 const REFERENCES_PER_FAMILY = 40
-const HASH_BITS = 48
+const HASH_DIGITS = 12
+const HASH_RANGE = 16 ** HASH_DIGITS
 const cached = new WeakMap<Catalog, LRUCache<string, Selection>>()
 
 export interface Tally {
@@ -52,7 +54,7 @@ export class Selection {
     const set = others.reduce((both, other) => both.and(other), first ?? ToolSet.of(catalog, {}))
     this.set = set
     this.tools = first ? catalog.tools.filter((_, index) => set.has(index)) : catalog.tools
-    this.bytes = this.tools.reduce((sum, tool) => sum + tool.bytes + 1, 0)
+    this.bytes = bytesOf(this.tools)
     this.isReadOnly = scopes.some((scope) => scope.readOnly)
   }
 
@@ -80,6 +82,11 @@ export class Selection {
 
   narrowedTo(scope: Scope): Selection {
     return restricts(scope) ? Selection.of(this.catalog, [...this.scopes, scope]) : this
+  }
+
+  /** The selection that this one was narrowed from. */
+  get wider(): Selection | undefined {
+    return this.scopes.length > 0 ? Selection.of(this.catalog, this.scopes.slice(0, -1)) : undefined
   }
 
   /** Only these families or `family/group`. With no names it is everything. Throws for a name that has no tool here. */
@@ -127,8 +134,8 @@ export class Selection {
     const family = this.families.get(familyName)
     if (!family)
       return `There is no family "${shorten(familyName, 80)}".${hint(familyName, [...this.families.keys()])}`
-    if (group === undefined || family.groups.some((tally) => tally.name === group)) return undefined
-    const groups = family.groups.map((tally) => tally.name)
+    if (group === undefined || family.groups.some((each) => each.name === group)) return undefined
+    const groups = family.groups.map((each) => each.name)
     return `The family ${familyName} has no group "${shorten(group, 80)}".${hint(group, groups)}`
   }
 }
@@ -144,40 +151,45 @@ function restricts(scope: Scope): boolean {
   return Object.values(scope).some((value) => (Array.isArray(value) ? value.length > 0 : value === true))
 }
 
-function tallyFamilies({ tools }: Selection): Map<string, FamilyTally> {
-  const groupsByFamily = new Map<string, Map<string, Tally>>()
-  for (const { family, group, bytes } of tools) {
-    let tally = groupsByFamily.get(family)?.get(group)
-    if (!tally) {
-      tally = { name: group, tools: 0, bytes: 0 }
-      groupsByFamily.set(family, (groupsByFamily.get(family) ?? new Map<string, Tally>()).set(group, tally))
-    }
-    tally.tools++
-    tally.bytes += bytes + 1
-  }
-  const families = [...groupsByFamily].map(([name, byGroup]): FamilyTally => {
-    const groups = [...byGroup.values()].sort(byName)
-    const sum = (of: 'tools' | 'bytes'): number => groups.reduce((total, group) => total + group[of], 0)
-    return { name, tools: sum('tools'), bytes: sum('bytes'), groups }
+/** A family that the last scope left whole shares its tally with the wider selection. */
+function tallyFamilies({ tools, wider }: Selection): Map<string, FamilyTally> {
+  const families = [...groupBy(tools, (tool) => tool.family)].map(([name, ofFamily]) => {
+    const whole = wider?.families.get(name)
+    return whole?.tools === ofFamily.length ? whole : tallyFamily(name, ofFamily)
   })
   return new Map(families.sort(byName).map((family) => [family.name, family]))
+}
+
+function tallyFamily(name: string, tools: readonly Tool[]): FamilyTally {
+  const groups = [...groupBy(tools, (tool) => tool.group)].map(([group, ofGroup]) => tally(group, ofGroup))
+  return { ...tally(name, tools), groups: groups.sort(byName) }
+}
+
+function tally(name: string, tools: readonly Tool[]): Tally {
+  return { name, tools: tools.length, bytes: bytesOf(tools) }
+}
+
+/** In a list, with a comma for each. */
+function bytesOf(tools: readonly Tool[]): number {
+  let bytes = 0
+  for (const tool of tools) bytes += tool.bytes + 1
+  return bytes
 }
 
 /** The sum of its tools' hashes, so that each tool is hashed once for a revision, and not for each selection. */
 function fingerprintOf({ catalog, set, tools }: Selection): string {
   const hashes = Selection.of(catalog, []).derive(listingHashes)
   let sum = 0
-  hashes.forEach((hash, index) => {
-    if (set.has(index)) sum += hash
-    if (sum >= 2 ** HASH_BITS) sum -= 2 ** HASH_BITS
-  })
+  for (let index = 0; index < hashes.length; index++) {
+    if (set.has(index)) sum += hashes[index] ?? 0
+    if (sum >= HASH_RANGE) sum -= HASH_RANGE
+  }
   return `${tools.length} ${sum}`
 }
 
-function listingHashes({ tools, catalog }: Selection): number[] {
-  const digits = HASH_BITS / 4
-  return tools.map(({ name, hash }) => {
+function listingHashes({ tools, catalog }: Selection): Float64Array {
+  return Float64Array.from(tools, ({ name, hash }) => {
     const override = listingOverride(getOwn(catalog.manifest.tools, name))
-    return Number.parseInt(override ? digest(hash + override, digits) : hash.slice(0, digits), 16)
+    return Number.parseInt(override ? digest(hash + override, HASH_DIGITS) : hash.slice(0, HASH_DIGITS), 16)
   })
 }

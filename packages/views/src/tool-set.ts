@@ -12,9 +12,11 @@ export class ToolSet {
 
   static where({ tools }: Catalog, test: (tool: Tool) => boolean): ToolSet {
     const words = new Uint32Array(Math.ceil(tools.length / 32))
-    tools.forEach((tool, index) => {
+    let index = 0
+    for (const tool of tools) {
       if (test(tool)) words[index >>> 5] = (words[index >>> 5] ?? 0) | (1 << (index & 31))
-    })
+      index++
+    }
     return new ToolSet(words)
   }
 

@@ -10,9 +10,9 @@ import {
   type SavedView,
   type Scope,
   shorten,
-  TimeSlices,
   type Tool,
   ToolprismError,
+  TurnQueue,
 } from '@toolprism/catalog'
 import type { Grants } from '@toolprism/catalog/store'
 import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './client-profiles.ts'
@@ -151,7 +151,7 @@ function existsFor({ catalog, set }: Selection, view: SavedView): boolean {
 }
 
 /** Shared, so that many lists of views at once take no more of the event loop than one. */
-const listingSlices = new TimeSlices(2)
+const listingTurns = new TurnQueue()
 
 /** The names of the saved views that hold a permitted tool, or one that also passes `test`. */
 export async function savedViewsWith(
@@ -162,7 +162,7 @@ export async function savedViewsWith(
   const wanted = test ? set.and(ToolSet.where(catalog, test)) : set
   const names: string[] = []
   for (const [name, view] of Object.entries(catalog.manifest.views)) {
-    await listingSlices.wait()
+    await listingTurns.wait()
     if (!ToolSet.of(catalog, scopeOfView(view)).and(wanted).isEmpty) names.push(name)
   }
   return names

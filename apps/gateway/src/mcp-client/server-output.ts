@@ -1,9 +1,8 @@
 /** A server may write without end. Its output is read in small pieces, and other work runs between them. */
 
 import type { Readable } from 'node:stream'
-import { TimeSlices } from '@toolprism/catalog'
+import { TurnQueue } from '@toolprism/catalog'
 
-const SLICE_MS = 1
 const PIECE_BYTES = 2048
 /** A notification or a request that is longer than this is dropped unread. */
 const MAX_NOTICE_LENGTH = 65_536
@@ -12,15 +11,14 @@ const MAX_NOTICE_LENGTH = 65_536
 export class OutputReader {
   /** Goes up while there is something to read. */
   piecesRead = 0
-
-  constructor(private readonly slices: TimeSlices = new TimeSlices(SLICE_MS)) {}
+  private readonly turns = new TurnQueue()
 
   /** Resolves when the pipe has ended or broken, and all that came before is handled. */
   async readPipe(pipe: Readable, handle: (piece: Buffer) => void): Promise<void> {
     try {
       for await (const chunk of pipe) {
         for (const piece of piecesOf(chunk)) {
-          await this.slices.wait()
+          await this.turns.wait()
           this.piecesRead++
           handle(piece)
         }
@@ -40,7 +38,7 @@ export class OutputReader {
     })
     const waiting = new TransformStream<Uint8Array, Uint8Array>({
       transform: async (piece, output) => {
-        await this.slices.wait()
+        await this.turns.wait()
         output.enqueue(piece)
       },
     })

@@ -1,9 +1,7 @@
-import { type Catalog, groupBy, hasCode, TimeSlices, ToolprismError } from '@toolprism/catalog'
+import { type Catalog, groupBy, hasCode, ToolprismError, TurnQueue } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
 import type { View } from '@toolprism/views'
 import type { ClientSession } from './sessions.ts'
-
-const SLICE_MS = 2
 
 /** An open stream on which a client waits for news of the list. */
 export interface Stream {
@@ -29,7 +27,7 @@ interface Known {
 export class Streams {
   private readonly open = new Map<Stream, Known>()
   private readonly counts = new Map<string, number>()
-  private readonly slices = new TimeSlices(SLICE_MS)
+  private readonly turns = new TurnQueue()
   private followed: Catalog | undefined
   private isClosed = false
 
@@ -55,7 +53,7 @@ export class Streams {
   async follow(catalog: Catalog): Promise<void> {
     if (catalog === this.followed) return
     for (const [stream, known] of [...this.open].sort(([, a], [, b]) => a.rank - b.rank)) {
-      await this.slices.wait()
+      await this.turns.wait()
       if (this.open.has(stream) && !this.isClosed) this.check(stream, known)
     }
     this.followed = catalog

@@ -6,8 +6,8 @@ import {
   nameSchema,
   type SavedView,
   savedViewSchema,
-  TimeSlices,
   ToolprismError,
+  TurnQueue,
   withChanges,
   withoutEmptyLists,
 } from '@toolprism/catalog'
@@ -38,13 +38,13 @@ function viewSummary(catalog: Catalog, name: string, view: SavedView): ViewSumma
 }
 
 /** Each summary takes a pass over the catalog, so requests are served between them. */
-const listingSlices = new TimeSlices(2)
+const listingTurns = new TurnQueue()
 
 export async function listViews({ reader }: Workspace): Promise<ViewSummary[]> {
   const catalog = await reader.latest()
   const summaries: ViewSummary[] = []
   for (const [name, view] of Object.entries(catalog.manifest.views)) {
-    await listingSlices.wait()
+    await listingTurns.wait()
     summaries.push(viewSummary(catalog, name, view))
   }
   return summaries

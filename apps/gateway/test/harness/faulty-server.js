@@ -45,9 +45,21 @@ function page({ cursor = '0' } = {}) {
   return { tools, ...(end < names.length && { nextCursor: String(end) }) }
 }
 
+/** Much of everything, then the answer, and then it exits at once. */
+function flood(id, progressToken) {
+  for (let progress = 0; progress < 2000; progress++) {
+    process.stderr.write('warning: tick\n')
+    process.stdout.write('debug: tick\n')
+    send({ method: 'notifications/progress', params: { progressToken, progress } })
+  }
+  send({ id, result: text('done') })
+  process.stdout.write('', () => process.exit())
+}
+
 function answer({ id, method, params }, line) {
   if (method === 'notifications/cancelled') return note({ cancelled: params.requestId })
   if (id === undefined || fault === 'mute') return
+  if (method === 'tools/call' && fault === 'flooding') return flood(id, params._meta.progressToken)
   if (method === 'tools/call') note({ called: params.name, id })
   const introduction = {
     protocolVersion: '2025-06-18',

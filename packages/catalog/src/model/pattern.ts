@@ -14,6 +14,7 @@ export type FamilyNames = Pick<ReadonlySet<string>, 'has'>
 
 /** What a server could call a tool of its own, so that it looks like an endpoint. */
 const LIKE_AN_ENDPOINT = /^[A-Z]+ /
+const STAR = '*'.charCodeAt(0)
 
 /**
  * Whether an include pattern lets a tool in. An upstream chooses its own ids. So a pattern that starts with one of
@@ -45,8 +46,19 @@ export function labelsOf(tool: Tool): string[] {
 function matchesOwnLabels(pattern: string, tool: Tool): boolean {
   if (matchesPattern(pattern, tool.name) || matchesPattern(pattern, tool.family)) return true
   if (pattern.startsWith('name:') && matchesPattern(pattern.slice('name:'.length), tool.name)) return true
-  if (tool.method && matchesPattern(pattern, identityKey(tool))) return true
-  return matchesPattern(pattern, `${tool.family}/${tool.group}`)
+  // These two labels are put together only for a pattern that could match them.
+  const { method, path = '', family, group } = tool
+  if (method && fitsEnds(pattern, method, path) && matchesPattern(pattern, identityKey(tool))) return true
+  return fitsEnds(pattern, family, group) && matchesPattern(pattern, `${family}/${group}`)
+}
+
+/** False if the pattern cannot match any text that begins with `start` and finishes with `end`. */
+function fitsEnds(pattern: string, start: string, end: string): boolean {
+  for (let at = 0; at < start.length && pattern.charCodeAt(at) !== STAR; at++)
+    if (pattern.charCodeAt(at) !== start.charCodeAt(at)) return false
+  for (let back = 1; back <= end.length && pattern.charCodeAt(pattern.length - back) !== STAR; back++)
+    if (pattern.charCodeAt(pattern.length - back) !== end.charCodeAt(end.length - back)) return false
+  return true
 }
 
 function matchesIds(pattern: string, ids: readonly string[]): boolean {
@@ -64,6 +76,7 @@ function leadingWords(pattern: string): string[] {
 
 /** Whether a text matches a pattern in which `*` stands for any run of characters. */
 export function matchesPattern(pattern: string, text: string): boolean {
+  if (!fitsEnds(pattern, text, text)) return false
   const firstStar = pattern.indexOf('*')
   if (firstStar < 0) return pattern === text
   if (!text.startsWith(pattern.slice(0, firstStar))) return false
