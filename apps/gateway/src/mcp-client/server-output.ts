@@ -3,6 +3,8 @@
 import type { Readable } from 'node:stream'
 import { TurnQueue } from '@toolprism/catalog'
 
+/** Reading a reply is a small part of a call. So even many floods together leave most of the time to keys. */
+const SHARE_OF_A_KEY = 0.1
 const PIECE_BYTES = 2048
 /** A notification or a request that is longer than this is dropped unread. */
 const MAX_NOTICE_LENGTH = 65_536
@@ -11,7 +13,7 @@ const MAX_NOTICE_LENGTH = 65_536
 export class OutputReader {
   /** Goes up while there is something to read. */
   piecesRead = 0
-  private readonly turns = new TurnQueue()
+  private readonly turns = new TurnQueue(SHARE_OF_A_KEY)
 
   /** Resolves when the pipe has ended or broken, and all that came before is handled. */
   async readPipe(pipe: Readable, handle: (piece: Buffer) => void): Promise<void> {

@@ -8,28 +8,36 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 
 /** Shorter steps are added up, so that cheap ones follow each other without a rest. */
 const MIN_REST_MS = 1
+/** How much time a user can save up while it is idle. It lets a light user's burst go ahead of every busy one. */
+const MAX_SAVED_MS = 50
 
 interface User {
+  share: number
   waiting: (() => void)[]
   usedMs: number
 }
 
 /** The users that have a step waiting. There is one event loop, so there is one such set. */
 const ready = new Set<User>()
-/** What the user of the latest step had used before it. A user that comes back starts here, with no time saved up. */
+/** What the busy users have all had at least. */
 let leastUsedMs = 0
 let isRunning = false
 
 /** The line in which one user's steps wait. */
 export class TurnQueue {
-  private readonly user: User = { waiting: [], usedMs: 0 }
+  private readonly user: User
+
+  /** With a `share` of 0.1, it gets a tenth of the time of another busy user. */
+  constructor(share = 1) {
+    this.user = { share, waiting: [], usedMs: -Infinity }
+  }
 
   /** Await this before each step. A step is all that runs from there until the caller waits for I/O or a timer. */
   wait(): Promise<void> {
     const { user } = this
     return new Promise((resolve) => {
       user.waiting.push(resolve)
-      user.usedMs = Math.max(user.usedMs, leastUsedMs)
+      user.usedMs = Math.max(user.usedMs, leastUsedMs - MAX_SAVED_MS)
       ready.add(user)
       if (!isRunning) void runSteps()
     })
@@ -55,14 +63,14 @@ function runNextStep(): Promise<number> {
     let startedAt: number
     setImmediate(() => {
       user = [...ready].reduce((least, other) => (other.usedMs < least.usedMs ? other : least))
-      leastUsedMs = user.usedMs
+      leastUsedMs = Math.max(leastUsedMs, user.usedMs)
       startedAt = performance.now()
       user.waiting.shift()?.()
       if (user.waiting.length === 0) ready.delete(user)
     })
     setImmediate(() => {
       const tookMs = performance.now() - startedAt
-      user.usedMs += tookMs
+      user.usedMs += tookMs / user.share
       resolve(tookMs)
     })
   })
