@@ -35,7 +35,7 @@ const scopeNumber = (n) => FAMILIES.filter((_, f) => f !== n % 50 && f !== 50 + 
 /** 500 streams, each with a scope of its own, which idle and then see a tool change. */
 async function streamScopes(site, run) {
   await fiftyThousandTools(site, run)
-  const [caller, admin] = [await site.caller(), await site.caller('admin', '--admin')]
+  const [caller, admin] = [await site.caller(), await site.caller('owner', '--admin')]
   await caller.startSession()
   return async (signal) => {
     const opened = Promise.all(times(500, (n) => caller.openStream(`/mcp?family=${scopeNumber(n)}`)))
@@ -63,7 +63,7 @@ async function savedViews(site, run) {
   await fiftyThousandTools(site, run)
   const views = Object.fromEntries(times(250, (n) => [`v${n}`, { exclude: [`f${n % 100}_*_${n}`] }]))
   await site.command('apply', site.save('views.json', { views }))
-  const [caller, admin] = [await site.caller('noisy', '--read-only'), await site.caller('admin', '--admin')]
+  const [caller, admin] = [await site.caller('noisy', '--read-only'), await site.caller('owner', '--admin')]
   const requests = [
     (n) => caller.rpc('ping', {}, `/mcp/view/v${n % 250}`),
     (n) => caller.rpc('tools/list', {}, `/mcp/view/v${n % 250}?mode=agent`),
@@ -85,7 +85,7 @@ async function longPatterns(site, run) {
   const include = times(500, (n) => `f${n % 100}_${VERBS[Math.floor(n / 100)]}_*`)
   const exclude = times(500, (n) => `*_${NOUNS[n % 10]}_${n}`)
   await site.command('apply', site.save('views.json', { views: { long: { include, exclude } } }))
-  const [caller, admin] = [await site.caller(), await site.caller('admin', '--admin')]
+  const [caller, admin] = [await site.caller(), await site.caller('owner', '--admin')]
   const change = (n) => admin.send('PUT', '/api/views/other', JSON.stringify({ families: [`f${n}`] }))
   return (signal) =>
     Promise.all([
@@ -115,7 +115,7 @@ async function oddSearches(site, run) {
 async function viewChange(site, run) {
   await generateCatalog(site, run, 5000, 2)
   await site.serve('--history', String(REVISIONS))
-  const admin = await site.caller('admin', '--admin')
+  const admin = await site.caller('owner', '--admin')
   const change = (n) => admin.send('PUT', '/api/views/one', JSON.stringify({ families: [`f${n}`] }))
   for (let n = 0; n < REVISIONS; n++) await change(n)
   return () => sleep(2000).then(() => change(REVISIONS))

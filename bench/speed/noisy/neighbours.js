@@ -71,10 +71,10 @@ async function measure(run, load) {
   const site = new Site(run.folder)
   try {
     const makeNoise = await load(site, run)
-    const { origin, child } = await site.serve()
+    const { origin, child, usage } = await site.serve()
     await ask({ warmUp: { origin, key: await site.addQuietSource(await ask({ listen: true })) } })
 
-    const memory = watchMemory(child)
+    const memory = watchMemory(child, (await usage()).peak)
     const signal = AbortSignal.timeout(LOAD_MS)
     const measured = ask({ measureMs: LOAD_MS })
     // The quiet caller starts first, so that it meets the very start of the load.
@@ -99,8 +99,8 @@ async function measure(run, load) {
 const hasEnded = (child) => child.exitCode !== null || child.signalCode !== null
 
 /** Asks often, so that a gateway which dies has left a figure. */
-function watchMemory(child) {
-  let peak = 0
+function watchMemory(child, peakSoFar) {
+  let peak = peakSoFar
   child.on('message', (usage) => {
     peak = usage.peak
     if (peak > KILL_AT_BYTES) child.kill('SIGKILL')
