@@ -115,7 +115,7 @@ async function applyOnce(
   workspace: Workspace,
   changeSet: ChangeSet,
   { file, errors, path }: ParsedFile & { path: string | undefined },
-  sources: DeclaredSource[],
+  declared: DeclaredSource[],
   { dryRun, prune, isStart = false }: ApplyOptions,
 ): Promise<ChangeReport> {
   const { editor } = changeSet
@@ -125,6 +125,9 @@ async function applyOnce(
   if (prune) for (const name of undeclaredSources) editor.removeSource(name)
   const owners = await FileOwners.read(workspace.store, path)
   const undeclaredEntries = putEntries(editor, file, owners, prune)
+  const sources = prune
+    ? declared
+    : declared.map((source) => owners.withOthersSettings(source, changeSet.existing(source.name)))
   for (const source of prune ? [] : sources)
     await collectingErrors(errors, source.name, () => owners.requireSameSource(changeSet, source))
   errors.throwIfAny()
@@ -141,7 +144,9 @@ async function applyOnce(
     isStart,
   )
 
-  const report = await changeSet.publish('apply a catalog file', ({ store }) => owners.record(store, file))
+  const report = await changeSet.publish('apply a catalog file', ({ store }) =>
+    owners.record(store, file, prune),
+  )
   const kept = prune ? [] : [...undeclaredSources, ...undeclaredEntries]
   const ignored = [
     ...notStarted.map(({ name }) => ({

@@ -16,7 +16,7 @@ export function putEntries(
   owners: FileOwners,
   prune = false,
 ): string[] {
-  const isDropped = (entry: string): boolean => prune || owners.isFromThisFile(entry)
+  const isDropped = (entry: string): boolean => prune || owners.isOnlyFromThisFile(entry)
   const keptEntries = <T>(section: (typeof SECTIONS)[number], entries: Record<string, T>): [string, T][] =>
     Object.entries(entries).filter(
       ([key]) => !getOwn<object>(file[section], key) && !isDropped(`${section}.${key}`),

@@ -1,43 +1,79 @@
-/** Which catalog file gave each source, view and override, so that a second file does not undo the first in silence. */
+/** Which catalog files give each source, view and override, so that a second file does not undo the first. */
 
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { getOwn, type Source, ToolprismError } from '@toolprism/catalog'
+import { getOwn, type Source, type SourceSettings, ToolprismError } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import { hasSameServers, isSameApi } from '../import/replacing.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { canRefresh, locationText, shownLocation } from '../kinds/source-kinds.ts'
-import { type CatalogFile, SECTIONS } from './file-schema.ts'
+import { canRefresh, kindOf, locationText, shownLocation } from '../kinds/source-kinds.ts'
+import { type CatalogFile, LOCATIONS, SECTIONS } from './file-schema.ts'
 
-const MEMO = 'catalog file of each entry'
+const MEMO = 'entries of each catalog file'
+/** A pipeline may apply its file from a new folder each time. */
+const MAX_FILES = 20
+
+/** The keys that a file gave for each of its entries, by names such as `sources.billing`. */
+type GivenKeys = Record<string, string[]>
+
+function hasLocation(keys: string[]): boolean {
+  return LOCATIONS.some((location) => keys.includes(location))
+}
 
 export class FileOwners {
+  /** A file that is gone was most likely moved, so it gives nothing. The last one applied comes first. */
+  private readonly others: [path: string, given: GivenKeys][]
+
   private constructor(
-    /** The path of the file that last gave each entry, by names such as `views.support`. */
-    private readonly owners: Record<string, string>,
-    /** The file that is being applied. One that came through `/api` has no path, and owns nothing. */
+    /** By path, in the order in which they were applied. */
+    private readonly files: Record<string, GivenKeys>,
+    /** The file that is being applied. One that came through `/api` has no path, and is not remembered. */
     private readonly path: string | undefined,
-  ) {}
+  ) {
+    this.others = Object.entries(files)
+      .filter(([other]) => other !== path && existsSync(other))
+      .reverse()
+  }
 
   static async read(store: Store, path: string | undefined): Promise<FileOwners> {
     return new FileOwners(JSON.parse((await store.database.get(MEMO)) ?? '{}'), path)
   }
 
-  isFromThisFile(entry: string): boolean {
-    return this.path !== undefined && getOwn(this.owners, entry) === this.path
+  isOnlyFromThisFile(entry: string): boolean {
+    return (
+      Boolean(getOwn(getOwn(this.files, this.path ?? ''), entry)) && this.othersGiving(entry).length === 0
+    )
   }
 
-  /** Throws if another file gave a different source this name. */
+  /**
+   * Where one file gives a source and another only some of its settings, each leaves what the other gave. Two files that
+   * both say where it comes from are two versions of one entry, and the later counts.
+   */
+  withOthersSettings<Pending extends PendingSource>(source: Pending, existing: Source | undefined): Pending {
+    const theirs = this.othersGiving(`sources.${source.name}`)
+      .filter(({ keys }) => !(source.file?.hasLocation && hasLocation(keys)))
+      .flatMap(({ keys }) => keys)
+    const kept = Object.entries(existing?.settings ?? {}).filter(([key]) => theirs.includes(key))
+    const settings: SourceSettings = { ...Object.fromEntries(kept), ...source.settings }
+    return { ...source, settings }
+  }
+
+  /** Throws if another file, or an import, gave a different source this name. */
   async requireSameSource(changeSet: ChangeSet, source: PendingSource): Promise<void> {
     const existing = changeSet.existing(source.name)
-    const other = this.otherFileOf(`sources.${source.name}`)
-    if (!existing || !other || locationText(existing) === locationText(source)) return
-    if (await this.isCopy(changeSet, existing, source, other)) return
+    if (!existing || locationText(existing) === locationText(source)) return
+    const entry = `sources.${source.name}`
+    const other = this.othersGiving(entry).find(({ keys }) => hasLocation(keys))?.path
+    const wasImported = Object.values(this.files).every((given) => !hasLocation(getOwn(given, entry) ?? []))
+    const isDifferent = other
+      ? !(await this.isCopy(changeSet, existing, source, other))
+      : wasImported && (await isOtherApi(changeSet, existing, source))
+    if (!isDifferent) return
     throw new ToolprismError(
       'conflict',
-      `would replace the source that ${other} gave (${shownLocation(existing)}). Give it another name, ` +
+      `would replace the source that ${other ?? 'an import'} gave (${shownLocation(existing)}). Give it another name, ` +
         `or run "toolprism remove ${source.name}" first. With --prune, this file replaces the whole catalog.`,
     )
   }
@@ -48,30 +84,35 @@ export class FileOwners {
       ...sources.filter(({ status }) => status === 'updated').map(({ name }) => `sources.${name}`),
       ...entries.filter(({ change }) => change === 'changed').map(({ name }) => name),
     ]
-    return changed.flatMap((entry) => {
-      const other = this.otherFileOf(entry)
-      return other
-        ? { input: `${entry} of ${other}`, reason: 'this file gives it too, and so replaces it.' }
-        : []
-    })
+    return changed.flatMap((entry) =>
+      this.othersGiving(entry)
+        .slice(0, 1)
+        .map(({ path }) => ({
+          input: `${entry} of ${path}`,
+          reason: 'where the two files differ, this one counts.',
+        })),
+    )
   }
 
-  async record(store: Store, file: CatalogFile): Promise<void> {
-    const { owners } = await FileOwners.read(store, this.path)
-    const others = Object.entries(owners).filter(([, owner]) => owner !== this.path)
-    const declared = Object.keys(SECTIONS).flatMap((section) =>
-      Object.keys(file[section as keyof typeof SECTIONS] ?? {}).map((key) => [
-        `${section}.${key}`,
-        this.path,
+  /** After `prune`, the catalog is this file's alone. */
+  async record(store: Store, file: CatalogFile, prune = false): Promise<void> {
+    const { files } = await FileOwners.read(store, this.path)
+    const remembered = prune ? [] : Object.entries(files).filter(([path]) => path !== this.path)
+    const given = Object.keys(SECTIONS).flatMap((section) =>
+      Object.entries<object>(file[section as keyof typeof SECTIONS] ?? {}).map(([name, entry]) => [
+        `${section}.${name}`,
+        Object.keys(entry),
       ]),
     )
-    await store.database.set(MEMO, JSON.stringify(Object.fromEntries([...others, ...declared])))
+    if (this.path) remembered.push([this.path, Object.fromEntries(given)])
+    await store.database.set(MEMO, JSON.stringify(Object.fromEntries(remembered.slice(-MAX_FILES))))
   }
 
-  /** A file that is gone was most likely moved, so it owns nothing. */
-  private otherFileOf(entry: string): string | undefined {
-    const owner = getOwn(this.owners, entry)
-    return owner && owner !== this.path && existsSync(owner) ? owner : undefined
+  private othersGiving(entry: string): { path: string; keys: string[] }[] {
+    return this.others.flatMap(([path, given]) => {
+      const keys = getOwn(given, entry)
+      return keys ? { path, keys } : []
+    })
   }
 
   /** Whether the two files are two checkouts of one project, which give the same source from their own folders. */
@@ -92,4 +133,11 @@ export class FileOwners {
       hasSameServers(existing, discovery.draft)
     )
   }
+}
+
+/** A file may take over an imported source that has moved. A command is not started only to find that out. */
+async function isOtherApi(changeSet: ChangeSet, existing: Source, source: PendingSource): Promise<boolean> {
+  if (canRefresh(source) && kindOf(source).touchesHost) return existing.edition.kind !== 'mcp'
+  const discovery = await changeSet.refresh(source)
+  return 'draft' in discovery && !isSameApi(existing, discovery.draft)
 }
