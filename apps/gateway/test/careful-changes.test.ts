@@ -112,6 +112,31 @@ describe('two catalog files that give the same name', () => {
     expect(await box.json(['history'])).toHaveLength(3)
   })
 
+  test('each keep the settings and the views that the other gave', async () => {
+    const box = sandbox()
+    box.write('orchard.json', ORCHARD)
+    const apply = (name, content) => box.ok(['apply', box.write(name, content)])
+    const first = { sources: { api: { file: 'orchard.json', exclude: ['DELETE *'] } }, views: { v: {} } }
+    await apply('first.json', first)
+    await apply('second.json', { sources: { api: { timeout: '5s' } }, views: { v: {} } })
+    await apply('first.json', first)
+    expect((await box.json(['sources']))[0].settings).toEqual({ exclude: ['DELETE *'], timeout: '5s' })
+    await apply('second.json', {})
+    await apply('first.json', first)
+    expect((await box.json(['sources']))[0].settings).toEqual({ exclude: ['DELETE *'] })
+    await apply('second.json', { views: { v: {} } })
+    await apply('second.json', {})
+    expect(await box.json(['view', 'list'])).toHaveLength(1)
+  })
+
+  test('one may take over an imported source that has moved, but not replace it with another API', async () => {
+    const box = sandbox()
+    await box.ok(['import', box.write('orchard.json', ORCHARD), '--name', 'api'])
+    expect((await box.run(['apply', project(box, 'one', HARBOUR)])).stderr).toContain('that an import gave')
+    await box.ok(['apply', project(box, 'one', ORCHARD)])
+    expect(await box.json(['history'])).toHaveLength(2)
+  })
+
   test('may be two checkouts of one project, and the second says what it replaces', async () => {
     const box = sandbox()
     const first = project(box, 'one', ORCHARD, { views: { a: { readOnly: true }, b: {} } })
@@ -214,6 +239,7 @@ test.each([
     '--exclude',
     'surroundings,freeze,refuse,announce',
   ])
+  await box.ok(['apply', box.write('exported.yaml', await box.ok(['export']))])
   expect((await box.json(['tools'])).map(({ original }) => original).sort()).toEqual(expected.toSorted())
 })
 

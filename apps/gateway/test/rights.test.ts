@@ -67,6 +67,30 @@ describe('renumbered ids', () => {
     expect(await target.json(['show', 'shop_delete_1'])).toMatchObject({ description: 'DELETE /drafts/{id}' })
   })
 
+  const GONE = api({ 'DELETE /customers/{id}': { operationId: 'delete_1' } })
+  test.each([
+    ['delete_1*', [], [['import', AFTER]]],
+    ['*delete_1', [], [['remove'], ['import', AFTER]]],
+    ['delete_1', [], [['import', AFTER, '--no-prefix']]],
+    ['delete_1', ['--no-prefix'], [['remove'], ['import', AFTER]]],
+    ['name:delete_1', ['--no-prefix'], [['remove'], ['import', AFTER, '--no-prefix', '--name', 'other']]],
+    ['delete_1', [], [['import', GONE], ['export']]],
+  ])('%s never comes to mean the other endpoint (%#)', async (pattern, flags, steps) => {
+    let box = sandbox()
+    await box.ok(['import', box.write('shop.json', BEFORE), ...flags])
+    await box.ok(['view', 'set', 'v', '--include', pattern])
+    for (const [command, document, ...more] of steps) {
+      if (command === 'remove') await box.ok(['remove', 'shop'])
+      if (command === 'import') await box.ok(['import', box.write('shop.json', document), ...more])
+      if (command !== 'export') continue
+      const exported = box.write('toolprism.yaml', await box.ok(['export']))
+      expect(await box.json(['apply', exported])).toMatchObject({ published: false })
+      box = sandbox()
+      await box.ok(['apply', exported])
+    }
+    expect(await pathsIn(box, 'v')).toEqual(steps[0][1] === GONE ? [] : ['/drafts/{id}'])
+  })
+
   test("a source's filter stays with the endpoint, and the import says so", async () => {
     const box = sandbox()
     await box.ok(['import', box.write('shop.json', BEFORE), '--include', 'delete_1'])

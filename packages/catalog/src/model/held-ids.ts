@@ -3,8 +3,16 @@
  * So an id, like a name, stays with the endpoint that had it first.
  */
 
+import { isDeepStrictEqual } from 'node:util'
 import { groupBy } from './json.ts'
-import { type GivenName, identityKey, type NamingOptions, plainName } from './names.ts'
+import {
+  defaultName,
+  type GivenName,
+  givenNameOf,
+  identityKey,
+  type NamingOptions,
+  plainName,
+} from './names.ts'
 
 export function heldIdsOf({ heldIds, original }: GivenName): string[] {
   return heldIds ?? (original ? [original] : [])
@@ -17,26 +25,34 @@ export function assignHeldIds(tools: readonly GivenName[], options: NamingOption
   const earlierByEndpoint = groupBy(earlier, identityKey)
   const alreadyHeld = new Set(earlier.flatMap(heldIdsOf))
   const withNewId = tools.filter(({ original }) => original && !alreadyHeld.has(original))
-  const newIdsByHolder = groupBy(withNewId, holderOfNewId(tools, options))
+
+  // An export pins `shop_delete_1` to the endpoint that had `delete_1` first. The id goes with that name.
+  const pinnedAgainstItsId = new Set(Object.values(options.pinned))
+  for (const tool of tools) if (tool.name === plainName(tool, options)) pinnedAgainstItsId.delete(tool.name)
+  const newIdsByHolder = groupBy(withNewId, (tool) => {
+    const nameFromId = plainName(tool, options)
+    return pinnedAgainstItsId.has(nameFromId) ? nameFromId : tool.name
+  })
 
   return tools.map((tool) => {
     const before = [earlierByName.get(tool.name), earlierByEndpoint.get(identityKey(tool))]
     const kept = before.flatMap((found = []) => found.flatMap(heldIdsOf))
     const gained = (newIdsByHolder.get(tool.name) ?? []).map(({ original }) => original)
     const ids = [...new Set([...kept, ...gained])].sort()
-    return ids.join() === tool.original ? undefined : ids
+    return isDeepStrictEqual(ids, tool.original ? [tool.original] : []) ? undefined : ids
   })
 }
 
-/**
- * Gives the name of the tool that a new id stands for. That is its own tool, unless a catalog file pins the name that
- * is made from the id to another endpoint: that endpoint had the id when the file was exported.
- */
-function holderOfNewId(tools: readonly GivenName[], options: NamingOptions): (tool: GivenName) => string {
-  const pinned = new Set(Object.values(options.pinned))
-  for (const tool of tools) if (tool.name === plainName(tool, options)) pinned.delete(tool.name)
-  return (tool) => {
-    const fromId = plainName(tool, options)
-    return pinned.has(fromId) ? fromId : tool.name
-  }
+/** The names that earlier tools would have had with the other `prefix` setting, each made from the id that it holds. */
+export function withOtherPrefix(
+  earlier: readonly GivenName[],
+  options: Pick<NamingOptions, 'source' | 'prefix'>,
+): GivenName[] {
+  return earlier.flatMap((given) => {
+    const held = heldIdsOf(given)
+    const original = held.includes(given.original) ? given.original : held[0]
+    // One that holds no id would take the name of the tool that holds its id.
+    if (given.original && original === undefined) return []
+    return { ...givenNameOf(given), name: defaultName({ ...given, original: original ?? '' }, options) }
+  })
 }

@@ -143,7 +143,7 @@ export interface Manifest {
   families: Record<string, FamilyOverride>
   views: Record<string, SavedView>
   /** For each removed source, the names of its tools that a view or an override still used. */
-  reservedNames?: Record<string, GivenName[]>
+  reservedNames?: Record<string, { prefix: boolean; names: GivenName[] }>
 }
 
 export const EMPTY_MANIFEST: Manifest = { sources: {}, tools: {}, families: {}, views: {} }

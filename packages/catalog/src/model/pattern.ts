@@ -20,12 +20,17 @@ const LIKE_AN_ENDPOINT = /^[A-Z]+ /
  * `families`, such as `github_*`, does not match the ids of another source.
  */
 export function includesTool(pattern: string, tool: Tool, families?: FamilyNames): boolean {
-  const ids = pattern.includes('*') ? [tool.original] : heldIdsOf(tool)
+  const ids = picksOneEndpoint(pattern) ? heldIdsOf(tool) : [tool.original]
   if (!matchesLabels(pattern, tool, ids)) return false
   if (matchesLabels(pattern, tool, [])) return true
   const meant = leadingWords(pattern).filter((words) => families?.has(words))
   const isForAnotherSource = meant.length > 0 && !meant.includes(tool.source) && !meant.includes(tool.family)
   return !isForAnotherSource && !LIKE_AN_ENDPOINT.test(pattern)
+}
+
+/** True for `delete_1` and `*delete_1`. False for `delete_*`, which is open to any endpoint that comes later. */
+export function picksOneEndpoint(pattern: string): boolean {
+  return !pattern.includes('*') || /\d\*?$/.test(pattern)
 }
 
 /** Whether an exclude pattern leaves a tool out. In doubt it does: an id that has moved matches at both endpoints. */
@@ -57,7 +62,9 @@ export function patternWarnings(
   const renumbered = tools.filter((tool) => tool.heldIds && !tool.heldIds.includes(tool.original))
   const warn = (list: string, pattern: string, matches: (tool: Tool) => boolean): string[] => {
     const start = `The ${list} pattern "${pattern}"`
-    const taker = renumbered.find(({ original }) => [original, `id:${original}`].includes(pattern))
+    const taker =
+      picksOneEndpoint(pattern) &&
+      renumbered.find(({ original }) => matchesPattern(pattern.replace(/^id:/, ''), original))
     if (!taker) return tools.some(matches) ? [] : [`${start} matches no tool.`]
     const outcome = list === 'include' ? 'still stands for the first' : 'leaves out both'
     return [

@@ -4,22 +4,16 @@ import type { Clock } from '../model/clock.ts'
 import type { Edition } from '../model/edition.ts'
 import { hasCode, ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
-import {
-  EMPTY_MANIFEST,
-  type Manifest,
-  newSourceId,
-  type SourceRecord,
-  type SourceSettings,
-} from '../model/manifest.ts'
+import { EMPTY_MANIFEST, type Manifest, newSourceId, type SourceRecord } from '../model/manifest.ts'
 import { pace } from '../model/pace.ts'
 import { type EncodedManifest, isSameRevision } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
 import { Catalog, type ToolDetails } from './catalog.ts'
 import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
 import type { CatalogReader, Snapshot } from './catalog-reader.ts'
-import { type Compilation, compileSource } from './compile-source.ts'
+import { compileSource } from './compile-source.ts'
 import { closedFamilies } from './family-claims.ts'
-import { releaseNames, reserveNames } from './reserved-names.ts'
+import { earlierNames, releaseNames, reserveNames } from './reserved-names.ts'
 
 const UNPUBLISHED_GRACE_MS = 3_600_000
 
@@ -51,6 +45,8 @@ export class CatalogEditor {
   /** After a dry run the store lacks these, and the diff needs them. */
   private readonly unstoredListings = new Map<string, string>()
   private readonly removed = new Set<string>()
+  /** The base's manifest, with the names that this change's removals reserve. */
+  private readonly afterRemovals: Manifest
   private owners: Map<string, string> | undefined
 
   private constructor(
@@ -58,7 +54,9 @@ export class CatalogEditor {
     private readonly reader: CatalogReader,
     private readonly options: EditOptions,
     readonly base: Catalog,
-  ) {}
+  ) {
+    this.afterRemovals = { ...base.manifest }
+  }
 
   static async open(store: Store, reader: CatalogReader, options: EditOptions): Promise<CatalogEditor> {
     return new CatalogEditor(store, reader, options, (await newest(store, reader, options)).catalog)
@@ -80,7 +78,10 @@ export class CatalogEditor {
     const compiled = compileSource(draft, {
       source: name,
       settings: placed.settings,
-      previous: this.earlierNames(name, placed.settings),
+      previous: earlierNames(this.afterRemovals, existing, {
+        source: name,
+        prefix: placed.settings.prefix ?? true,
+      }),
       takenElsewhere: (tool) => (owners.get(tool) ?? name) !== name,
       closedFamilies: closedFamilies(name, placed.location, this.base.sources),
     })
@@ -110,11 +111,14 @@ export class CatalogEditor {
   /** Its secrets go with it. This frees the source's names for the sources that are put after this. */
   removeSource(name: string): void {
     this.removed.add(name)
-    const { tools = [], retired = [] } = this.base.sources.get(name)?.edition ?? {}
-    for (const tool of [...tools, ...retired]) this.nameOwners().delete(tool.name)
+    const source = this.base.sources.get(name)
+    if (!source) return
+    for (const tool of [...source.edition.tools, ...source.edition.retired])
+      this.nameOwners().delete(tool.name)
+    reserveNames(this.afterRemovals, source)
     this.edit((manifest) => {
       delete manifest.sources[name]
-      reserveNames(manifest, name, [...tools, ...retired])
+      reserveNames(manifest, source)
     })
   }
 
@@ -191,13 +195,6 @@ export class CatalogEditor {
     await this.store.editions.sweep(this.options.clock.now() - UNPUBLISHED_GRACE_MS).catch((error) => {
       if (!hasCode(error, 'unavailable')) throw error
     })
-  }
-
-  /** A source gets new names when its prefix is switched on or off. */
-  private earlierNames(name: string, { prefix = true }: SourceSettings): Compilation['previous'] {
-    const existing = this.base.sources.get(name)
-    if (existing) return (existing.settings.prefix ?? true) === prefix ? existing.edition : undefined
-    return { tools: getOwn(this.base.manifest.reservedNames, name) ?? [], retired: [] }
   }
 
   private nameOwners(): Map<string, string> {

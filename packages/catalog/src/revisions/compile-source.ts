@@ -11,13 +11,14 @@ import type { Definitions } from '../model/schema.ts'
 import { signatureOf } from '../requests/arguments.ts'
 import { listedSchema } from '../schemas/portable.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
+import type { EarlierNames } from './reserved-names.ts'
 
 const MAX_WARNINGS = 50
 
 export interface Compilation {
   source: string
   settings: SourceSettings
-  previous?: { tools: readonly GivenName[]; retired: readonly GivenName[] } | undefined
+  previous?: EarlierNames | undefined
   takenElsewhere?: (name: string) => boolean
   /** A tool that asks for one of these families stays in its source's own. */
   closedFamilies?: ReadonlySet<string>

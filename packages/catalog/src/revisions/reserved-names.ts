@@ -3,29 +3,65 @@
  * to the same endpoint as before, or to none.
  */
 
-import { heldIdsOf } from '../model/held-ids.ts'
+import { heldIdsOf, withOtherPrefix } from '../model/held-ids.ts'
+import { getOwn } from '../model/json.ts'
 import type { Manifest } from '../model/manifest.ts'
 import { type GivenName, givenNameOf } from '../model/names.ts'
+import { matchesPattern, picksOneEndpoint } from '../model/pattern.ts'
+import type { Source } from './catalog.ts'
 
-/** Keeps those of a removed source's names that are still in use. */
-export function reserveNames(manifest: Manifest, source: string, names: readonly GivenName[]): void {
-  const views = Object.values(manifest.views)
-  const patterns = views.flatMap(({ include = [], exclude = [], pinned = [] }) =>
-    [include, exclude, pinned].flat(),
+export interface EarlierNames {
+  tools: readonly GivenName[]
+  retired: readonly GivenName[]
+}
+
+/** Those of `names` that a view or an override picks out, by the name or by an operation id. */
+export function namesInUse({ views, tools }: Manifest, names: readonly GivenName[]): GivenName[] {
+  if (names.length === 0) return []
+  const patterns = Object.values(views)
+    .flatMap(({ include = [], exclude = [], pinned = [] }) => [...include, ...exclude, ...pinned])
+    .map((pattern) => pattern.replace(/^(name|id):/, ''))
+    .filter(picksOneEndpoint)
+  const isPicked = (label: string): boolean => patterns.some((pattern) => matchesPattern(pattern, label))
+  return names.filter(
+    (given) => getOwn(tools, given.name) || [given.name, ...heldIdsOf(given)].some(isPicked),
   )
-  const inUse = new Set([
-    ...Object.keys(manifest.tools),
-    ...patterns.map((pattern) => pattern.replace(/^(name|id):/, '')),
-  ])
-  const reserved = names.filter((given) =>
-    [given.name, ...heldIdsOf(given)].some((label) => inUse.has(label)),
-  )
-  if (reserved.length > 0)
-    manifest.reservedNames = { ...manifest.reservedNames, [source]: reserved.map(givenNameOf) }
+}
+
+/** For a source that is removed. */
+export function reserveNames(
+  manifest: Manifest,
+  { name, edition, settings: { prefix = true } }: Source,
+): void {
+  const names = namesInUse(manifest, [...edition.tools, ...edition.retired]).map(givenNameOf)
+  if (names.length > 0) manifest.reservedNames = { ...manifest.reservedNames, [name]: { prefix, names } }
 }
 
 /** For a source that is back: its edition has the names now. */
 export function releaseNames(manifest: Manifest, source: string): void {
   delete manifest.reservedNames?.[source]
   if (Object.keys(manifest.reservedNames ?? {}).length === 0) delete manifest.reservedNames
+}
+
+/** The names that a source's next import must respect. */
+export function earlierNames(
+  { reservedNames = {} }: Pick<Manifest, 'reservedNames'>,
+  existing: Source | undefined,
+  naming: { source: string; prefix: boolean },
+): EarlierNames {
+  const inStyle = (names: readonly GivenName[], prefix = true): readonly GivenName[] =>
+    prefix === naming.prefix ? names : withOtherPrefix(names, naming)
+  if (existing) {
+    const { edition, settings } = existing
+    return {
+      tools: inStyle(edition.tools, settings.prefix),
+      retired: inStyle(edition.retired, settings.prefix),
+    }
+  }
+  const own = getOwn(reservedNames, naming.source)
+  // Names without a prefix do not say whose they are, so a source of another name could take them.
+  const unprefixed = Object.values(reservedNames).filter(
+    (other) => other !== own && !other.prefix && !naming.prefix,
+  )
+  return { tools: inStyle(own?.names ?? [], own?.prefix), retired: unprefixed.flatMap(({ names }) => names) }
 }

@@ -146,7 +146,8 @@ function locateStarter(name: string, starters: readonly ImportInput[]): Located 
 
 /** An export lists names that the tools have already. Those are no change to the source's settings. */
 function newNames({ names = {} }: SourceSettings, existing: Source | undefined): Record<string, string> {
-  const held = new Map(existing?.edition.tools.map((tool) => [identityKey(tool), tool.name]))
+  const { tools = [], retired = [] } = existing?.edition ?? {}
+  const held = new Map([...retired, ...tools].map((tool) => [identityKey(tool), tool.name]))
   const isNew = ([key, name]: [string, string]): boolean =>
     held.get(key) !== name || getOwn(existing?.settings.names, key) !== undefined
   return Object.fromEntries(Object.entries(names).filter(isNew))

@@ -4,7 +4,9 @@ import {
   getOwn,
   identityKey,
   isObject,
+  type Manifest,
   mapValues,
+  namesInUse,
   reusableIds,
   type Source,
   withoutEmptyLists,
@@ -26,10 +28,14 @@ export async function exportCatalog({ reader, store }: Workspace, folder?: strin
     const entry = Object.entries({
       ...locationEntry(source, folder),
       secrets: maskedSecrets(source, schemes),
-      ...literal(sorted({ ...settings, names: sorted(givenNames(source)) })),
+      ...literal(sorted({ ...settings, names: sorted(givenNames(source, catalog.manifest)) })),
       ...maskedSettings(source),
     })
-    return [name, Object.fromEntries(entry.filter(([, value]) => !isEmpty(value)))]
+    // An empty `enabledTools` means no tools, where leaving it out means all.
+    return [
+      name,
+      Object.fromEntries(entry.filter(([key, value]) => key === 'enabledTools' || !isEmpty(value))),
+    ]
   })
   const { tools, families, views } = catalog.manifest
   return {
@@ -70,7 +76,7 @@ function locationEntry(source: Source, folder: string | undefined): SourceEntry 
 }
 
 /** The names that another catalog would not arrive at by itself, or not after the ids are renumbered. */
-function givenNames({ name: source, edition, settings }: Source): Record<string, string> {
+function givenNames({ name: source, edition, settings }: Source, manifest: Manifest): Record<string, string> {
   const prefix = settings.prefix !== false
   const counts = new Map<string, number>()
   for (const key of edition.tools.map(identityKey)) counts.set(key, (counts.get(key) ?? 0) + 1)
@@ -83,7 +89,12 @@ function givenNames({ name: source, edition, settings }: Source): Record<string,
         getOwn(settings.names, identityKey(tool)),
     )
     .filter((tool) => counts.get(identityKey(tool)) === 1)
-  return { ...settings.names, ...Object.fromEntries(given.map((tool) => [identityKey(tool), tool.name])) }
+  // The name of an endpoint that has gone must not go to another there, while a view still gives rights by it.
+  const gone = namesInUse(manifest, edition.retired).filter((tool) => !counts.has(identityKey(tool)))
+  return {
+    ...settings.names,
+    ...Object.fromEntries([...gone, ...given].map((tool) => [identityKey(tool), tool.name])),
+  }
 }
 
 /** So that no text in it is read as a variable. */
