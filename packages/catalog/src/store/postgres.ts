@@ -17,7 +17,7 @@ import { PooledClient, watchPool } from './postgres-watchdog.ts'
 const MIGRATION_LOCK = 7_466_001
 const TRANSACTION_LOCK = 7_466_002
 /** A replica that is cut off in a transaction must not keep the lock from the others. */
-const TAKE_LOCK = `set local idle_in_transaction_session_timeout = '10s'; select pg_advisory_xact_lock(${TRANSACTION_LOCK})`
+const TAKE_LOCK = `set local idle_in_transaction_session_timeout = '5s'; select pg_advisory_xact_lock(${TRANSACTION_LOCK})`
 
 export async function connectPostgres(
   url: string,
