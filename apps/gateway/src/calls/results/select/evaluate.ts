@@ -26,8 +26,7 @@ export function evaluate(node: SelectNode, value: unknown): unknown {
     case 'projection':
       return Array.isArray(value) ? project(value, node.each) : null
     case 'secondFilter':
-      if (!Array.isArray(value)) return null
-      return value.some(Array.isArray) ? project(value, node.each) : evaluate(node.each, value)
+      return Array.isArray(value) ? filterRows(value, node.each) : null
     case 'pipe':
       return evaluate(node.right, evaluate(node.left, value))
     case 'list':
@@ -59,6 +58,16 @@ export function evaluate(node: SelectNode, value: unknown): unknown {
 
 function project(items: unknown[], each: SelectNode): unknown[] {
   return items.map((item) => evaluate(each, item)).filter((result) => result !== null)
+}
+
+/** A row that is an array is filtered. Any other row is kept or dropped, as an item of an array would be. */
+function filterRows(found: unknown[], filter: SelectNode): unknown {
+  // Beside other values, `[]` stands for "nothing": PHP writes an empty object so.
+  const rows = found.every(Array.isArray) ? found : found.filter((row) => !areEqual(row, []))
+  if (!rows.some(Array.isArray)) return evaluate(filter, rows)
+  return rows.flatMap((row) =>
+    Array.isArray(row) ? project([row], filter) : (evaluate(filter, [row]) ?? []),
+  )
 }
 
 function slice(

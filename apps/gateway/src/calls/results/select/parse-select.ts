@@ -127,7 +127,7 @@ class Parser {
     return pipe(items, { type: 'projection', each })
   }
 
-  /** The second filter of `a[?x].b[?y]` or `a.*.b[?y]` is for each `b` or for the list of them. The data tells which. */
+  /** The second filter of `a[?x].b[?y]` or `a.*.b[?y]` looks inside a `b` that is an array, and at any other `b` itself. */
   private projectionUpToFilter(items: SelectNode): SelectNode {
     if (this.isMultiSelectNext()) return this.projection(items)
     const found = this.projection(items, ['.', '['])

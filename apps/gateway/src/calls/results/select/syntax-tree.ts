@@ -12,7 +12,7 @@ export type SelectNode =
   | { type: 'filter'; condition: SelectNode }
   /** Applies `each` to every item of an array. */
   | { type: 'projection'; each: SelectNode }
-  /** The rest of a path from its second filter on: for each array that was found, or for the list if none is an array. */
+  /** The rest of a path from its second filter on. It filters each array that was found, and keeps or drops any other value. */
   | { type: 'secondFilter'; each: SelectNode }
   /** `pipe` gives the value of `left` to `right`. It also joins the steps of a path. */
   | { type: 'pipe' | 'or' | 'and'; left: SelectNode; right: SelectNode }
