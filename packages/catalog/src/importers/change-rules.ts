@@ -4,19 +4,21 @@ import {
   COMMON_OBJECTS,
   DETERMINERS,
   FACTS,
+  ITEM_ACTIONS,
+  JOBS,
   LIKELY_VERBS,
   PLAIN_VERBS,
+  READING_VERBS,
+  READING_VERBS_OR_NOUNS,
   SELDOM_VERBS,
   TAKE_ANY_OBJECT,
   VERBS_OR_NOUNS,
 } from './change-words.ts'
 import {
   asksQuestion,
-  baseForms,
   isAboutChange,
   isChangingVerb,
-  isClearReadingVerb,
-  isOnlyReadingVerb,
+  isItsObject,
   isReadingVerb,
   likelyVerbIn,
   plainVerbAtEdge,
@@ -36,7 +38,8 @@ type Verdict = string | typeof READS | undefined
 const RULES: ((operation: OperationWords) => Verdict)[] = [
   pathNamesAction, // /#Action=TerminateInstances
   summaryGivesOrder, // "Stops a server"
-  idReadsItsSubject, // DeleteJobs_Get
+  secondVerbGivesOrder, // findAndUpdate, "Reads a message and deletes it"
+  idReadsItsSubject, // DeleteJobs_List
   idHasPlainVerb, // clearSearchHistory, savedSearch_delete
   idOrSummaryReads, // checkIfMerged, "Get order"
   pathEndsWithPlainVerb, // /cache/flush, /delete/user/{id}
@@ -70,45 +73,63 @@ function summaryGivesOrder({ summary, id, idAfterSubject }: OperationWords): Ver
     : PLAIN_VERBS.has(verb) && !isAboutChange([verb, ...object.slice(0, 1)])
   if (!isOrder || asksQuestion(verb, object)) return undefined
   // Some documents give all the methods of a path one summary. Then `listCompanies` outweighs "Create companies".
-  const readsMore = SELDOM_VERBS.has(verb) ? isReadingVerb : isClearReadingVerb
-  return [id[0], idAfterSubject[0]].some(readsMore) && !id.includes(verb) ? undefined : verb
+  // `get` may be only the method, so it outweighs only a weak verb.
+  const idReads = [id[0], idAfterSubject[0]].some(
+    (word) => isReadingVerb(word) && (word !== 'get' || SELDOM_VERBS.has(verb)),
+  )
+  return idReads && !id.includes(verb) ? undefined : verb
 }
 
-/** A bare `Get` at the end may be only the method, as in `DeleteUser_Get`. Then a plural or the summary must agree. */
-function idReadsItsSubject({ id, idAfterSubject, summary }: OperationWords): Verdict {
-  if (id.at(-1) === 'get' && summaryReads(summary)) return READS
+/** In a summary the second verb needs a clear object, since "Get create and delete events" only reads. */
+function secondVerbGivesOrder({ id, summary }: OperationWords): Verdict {
+  if (isReadingVerb(id[0]) && (id[1] === 'and' || id[1] === 'or') && isChangingVerb(id[2] ?? '')) return id[2]
+  for (const [at, word] of summary.entries()) {
+    if (word !== 'and') continue
+    const [verb = '', next = ''] = withBaseVerb(summary.slice(at + 1))
+    const hasClearObject = DETERMINERS.has(next) || next === 'it'
+    if (hasClearObject && (PLAIN_VERBS.has(verb) || LIKELY_VERBS.has(verb))) return verb
+  }
+  return undefined
+}
+
+/** `DeleteJobs_List`. For `DeleteJobs_Get` the summary must agree. */
+function idReadsItsSubject({ idEndsWithGet, idAfterSubject, summary }: OperationWords): Verdict {
+  if (idEndsWithGet && summaryReads(summary)) return READS
   const verb = idAfterSubject.find((word) => isReadingVerb(word) || isChangingVerb(word))
-  if (!verb || !isReadingVerb(verb) || plainVerbAtEdge(idAfterSubject)) return undefined
-  return idAfterSubject.length > 1 || id.at(-2)?.endsWith('s') || summaryReads(summary) ? READS : undefined
+  return isReadingVerb(verb) && !plainVerbAtEdge(idAfterSubject) ? READS : undefined
 }
 
 function idHasPlainVerb({ id, idAfterSubject }: OperationWords): Verdict {
   const verb = plainVerbIn(id)
-  if (verb && verb === idAfterSubject[0]) return verb
-  const withoutMethod = id.at(-1) === 'get' ? id.slice(0, -1) : id
-  return plainVerbAtEdge(withoutMethod)
+  return verb && verb === idAfterSubject[0] ? verb : plainVerbAtEdge(id)
 }
 
-/** Not `list_update`, where the list is what changes. */
-function idOrSummaryReads({ id, summary }: OperationWords): Verdict {
-  const idReads =
-    id[0] === 'get' ? FACTS.has(id.at(-1) ?? '') : isClearReadingVerb(id[0]) && !verbAfterObject(id)
-  return idReads || summaryReads(summary) ? READS : undefined
+function idOrSummaryReads(operation: OperationWords): Verdict {
+  return idStartsWithRead(operation) || summaryReads(operation.summary) ? READS : undefined
+}
+
+function idStartsWithRead({ id, summary }: OperationWords): boolean {
+  const [first = '', last = ''] = [id[0], id.at(-1)]
+  // Generators put the method into an id, so `get` alone says little.
+  if (first === 'get') return FACTS.has(last)
+  if (!READING_VERBS_OR_NOUNS.has(first)) return READING_VERBS.has(first)
+  // The first word may be the thing that changes: `list_update`, `list_add_item`, or `viewLock` with "Lock view".
+  const summaryIsIdReversed = id.length === 2 && summary.join() === id.toReversed().join()
+  const hasOrder = plainVerbIn(id) && !JOBS.has(last) && !FACTS.has(last)
+  return !hasOrder && !verbAfterObject(id) && !summaryIsIdReversed
 }
 
 function pathEndsWithPlainVerb({ steps }: OperationWords): Verdict {
-  if (pathReads(steps)) return undefined
   const [last = [], beforeLast = []] = fixedSteps(steps).reverse()
-  return (
-    plainVerbAtEdge(last) ?? (beforeLast.length === 1 ? plainVerbAtEdge([...beforeLast, ...last]) : undefined)
-  )
+  const mayNameObject = beforeLast.length === 1 && !pathReads(steps)
+  return plainVerbAtEdge(last) ?? (mayNameObject ? plainVerbAtEdge([...beforeLast, ...last]) : undefined)
 }
 
 /** These signs are too weak to outweigh a plain verb. Generators put `get` into any id. */
 function idOrSummaryHintsAtRead({ id, summary }: OperationWords): Verdict {
   const [first = ''] = id
-  const hasReadingVerb = id.some(isOnlyReadingVerb) && first !== 'mark'
-  const endsWithReadingWord = isReadingVerb(id.at(-1)) && !isChangingVerb(first)
+  const hasReadingVerb = id.some((word) => READING_VERBS.has(word)) && first !== 'mark'
+  const endsWithReadingWord = isReadingVerb(id.at(-1)) && !likelyVerbIn(id) && !isChangingVerb(first)
   return hasReadingVerb || endsWithReadingWord || isReadingVerb(summary[0]) ? READS : undefined
 }
 
@@ -132,21 +153,33 @@ function pathHasLikelyVerb({ steps }: OperationWords): Verdict {
   return (
     likelyVerbIn(last) ??
     verbAfterObject([...before, ...last]) ??
+    verbAfterItem(steps.slice(0, at + 1)) ??
     verbStepBefore(before, last) ??
     plainVerbIn(steps.filter((step) => step.length === 1).flat())
   )
 }
 
+/** `/disks/{id}/format`, `/users/{id}/block` and `/lights/{id}/off`. */
+function verbAfterItem(steps: Words[]): string | undefined {
+  const [verb = '', noun = ''] = fixedSteps(steps)
+    .map((step) => step.join())
+    .reverse()
+  if (verb === 'on' || verb === 'off') return `turn${verb}`
+  const followsItem = steps.at(-2)?.[0] === PARAMETER && ITEM_ACTIONS.has(verb)
+  return followsItem || isItsObject(verb, noun) ? verb : undefined
+}
+
 /** `/update/hive` and `/stop/server`, but not `/archive/export`, where the first step names a part of the API. */
 function verbStepBefore([verb = '', ...more]: Words, object: Words): string | undefined {
   const isVerb = LIKELY_VERBS.has(verb) || TAKE_ANY_OBJECT.has(verb) || COMMON_OBJECTS.has(object.join())
-  return isVerb && more.length === 0 ? verbBeforeObject([verb, ...object]) : undefined
+  if (more.length > 0) return undefined
+  return isVerb || isItsObject(verb, object.at(-1)) ? verbBeforeObject([verb, ...object]) : undefined
 }
 
 /** "Returns" does not count, since a write returns something too. */
 function summaryReads(summary: Words): boolean {
   const [verb = '', ...object] = withBaseVerb(summary)
-  return (isReadingVerb(verb) && !baseForms(verb).includes('return')) || asksQuestion(verb, object)
+  return (isReadingVerb(verb) && !verb.startsWith('return')) || asksQuestion(verb, object)
 }
 
 /** `/agent/get/write` and `/delete/{id}/status`, but not `/update/status`. */
@@ -154,8 +187,8 @@ function pathReads(steps: Words[]): boolean {
   const [last = '', ...earlier] = fixedSteps(steps)
     .reverse()
     .map((step) => step.join())
-  const setsIt = ['set', 'update', 'change'].includes(earlier[0] ?? '')
-  return (['status', 'progress'].includes(last) && !setsIt) || earlier.some(isOnlyReadingVerb)
+  const setsIt = ['change', 'clear', 'reset', 'set', 'toggle', 'update'].includes(earlier[0] ?? '')
+  return (['status', 'progress'].includes(last) && !setsIt) || earlier.some((step) => READING_VERBS.has(step))
 }
 
 function fixedSteps(steps: Words[]): Words[] {

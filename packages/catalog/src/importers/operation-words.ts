@@ -1,7 +1,13 @@
 /** Splits an operation's id, path and summary into words, and leaves out what generators and habit add. */
 
 import { type Identity, snakeCase } from '../model/names.ts'
-import { COMMON_OBJECTS, LIKELY_VERBS, PLAIN_VERBS, READING_VERBS } from './change-words.ts'
+import {
+  COMMON_OBJECTS,
+  LIKELY_VERBS,
+  PLAIN_VERBS,
+  READING_VERBS,
+  READING_VERBS_OR_NOUNS,
+} from './change-words.ts'
 
 export interface DescribedOperation extends Identity {
   summary: string
@@ -11,6 +17,8 @@ export type Words = string[]
 
 export interface OperationWords {
   id: Words
+  /** A last `get` may be only the method, as in `DeleteUsers_Get`, so it is left out of `id`. */
+  idEndsWithGet: boolean
   /** What follows the subject in an id such as `Servers_Restart` or `users.setPhoto`. */
   idAfterSubject: Words
   /** A step that is a parameter has the one word `PARAMETER`. */
@@ -27,12 +35,13 @@ export const PARAMETER = '{}'
 /** No real id or path is longer, and the rules would be slow on a huge one. */
 const MAX_LENGTH = 1000
 const AMAZON_ACTION = /#Action=([A-Z]\w+)/
-const QUERY_ACTION = /[?#&](?:action|method|operation|op|cmd|command|do)=(?:[\w-]+\.)*([\w-]+)/i
+const QUERY_ACTION = /[?#&](?:action|act|method|mode|operation|op|cmd|command|do|task)=(?:[\w-]+\.)*([\w-]+)/i
 const FILE_EXTENSION = /\.(?:json|xml|php|aspx?|jsp|cgi|do|html?|view)\b/g
 /** `GET_DeleteQueue`, `deleteUsingGET_2`. */
 const METHOD_IN_ID = /^GET_(?=[A-Z][a-z])|_?[uU]sing_?(?:GET|get)[_\d]*$/g
+const LAST_GET = /[_-](?:get|Get|GET)$|(?<=[a-z])(?:Get|GET)$/
 /** In `delete_user` the underscore only joins two words, so it ends a subject only beside a capital. */
-const SUBJECT_OF_ID = /^(?:.*[./:]|.*_(?=[A-Z][a-z])|[^_]*[A-Z][^_]*_(?!get$))/
+const SUBJECT_OF_ID = /^(?:.*[./:]|.*_(?=[A-Z][a-z])|[^_]*[A-Z][^_]*_)/
 /** "Admin: ", "Billing - ", "[Beta] ". */
 const LABEL = /^(?:\[[^\]]*\]|\w+(?: \w+)?(?::| -)) /
 /** What may stand before a summary's verb: "This endpoint allows you to", "Permanently". Words are joined by `_`. */
@@ -40,23 +49,40 @@ const BEFORE_VERB = new RegExp(
   [
     '^(?:deprecated_)?',
     '(?:(?:use_|call_)?(?:this|the)_(?:api_)?(?:endpoint|method|operation|call|api|action|request|route|service)_)?',
-    '(?:(?:api|endpoint|method|request|handles?_get_request)_(?=to_))?',
+    '(?:(?:api|endpoint|method|(?:handles?_)?(?:get_)?request)_(?:that_|(?=to_)))?',
     '(?:(?:allows|enables|lets)_(?:you|(?:[a-z]+_){1,3}?to)_)?',
     '(?:is_|can_be_)?(?:used_|use_)?(?:to_|will_)?',
     '(?:(?:permanently|immediately|manually|force|bulk|batch|soft|hard)_)?',
   ].join(''),
 )
 const TWO_WORD_VERB =
-  /(?<![a-z])(?:(log|sign|shut|power|turn|opt|clean)s?_(?=(?:in|out|up|down|on|off)(?![a-z]))|(de|un)_)/g
-const TWO_WORD_NOUN = /(?<=purchase)_(?=order)|(?<=write)_(?=off)/g
+  /(?<![a-z])(?:(log|sign|shut|power|turn|switch|opt|clean|check)s?_(?=(?:in|out|up|down|on|off)(?![a-z]))|(de|un)_)/g
+/** "Turn the light off", `logUserOut`. */
+const SPLIT_VERB =
+  /^(turn|switch|power|shut|log|sign)(?:e?s)?((?:_[a-z]+){0,3}?)(?<!_is|_are)_(on|off|down|out)$/
+/** Nouns that have a verb of change in them. */
+const TWO_WORD_NOUN = new RegExp(
+  [
+    '(?<=purchase)_(?=order|invoice|receipt|requisition)',
+    '(?<=pay)_(?=slip|stub|grade|check|scale)',
+    '(?<=write|drop)_(?=offs?(?![a-z]))',
+    '(?<=add)_(?=ons|on$)',
+    '(?<=start)_(?=page$)',
+    '(?<=restore|mount)_(?=point)',
+    '(?<=retry)_(?=polic)',
+  ].join('|'),
+  'g',
+)
 const ENDS_WITH_OBJECT = new RegExp(`^([a-z]{3,}?)((?:${[...COMMON_OBJECTS].join('|')})s?)$`)
 
 export function operationWords(operation: DescribedOperation): OperationWords {
   const { method, summary } = operation
   const path = operation.path.slice(0, MAX_LENGTH)
-  const id = withoutGeneratedParts(operation.original.slice(0, MAX_LENGTH), path)
+  const wholeId = withoutGeneratedParts(operation.original.slice(0, MAX_LENGTH), path)
+  const id = wholeId.replace(LAST_GET, '')
   return {
     id: wordsOf(id),
+    idEndsWithGet: id !== wholeId,
     idAfterSubject: SUBJECT_OF_ID.test(id) ? wordsOf(id.replace(SUBJECT_OF_ID, '')) : [],
     steps: stepsOf(path),
     // An operation with no prose has its method and path as its summary.
@@ -86,7 +112,8 @@ function stepsOf(pathKey: string): Words[] {
 function wordsOfSentence(sentence: string): Words {
   const [label = ''] = LABEL.exec(sentence) ?? []
   const [first = ''] = wordsOf(label)
-  const text = PLAIN_VERBS.has(first) || READING_VERBS.has(first) ? sentence : sentence.slice(label.length)
+  const isVerb = [PLAIN_VERBS, READING_VERBS, READING_VERBS_OR_NOUNS].some((verbs) => verbs.has(first))
+  const text = isVerb ? sentence : sentence.slice(label.length)
   return splitWords(snakeCase(text).replace(BEFORE_VERB, ''))
 }
 
@@ -96,6 +123,8 @@ function wordsOf(text: string): Words {
 
 function splitWords(joined: string): Words {
   return joined
+    .replace(/^gets?_rid_of_/, 'remove_')
+    .replace(SPLIT_VERB, '$1_$3$2')
     .replace(TWO_WORD_VERB, '$1$2')
     .replace(TWO_WORD_NOUN, '')
     .split('_')
