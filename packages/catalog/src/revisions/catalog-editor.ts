@@ -1,12 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Draft } from '../importers/draft.ts'
-import type { Clock } from '../model/clock.ts'
 import type { Edition } from '../model/edition.ts'
-import { hasCode, ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
+import { ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
 import { EMPTY_MANIFEST, type Manifest, newSourceId, type SourceRecord } from '../model/manifest.ts'
 import { pace } from '../model/pace.ts'
-import { type EncodedManifest, isSameRevision } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
 import { Catalog, type ToolDetails } from './catalog.ts'
 import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
@@ -14,21 +12,19 @@ import type { CatalogReader, Snapshot } from './catalog-reader.ts'
 import { compileSource } from './compile-source.ts'
 import { closedFamilies } from './family-claims.ts'
 import { earlierNames, releaseNames, reserveNames } from './reserved-names.ts'
+import {
+  type Alongside,
+  missingEdition,
+  sweepEditions,
+  type WriteOptions,
+  writeRevision,
+} from './write-revision.ts'
 
-const UNPUBLISHED_GRACE_MS = 3_600_000
-
-export interface EditOptions {
-  actor: string
+export interface EditOptions extends WriteOptions {
   dryRun?: boolean | undefined
-  /** How many revisions to keep. */
-  history: number
-  clock: Clock
   /** For a change that replaces the whole catalog: a revision that cannot be read then counts as empty. */
   replacesAll?: boolean | undefined
 }
-
-/** Changes that are stored together with a revision, such as its secrets. It gets the store of that transaction. */
-type Alongside = (store: Store, catalog: Catalog) => Promise<void>
 
 export interface Publication {
   /** The catalog with the change, also after a dry run. */
@@ -132,18 +128,16 @@ export class CatalogEditor {
       const tools = isChanged ? await diffCatalogs(before.catalog, catalog) : []
       if (options.dryRun || (!isChanged && !alongside)) return { catalog, published: false, tools }
 
-      const encoded = isChanged && (await store.revisions.encode(catalog.manifest))
-      const stamp = await store.transaction(async (transaction) => {
-        if (!isSameRevision(await transaction.revisions.latest(), before.stamp)) return undefined
-        if (encoded) await this.write(transaction, before.catalog, catalog, { encoded, summary })
-        await alongside?.(transaction, catalog)
-        return transaction.revisions.latest()
-      })
+      const stamp = await writeRevision(
+        store,
+        { before, after: catalog, summary, removed: this.removed, alongside },
+        options,
+      )
       // Someone else was first.
       if (!stamp) continue
       if (isChanged) {
         await reader.advance(before.stamp, { stamp, catalog })
-        await this.sweep()
+        await sweepEditions(store, options.clock)
       }
       return { catalog, published: isChanged, tools }
     }
@@ -166,35 +160,6 @@ export class CatalogEditor {
     if (twice) throw changedMeanwhile(twice.name)
     await yieldNow()
     return this.options.dryRun ? catalog : catalog.withTrueSizes()
-  }
-
-  private async write(
-    transaction: Store,
-    before: Catalog,
-    after: Catalog,
-    { encoded, summary }: { encoded: EncodedManifest; summary: string },
-  ): Promise<void> {
-    const { actor, clock, history } = this.options
-    await requireNewEditions(transaction, before, after)
-    const counts = { sources: after.sources.size, tools: after.tools.length }
-    await transaction.revisions.publish(
-      { id: after.revision, at: clock.now(), actor, summary, ...counts },
-      encoded,
-      history,
-    )
-    await transaction.activity.addEvent({ actor, action: 'catalog.publish', subject: summary })
-    for (const { id, name } of before.sources.values()) {
-      if (after.sources.get(name)?.id === id) continue
-      await transaction.sourceStates.forget(name)
-      if (this.removed.has(name)) await transaction.secrets.remove({ sourceId: id })
-    }
-  }
-
-  /** The change is published, whatever happens here. The next one sweeps what is left. */
-  private async sweep(): Promise<void> {
-    await this.store.editions.sweep(this.options.clock.now() - UNPUBLISHED_GRACE_MS).catch((error) => {
-      if (!hasCode(error, 'unavailable')) throw error
-    })
   }
 
   private nameOwners(): Map<string, string> {
@@ -231,23 +196,8 @@ async function newest(store: Store, reader: CatalogReader, { replacesAll }: Edit
   }
 }
 
-/** No clean-up runs beside a transaction, and none removes an edition once a kept revision names it. */
-async function requireNewEditions({ editions }: Store, before: Catalog, after: Catalog): Promise<void> {
-  const changed = [...after.sources.values()].filter(
-    ({ name, editionId }) => before.sources.get(name)?.editionId !== editionId,
-  )
-  if (!(await editions.areComplete(changed.map(({ editionId }) => editionId)))) throw missingEdition()
-}
-
 function explainMissingEdition(error: unknown): never {
   throw error instanceof UnreadableRevisionError ? missingEdition() : error
-}
-
-function missingEdition(): ToolprismError {
-  return new ToolprismError(
-    'conflict',
-    'Some tools of this change are no longer in the database, so nothing was changed.',
-  )
 }
 
 /** As the store would return it: without members that are undefined. */
