@@ -26,7 +26,6 @@ import { ResultStore } from './calls/results/result-store.ts'
 import { loadProfiles } from './config/load-profiles.ts'
 import type { Log } from './config/log.ts'
 import { Credentials } from './credentials/credentials.ts'
-import { OAuthTokens } from './credentials/oauth-tokens.ts'
 import { McpConnections } from './mcp-client/connections.ts'
 import { progressiveSession } from './progressive-session.ts'
 import type { CallContext, RequestContext } from './request-context.ts'
@@ -40,6 +39,7 @@ const FOLLOW_MS = 250
 const FLUSH_MS = 200
 const LESSONS_MS = 1000
 const REFRESH_MS = 500
+const MOVED_MS = 5000
 const PRUNE_MS = 60_000
 
 export interface GatewayOptions {
@@ -58,7 +58,6 @@ export class Gateway {
   readonly refresher: Refresher
   private readonly results: ResultStore
   private readonly pages: Pages
-  private readonly tokens: OAuthTokens
   private readonly connections: McpConnections
   private readonly learner: Learner | undefined
   private readonly recorder: Recorder
@@ -78,8 +77,7 @@ export class Gateway {
     this.signer = new Signer(store.database, clock)
     this.resultLinks = new ResultLinks(store, this.signer, settings, clock)
     this.results = new ResultStore(store.results, this.resultLinks, settings, clock)
-    this.tokens = new OAuthTokens(vault, store.counters, upstream, clock)
-    const credentials = new Credentials(vault, this.tokens, clock)
+    const credentials = new Credentials(vault, workspace.tokens, clock)
     this.connections = new McpConnections(workspace, credentials, log)
     this.connections.follow(current)
     this.imports = new ImportJobs(runJob)
@@ -152,6 +150,7 @@ export class Gateway {
     every(FOLLOW_MS, () => this.catchUp(), 'the catalog cannot be read')
     every(FLUSH_MS, () => this.flush(false), 'the call log cannot be written')
     every(LESSONS_MS, () => this.learner?.load(), 'what search learned cannot be read')
+    every(MOVED_MS, () => store.database.refuseIfMoved(), 'this gateway may be out of date')
     every(Math.min(PRUNE_MS, settings.retention), () => pruner.prune(), 'old records cannot be pruned')
   }
 
@@ -163,7 +162,6 @@ export class Gateway {
       this.refresher.close(),
       this.connections.close(),
     ])
-    await this.tokens.close()
     await this.flush(true).catch(this.warning('the call log cannot be written'))
   }
 

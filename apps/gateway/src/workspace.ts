@@ -15,10 +15,13 @@ import { openStore, type Store } from '@toolprism/catalog/store'
 import { packageFile, VERSION } from './config/package-files.ts'
 import type { Settings } from './config/settings.ts'
 import { storedSetting } from './config/stored-settings.ts'
-import { masterKey } from './credentials/master-key.ts'
+import { type MasterKey, masterKey } from './credentials/master-key.ts'
+import { checkedBeforeSealing } from './credentials/master-key-check.ts'
+import { OAuthTokens } from './credentials/oauth-tokens.ts'
 import { manifestCodec } from './credentials/sealed-sources.ts'
 import { Vault } from './credentials/vault.ts'
 import { Upstream } from './upstream/upstream.ts'
+import type { DelayExit } from './workers/delay-exit.ts'
 
 export const DATABASE_FILE = 'toolprism.db'
 
@@ -27,29 +30,48 @@ export interface Workspace {
   settings: Settings
   store: Store
   reader: CatalogReader
+  masterKey: MasterKey
   vault: Vault
+  tokens: OAuthTokens
   upstream: Upstream
   clock: Clock
   /** Who is acting, for the history and the log of changes. */
   actor: string
 }
 
-export async function openWorkspace(settings: Settings, actor: string, clock: Clock): Promise<Workspace> {
-  const { databaseUrl, data } = settings
-  if (!databaseUrl) {
-    await mkdir(data, { recursive: true, mode: 0o700 }).catch((error) => {
-      throw new ToolprismError('unavailable', `The data folder cannot be used (--data): ${messageOf(error)}`)
-    })
-  }
-  const location = databaseUrl ? { url: databaseUrl } : { file: join(data, DATABASE_FILE) }
-  const key = masterKey(settings)
-  const store = await openStore(location, packageFile('migrations'), clock, manifestCodec(key))
-  const vault = new Vault(store.secrets, key, clock, Boolean(databaseUrl))
-  const upstream = new Upstream(`toolprism/${VERSION}`)
-  return { settings, store, reader: new CatalogReader(store), vault, upstream, clock, actor }
+/** What a workspace takes from the process or the thread that it runs in. */
+export interface WorkspaceRuntime {
+  clock: Clock
+  delayExit: DelayExit
 }
 
-export async function closeWorkspace({ upstream, store }: Workspace): Promise<void> {
+/** `file` is a SQLite file to open in place of the data folder's own. */
+export async function openWorkspace(
+  settings: Settings,
+  actor: string,
+  { clock, delayExit }: WorkspaceRuntime,
+  file = join(settings.data, DATABASE_FILE),
+): Promise<Workspace> {
+  const { databaseUrl } = settings
+  if (!databaseUrl) await makeDataFolder(settings)
+  const location = databaseUrl ? { url: databaseUrl } : { file }
+  const key = checkedBeforeSealing(masterKey(settings), () => store, clock)
+  const store: Store = await openStore(location, packageFile('migrations'), clock, manifestCodec(key))
+  const vault = new Vault(store.secrets, key, clock)
+  const upstream = new Upstream(`toolprism/${VERSION}`)
+  const tokens = new OAuthTokens(vault, store, upstream, clock, delayExit)
+  const reader = new CatalogReader(store)
+  return { settings, store, reader, masterKey: key, vault, tokens, upstream, clock, actor }
+}
+
+export async function makeDataFolder({ data }: Settings): Promise<void> {
+  await mkdir(data, { recursive: true, mode: 0o700 }).catch((error) => {
+    throw new ToolprismError('unavailable', `The data folder cannot be used (--data): ${messageOf(error)}`)
+  })
+}
+
+export async function closeWorkspace({ tokens, upstream, store }: Workspace): Promise<void> {
+  await tokens.close()
   await upstream.close()
   await store.close()
 }

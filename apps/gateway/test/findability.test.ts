@@ -111,6 +111,7 @@ describe('doctor', () => {
     const { findings, counts } = await box.json(['doctor', '--family', 'bees'])
     expect(counts).toEqual({
       source: 0,
+      master_key: 0,
       first_page_only: 1,
       search_without_call: 1,
       weak_description: 1,

@@ -1,6 +1,7 @@
-export { bundle, mayReferToFiles } from './importers/bundle.ts'
+export { bundle, mayReferToFiles, missingSections } from './importers/bundle.ts'
 export { type Draft, emptyDraft } from './importers/draft.ts'
 export { type DocumentFormat, draftDocument, formatOf, SERVER_LIST } from './importers/formats.ts'
+export { describeMissing, type MissingPart, requireNoNewGaps } from './importers/missing-parts.ts'
 export { JSON_MEDIA } from './importers/openapi-body.ts'
 export { decodeText, parseAsWritten, parseDocument, withoutFence } from './importers/parse-document.ts'
 export { draftToolList } from './importers/tool-list.ts'

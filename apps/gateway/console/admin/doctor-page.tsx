@@ -9,6 +9,7 @@ import { useResource } from '../resource.ts'
 import { adjust, link, type Route, withQuery } from '../route.ts'
 
 const KINDS: Record<FindingKind, { title: string; href?(subject: string): string }> = {
+  master_key: { title: 'A missing or wrong master key' },
   source: { title: 'Sources that need attention', href: (name) => link('sources', name) },
   first_page_only: { title: 'Clients that read only the first page' },
   search_without_call: { title: 'Searches that led to no call', href: (q) => link('search', '', { q }) },

@@ -5,11 +5,14 @@ import type { JWTPayload } from 'jose'
 import { SignJWT } from 'jose/jwt/sign'
 import { jwtVerify } from 'jose/jwt/verify'
 
+/** A database that goes back to an earlier state may lose its key, and get another. */
+const FRESH_MS = 1000
+
 type TokenPurpose = 'session' | 'result'
 
 /** Signs what a client carries for us. The key is in the store, so every replica accepts it. */
 export class Signer {
-  private key: Uint8Array | undefined
+  private known: { key: Uint8Array; at: number } | undefined
 
   constructor(
     private readonly database: Store['database'],
@@ -34,10 +37,11 @@ export class Signer {
   }
 
   private async secret(): Promise<Uint8Array> {
-    this.key ??= Buffer.from(
-      await this.database.constant('signing key', randomBytes(32).toString('hex')),
-      'hex',
-    )
-    return this.key
+    const at = this.clock.monotonic.now()
+    if (!this.known || at - this.known.at > FRESH_MS) {
+      const stored = await this.database.constant('signing key', randomBytes(32).toString('hex'))
+      this.known = { key: Buffer.from(stored, 'hex'), at }
+    }
+    return this.known.key
   }
 }

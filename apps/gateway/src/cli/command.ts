@@ -70,8 +70,13 @@ export class CliCommand extends Command {
 
   /** Runs work on a workspace that is closed afterwards. */
   async withWorkspace(actor: string, work: (workspace: Workspace) => Promise<void>): Promise<void> {
-    const workspace = await openWorkspace(this.settings(), actor, this.runtime.clock)
+    const workspace = await openWorkspace(this.settings(), actor, this.runtime)
     try {
+      const movedTo = await workspace.store.database.movedTo()
+      if (movedTo)
+        this.output.note(
+          `warning: This data folder is out of date. It was copied to PostgreSQL (${movedTo}).`,
+        )
       await upgradeStoredData(workspace)
       for (const name of STORED_SETTINGS)
         if (this.isGiven(name) && !this.opts().dryRun)
@@ -106,6 +111,13 @@ export function command(
   return added
 }
 
+export function reporter(command: CliCommand): Invocation<object>['report'] {
+  return (value, text) => {
+    const answer = command.opts().json ? printableJson(stringifyExact(value, 2)) : text()
+    if (answer) command.output.write(`${answer}\n`)
+  }
+}
+
 /** Gives a command its action, and the `--json` flag. */
 export function act<Options = object>(
   command: CliCommand,
@@ -117,10 +129,7 @@ export function act<Options = object>(
   } = command
   command.option('--json', 'answer in JSON').action(() => {
     const options = command.opts()
-    const report = (value: unknown, text: () => string): void => {
-      const answer = options.json ? printableJson(stringifyExact(value, 2)) : text()
-      if (answer) output.write(`${answer}\n`)
-    }
+    const report = reporter(command)
     return command.withWorkspace('cli', (workspace) =>
       action({ workspace, args: command.args, options: options as Options, host, output, report }),
     )

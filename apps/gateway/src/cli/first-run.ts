@@ -2,6 +2,7 @@ import { groupBy, ToolprismError } from '@toolprism/catalog'
 import type { HostEnvironment } from '../config/host-access.ts'
 import type { Log } from '../config/log.ts'
 import { hasHadSource } from '../operations/history.ts'
+import { checkMasterKey, sourcesLockedOut } from '../operations/master-key.ts'
 import { describeSecretChange } from '../sources/changes/change-report.ts'
 import { importSources } from '../sources/import/import-sources.ts'
 import { starterInputs } from '../sources/import/inputs.ts'
@@ -9,6 +10,13 @@ import type { Workspace } from '../workspace.ts'
 
 /** How long a new MCP source may hold up the start. One that needs longer is asked again in the background. */
 const START_TIMEOUT_MS = 10_000
+
+export async function checkBeforeServing(workspace: Workspace, log: Log): Promise<void> {
+  await workspace.store.database.refuseIfMoved()
+  await checkMasterKey(workspace)
+  const sources = await sourcesLockedOut(workspace)
+  if (sources.length > 0) log.warn({ sources }, 'some credentials were encrypted under another master key')
+}
 
 export async function applyConfig(workspace: Workspace, host: HostEnvironment, log: Log): Promise<void> {
   const { config, prune, timeout } = workspace.settings

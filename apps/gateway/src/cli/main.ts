@@ -3,6 +3,7 @@
 import { homedir } from 'node:os'
 import { systemClock } from '@toolprism/catalog'
 import { runJobInThread } from '../sources/background/import-jobs.ts'
+import { delayingSignals } from '../workers/delay-exit.ts'
 import { runCli } from './run.ts'
 
 const PARENT_CHECK_MS = 250
@@ -33,6 +34,7 @@ process.exitCode = await runCli({
   stdout: process.stdout,
   stderr: process.stderr,
   clock: systemClock,
+  delayExit: delayingSignals(),
   runJob: runJobInThread,
   async openLog(level) {
     const { createLog, batchedStderr } = await import('../config/log.ts')

@@ -3,6 +3,7 @@ import type { Clock } from '@toolprism/catalog'
 import type { HostEnvironment } from '../config/host-access.ts'
 import type { Log } from '../config/log.ts'
 import type { JobRunner } from '../sources/background/import-jobs.ts'
+import type { DelayExit } from '../workers/delay-exit.ts'
 
 export type OutputStream = Writable & { isTTY?: boolean; columns?: number }
 
@@ -15,6 +16,7 @@ export interface Runtime {
   stdout: OutputStream
   stderr: OutputStream
   clock: Clock
+  delayExit: DelayExit
   runJob: JobRunner
   openLog(level: string): Promise<Log>
   /** Resolves with the reason, when the command is asked to stop. */

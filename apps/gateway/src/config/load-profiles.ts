@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises'
 import {
   asObject,
   asString,
@@ -9,6 +8,7 @@ import {
   throwWithPrefix,
 } from '@toolprism/catalog'
 import { CLIENT_PROFILES, type ClientProfile, clientProfileSchema } from '@toolprism/views'
+import { readNamedFile } from './named-files.ts'
 import { parseInput } from './parse-input.ts'
 
 const BUILT_IN = CLIENT_PROFILES.map(({ name }) => name)
@@ -16,7 +16,7 @@ const BUILT_IN = CLIENT_PROFILES.map(({ name }) => name)
 /** The operator's profiles come first. One with the name of a built-in profile changes that one. */
 export async function loadProfiles(file: string | undefined): Promise<readonly ClientProfile[]> {
   if (!file) return CLIENT_PROFILES
-  const given = await readFile(file)
+  const given = await readNamedFile(file)
     .then((bytes) => profilesIn(parseDocument(decodeText(bytes), file)))
     .catch((error) => throwWithPrefix(`${file} (--client-profiles):`, error))
   return [

@@ -4,15 +4,15 @@ import { compactDecrypt } from 'jose/jwe/compact/decrypt'
 import { CompactEncrypt } from 'jose/jwe/compact/encrypt'
 import { type MasterKey, wrongMasterKey } from './master-key.ts'
 
-export function encrypt(value: object, key: MasterKey): Promise<string> {
+export async function encrypt(value: object, key: MasterKey): Promise<string> {
   return new CompactEncrypt(Buffer.from(JSON.stringify(value)))
     .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
-    .encrypt(key('seal'))
+    .encrypt(await key('seal'))
 }
 
 export async function decrypt<T>(sealed: string, key: MasterKey): Promise<T> {
   const allowed = { keyManagementAlgorithms: ['dir'], contentEncryptionAlgorithms: ['A256GCM'] }
-  const { plaintext } = await compactDecrypt(sealed, key('open'), allowed).catch(() => {
+  const { plaintext } = await compactDecrypt(sealed, await key('open'), allowed).catch(() => {
     throw wrongMasterKey()
   })
   return JSON.parse(Buffer.from(plaintext).toString())

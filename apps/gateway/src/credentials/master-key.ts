@@ -1,15 +1,16 @@
 import { hkdfSync, randomBytes } from 'node:crypto'
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { ToolprismError } from '@toolprism/catalog'
+import { messageOf, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 
 const KEY_FILE = 'master.key'
 const MIN_KEY_LENGTH = 16
 const HOW_TO_MAKE = 'openssl rand -base64 32'
+export const MASTER_KEY_ADVICE = `Restore TOOLPRISM_MASTER_KEY or ${KEY_FILE} in the data folder. If the key is lost, run "toolprism secret remove-unreadable" and set the credentials again.`
 
 /** The key that secrets are encrypted under. It is read at first use, and made only for sealing. */
-export type MasterKey = (use: 'seal' | 'open') => Uint8Array
+export type MasterKey = (use: 'seal' | 'open') => Promise<Uint8Array>
 
 type KeySettings = Pick<Settings, 'data' | 'masterKey' | 'databaseUrl'>
 
@@ -25,7 +26,7 @@ export function masterKey(settings: KeySettings): MasterKey {
   const { data, masterKey: given, databaseUrl } = settings
   const file = masterKeyFile(settings)
   let key: Uint8Array | undefined
-  return (use) => {
+  return async (use) => {
     if (key) return key
     if (!hasMasterKey(settings)) {
       // A file that one replica made for itself would be of no use to the others.
@@ -34,10 +35,10 @@ export function masterKey(settings: KeySettings): MasterKey {
           'On PostgreSQL, credentials need TOOLPRISM_MASTER_KEY, the same for every replica and command.'
         throw new ToolprismError('unavailable', `${need} For a new database: ${HOW_TO_MAKE}`)
       }
-      if (use === 'open') throw wrongMasterKey()
+      if (use === 'open') throw missingMasterKey(file)
       createOnce(data, file)
     }
-    const text = given ?? readFileSync(file, 'utf8').trim()
+    const text = given ?? readKeyFile(file)
     if (text.length < MIN_KEY_LENGTH) {
       throw new ToolprismError(
         'invalid',
@@ -46,6 +47,14 @@ export function masterKey(settings: KeySettings): MasterKey {
     }
     key = new Uint8Array(hkdfSync('sha256', text, '', 'toolprism secrets', 32))
     return key
+  }
+}
+
+function readKeyFile(file: string): string {
+  try {
+    return readFileSync(file, 'utf8').trim()
+  } catch (error) {
+    throw new ToolprismError('unavailable', `The master key cannot be read: ${messageOf(error)}`)
   }
 }
 
@@ -63,9 +72,12 @@ function createOnce(folder: string, file: string): void {
   }
 }
 
+function missingMasterKey(file: string): ToolprismError {
+  const problem = `The master key of the stored credentials is missing: there is no ${file}.`
+  return new ToolprismError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
+}
+
 export function wrongMasterKey(): ToolprismError {
-  return new ToolprismError(
-    'unavailable',
-    `The stored credentials were encrypted under another master key. Restore TOOLPRISM_MASTER_KEY or ${KEY_FILE} in the data folder, or set them again with "toolprism secret set".`,
-  )
+  const problem = 'This database has another master key: the one given does not open what is stored.'
+  return new ToolprismError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
 }

@@ -1,167 +1,183 @@
-import {
-  asObject,
-  asString,
-  type Clock,
-  percentEncode,
-  shorten,
-  sourceNameOf,
-  ToolprismError,
-} from '@toolprism/catalog'
+import { isDeepStrictEqual } from 'node:util'
+import { type Clock, hasCode, messageOf, sourceNameOf, ToolprismError } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
-import { type Deadline, withDeadline } from '../upstream/deadline.ts'
 import type { AllowedPrivateHosts } from '../upstream/private-hosts.ts'
-import { alsoAllowing } from '../upstream/private-hosts.ts'
-import type { HttpResponse, Upstream } from '../upstream/upstream.ts'
+import type { Upstream } from '../upstream/upstream.ts'
+import type { DelayExit } from '../workers/delay-exit.ts'
+import { repeat } from '../workers/repeat.ts'
+import { HEARTBEAT_MS, RETRY_MS, RenewalLease } from './renewal-lease.ts'
+import { fetchToken } from './token-request.ts'
 import type { OAuthGrant, OpenSecret, Vault } from './vault.ts'
 
-const REQUEST_DEADLINE: Deadline = {
-  ms: 15_000,
-  error: () => new ToolprismError('upstream', 'The OAuth token endpoint did not answer within 15 s.'),
+/** How long callers wait for a new token to be saved, before they go on with it all the same. */
+const SAVE_WAIT_MS = 1000
+const SAVE_RETRY_MS = 500
+/** How far the clocks of two replicas may differ. */
+const CLOCK_SKEW_MS = 60_000
+
+interface Renewal {
+  name: string
+  secret: OpenSecret
+  privateHosts: AllowedPrivateHosts
+  refused: string | undefined
+  lease: RenewalLease
+  /** Gives the waiting callers their grant. The renewal may go on after that, to save it. */
+  deliver(grant: OAuthGrant): void
 }
-const REPLY_LIMIT = { bytes: 2 ** 20, what: 'The token reply', flag: 'fixed' }
-const LEASE_MS = REQUEST_DEADLINE.ms + 5000
-const DEFAULT_LIFE_SECONDS = 3600
 
 /**
- * Access tokens for OAuth grants. A token is saved with its secret, and renewed under a lease in the
- * store, so that a rotating refresh token is used once however many calls and replicas need it.
+ * Access tokens for OAuth grants. A token is saved with its secret, and renewed under a lease in the store, so that a
+ * rotating refresh token is used once however many calls and replicas need it. A renewal that has sent its request
+ * runs to its end, whatever becomes of its callers: a rotated refresh token that is not saved is lost.
  */
 export class OAuthTokens {
-  private readonly renewing = new Map<string, Promise<OAuthGrant>>()
+  private readonly awaited = new Map<string, Promise<OAuthGrant>>()
+  private readonly unsaved = new Map<string, OAuthGrant>()
+  private readonly running = new Set<Promise<void>>()
+  private isClosing = false
 
   constructor(
     private readonly vault: Vault,
-    private readonly counters: Store['counters'],
+    private readonly store: Store,
     private readonly upstream: Upstream,
     private readonly clock: Clock,
+    private readonly delayExit: DelayExit,
   ) {}
 
   /** The grant with a live token. `refused` is a token that the API would not take. */
   async live(secret: OpenSecret, privateHosts: AllowedPrivateHosts, refused?: string): Promise<OAuthGrant> {
     if (this.isLive(secret.grant, refused)) return secret.grant
-    const name = `oauth ${JSON.stringify([secret.sourceId, secret.scheme, secret.principalId])}`
-    const renewal =
-      this.renewing.get(name) ??
-      this.renew(name, secret, privateHosts, refused).finally(() => this.renewing.delete(name))
-    this.renewing.set(name, renewal)
-    secret.grant = await renewal
+    const name = JSON.stringify([secret.sourceId, secret.scheme, secret.principalId, secret.updatedAt])
+    const unsaved = this.unsaved.get(name)
+    secret.grant = this.isLive(unsaved, refused)
+      ? unsaved
+      : await (this.awaited.get(name) ?? this.start({ name, secret, privateHosts, refused }))
     return secret.grant
   }
 
-  /** Lets renewals finish: a rotated refresh token that is not saved is lost. */
+  /** Starts no more renewals, and waits for those that have sent their request. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.renewing.values())
+    this.isClosing = true
+    await Promise.all(this.running)
   }
 
-  private async renew(
-    name: string,
-    { sourceId, scheme, principalId }: OpenSecret,
-    privateHosts: AllowedPrivateHosts,
-    refused?: string,
-  ): Promise<OAuthGrant> {
+  private start(request: Omit<Renewal, 'lease' | 'deliver'>): Promise<OAuthGrant> {
+    const lease = new RenewalLease(request.secret, this.clock)
+    const delivered = new Promise<OAuthGrant>((deliver, fail) => {
+      const running: Promise<void> = this.renew({ ...request, lease, deliver })
+        .catch(fail)
+        .finally(() => this.running.delete(running))
+      this.running.add(running)
+    }).finally(() => this.awaited.delete(request.name))
+    this.awaited.set(request.name, delivered)
+    return delivered
+  }
+
+  private async renew(renewal: Renewal): Promise<void> {
+    while (!this.isClosing) {
+      if (await this.delayExit(() => this.tryToRenew(renewal))) return
+      await this.clock.sleep(RETRY_MS)
+    }
+    throw new ToolprismError('unavailable', 'Nothing was sent: the gateway is stopping.')
+  }
+
+  /** False while another holds the lease. */
+  private async tryToRenew(renewal: Renewal): Promise<boolean> {
+    const { lease, refused, deliver } = renewal
+    // Mostly another process has renewed it. A read finds that out, and waits for no lock.
+    let grant = await this.storedGrant(this.store, renewal)
+    const hasLease =
+      !this.isLive(grant, refused) &&
+      (await this.store.transaction(async (store) => {
+        grant = await this.storedGrant(store, renewal)
+        return !this.isLive(grant, refused) && lease.take(store, grant)
+      }))
+    if (hasLease) await this.spend(renewal, grant)
+    else if (this.isLive(grant, refused)) deliver(grant)
+    else return false
+    return true
+  }
+
+  private async storedGrant(store: Store, { secret }: Renewal): Promise<OAuthGrant> {
+    const { sourceId, scheme, principalId } = secret
+    const [stored] = await this.vault.on(store.secrets).open({ sourceId, scheme, principalId })
+    if (stored?.grant) return stored.grant
     const source = sourceNameOf(sourceId)
-    for (;;) {
-      const lease = await this.counters.take(name, 1, LEASE_MS)
+    throw new ToolprismError('upstream', `The credential of ${source} has just changed. Try again.`)
+  }
+
+  private async spend(renewal: Renewal, grant: OAuthGrant): Promise<void> {
+    const { name, secret, privateHosts, lease, deliver } = renewal
+    const source = sourceNameOf(secret.sourceId)
+    const extendLease = (): Promise<void> => this.store.transaction((store) => lease.extend(store))
+    const stopExtending = repeat(this.clock, HEARTBEAT_MS, extendLease, () => {})
+    let renewed: OAuthGrant
+    try {
+      renewed = await fetchToken({ source, grant, privateHosts }, this.upstream, this.clock)
+    } catch (error) {
+      // If this fails too, the next renewal takes the lease over.
+      await this.store.transaction((store) => lease.release(store)).catch(() => {})
+      throw error
+    } finally {
+      void stopExtending()
+    }
+
+    this.unsaved.set(name, renewed)
+    const cancel = this.clock.schedule(SAVE_WAIT_MS, () => deliver(renewed))
+    try {
+      await this.saveUntilDone(renewal, grant, renewed)
+    } finally {
+      cancel()
+      if (this.unsaved.get(name) === renewed) this.unsaved.delete(name)
+    }
+    deliver(renewed)
+  }
+
+  private async saveUntilDone(
+    { secret, lease }: Renewal,
+    spent: OAuthGrant,
+    renewed: OAuthGrant,
+  ): Promise<void> {
+    const isRotated = renewed.refreshToken !== spent.refreshToken
+    for (let attempt = 1; ; attempt++) {
       try {
-        const [stored] = await this.vault.open({ sourceId, scheme, principalId })
-        const grant = stored?.grant
-        if (!stored || !grant)
-          throw new ToolprismError('upstream', `The credential of ${source} has just changed. Try again.`)
-        if (this.isLive(stored.grant, refused)) return grant
-        if (lease.admitted) {
-          const renewed = await withDeadline(REQUEST_DEADLINE, undefined, (signal) =>
-            this.exchange(source, grant, privateHosts, signal),
-          )
-          await this.vault.update(stored, { grant: renewed })
-          return renewed
-        }
-      } finally {
-        if (lease.admitted) await this.counters.giveBack(name, lease)
+        return await this.store.transaction(async (store) => {
+          await this.vault.on(store.secrets).update(secret, ({ grant }) => changeTo(grant, spent, renewed))
+          await lease.release(store)
+        })
+      } catch (error) {
+        if (!hasCode(error, 'unavailable')) throw error
+        if (this.isClosing && !isRotated) return
+        if (isRotated && attempt === 1) warnOfUnsavedToken(secret, error)
       }
-      await this.clock.sleep(50)
+      await this.clock.sleep(SAVE_RETRY_MS)
     }
   }
 
-  private async exchange(
-    source: string,
-    grant: OAuthGrant,
-    privateHosts: AllowedPrivateHosts,
-    signal: AbortSignal,
-  ): Promise<OAuthGrant> {
-    const url = new URL(grant.tokenUrl)
-    const post = (inHeader: boolean): Promise<HttpResponse> =>
-      this.upstream.send(
-        {
-          method: 'POST',
-          origin: url.origin,
-          target: url.pathname + url.search,
-          ...tokenRequest(grant, inHeader),
-        },
-        {
-          privateHosts: grant.isTyped ? alsoAllowing(privateHosts, url) : privateHosts,
-          isWrite: true,
-          signal,
-          limit: REPLY_LIMIT,
-        },
-      )
-    // RFC 6749 has servers accept the client's password in a header. Many want it in the body all the same.
-    let reply = await post(grant.clientSecret !== undefined)
-    const isClientRefused = [400, 401].includes(reply.status) && fieldsOf(reply).error !== 'invalid_grant'
-    if (isClientRefused && grant.clientSecret) reply = await post(false)
-
-    const fields = fieldsOf(reply)
-    const value = asString(fields.access_token)
-    if (reply.status >= 300 || !/^[!-~]+$/.test(value)) {
-      const code = /^[a-z_]+$/.test(asString(fields.error)) ? `, ${shorten(asString(fields.error), 40)}` : ''
-      throw new ToolprismError(
-        'upstream',
-        `Nothing was sent: ${url.origin} gave no OAuth token (HTTP ${reply.status}${code}). The operator can replace the credential with "toolprism secret set ${source}".`,
-      )
-    }
-    const lifeMs = Number(fields.expires_in ?? DEFAULT_LIFE_SECONDS) * 1000 || 0
-    const token = { value, expiresAt: this.clock.now() + lifeMs - Math.min(60_000, lifeMs / 10) }
-    const rotated = grant.refreshToken && asString(fields.refresh_token)
-    return { ...grant, token, refreshToken: rotated || grant.refreshToken }
-  }
-
-  private isLive(grant: OAuthGrant | undefined, refused: string | undefined): grant is OAuthGrant {
-    const token = grant?.token
-    return token !== undefined && token.value !== refused && token.expiresAt > this.clock.now()
+  private isLive(
+    grant: OAuthGrant | undefined,
+    refused: string | undefined,
+  ): grant is OAuthGrant & { token: object } {
+    const { value, fetchedAt, expiresAt = 0 } = grant?.token ?? {}
+    const now = this.clock.now()
+    // The expiry of a token from the future was worked out by a clock that was ahead.
+    const isExpiryKnown = fetchedAt !== undefined && fetchedAt <= now + CLOCK_SKEW_MS
+    return isExpiryKnown && value !== refused && expiresAt > now
   }
 }
 
-function tokenRequest(
-  grant: OAuthGrant,
-  inHeader: boolean,
-): { headers: Record<string, string>; body: Buffer } {
-  const { clientId, clientSecret, refreshToken, scope, audience } = grant
-  const fields = {
-    grant_type: refreshToken ? 'refresh_token' : 'client_credentials',
-    refresh_token: refreshToken,
-    scope,
-    audience,
-    ...(!inHeader && { client_id: clientId, client_secret: clientSecret }),
-  }
-  const form = Object.entries(fields).flatMap(([name, value]) =>
-    value ? `${name}=${percentEncode(value)}` : [],
-  )
-  const basic = Buffer.from(`${percentEncode(clientId)}:${percentEncode(clientSecret ?? '')}`).toString(
-    'base64',
-  )
-  return {
-    headers: {
-      accept: 'application/json',
-      'content-type': 'application/x-www-form-urlencoded',
-      ...(inHeader && { authorization: `Basic ${basic}` }),
-    },
-    body: Buffer.from(form.join('&')),
-  }
+/** What a renewal changes in the grant that is stored now. Someone may have set that while the request ran. */
+function changeTo(
+  stored: OAuthGrant | undefined,
+  spent: OAuthGrant,
+  renewed: OAuthGrant,
+): { grant: OAuthGrant } | undefined {
+  if (!stored || stored.refreshToken !== spent.refreshToken) return undefined
+  const isSameClient = isDeepStrictEqual({ ...stored, token: undefined }, { ...spent, token: undefined })
+  return { grant: isSameClient ? renewed : { ...stored, refreshToken: renewed.refreshToken } }
 }
 
-function fieldsOf(reply: HttpResponse): Record<string, unknown> {
-  try {
-    return asObject(JSON.parse(reply.body.toString()))
-  } catch {
-    return {}
-  }
+function warnOfUnsavedToken({ sourceId }: OpenSecret, error: unknown): void {
+  const problem = `The new refresh token of ${sourceNameOf(sourceId)} is not saved yet.`
+  process.emitWarning(`${problem} This process keeps trying, and ends only after that. ${messageOf(error)}`)
 }

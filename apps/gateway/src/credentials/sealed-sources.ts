@@ -12,7 +12,7 @@ import type { ManifestCodec } from '@toolprism/catalog/store'
 import { escapeVariables } from '../config/variables.ts'
 import { decrypt, encrypt } from './encryption.ts'
 import { maskedValues } from './masked-values.ts'
-import { type MasterKey, wrongMasterKey } from './master-key.ts'
+import { MASTER_KEY_ADVICE, type MasterKey } from './master-key.ts'
 
 const PLACEHOLDER = '[encrypted]'
 const SOURCES_PER_STEP = 250
@@ -39,8 +39,9 @@ export function manifestCodec(key: MasterKey): ManifestCodec {
 /** Throws for a source with values that the master key does not open. It must not be called without them. */
 export function requireUnsealed(source: SourceParts): void {
   mapValuesOfSource(source, (value) => {
-    if (value.endsWith(PLACEHOLDER)) throw wrongMasterKey()
-    return value
+    if (!value.endsWith(PLACEHOLDER)) return value
+    const problem = "A part of this source's address or variables was encrypted under another master key."
+    throw new ToolprismError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
   })
 }
 

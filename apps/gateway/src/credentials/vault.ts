@@ -16,7 +16,8 @@ export interface OAuthGrant {
   isTyped: boolean
   scope?: string | undefined
   audience?: string | undefined
-  token?: { value: string; expiresAt: number } | undefined
+  /** Format 1 did not store `fetchedAt`. */
+  token?: { value: string; fetchedAt?: number; expiresAt: number } | undefined
 }
 
 /**
@@ -54,19 +55,11 @@ export class Vault {
     private readonly secrets: Store['secrets'],
     private readonly key: MasterKey,
     private readonly clock: Clock,
-    /** Whether replicas share the secrets. */
-    private readonly isShared = false,
   ) {}
 
   /** The same vault, on the secrets of a transaction. */
   on(secrets: Store['secrets']): Vault {
-    return new Vault(secrets, this.key, this.clock, this.isShared)
-  }
-
-  /** Throws unless this process has the key that other replicas have stored their secrets under. */
-  async agreeOnKey(): Promise<void> {
-    const [stored] = this.isShared ? await this.secrets.find() : []
-    if (stored) await this.unseal(stored.sealed).catch(disagree)
+    return new Vault(secrets, this.key, this.clock)
   }
 
   async put(
@@ -76,7 +69,6 @@ export class Vault {
     updatedAt = this.clock.now(),
   ): Promise<void> {
     const { sourceId, scheme, principalId } = address
-    await this.agreeOnKey()
     await this.secrets.put({
       sourceId,
       scheme,
@@ -87,9 +79,17 @@ export class Vault {
     })
   }
 
-  /** Changes a secret's content, unless it was set again meanwhile. */
-  async update(secret: OpenSecret, change: Partial<SecretContent>): Promise<void> {
-    await this.secrets.reseal(secret, secret.sealed, await this.seal({ ...secret, ...change }))
+  /** Changes a part of a secret's content. `change` is given what is stored now, and may be asked again. */
+  async update(
+    { sourceId, scheme, principalId }: SecretAddress,
+    change: (stored: OpenSecret) => Partial<SecretContent> | undefined,
+  ): Promise<void> {
+    for (;;) {
+      const [stored] = await this.openIfPossible({ sourceId, scheme, principalId })
+      const changed = stored && change(stored)
+      if (!changed) return
+      if (await this.secrets.reseal(stored, stored.sealed, await this.seal({ ...stored, ...changed }))) return
+    }
   }
 
   async open(filter: Partial<SecretAddress>): Promise<OpenSecret[]> {
@@ -118,10 +118,4 @@ export class Vault {
   private unseal(sealed: string): Promise<SecretContent> {
     return decrypt(sealed, this.key)
   }
-}
-
-function disagree(): never {
-  const advice =
-    'Give every replica and command the same TOOLPRISM_MASTER_KEY. If it is lost, "toolprism secret remove" each credential.'
-  throw new ToolprismError('unavailable', `This database has another master key. ${advice}`)
 }

@@ -1,11 +1,9 @@
-/** The operations that copy a SQLite gateway's database. Both work while it is serving. */
+/** Copies a SQLite gateway's database to a file, also while it is serving. */
 
 import { existsSync } from 'node:fs'
-import { mkdtemp, rm, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { type Clock, type SourceRecord, ToolprismError } from '@toolprism/catalog'
-import { openStore, type Store } from '@toolprism/catalog/store'
-import { packageFile } from '../config/package-files.ts'
+import { type SourceRecord, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import { hiddenValues } from '../credentials/sealed-sources.ts'
 import { DATABASE_FILE, type Workspace } from '../workspace.ts'
@@ -30,21 +28,4 @@ export async function needsMasterKey({ store, reader }: Workspace): Promise<bool
   const isSealed = ([name, record]: [string, SourceRecord]): boolean =>
     record.sealed !== undefined || hiddenValues({ name, ...record }).length > 0
   return Object.entries(sources).some(isSealed) || (await store.secrets.find()).length > 0
-}
-
-/** Fills the workspace's PostgreSQL from a snapshot of the data folder. Returns the rows of each table. */
-export async function copyToPostgres({ store, settings, clock }: Workspace): Promise<Record<string, number>> {
-  const folder = await mkdtemp(join(settings.data, 'snapshot-'))
-  try {
-    const snapshot = join(folder, DATABASE_FILE)
-    await withStore(join(settings.data, DATABASE_FILE), clock, (live) => live.database.backup(snapshot))
-    return await withStore(snapshot, clock, (still) => store.database.fillFrom(still.database))
-  } finally {
-    await rm(folder, { recursive: true })
-  }
-}
-
-async function withStore<T>(file: string, clock: Clock, work: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore({ file }, packageFile('migrations'), clock)
-  return work(store).finally(() => store.close())
 }

@@ -40,6 +40,7 @@ export async function forgetLessons(
   workspace: Workspace,
   { tool, key }: LessonQuery,
 ): Promise<{ forgotten: number }> {
+  await workspace.store.database.refuseIfMoved()
   const principalIds = key === undefined ? [undefined] : await principalIdsNamed(workspace, key)
   let forgotten = 0
   for (const principalId of principalIds)

@@ -21,6 +21,7 @@ export function inThisProcess(args, { cwd, env, clock }) {
   const stopped = new Promise((resolve) => {
     stop = () => resolve('SIGTERM')
   })
+  const delayExit = (work) => work()
   const running = runCli({
     args,
     host: { env, cwd, home: env.HOME },
@@ -28,8 +29,9 @@ export function inThisProcess(args, { cwd, env, clock }) {
     stdout,
     stderr,
     clock,
+    delayExit,
     // A job is copied, as it is on its way to a thread.
-    runJob: (job, signal) => untilAborted(performJob(structuredClone(job), clock), signal),
+    runJob: (job, signal) => untilAborted(performJob(structuredClone(job), { clock, delayExit }), signal),
     openLog: async (level) => createLog(level, { write: (line) => stderr.writable && stderr.write(line) }),
     stopSignal: () => stopped,
   })

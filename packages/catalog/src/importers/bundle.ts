@@ -1,8 +1,11 @@
-import { DocumentError, recoverFrom } from '../model/errors.ts'
-import { isObject, type JsonObject } from '../model/json.ts'
+import { DocumentError, recoverFrom, ToolprismError } from '../model/errors.ts'
+import { asObject, isObject, type JsonObject } from '../model/json.ts'
+import { followPointer } from '../schemas/pointer.ts'
+import type { MissingPart } from './missing-parts.ts'
 
 const MAX_FILES = 5000
 const FILES_KEY = 'x-toolprism-files'
+const PATH_ITEM_KEY = /^(get|put|post|delete|options|head|patch|trace|parameters|\$ref)$/i
 
 /** Reads a referenced file, or throws why it may not be read. */
 export type ReadReference = (url: URL) => Promise<unknown>
@@ -14,13 +17,18 @@ export function mayReferToFiles(text: string): boolean {
 
 /**
  * Makes a split document whole, in place: each referenced file is attached to the root and every `$ref`
- * becomes local. A reference that cannot be read is left as it is. Returns why, for each such file.
+ * becomes local. A reference that cannot be read is left as it is. Returns the parts that are missing.
  */
-export async function bundle(root: JsonObject, documentUrl: URL, read: ReadReference): Promise<string[]> {
+export async function bundle(
+  root: JsonObject,
+  documentUrl: URL,
+  read: ReadReference,
+): Promise<MissingPart[]> {
   const files: JsonObject = {}
   const prefixes = new Map<string, string | undefined>([[documentUrl.href, '#']])
   const queue: [unknown, URL][] = [[root, documentUrl]]
-  const problems: string[] = []
+  const missing = new Map<string, MissingPart>()
+  const pathItems = new Set(Object.values(asObject(root.paths)))
 
   const prefixOf = async (url: URL, written: string): Promise<string | undefined> => {
     if (prefixes.has(url.href)) return prefixes.get(url.href)
@@ -33,21 +41,45 @@ export async function bundle(root: JsonObject, documentUrl: URL, read: ReadRefer
       queue.push([files[key], url])
       prefixes.set(url.href, `#/${FILES_KEY}/${key}`)
     } catch (error) {
-      problems.push(`$ref ${written} ${recoverFrom(error)}`)
+      const code = error instanceof ToolprismError ? error.code : 'invalid'
+      const failure = code === 'forbidden' ? undefined : code
+      missing.set(url.href, { reference: written, problem: recoverFrom(error), failure })
     }
     return prefixes.get(url.href)
   }
 
+  const followed: { node: { $ref: string }; reference: string }[] = []
   for (const [document, base] of queue) {
     for (const node of references(document)) {
       const [file = '', pointer = ''] = node.$ref.split('#')
       if (!URL.canParse(file, base.href)) continue
       const prefix = await prefixOf(file ? new URL(file, base) : base, file)
-      if (prefix) node.$ref = prefix + pointer
+      if (!prefix) continue
+      if (prefix !== '#') followed.push({ node, reference: node.$ref })
+      node.$ref = prefix + pointer
     }
   }
   root[FILES_KEY] = files
-  return problems
+  for (const { node, reference } of followed) {
+    const problem = problemOfTarget(followPointer(root, node.$ref), pathItems.has(node))
+    if (problem) missing.set(node.$ref, { reference, problem })
+  }
+  return [...missing.values()]
+}
+
+/** A file may have been cut short, or a server may have sent an error's text in its place. */
+function problemOfTarget(target: unknown, isPathItem: boolean): string | undefined {
+  if (target === undefined) return 'is not in its file.'
+  if (target === null || typeof target === 'string') return 'is only text, or is empty.'
+  const hasNoOperation = isPathItem && !Object.keys(asObject(target)).some((key) => PATH_ITEM_KEY.test(key))
+  return hasNoOperation ? 'has no operation.' : undefined
+}
+
+/** YAML that was cut short is mostly still valid. What gives it away is that the section at its end is gone. */
+export function missingSections(document: unknown): MissingPart[] {
+  if (!isObject(document) || !document.paths || document.components || document.definitions) return []
+  const first = references(document).find(({ $ref }) => /^#\/(components|definitions)\//.test($ref))
+  return first ? [{ reference: first.$ref, problem: 'leads to a section that is not there.' }] : []
 }
 
 function references(document: unknown): { $ref: string }[] {

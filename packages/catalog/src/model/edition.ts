@@ -4,6 +4,9 @@ import type { JsonObject } from './json.ts'
 import type { GivenName } from './names.ts'
 import type { Scheme, Server } from './operation.ts'
 
+/** How many warnings an edition keeps. */
+export const MAX_WARNINGS = 50
+
 export type EditionKind = 'openapi' | 'tool-list' | 'mcp'
 
 export interface Annotations {

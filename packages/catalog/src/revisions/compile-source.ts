@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto'
 import type { Draft, DraftTool } from '../importers/draft.ts'
 import { placeTools } from '../importers/placement.ts'
-import type { CompiledSource, Edition, Listing, SourceFacts, Tool } from '../model/edition.ts'
+import {
+  type CompiledSource,
+  type Edition,
+  type Listing,
+  MAX_WARNINGS,
+  type SourceFacts,
+  type Tool,
+} from '../model/edition.ts'
 import { stringifyExact } from '../model/exact-json.ts'
 import { assignHeldIds } from '../model/held-ids.ts'
 import { digest } from '../model/json.ts'
@@ -12,8 +19,6 @@ import { signatureOf } from '../requests/arguments.ts'
 import { listedSchema } from '../schemas/portable.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import type { EarlierNames } from './reserved-names.ts'
-
-const MAX_WARNINGS = 50
 
 export interface Compilation {
   source: string

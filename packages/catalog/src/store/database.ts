@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { rename, rm, writeFile } from 'node:fs/promises'
-import { count, eq, getTableColumns, gt, sql } from 'drizzle-orm'
+import { count, eq, getTableColumns, gt, like, sql } from 'drizzle-orm'
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
 import { messageOf, ToolprismError } from '../model/errors.ts'
 import { type DatabaseConnection, isDiskFull } from './connection.ts'
+import { MOVED_MEMO, refuseIfMoved } from './moved.ts'
+import { isOpenDatabase } from './open-databases.ts'
 import type { Tables } from './tables.ts'
 
 const VALUES_PER_STATEMENT = 10_000
@@ -30,6 +32,16 @@ export class DatabaseStore {
     return row?.value
   }
 
+  /** The values of all names that start with `prefix`. */
+  async valuesUnder(prefix: string): Promise<string[]> {
+    const { db, tables } = this.connection
+    const rows = await db
+      .select()
+      .from(tables.memos)
+      .where(like(tables.memos.name, `${prefix}%`))
+    return rows.map(({ value }) => value)
+  }
+
   /** Unlike a constant, this holds only until the next time. */
   async set(name: string, value: string): Promise<void> {
     const { db, tables } = this.connection
@@ -51,6 +63,11 @@ export class DatabaseStore {
 
   /** A consistent copy in a new file, while others go on writing. The file has its name only once it is whole. */
   async backup(file: string): Promise<void> {
+    if (isOpenDatabase(file))
+      throw new ToolprismError(
+        'conflict',
+        `${file} is a file of the gateway's own database. Name a new file.`,
+      )
     if (existsSync(file)) throw new ToolprismError('conflict', `${file} exists already. Name a new file.`)
     const draft = `${file}.${randomBytes(4).toString('hex')}.partial`
     try {
@@ -66,22 +83,49 @@ export class DatabaseStore {
     }
   }
 
+  /** Where and when this SQLite database was copied to PostgreSQL, if it was. It then refuses every transaction. */
+  movedTo(): Promise<string | undefined> {
+    return this.get(MOVED_MEMO)
+  }
+
+  markMoved(whereAndWhen: string): Promise<void> {
+    return this.set(MOVED_MEMO, whereAndWhen)
+  }
+
+  unmarkMoved(): Promise<void> {
+    return this.delete(MOVED_MEMO)
+  }
+
+  /** For work that is no transaction. */
+  refuseIfMoved(): Promise<void> {
+    return refuseIfMoved(this.connection)
+  }
+
+  /** Memos do not count: opening a database writes some. */
+  async requireEmpty(): Promise<void> {
+    const { db, tables } = this.connection
+    const { memos, ...others } = tables
+    for (const table of Object.values<SQLiteTable>(others)) {
+      const [held] = await db.select({ rows: count() }).from(table)
+      if (!held?.rows) continue
+      const advice = 'Give a new one, on which no gateway has been started.'
+      throw new ToolprismError('conflict', `The target database is not empty. ${advice}`)
+    }
+  }
+
   /**
    * Fills this empty database, wholly or not at all, from a SQLite one that nothing is writing to.
    * Returns the number of rows in each table.
    */
   fillFrom(other: DatabaseStore): Promise<Record<string, number>> {
     const { tables } = this.connection
-    return this.connection.transaction(async ({ db }) => {
+    return this.connection.transaction(async (connection) => {
+      const { db } = connection
+      await new DatabaseStore(connection).requireEmpty()
       await db.delete(tables.memos)
       const copied: Record<string, number> = {}
       for (const name of Object.keys(tables) as (keyof Tables)[]) {
         const table: SQLiteTable = tables[name]
-        const [held] = await db.select({ rows: count() }).from(table)
-        if (held?.rows) {
-          const advice = 'Give a new one, on which no gateway has been started.'
-          throw new ToolprismError('conflict', `The target database is not empty. ${advice}`)
-        }
         copied[name] = 0
         for await (const rows of batchesOf(other.connection, name)) {
           await db.insert(table).values(rows)

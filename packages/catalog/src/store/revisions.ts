@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, lte } from 'drizzle-orm'
+import { and, desc, eq, inArray, like, lte } from 'drizzle-orm'
 import { UnreadableRevisionError } from '../model/errors.ts'
 import { mapValues } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceRecord } from '../model/manifest.ts'
@@ -58,6 +58,19 @@ export class RevisionStore {
     return this.codec ? this.codec.decode(stored) : stored
   }
 
+  /** By the name of its source, what a revision holds encrypted. */
+  async sealedValues(id: number): Promise<Record<string, string>> {
+    const { db, tables } = this.connection
+    const { revisions } = tables
+    const hasAny = like(revisions.manifest, '%"sealed":%')
+    const [row] = await db
+      .select()
+      .from(revisions)
+      .where(and(eq(revisions.id, id), hasAny))
+    const sources = Object.entries((row && parseManifest(row.manifest))?.sources ?? {})
+    return Object.fromEntries(sources.flatMap(([name, { sealed }]) => (sealed ? [[name, sealed]] : [])))
+  }
+
   /** Newest first. */
   async history(): Promise<RevisionSummary[]> {
     const { db, tables } = this.connection
@@ -92,7 +105,7 @@ export class RevisionStore {
     })
   }
 
-  /** Only for upgrading stored data: changes a manifest in place, in its stored form. A damaged one is left. */
+  /** Only for upgrades and a lost master key: changes a manifest in place, in its stored form. A damaged one is left. */
   async rewrite(id: number, change: (stored: Manifest) => Promise<Manifest>): Promise<void> {
     const { db, tables } = this.connection
     const { revisions } = tables

@@ -34,13 +34,15 @@ export class SecretStore {
   }
 
   /** Replaces the content only if it is still `before`, so that a token refresh cannot undo `secret set`. */
-  async reseal(address: SecretAddress, before: string, sealed: string): Promise<void> {
-    await this.connection.transaction(({ db, tables: { secrets } }) =>
+  async reseal(address: SecretAddress, before: string, sealed: string): Promise<boolean> {
+    const rows = await this.connection.transaction(({ db, tables: { secrets } }) =>
       db
         .update(secrets)
         .set({ sealed })
-        .where(and(this.matching(address), eq(secrets.sealed, before))),
+        .where(and(this.matching(address), eq(secrets.sealed, before)))
+        .returning({ at: secrets.updatedAt }),
     )
+    return rows.length > 0
   }
 
   /** Sets the origins of some secrets. Returns how many there are. */

@@ -71,6 +71,6 @@ export async function whenUnlocked<T>(attempt: () => T, since = performance.now(
   }
 }
 
-function isLocked(error: unknown): boolean {
+export function isLocked(error: unknown): boolean {
   return String((error as { code?: unknown } | undefined)?.code).startsWith('SQLITE_BUSY')
 }

@@ -2,16 +2,26 @@ import { resolve } from 'node:path'
 import { formatSize, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../../config/settings.ts'
 import { masterKeyFile } from '../../credentials/master-key.ts'
-import { backUp, copyToPostgres, needsMasterKey, requireDatabaseFile } from '../../operations/backup.ts'
-import { act, type CliCommand, command } from '../command.ts'
-import { count } from '../output.ts'
+import { backUp, needsMasterKey, requireDatabaseFile } from '../../operations/backup.ts'
+import { copyToPostgres, undoMove } from '../../operations/move.ts'
+import { type RestoreReport, restore } from '../../operations/restore.ts'
+import { upgradeStoredData } from '../../operations/upgrade/upgrade.ts'
+import { closeWorkspace, openWorkspace, type Workspace } from '../../workspace.ts'
+import { act, type CliCommand, command, reporter } from '../command.ts'
+import { count, printable } from '../output.ts'
 
 function masterKeyPlace(settings: Settings): string {
   return settings.masterKey ? 'TOOLPRISM_MASTER_KEY' : masterKeyFile(settings)
 }
 
 export function addBackupCommands(program: CliCommand): void {
-  const { output } = program
+  addBackup(program)
+  addRestore(program)
+  addCopyToPostgres(program)
+}
+
+function addBackup(program: CliCommand): void {
+  const { output, runtime } = program
   const backup = command(
     program,
     'backup <file>',
@@ -22,33 +32,97 @@ export function addBackupCommands(program: CliCommand): void {
     if (!settings.databaseUrl) requireDatabaseFile(settings)
   })
   act(backup, async ({ workspace, args: [file = ''], host, report }) => {
-    const made = await backUp(workspace, resolve(host.cwd, file))
+    const made = await runtime.delayExit(() => backUp(workspace, resolve(host.cwd, file)))
     report(made, () => `Wrote ${made.file} (${formatSize(made.bytes)}).`)
     if (await needsMasterKey(workspace))
       output.note(
         `Its credentials are encrypted. Keep the master key too: ${masterKeyPlace(workspace.settings)}`,
       )
   })
+}
 
+function addRestore(program: CliCommand): void {
+  const { runtime } = program
+  const restoring = command(
+    program,
+    'restore <file>',
+    'replace the SQLite database with a backup, and keep the old one',
+  )
+    .option('--without-unreadable', 'if the master key is lost: leave out what was encrypted under it')
+    .option('--json', 'answer in JSON')
+  // It opens no workspace first, since the present database may be damaged.
+  restoring.action(async (file: string, { withoutUnreadable }: { withoutUnreadable?: boolean }) => {
+    const request = { backup: resolve(runtime.host.cwd, file), withoutUnreadable }
+    await runtime.delayExit(async () => {
+      const restored = await restore(restoring.settings(), request, runtime)
+      reporter(restoring)(restored, () => printable(restoreText(restored)))
+    })
+  })
+}
+
+function restoreText(restored: RestoreReport): string {
+  const { revision, sources, tools, keys, credentials, revivedKeys, lostKeys, keptIn } = restored
+  const parts = [count(sources, 'source'), count(tools, 'tool'), count(keys.length, 'key')]
+  const listing = (heading: string, names: string[] | null): string[] =>
+    names?.length ? [`${heading}: ${names.join(', ')}`] : []
+  return [
+    `Restored revision ${revision}: ${parts.join(', ')} and ${count(credentials, 'credential')}.`,
+    ...listing(
+      'These keys were revoked or unknown, and work again. Revoke those that should not',
+      revivedKeys,
+    ),
+    ...listing('Keys that were revoked after the backup work again. Check these', revivedKeys ? [] : keys),
+    ...listing('These keys no longer work', lostKeys),
+    ...listing(
+      'If their refresh tokens have rotated since, set the credentials of these again',
+      restored.refreshTokens,
+    ),
+    ...listing('These sources need their credentials again', restored.lostCredentials),
+    ...(keptIn ? [`The database that was here is in ${keptIn}.`] : []),
+  ].join('\n')
+}
+
+function addCopyToPostgres(program: CliCommand): void {
+  const { output, runtime } = program
   const copy = command(
     program,
     'copy-to-postgres',
-    "copy the data folder's database into the empty one at --database-url",
+    "copy the data folder's database into the empty one at --database-url, and close the folder to changes",
   )
-  copy.hook('preAction', () => {
-    const settings = copy.settings()
-    if (!settings.databaseUrl)
-      throw new ToolprismError('invalid', 'Name the target with TOOLPRISM_DATABASE_URL or --database-url.')
-    requireDatabaseFile(settings)
-  })
-  act(copy, async ({ workspace, report }) => {
-    const rows = await copyToPostgres(workspace)
+    .option('--undo', 'instead, open the folder to changes again; nothing is copied back')
+    .option('--json', 'answer in JSON')
+  const report = reporter(copy)
+
+  async function undo(folder: Workspace): Promise<void> {
+    const undone = await undoMove(folder)
+    const caution = 'What has changed in PostgreSQL is not here: keys that were revoked there still work.'
+    report(undone, () => `This data folder takes changes again. ${caution}`)
+  }
+
+  async function copyFrom(folder: Workspace, target: Workspace): Promise<void> {
+    const rows = await copyToPostgres(folder, target)
     const { revisions = 0, keys = 0, secrets = 0, calls = 0 } = rows
     const parts = [count(revisions, 'revision'), count(keys, 'key'), count(secrets, 'credential')]
     report({ rows }, () => `Copied ${parts.join(', ')} and ${count(calls, 'logged call')}.`)
-    if (await needsMasterKey(workspace))
+    output.note('The data folder now refuses changes. Stop any gateway that still serves from it.')
+    if (await needsMasterKey(folder))
       output.note(
-        `Set TOOLPRISM_MASTER_KEY on every replica to what is in ${masterKeyPlace(workspace.settings)}.`,
+        `Set TOOLPRISM_MASTER_KEY on every replica to what is in ${masterKeyPlace(folder.settings)}.`,
       )
+  }
+
+  copy.action(async (options: { undo?: boolean }) => {
+    const settings = copy.settings()
+    if (!settings.databaseUrl && !options.undo)
+      throw new ToolprismError('invalid', 'Name the target with TOOLPRISM_DATABASE_URL or --database-url.')
+    requireDatabaseFile(settings)
+    const folder = await openWorkspace({ ...settings, databaseUrl: undefined }, 'cli', runtime)
+    try {
+      if (options.undo) return await undo(folder)
+      await upgradeStoredData(folder)
+      await copy.withWorkspace('cli', (target) => copyFrom(folder, target))
+    } finally {
+      await closeWorkspace(folder)
+    }
   })
 }

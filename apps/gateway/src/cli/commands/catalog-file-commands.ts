@@ -1,6 +1,6 @@
-import { writeFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import { messageOf, ToolprismError } from '@toolprism/catalog'
+import { writeNamedFile } from '../../config/named-files.ts'
 import { reportChanges } from '../change-output.ts'
 import { act, type CliCommand, command } from '../command.ts'
 
@@ -41,7 +41,7 @@ export function addCatalogFileCommands(program: CliCommand): void {
         output.note(`${name} was uploaded. To apply it to another catalog, give it a file or a url.`)
     }
     if (!target) return output.write(text)
-    await writeFile(target, text).catch((error) => {
+    await writeNamedFile(target, text).catch((error) => {
       throw new ToolprismError('invalid', `${path} cannot be written: ${messageOf(error)}`)
     })
   })

@@ -1,7 +1,7 @@
-import { readFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { decodeText, ToolprismError, throwWithPrefix } from '@toolprism/catalog'
 import { z } from 'zod'
+import { readNamedFile } from '../../config/named-files.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import type { Gateway } from '../../gateway.ts'
 import { type Diagnosis, diagnose } from '../../operations/doctor/doctor.ts'
@@ -11,6 +11,7 @@ import { act, type CliCommand, command, type Invocation } from '../command.ts'
 import { count, printable } from '../output.ts'
 
 const HEADINGS: Record<FindingKind, string> = {
+  master_key: 'A missing or wrong master key',
   source: 'Sources that need attention',
   first_page_only: 'Clients that read only the first page',
   search_without_call: 'Recent searches that led to no call',
@@ -55,7 +56,7 @@ async function score(
   file: string,
 ): Promise<void> {
   const minMrr = parseInput(z.coerce.number().min(0), options.minMrr ?? 0, '--min-mrr')
-  const queries = await readFile(resolve(host.cwd, file))
+  const queries = await readNamedFile(resolve(host.cwd, file))
     .then((bytes) => parseQueries(decodeText(bytes), file))
     .catch((error) => throwWithPrefix(`${file}:`, error))
   const result = await scoreQueries(gateway, queries)

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { text as readAll } from 'node:stream/consumers'
 import { CommanderError } from 'commander'
+import { findUnreadable, removeUnreadable } from '../../operations/master-key.ts'
 import {
   confirmSecrets,
   listSecrets,
@@ -103,6 +104,22 @@ export function addSecretCommands(program: CliCommand): void {
       report(result, () => `Removed ${count(result.removed, 'credential')} of ${source}.`)
     },
   )
+
+  const unreadable = command(
+    secret,
+    'remove-unreadable',
+    'after the master key is lost: remove all that was encrypted under it',
+  ).option('--yes', 'remove it; without this, it is only listed')
+  act<{ yes?: boolean }>(unreadable, async ({ workspace, options: { yes = false }, report }) => {
+    const found = await (yes ? removeUnreadable : findUnreadable)(workspace)
+    const { sources, credentials, revisions } = found
+    const what = `${count(credentials, 'credential')} and the encrypted values in ${count(revisions, 'revision')}, of ${sources.join(', ')}`
+    report({ ...found, removed: yes }, () => {
+      if (sources.length === 0) return 'The master key opens everything that is stored.'
+      if (yes) return `Removed ${what}. Give them again with "secret set", "import" or "apply".`
+      return `The master key does not open ${what}. To remove them for good, add --yes.`
+    })
+  })
 
   const confirm = command(
     secret,

@@ -4,7 +4,7 @@ import { isLoopback } from '../../upstream/address-guard.ts'
 import type { Workspace } from '../../workspace.ts'
 import { type CliCommand, command } from '../command.ts'
 import { type FirstKeys, makeFirstKeys, writeFirstKeys } from '../first-keys.ts'
-import { addStarterIfNew, applyConfig } from '../first-run.ts'
+import { addStarterIfNew, applyConfig, checkBeforeServing } from '../first-run.ts'
 import { count } from '../output.ts'
 
 export function addServeCommand(program: CliCommand): void {
@@ -23,7 +23,7 @@ async function serve(workspace: Workspace, { runtime, output }: CliCommand): Pro
     import('../../http/server.ts'),
     runtime.openLog(logLevel),
   ])
-  await workspace.vault.agreeOnKey()
+  await checkBeforeServing(workspace, log)
   await applyConfig(workspace, runtime.host, log)
   await addStarterIfNew(workspace)
   const server = await startServer(workspace, { log, runJob: runtime.runJob })

@@ -2,7 +2,7 @@ import type { Gateway } from '../../gateway.ts'
 import { viewAddressOf } from '../../operations/connect.ts'
 import type { Workspace } from '../../workspace.ts'
 import { type CliCommand, command } from '../command.ts'
-import { addStarterIfNew } from '../first-run.ts'
+import { addStarterIfNew, checkBeforeServing } from '../first-run.ts'
 import { addViewOptions, CALL_SETTINGS, MODE_SETTINGS } from '../options.ts'
 
 export function addStdioCommand(program: CliCommand): void {
@@ -20,6 +20,7 @@ export function addStdioCommand(program: CliCommand): void {
 async function serveOverStdio(stdio: CliCommand, workspace: Workspace): Promise<void> {
   const { runtime } = stdio
   const { StdioServer } = await import('../../mcp-server/stdio-server.ts')
+  await checkBeforeServing(workspace, await runtime.openLog(workspace.settings.logLevel))
   await addStarterIfNew(workspace)
   const serve = async (gateway: Gateway): Promise<void> => {
     const server = new StdioServer(gateway, viewAddressOf(stdio.opts()), runtime.stdin, runtime.stdout)

@@ -1,7 +1,10 @@
-import { pace, shorten, type Tool } from '@toolprism/catalog'
+import { messageOf, pace, shorten, type Tool } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
 import { Selection } from '@toolprism/views'
+import { MASTER_KEY_ADVICE } from '../../credentials/master-key.ts'
 import type { Gateway } from '../../gateway.ts'
+import type { Workspace } from '../../workspace.ts'
+import { checkMasterKey, sourcesLockedOut } from '../master-key.ts'
 import { listSources, type SourceSummary } from '../sources.ts'
 import { selectFamilies } from '../tools.ts'
 import {
@@ -44,6 +47,7 @@ export async function diagnose(
   const sample = evenSample(selection.tools)
   const yieldNow = pace(signal)
   const byKind: Record<FindingKind, Finding[]> = {
+    master_key: await masterKeyFindings(workspace),
     source: (await listSources(workspace)).flatMap(sourceFindings),
     first_page_only: await firstPageOnly(workspace.store),
     search_without_call: await searchesWithoutCall(workspace.store),
@@ -63,6 +67,14 @@ export async function diagnose(
 function evenSample(tools: readonly Tool[]): readonly Tool[] {
   const step = tools.length <= MAX_SEARCHED_IN_FULL ? 1 : Math.ceil(tools.length / SAMPLE)
   return tools.filter((_, index) => index % step === 0)
+}
+
+async function masterKeyFindings(workspace: Workspace): Promise<Finding[]> {
+  const sources = shorten((await sourcesLockedOut(workspace)).join(', '), 300)
+  const refusal = await checkMasterKey(workspace).catch(messageOf)
+  if (!sources && !refusal) return []
+  const problem = `does not open the credentials of ${sources || 'earlier revisions'}.`
+  return [{ kind: 'master_key', subject: 'The master key', problem, advice: refusal || MASTER_KEY_ADVICE }]
 }
 
 const STATE_ADVICE: Record<SourceSummary['state'], (name: string) => string> = {

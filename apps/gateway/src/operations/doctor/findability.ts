@@ -3,6 +3,7 @@ import { type CatalogSearch, shorten, snakeCase, type Tool } from '@toolprism/ca
 import type { Selection } from '@toolprism/views'
 
 export type FindingKind =
+  | 'master_key'
   | 'source'
   | 'first_page_only'
   | 'search_without_call'

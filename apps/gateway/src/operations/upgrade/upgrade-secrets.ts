@@ -12,7 +12,7 @@ import { adminKeyIn } from '../../auth/api-keys.ts'
 import { isPersonal } from '../../credentials/choose-secrets.ts'
 import { isCredential, isOrdinaryData } from '../../credentials/detect-secrets.ts'
 import { commandLocation, splitSecrets } from '../../credentials/extract-secrets.ts'
-import { masterKey } from '../../credentials/master-key.ts'
+import { masterKeyProblem } from '../../credentials/master-key-check.ts'
 import { manifestCodec } from '../../credentials/sealed-sources.ts'
 import { type OpenSecret, type SecretRole, SHARED } from '../../credentials/vault.ts'
 import { commandLine, serverOrigin } from '../../mcp-client/server-target.ts'
@@ -35,20 +35,21 @@ export async function upgradeSecrets(workspace: Workspace): Promise<boolean> {
   const secrets = await vault.openIfPossible({})
   const opensAll = secrets.length === (await store.secrets.find()).length
   if (!opensAll || (settings.databaseUrl && !settings.masterKey)) return false
+  if (await masterKeyProblem(store, workspace.masterKey)) return false
 
   // A reader of its own, since the workspace's would remember the revision as it is before the rewrite.
   const { sources } = (await new CatalogReader(store).latest().catch(unlessUnreadable)) ?? {}
   if (!sources) return false
   for (const secret of secrets.filter((candidate) => !isPersonal(candidate) && !candidate.role)) {
     const role = roleOfOldSecret(secret, sources.get(sourceNameOf(secret.sourceId)))
-    await vault.update(secret, { role, isOfUnknownAge: true })
+    await vault.update(secret, (stored) => (stored.role ? undefined : { role, isOfUnknownAge: true }))
   }
   for (const source of sources.values()) await movePlainSecrets(workspace, source)
   for (const secret of await vault.open({ principalId: SHARED }))
     await giveAdminKeyToItself(workspace, secret)
 
   // Every revision: one that was published while the master key was missing has the plain values too.
-  const codec = manifestCodec(masterKey(settings))
+  const codec = manifestCodec(workspace.masterKey)
   for (const { id } of await store.revisions.history()) {
     await store.revisions.rewrite(id, async (stored) => {
       const manifest = await codec.decode(stored)

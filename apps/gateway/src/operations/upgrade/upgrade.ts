@@ -18,7 +18,7 @@ export async function upgradeStoredData(workspace: Workspace): Promise<void> {
   const { database, revisions } = workspace.store
   for (const [memo, step] of Object.entries(STEPS)) {
     const last = await database.get(memo)
-    if (last === undefined) continue
+    if (last === undefined || (await database.movedTo())) continue
     const ids = (await revisions.history()).map(({ id }) => id).filter((id) => id <= Number(last))
     if (await step(workspace, ids)) await database.delete(memo)
   }

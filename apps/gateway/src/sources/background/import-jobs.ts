@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import PQueue from 'p-queue'
 import { packageFile } from '../../config/package-files.ts'
 import type { Settings } from '../../config/settings.ts'
@@ -6,8 +7,9 @@ import type { ChangeReport } from '../changes/change-report.ts'
 import type { ImportInput } from '../import/inputs.ts'
 import type { RefreshRequest } from '../refresh.ts'
 
-/** At shutdown. A download may hang for minutes, and an import is safe to end at any moment. */
+/** At shutdown. A download may hang for minutes, and an import that is ended leaves nothing half done. */
 const GRACE_MS = 2000
+const POLL_MS = 20
 
 export type ImportJob = { settings: Settings; actor: string; dryRun?: boolean | undefined } & (
   | { inputs: ImportInput[] }
@@ -18,9 +20,28 @@ export type ImportJob = { settings: Settings; actor: string; dryRun?: boolean | 
 /** Has `performJob` run somewhere, and gives up when the signal aborts. */
 export type JobRunner = (job: ImportJob, signal: AbortSignal) => Promise<ChangeReport>
 
+export interface ThreadInput {
+  job: ImportJob
+  /** Counts the work that the thread must not be ended in, such as the renewal of an OAuth token. */
+  delays: Int32Array
+}
+
 /** On a thread of its own, so that requests go on. */
-export function runJobInThread(job: ImportJob, signal: AbortSignal): Promise<ChangeReport> {
-  return runInThread(packageFile('dist/import-worker.js'), job, signal)
+export async function runJobInThread(job: ImportJob, signal: AbortSignal): Promise<ChangeReport> {
+  signal.throwIfAborted()
+  const input: ThreadInput = { job, delays: new Int32Array(new SharedArrayBuffer(4)) }
+  const ending = new AbortController()
+  const endWhenSafe = async (): Promise<void> => {
+    while (Atomics.load(input.delays, 0) > 0 && !ending.signal.aborted) await sleep(POLL_MS)
+    ending.abort()
+  }
+  signal.addEventListener('abort', endWhenSafe)
+  try {
+    return await runInThread(packageFile('dist/import-worker.js'), input, ending.signal)
+  } finally {
+    signal.removeEventListener('abort', endWhenSafe)
+    ending.abort()
+  }
 }
 
 /** Imports for a running gateway, one at a time. */

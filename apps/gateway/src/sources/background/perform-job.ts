@@ -1,5 +1,4 @@
-import type { Clock } from '@toolprism/catalog'
-import { closeWorkspace, openWorkspace } from '../../workspace.ts'
+import { closeWorkspace, openWorkspace, type WorkspaceRuntime } from '../../workspace.ts'
 import { applyCatalog } from '../catalog-file/apply.ts'
 import type { ChangeReport } from '../changes/change-report.ts'
 import { importSources } from '../import/import-sources.ts'
@@ -7,9 +6,9 @@ import { refreshSources } from '../refresh.ts'
 import type { ImportJob } from './import-jobs.ts'
 
 /** Does a job on a workspace of its own. Jobs come from requests and schedules, so none has host access. */
-export async function performJob(job: ImportJob, clock: Clock): Promise<ChangeReport> {
+export async function performJob(job: ImportJob, runtime: WorkspaceRuntime): Promise<ChangeReport> {
   const { settings, actor, dryRun } = job
-  const workspace = await openWorkspace(settings, actor, clock)
+  const workspace = await openWorkspace(settings, actor, runtime)
   try {
     if ('inputs' in job) return await importSources(workspace, job.inputs, 'denied', { dryRun })
     if ('refresh' in job) return await refreshSources(workspace, [job.refresh], dryRun)

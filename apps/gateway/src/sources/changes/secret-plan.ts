@@ -193,7 +193,7 @@ async function takeStep(
     await storeSecret(workspace, source, { scheme, value, origins, record })
     return
   }
-  if (!isDeepStrictEqual({ ...stored, ...record }, stored)) await workspace.vault.update(stored, record)
+  if (!isDeepStrictEqual({ ...stored, ...record }, stored)) await workspace.vault.update(stored, () => record)
   if (action === 'confirm') await workspace.store.secrets.rebind(stored, originsOf(source))
 }
 

@@ -17,6 +17,7 @@ import {
   type SourceSettings,
   ToolprismError,
 } from '@toolprism/catalog'
+import { refuseOpenDatabase } from '@toolprism/catalog/store'
 import { z } from 'zod'
 import type { HostEnvironment } from '../../config/host-access.ts'
 import { parseInput } from '../../config/parse-input.ts'
@@ -197,7 +198,7 @@ function serverOfEntry(
     return { location, secrets: withoutEmpty({ ...secrets, ...split.secrets }), settings: split.settings }
   }
   if (!entry.command) throw new ToolprismError('invalid', 'has neither a "command" nor a "url".')
-  const fromFile = entry.envFile ? parseEnv(readFileSync(resolve(folder, fill(entry.envFile)), 'utf8')) : {}
+  const fromFile = entry.envFile ? readEnvFile(resolve(folder, fill(entry.envFile))) : {}
   const env = { ...mapValues({ ...fromFile }, String), ...fillOrReport(entry.env, 'env') }
   // `mcp-remote` and others fill `${NAME}` in an argument from their own environment.
   const args = entry.args.map((arg) => fillClientVariables(arg, context, entry.env))
@@ -206,6 +207,11 @@ function serverOfEntry(
     ...commandLocation({ command: fill(entry.command), args, cwd, env }, context.credentials),
     settings,
   }
+}
+
+function readEnvFile(path: string): object {
+  refuseOpenDatabase(path)
+  return parseEnv(readFileSync(path, 'utf8'))
 }
 
 /** Gemini CLI writes a whole value as `$NAME`. */

@@ -2,8 +2,11 @@
 import {
   DocumentError,
   type Draft,
+  describeMissing,
   draftDocument,
   emptyDraft,
+  missingSections,
+  requireNoNewGaps,
   type Source,
   serverUrl,
   ToolprismError,
@@ -50,11 +53,15 @@ async function discover(source: PendingSource, context: DiscoveryContext): Promi
 }
 
 async function draftOf(
-  { document, documentUrl, warnings }: ParsedDocument,
+  { document, documentUrl, missing }: ParsedDocument,
   source: PendingSource,
   context: DiscoveryContext,
 ): Promise<Draft> {
-  return draftDocument(document, { documentUrl, warnings, supplied: await suppliedSchemes(source, context) })
+  const supplied = await suppliedSchemes(source, context)
+  const draft = draftDocument(document, { documentUrl, warnings: missing.map(describeMissing), supplied })
+  const before = context.existing?.edition
+  if (before?.tools.length) requireNoNewGaps([...missing, ...missingSections(document)], draft, before)
+  return draft
 }
 
 /** What is sent with every call, and so is no argument, as schemes such as `query:api_key`. */

@@ -11,6 +11,7 @@ import {
   decodeText,
   formatOf,
   isObject,
+  type MissingPart,
   mayReferToFiles,
   messageOf,
   parseDocument,
@@ -18,6 +19,7 @@ import {
   type SourceSettings,
   ToolprismError,
 } from '@toolprism/catalog'
+import { refuseOpenDatabase } from '@toolprism/catalog/store'
 import { headersAmong } from '../../credentials/extract-secrets.ts'
 import { withDeadline } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
@@ -47,7 +49,7 @@ export interface ParsedDocument {
   document: unknown
   /** The URL that it was downloaded from, after redirects. */
   documentUrl: URL | undefined
-  warnings: string[]
+  missing: MissingPart[]
 }
 
 /** Keeps a document that was only looked at, so that it is not read a second time for its tools. */
@@ -78,13 +80,13 @@ async function readDocument(workspace: Workspace, input: DocumentInput): Promise
   const format = formatOf(document)
   const documentUrl = url?.protocol === 'file:' ? undefined : url
   if (!format?.hasFileReferences || !isObject(document) || !mayReferToFiles(text))
-    return { format, document, documentUrl, warnings: [] }
+    return { format, document, documentUrl, missing: [] }
 
   let total = bytes.length
-  const warnings = await bundle(document, url ?? new URL('upload:/document'), async (target) => {
+  const missing = await bundle(document, url ?? new URL('upload:/document'), async (target) => {
     if (!url)
       throw new DocumentError(
-        'invalid',
+        'forbidden',
         'is another file, and an upload is only one. Bundle the document first.',
       )
     if (total > limit.bytes) throw tooLarge(limit)
@@ -95,7 +97,7 @@ async function readDocument(workspace: Workspace, input: DocumentInput): Promise
     return parseDocument(decodeText(part), target.pathname)
   })
   if (total > limit.bytes) throw tooLarge({ ...limit, what: 'With the files that it refers to, it' })
-  return { format, document, documentUrl, warnings }
+  return { format, document, documentUrl, missing }
 }
 
 async function readRoot(
@@ -114,6 +116,7 @@ async function readRoot(
 }
 
 export async function readLocal(path: string, limit: SizeLimit): Promise<Buffer> {
+  refuseOpenDatabase(path)
   const stream = createReadStream(path, { highWaterMark: 2 ** 20 }).on('error', () => {})
   try {
     return await readStream(stream, (await stat(path)).size, limit)

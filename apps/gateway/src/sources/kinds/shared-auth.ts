@@ -1,6 +1,5 @@
 import { hasCode, type Source } from '@toolprism/catalog'
 import { Credentials } from '../../credentials/credentials.ts'
-import { OAuthTokens } from '../../credentials/oauth-tokens.ts'
 import { chooseScheme, readContent } from '../../credentials/secret-content.ts'
 import type { UpstreamAuth } from '../../credentials/upstream-auth.ts'
 import { type OpenSecret, SHARED } from '../../credentials/vault.ts'
@@ -10,7 +9,7 @@ import { type PendingSource, roleOf } from './source-kind.ts'
 
 /** The shared credentials of a source, for reading its tools. They are as `pending` is about to leave them. */
 export async function sharedAuth(
-  { vault, store, upstream, clock }: Workspace,
+  { vault, tokens, clock }: Workspace,
   source: Source,
   origin: string,
   pending: Pick<PendingSource, 'secrets' | 'roles' | 'file' | 'droppedSchemes'>,
@@ -37,7 +36,6 @@ export async function sharedAuth(
     else if (!stored?.origins.includes(origin))
       throw new SourceError('not_asked', 'Its OAuth credential had to be stored first.')
   }
-  const tokens = new OAuthTokens(vault, store.counters, upstream, clock)
   const credentials = new Credentials({ open: async () => [...secrets.values()] }, tokens, clock)
   return credentials.resolve({ source, principalId: SHARED, origin }).catch((error) => {
     const gotNoToken = hasCode(error, 'upstream')

@@ -1,0 +1,132 @@
+/** Puts a backup in the place of a data folder's database. All checks are made on a copy, before anything changes. */
+
+import { mkdtemp, readdir, realpath, rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { DocumentError, sourceNameOf, ToolprismError, throwWithPrefix } from '@toolprism/catalog'
+import { copyCheckedBackup, type KeyRecord, replaceDatabase } from '@toolprism/catalog/store'
+import { keyStatus } from '../auth/api-keys.ts'
+import type { Settings } from '../config/settings.ts'
+import {
+  closeWorkspace,
+  DATABASE_FILE,
+  logChange,
+  makeDataFolder,
+  openWorkspace,
+  type Workspace,
+  type WorkspaceRuntime,
+} from '../workspace.ts'
+import { checkMasterKey, removeUnreadable } from './master-key.ts'
+import { upgradeStoredData } from './upgrade/upgrade.ts'
+
+const DRAFT_PREFIX = '.restoring-'
+
+export interface RestoreRequest {
+  backup: string
+  /** For a master key that is lost: leaves out what was encrypted under it. */
+  withoutUnreadable?: boolean | undefined
+}
+
+/** What the backup holds. */
+interface Contents {
+  revision: number
+  sources: number
+  tools: number
+  credentials: number
+  /** The sources with an OAuth refresh token, which a provider may have rotated since. */
+  refreshTokens: string[]
+  /** The sources that have lost something to `withoutUnreadable`. */
+  lostCredentials: string[]
+}
+
+export interface RestoreReport extends Contents {
+  /** The names of the keys that work now. */
+  keys: string[]
+  /** Both are null if there was no readable database to compare with. */
+  revivedKeys: string[] | null
+  lostKeys: string[] | null
+  /** The folder with the files that were replaced, if there were any. */
+  keptIn: string | null
+}
+
+export async function restore(
+  settings: Settings,
+  request: RestoreRequest,
+  runtime: WorkspaceRuntime,
+): Promise<RestoreReport> {
+  if (settings.databaseUrl)
+    throw new ToolprismError('invalid', 'This gateway is on PostgreSQL. Restore it with psql or pg_restore.')
+  await makeDataFolder(settings)
+  const named = join(settings.data, DATABASE_FILE)
+  const file = await realpath(named).catch(() => named)
+  const folder = dirname(file)
+  try {
+    await removeDrafts(folder)
+    const draft = join(await mkdtemp(join(folder, DRAFT_PREFIX)), DATABASE_FILE)
+    copyCheckedBackup(request.backup, draft)
+    const workspace = await openWorkspace(settings, 'cli', runtime, draft)
+    const { contents, keys } = await prepare(workspace, request).finally(() => closeWorkspace(workspace))
+
+    const stamp = new Date(runtime.clock.now()).toISOString().replaceAll(':', '-')
+    const keptIn = join(folder, `replaced-${stamp}`)
+    const before = replaceDatabase(file, draft, keptIn)
+    const working = keys.filter((key) => keyStatus(key, runtime.clock.now()) === 'active')
+    const unrevoked = keys.filter(({ revokedAt }) => revokedAt === null)
+    return {
+      ...contents,
+      keys: working.map(({ name }) => name),
+      revivedKeys: before.keys ? namesOnlyIn(working, before.keys) : null,
+      lostKeys: before.keys ? namesOnlyIn(before.keys, unrevoked) : null,
+      keptIn: before.isKept ? keptIn : null,
+    }
+  } catch (error) {
+    const subject = error instanceof DocumentError ? ` ${request.backup}` : ''
+    return throwWithPrefix(`Nothing was restored.${subject}`, error)
+  } finally {
+    await removeDrafts(folder)
+  }
+}
+
+/** Brings the copy of the backup up to date, and throws unless a gateway could serve from it. */
+async function prepare(
+  workspace: Workspace,
+  { backup, withoutUnreadable }: RestoreRequest,
+): Promise<{ contents: Contents; keys: KeyRecord[] }> {
+  const { store, reader, vault } = workspace
+  await store.database.unmarkMoved()
+  const lostCredentials = withoutUnreadable ? (await removeUnreadable(workspace)).sources : []
+  await checkMasterKey(workspace).catch(refuseMasterKey)
+  await upgradeStoredData(workspace)
+  const catalog = await reader.latest()
+  await logChange(workspace, 'database.restore', backup)
+
+  const withRefreshToken = (await vault.openIfPossible({})).filter(({ grant }) => grant?.refreshToken)
+  const contents = {
+    revision: catalog.revision,
+    sources: catalog.sources.size,
+    tools: catalog.tools.length,
+    credentials: (await store.secrets.find()).length,
+    refreshTokens: [...new Set(withRefreshToken.map(({ sourceId }) => sourceNameOf(sourceId)))],
+    lostCredentials,
+  }
+  return { contents, keys: await store.keys.all() }
+}
+
+function refuseMasterKey(): never {
+  const problem = "The master key is missing, or does not open the backup's credentials."
+  const advice =
+    'Give the one of that time, as TOOLPRISM_MASTER_KEY or as master.key in the data folder. If it is lost, add --without-unreadable.'
+  throw new ToolprismError('unavailable', `${problem} ${advice}`)
+}
+
+type NamedKey = Pick<KeyRecord, 'id' | 'name'>
+
+function namesOnlyIn(keys: NamedKey[], others: NamedKey[]): string[] {
+  const ids = new Set(others.map(({ id }) => id))
+  return keys.filter(({ id }) => !ids.has(id)).map(({ name }) => name)
+}
+
+/** Also those of a restore that was killed. */
+async function removeDrafts(folder: string): Promise<void> {
+  for (const name of await readdir(folder))
+    if (name.startsWith(DRAFT_PREFIX)) await rm(join(folder, name), { recursive: true, force: true })
+}

@@ -1,0 +1,91 @@
+/** The steps of a restore that work on SQLite's files. */
+
+import { existsSync, linkSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { DocumentError, isProgrammingError, messageOf, ToolprismError } from '../model/errors.ts'
+import { isDiskFull } from './connection.ts'
+import { flushFolder } from './flush-folder.ts'
+import { MOVED_MEMO, movedError } from './moved.ts'
+import { COMPANIONS, isOpenDatabase } from './open-databases.ts'
+import { lockExclusively, openSqlite } from './sqlite.ts'
+import { isLocked } from './sqlite-statements.ts'
+import { hasForeignWal, refuseForeignWal, WAL_OWNER } from './wal-owner.ts'
+
+/** Every format has these. */
+const OWN_TABLES = ['migrations', 'revisions', 'editions', 'keys', 'secrets', 'memos']
+
+/** Copies a backup to a new file, if it is ours and intact. It is only read. A `DocumentError` follows its name. */
+export function copyCheckedBackup(backup: string, copy: string): void {
+  if (!existsSync(backup)) throw new DocumentError('not_found', 'does not exist.')
+  if (!isOpenDatabase(backup)) refuseForeignWal(backup)
+  try {
+    const sqlite = openSqlite(backup, { readonly: true })
+    try {
+      const tables = sqlite.prepare("select name from sqlite_master where type = 'table'").pluck().all()
+      if (!OWN_TABLES.every((name) => tables.includes(name)))
+        throw new DocumentError('invalid', 'is not a Toolprism database.')
+      const verdict = sqlite.pragma('integrity_check(1)', { simple: true })
+      if (verdict !== 'ok') throw new DocumentError('invalid', `is damaged: ${verdict}.`)
+      writeFileSync(copy, '', { flag: 'wx', mode: 0o600 })
+      sqlite.prepare('vacuum into ?').run(copy)
+    } finally {
+      sqlite.close()
+    }
+  } catch (error) {
+    if (error instanceof ToolprismError) throw error
+    if (isDiskFull(error)) throw new DocumentError('unavailable', 'cannot be copied: the disk is full.')
+    throw new DocumentError('invalid', `is damaged, or is no database: ${messageOf(error)}.`)
+  }
+}
+
+export interface Replaced {
+  /** Whether there were files to keep. */
+  isKept: boolean
+  /** The keys that were not revoked. Undefined if the database was missing or could not be read. */
+  keys: UnrevokedKey[] | undefined
+}
+
+type UnrevokedKey = { id: string; name: string }
+
+/**
+ * Puts the closed database `next` in the place of `file`, in one step. The files that were there go into the new folder
+ * `keptIn`. Throws if any process has `file` open.
+ */
+export function replaceDatabase(file: string, next: string, keptIn: string): Replaced {
+  if (existsSync(`${next}-wal`))
+    throw new ToolprismError('unavailable', 'Its copy could not be written whole.')
+  if (isOpenDatabase(file)) throw inUse()
+  const keys = existsSync(file) && !hasForeignWal(file) ? readLastTime(file) : undefined
+
+  const kept = (path: string): string => join(keptIn, basename(path))
+  const companions = [...COMPANIONS, WAL_OWNER].map((ending) => file + ending).filter(existsSync)
+  const isKept = existsSync(file) || companions.length > 0
+  if (isKept) mkdirSync(keptIn, { mode: 0o700 })
+  if (existsSync(file)) linkSync(file, kept(file))
+  for (const path of companions) renameSync(path, kept(path))
+  if (isKept) flushFolder(keptIn)
+  renameSync(next, file)
+  flushFolder(dirname(file))
+  return { isKept, keys }
+}
+
+/** Closing the only connection also moves what is in the `-wal` file into the database, unless that is damaged. */
+function readLastTime(file: string): UnrevokedKey[] | undefined {
+  const sqlite = openSqlite(file, { timeout: 0 })
+  try {
+    lockExclusively(sqlite)
+    if (sqlite.prepare('select 1 from memos where name = ?').get(MOVED_MEMO)) throw movedError()
+    return sqlite.prepare<[], UnrevokedKey>('select id, name from keys where revoked_at is null').all()
+  } catch (error) {
+    if (isLocked(error)) throw inUse()
+    if (error instanceof ToolprismError || isProgrammingError(error)) throw error
+    return undefined
+  } finally {
+    sqlite.close()
+  }
+}
+
+function inUse(): ToolprismError {
+  const advice = 'Stop the gateway and every "toolprism stdio" on this data folder, and try again.'
+  return new ToolprismError('conflict', `The database is in use. ${advice}`)
+}
