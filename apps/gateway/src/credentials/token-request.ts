@@ -8,7 +8,8 @@ import type { OAuthGrant } from './vault.ts'
 
 const CLIENT_CREDENTIALS_MS = 15_000
 /** Much longer, since the answer may hold the only copy of the next refresh token. */
-const REFRESH_TOKEN_MS = 300_000
+const REFRESH_TOKEN_MS = 120_000
+const WARN_AFTER_MS = 20_000
 const REPLY_LIMIT = { bytes: 2 ** 20, what: 'The token reply', flag: 'fixed' }
 const DEFAULT_LIFE_SECONDS = 3600
 
@@ -23,7 +24,14 @@ export function fetchToken(request: TokenRequest, upstream: Upstream, clock: Clo
   const ms = request.grant.refreshToken ? REFRESH_TOKEN_MS : CLIENT_CREDENTIALS_MS
   const error = (): Error =>
     new ToolprismError('upstream', `The OAuth token endpoint did not answer within ${ms / 1000} s.`)
-  return withDeadline({ ms, error }, undefined, (signal) => exchange(request, upstream, clock, signal))
+  const cancelWarning = clock.schedule(WARN_AFTER_MS, () => {
+    const problem = `The OAuth token endpoint of ${request.source} has not answered yet.`
+    process.emitWarning(`${problem} This process waits for it before it ends, up to ${ms / 1000} s in all.`)
+  })
+  const exchanging = withDeadline({ ms, error }, undefined, (signal) =>
+    exchange(request, upstream, clock, signal),
+  )
+  return exchanging.finally(cancelWarning)
 }
 
 async function exchange(

@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import pg from 'pg'
+import { expect, onTestFinished, test } from 'vitest'
 import { databaseEnv, eventually, newKey, twoSources } from '../harness/hosting.ts'
+import { rotatingOAuth } from '../harness/rotating-oauth.ts'
 import { asChildProcess, sandbox } from '../harness/sandbox.ts'
 import { postgresProgram } from './cluster.js'
 
@@ -52,6 +54,92 @@ test('a running SQLite gateway moves to PostgreSQL, and through pg_dump, with al
     'Bearer shared-token',
     'Bearer own-token',
   ])
+})
+
+const ON_SQLITE = { TOOLPRISM_DATABASE_URL: '', TOOLPRISM_MASTER_KEY: 'the master key of the tests' }
+const copyTo = (env) => ['copy-to-postgres', '--database-url', env.TOOLPRISM_DATABASE_URL]
+
+test('the old folder refuses every change, also through its running gateway, until the move is undone', async () => {
+  const [{ box }, target] = [await twoSources(ON_SQLITE), await databaseEnv()]
+  const old = await box.serve()
+  await box.ok(['backup', 'copy.db'])
+  box.write('data/snapshot-a1B2c3/toolprism.db', 'left by an earlier version')
+  await box.ok(copyTo(target))
+  expect(readdirSync(box.data)).not.toContain('snapshot-a1B2c3')
+  expect((await old.api('POST', '/keys', { name: 'late' })).error.message).toContain('copied to PostgreSQL')
+  await box.clock.advance(5000)
+  await eventually(() => old.output.stderr).toContain('copied to PostgreSQL')
+  await old.stop()
+
+  const changes = [
+    'key revoke default',
+    'secret set orchard',
+    'remove harbour',
+    'view set a',
+    'learned reset',
+  ]
+  for (const words of [...changes, 'restore copy.db', 'serve --port 0', 'stdio']) {
+    const { code, stderr } = await box.run(words.split(' '), { input: 'token' })
+    expect([words, code, stderr]).toEqual([words, 1, expect.stringContaining('takes no changes')])
+  }
+  expect(await box.run(['sources'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('out of date'),
+  })
+  await box.ok(['key', 'revoke', 'default'], { env: target })
+  await box.ok(['copy-to-postgres', '--undo'])
+  await box.ok(['key', 'revoke', 'default'])
+})
+
+/** Keeps a copy from getting past the table of tools, until `resume`. */
+async function stalledTarget(box) {
+  const target = await databaseEnv()
+  await box.ok(['sources'], { env: target })
+  const client = new pg.Client(target.TOOLPRISM_DATABASE_URL)
+  await client.connect()
+  onTestFinished(() => client.end())
+  await client.query('begin; lock table tools in share mode')
+  const waiting = async () => (await client.query('select 1 from pg_locks where not granted')).rowCount
+  return { target, reached: () => eventually(waiting).toBe(1), resume: () => client.query('rollback') }
+}
+
+test('a change that arrives during the copy is refused, not left behind', async () => {
+  const { box } = await twoSources(ON_SQLITE)
+  const { target, reached, resume } = await stalledTarget(box)
+  const server = await box.serve()
+  const copying = box.built.ok(copyTo(target))
+  await reached()
+  const revoking = server.api('DELETE', '/keys/default')
+  await resume()
+  await copying
+  expect((await revoking).error.message).toContain('copied to PostgreSQL')
+})
+
+test('a copy that is killed leaves both sides as they were', async () => {
+  const { box } = await twoSources(ON_SQLITE)
+  const { target, reached, resume } = await stalledTarget(box)
+  const copying = box.built.start(copyTo(target))
+  await reached()
+  copying.kill()
+  await Promise.all([copying.exited, resume()])
+  await box.ok(['key', 'create', 'late'])
+  expect(readdirSync(box.data)).toEqual(['toolprism.db'])
+  expect(await box.ok(copyTo(target))).toContain('1 key')
+})
+
+test('a refresh token is never rotated on the old side of a move', async () => {
+  const [box, target] = [sandbox(ON_SQLITE), await databaseEnv()]
+  const { spent, holdNext } = await rotatingOAuth(box)
+  const held = holdNext()
+  const call = box.ok(['call', 'shop_list'])
+  const answer = await held
+  expect((await box.run(copyTo(target))).stderr).toContain('is being renewed')
+  answer()
+  await call
+  await box.ok(copyTo(target))
+  expect((await box.run(['call', 'shop_list'])).code).toBe(1)
+  await box.ok(['call', 'shop_list'], { env: target })
+  expect(spent).toEqual(['refresh-0', 'refresh-1'])
 })
 
 test('a database that cannot be reached is an error that does not show the password', async () => {
