@@ -109,14 +109,21 @@ test.each([
   expect([httpStatus, error.message]).toEqual([status, expect.stringContaining(word)])
 })
 
-/** Each command's operation. Those with none run on the host, or write a file there. */
+/** Each command's operation. Those with none run on the host, write a file there, or mend its database. */
 const OPERATIONS = {
-  ...{ serve: null, stdio: null, backup: null, 'copy-to-postgres': null, connect: 'connectClient' },
+  ...{ serve: null, stdio: null, backup: null, restore: null, 'copy-to-postgres': null },
+  connect: 'connectClient',
   ...{ import: 'importSource', sources: 'listSources', configure: 'configureSource', remove: 'removeSource' },
   ...{ refresh: 'refreshSource', apply: 'applyCatalog', export: 'exportCatalog' },
   ...{ history: 'listRevisions', rollback: 'rollBack', families: 'listFamilies', tools: 'listTools' },
   ...{ search: 'search', show: 'readTool', call: 'runTool', doctor: 'doctor', usage: 'sumUsage' },
-  secret: { set: 'setSecret', list: 'listSecrets', remove: 'removeSecret', confirm: 'confirmSecret' },
+  secret: {
+    set: 'setSecret',
+    list: 'listSecrets',
+    remove: 'removeSecret',
+    confirm: 'confirmSecret',
+    'remove-unreadable': null,
+  },
   view: { set: 'saveView', list: 'listViews', remove: 'removeView' },
   tool: { set: 'setTool' },
   family: { set: 'setFamily' },

@@ -90,12 +90,24 @@ test('without its master key, a backup can be restored without its credentials',
 
 describe('after a crash', () => {
   let crashed
+  const refusals = []
   beforeAll(async () => {
     crashed = later()
     const { child, exited } = await crashed.built.serve()
     await crashed.ok(['key', 'create', 'last'])
+    child.kill('SIGSTOP')
+    const file = databaseOf(crashed)
+    const bytes = readFileSync(file)
+    for (const content of [readFileSync(files.backup), 'garbage '.repeat(999), bytes]) {
+      writeFileSync(file, content)
+      refusals.push((await crashed.run(['restore', files.backup])).stderr)
+    }
     child.kill('SIGKILL')
     await exited
+  })
+
+  test('until then, restore refuses, whatever has become of the file', () => {
+    expect(refusals).toEqual(Array(3).fill(expect.stringContaining('The database is in use')))
   })
 
   function copyOfCrashed() {

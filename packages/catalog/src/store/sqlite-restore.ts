@@ -49,13 +49,17 @@ type UnrevokedKey = { id: string; name: string }
 
 /**
  * Puts the closed database `next` in the place of `file`, in one step. The files that were there go into the new folder
- * `keptIn`. Throws if any process has `file` open.
+ * `keptIn`. Throws if any process has `file` open. The folder of `next` is the caller's to remove.
  */
 export function replaceDatabase(file: string, next: string, keptIn: string): Replaced {
   if (existsSync(`${next}-wal`))
     throw new ToolprismError('unavailable', 'Its copy could not be written whole.')
   if (isOpenDatabase(file)) throw inUse()
-  const keys = existsSync(file) && !hasForeignWal(file) ? readLastTime(file) : undefined
+  let keys: UnrevokedKey[] | undefined
+  if (existsSync(file)) {
+    if (hasForeignWal(file)) refuseIfInUse(file, `${next}-probe`)
+    else keys = readLastTime(file)
+  }
 
   const kept = (path: string): string => join(keptIn, basename(path))
   const companions = [...COMPANIONS, WAL_OWNER].map((ending) => file + ending).filter(existsSync)
@@ -80,6 +84,23 @@ function readLastTime(file: string): UnrevokedKey[] | undefined {
     if (isLocked(error)) throw inUse()
     if (error instanceof ToolprismError || isProgrammingError(error)) throw error
     return undefined
+  } finally {
+    sqlite.close()
+  }
+}
+
+/**
+ * For a file that must not be opened beside its `-wal` file. Locks belong to the file, so a second name finds them too.
+ * With a `-wal` file of its own, SQLite asks for the lock before it reads the header, which may be damaged.
+ */
+function refuseIfInUse(file: string, secondName: string): void {
+  linkSync(file, secondName)
+  writeFileSync(`${secondName}-wal`, 'no frames')
+  const sqlite = openSqlite(secondName, { timeout: 0 })
+  try {
+    lockExclusively(sqlite)
+  } catch (error) {
+    if (isLocked(error)) throw inUse()
   } finally {
     sqlite.close()
   }
