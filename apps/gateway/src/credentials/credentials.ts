@@ -38,7 +38,7 @@ export class Credentials {
       ignoreFetchAbort: true,
       fetchMethod: async (_name, _stale, { context: { sourceId, principalId } }) => [
         ...(await vault.open({ sourceId, principalId: SHARED })),
-        ...(await vault.open({ sourceId, principalId })),
+        ...(principalId === SHARED ? [] : await vault.open({ sourceId, principalId })),
       ],
     })
   }
