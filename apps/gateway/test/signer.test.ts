@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { testStore } from '../../../../packages/catalog/src/store/test-database.ts'
-import { testClock } from '../../test/harness/clock.ts'
-import { Signer } from './signer.ts'
+import { testStore } from '../../../packages/catalog/src/store/test-database.ts'
+import { Signer } from '../src/auth/signer.ts'
+import { testClock } from './harness/clock.ts'
 
 test('replicas agree on a key again after the database has gone back to before it had one', async () => {
   const [{ database }, clock] = [await testStore(), testClock()]
