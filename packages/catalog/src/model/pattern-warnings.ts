@@ -1,5 +1,12 @@
 import type { Tool } from './edition.ts'
-import { excludesTool, type FamilyNames, includesTool, type Patterns } from './pattern.ts'
+import {
+  excludesTool,
+  type FamilyNames,
+  includesTool,
+  matchesPattern,
+  type Patterns,
+  picksOneEndpoint,
+} from './pattern.ts'
 import { PatternList } from './pattern-list.ts'
 
 /** A sentence for each pattern that matches no tool, or that is an id which has moved to another endpoint. */
@@ -12,8 +19,8 @@ export function patternWarnings(
   const renumbered = tools.filter((tool) => tool.heldIds && !tool.heldIds.includes(tool.original))
   const warn = (list: string, pattern: string, unmatched: ReadonlySet<string>): string[] => {
     const start = `The ${list} pattern "${pattern}"`
-    const ids = [pattern, pattern.replace(/^id:/, '')]
-    const taker = renumbered.find(({ original }) => ids.includes(original))
+    const id = pattern.replace(/^id:/, '')
+    const taker = picksOneEndpoint(pattern) && renumbered.find(({ original }) => matchesPattern(id, original))
     if (!taker) return unmatched.has(pattern) ? [`${start} matches no tool.`] : []
     const outcome = list === 'include' ? 'still stands for the first' : 'leaves out both'
     return [

@@ -22,10 +22,15 @@ const STAR = '*'.charCodeAt(0)
  */
 export function includesTool(pattern: string, tool: Tool, families?: FamilyNames): boolean {
   if (matchesOwnLabels(pattern, tool)) return true
-  if (!matchesIds(pattern, pattern.includes('*') ? [tool.original] : heldIdsOf(tool))) return false
+  if (!matchesIds(pattern, picksOneEndpoint(pattern) ? heldIdsOf(tool) : [tool.original])) return false
   const meant = leadingWords(pattern).filter((words) => families?.has(words))
   const isForAnotherSource = meant.length > 0 && !meant.includes(tool.source) && !meant.includes(tool.family)
   return !isForAnotherSource && !LIKE_AN_ENDPOINT.test(pattern)
+}
+
+/** True for `delete_1` and `*delete_1`. False for `delete_*`, which is open to any endpoint that comes later. */
+export function picksOneEndpoint(pattern: string): boolean {
+  return !pattern.includes('*') || /\d\*?$/.test(pattern)
 }
 
 /** Whether an exclude pattern leaves a tool out. In doubt it does: an id that has moved matches at both endpoints. */

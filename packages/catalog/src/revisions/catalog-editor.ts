@@ -1,40 +1,30 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Draft } from '../importers/draft.ts'
-import type { Clock } from '../model/clock.ts'
 import type { Edition } from '../model/edition.ts'
-import { hasCode, ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
+import { ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
-import {
-  EMPTY_MANIFEST,
-  type Manifest,
-  newSourceId,
-  type SourceRecord,
-  type SourceSettings,
-} from '../model/manifest.ts'
+import { EMPTY_MANIFEST, type Manifest, newSourceId, type SourceRecord } from '../model/manifest.ts'
 import { pace } from '../model/pace.ts'
-import { type EncodedManifest, isSameRevision } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
 import { Catalog, type ToolDetails } from './catalog.ts'
 import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
 import type { CatalogReader, Snapshot } from './catalog-reader.ts'
-import { type Compilation, compileSource } from './compile-source.ts'
+import { compileSource } from './compile-source.ts'
 import { closedFamilies } from './family-claims.ts'
-import { releaseNames, reserveNames } from './reserved-names.ts'
+import { earlierNames, releaseNames, reserveNames } from './reserved-names.ts'
+import {
+  type Alongside,
+  missingEdition,
+  sweepEditions,
+  type WriteOptions,
+  writeRevision,
+} from './write-revision.ts'
 
-const UNPUBLISHED_GRACE_MS = 3_600_000
-
-export interface EditOptions {
-  actor: string
+export interface EditOptions extends WriteOptions {
   dryRun?: boolean | undefined
-  /** How many revisions to keep. */
-  history: number
-  clock: Clock
   /** For a change that replaces the whole catalog: a revision that cannot be read then counts as empty. */
   replacesAll?: boolean | undefined
 }
-
-/** Changes that are stored together with a revision, such as its secrets. It gets the store of that transaction. */
-type Alongside = (store: Store, catalog: Catalog) => Promise<void>
 
 export interface Publication {
   /** The catalog with the change, also after a dry run. */
@@ -51,6 +41,8 @@ export class CatalogEditor {
   /** After a dry run the store lacks these, and the diff needs them. */
   private readonly unstoredListings = new Map<string, string>()
   private readonly removed = new Set<string>()
+  /** The base's manifest, with the names that this change's removals reserve. */
+  private readonly afterRemovals: Manifest
   private owners: Map<string, string> | undefined
 
   private constructor(
@@ -58,7 +50,9 @@ export class CatalogEditor {
     private readonly reader: CatalogReader,
     private readonly options: EditOptions,
     readonly base: Catalog,
-  ) {}
+  ) {
+    this.afterRemovals = { ...base.manifest }
+  }
 
   static async open(store: Store, reader: CatalogReader, options: EditOptions): Promise<CatalogEditor> {
     return new CatalogEditor(store, reader, options, (await newest(store, reader, options)).catalog)
@@ -80,7 +74,10 @@ export class CatalogEditor {
     const compiled = compileSource(draft, {
       source: name,
       settings: placed.settings,
-      previous: this.earlierNames(name, placed.settings),
+      previous: earlierNames(this.afterRemovals, existing, {
+        source: name,
+        prefix: placed.settings.prefix ?? true,
+      }),
       takenElsewhere: (tool) => (owners.get(tool) ?? name) !== name,
       closedFamilies: closedFamilies(name, placed.location, this.base.sources),
     })
@@ -110,11 +107,14 @@ export class CatalogEditor {
   /** Its secrets go with it. This frees the source's names for the sources that are put after this. */
   removeSource(name: string): void {
     this.removed.add(name)
-    const { tools = [], retired = [] } = this.base.sources.get(name)?.edition ?? {}
-    for (const tool of [...tools, ...retired]) this.nameOwners().delete(tool.name)
+    const source = this.base.sources.get(name)
+    if (!source) return
+    for (const tool of [...source.edition.tools, ...source.edition.retired])
+      this.nameOwners().delete(tool.name)
+    reserveNames(this.afterRemovals, source)
     this.edit((manifest) => {
       delete manifest.sources[name]
-      reserveNames(manifest, name, [...tools, ...retired])
+      reserveNames(manifest, source)
     })
   }
 
@@ -128,18 +128,16 @@ export class CatalogEditor {
       const tools = isChanged ? await diffCatalogs(before.catalog, catalog) : []
       if (options.dryRun || (!isChanged && !alongside)) return { catalog, published: false, tools }
 
-      const encoded = isChanged && (await store.revisions.encode(catalog.manifest))
-      const stamp = await store.transaction(async (transaction) => {
-        if (!isSameRevision(await transaction.revisions.latest(), before.stamp)) return undefined
-        if (encoded) await this.write(transaction, before.catalog, catalog, { encoded, summary })
-        await alongside?.(transaction, catalog)
-        return transaction.revisions.latest()
-      })
+      const stamp = await writeRevision(
+        store,
+        { before, after: catalog, summary, removed: this.removed, alongside },
+        options,
+      )
       // Someone else was first.
       if (!stamp) continue
       if (isChanged) {
         await reader.advance(before.stamp, { stamp, catalog })
-        await this.sweep()
+        await sweepEditions(store, options.clock)
       }
       return { catalog, published: isChanged, tools }
     }
@@ -162,42 +160,6 @@ export class CatalogEditor {
     if (twice) throw changedMeanwhile(twice.name)
     await yieldNow()
     return this.options.dryRun ? catalog : catalog.withTrueSizes()
-  }
-
-  private async write(
-    transaction: Store,
-    before: Catalog,
-    after: Catalog,
-    { encoded, summary }: { encoded: EncodedManifest; summary: string },
-  ): Promise<void> {
-    const { actor, clock, history } = this.options
-    await requireNewEditions(transaction, before, after)
-    const counts = { sources: after.sources.size, tools: after.tools.length }
-    await transaction.revisions.publish(
-      { id: after.revision, at: clock.now(), actor, summary, ...counts },
-      encoded,
-      history,
-    )
-    await transaction.activity.addEvent({ actor, action: 'catalog.publish', subject: summary })
-    for (const { id, name } of before.sources.values()) {
-      if (after.sources.get(name)?.id === id) continue
-      await transaction.sourceStates.forget(name)
-      if (this.removed.has(name)) await transaction.secrets.remove({ sourceId: id })
-    }
-  }
-
-  /** The change is published, whatever happens here. The next one sweeps what is left. */
-  private async sweep(): Promise<void> {
-    await this.store.editions.sweep(this.options.clock.now() - UNPUBLISHED_GRACE_MS).catch((error) => {
-      if (!hasCode(error, 'unavailable')) throw error
-    })
-  }
-
-  /** A source gets new names when its prefix is switched on or off. */
-  private earlierNames(name: string, { prefix = true }: SourceSettings): Compilation['previous'] {
-    const existing = this.base.sources.get(name)
-    if (existing) return (existing.settings.prefix ?? true) === prefix ? existing.edition : undefined
-    return { tools: getOwn(this.base.manifest.reservedNames, name) ?? [], retired: [] }
   }
 
   private nameOwners(): Map<string, string> {
@@ -234,23 +196,8 @@ async function newest(store: Store, reader: CatalogReader, { replacesAll }: Edit
   }
 }
 
-/** No clean-up runs beside a transaction, and none removes an edition once a kept revision names it. */
-async function requireNewEditions({ editions }: Store, before: Catalog, after: Catalog): Promise<void> {
-  const changed = [...after.sources.values()].filter(
-    ({ name, editionId }) => before.sources.get(name)?.editionId !== editionId,
-  )
-  if (!(await editions.areComplete(changed.map(({ editionId }) => editionId)))) throw missingEdition()
-}
-
 function explainMissingEdition(error: unknown): never {
   throw error instanceof UnreadableRevisionError ? missingEdition() : error
-}
-
-function missingEdition(): ToolprismError {
-  return new ToolprismError(
-    'conflict',
-    'Some tools of this change are no longer in the database, so nothing was changed.',
-  )
 }
 
 /** As the store would return it: without members that are undefined. */

@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto'
 import type { Draft, DraftTool } from '../importers/draft.ts'
 import { placeTools } from '../importers/placement.ts'
-import type { CompiledSource, Edition, Listing, SourceFacts, Tool } from '../model/edition.ts'
+import {
+  type CompiledSource,
+  type Edition,
+  type Listing,
+  MAX_WARNINGS,
+  type SourceFacts,
+  type Tool,
+} from '../model/edition.ts'
 import { refusingTooDeep } from '../model/errors.ts'
 import { stringifyExact } from '../model/exact-json.ts'
 import { assignHeldIds } from '../model/held-ids.ts'
@@ -12,13 +19,12 @@ import type { Definitions } from '../model/schema.ts'
 import { signatureOf } from '../requests/arguments.ts'
 import { listedSchema } from '../schemas/portable.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
-
-const MAX_WARNINGS = 50
+import type { EarlierNames } from './reserved-names.ts'
 
 export interface Compilation {
   source: string
   settings: SourceSettings
-  previous?: { tools: readonly GivenName[]; retired: readonly GivenName[] } | undefined
+  previous?: EarlierNames | undefined
   takenElsewhere?: (name: string) => boolean
   /** A tool that asks for one of these families stays in its source's own. */
   closedFamilies?: ReadonlySet<string>
