@@ -54,6 +54,35 @@ describe('a catalog file', () => {
     expect(await give('made-up-c', 'a.json')).toContain('was replaced')
   })
 
+  test("that changes the address does not send another file's secret there", async () => {
+    const { box, upstream, apply, sent } = await shop()
+    const switchTo = (stage, path = stage) =>
+      apply({ baseUrl: `${upstream.url}/${path}`, secrets: { bearer: `made-up-${stage}` } }, `${stage}.json`)
+    const rotate = () => box.ok(['secret', 'set', 'shop'], { input: 'made-up-rotated' })
+    await switchTo('staging')
+    await switchTo('prod')
+    expect(await switchTo('staging')).toContain('bearer was replaced')
+    expect((await sent()).authorization).toBe('Bearer made-up-staging')
+    await rotate()
+    await switchTo('prod')
+    expect((await sent()).authorization).toBe('Bearer made-up-prod')
+    await rotate()
+    await switchTo('prod', 'prod-v2')
+    expect((await sent()).authorization).toBe('Bearer made-up-rotated')
+  })
+
+  test('is exported so that a setting stays one, here and on another gateway', async () => {
+    const { box, apply, echoed } = await shop({ TENANT: 'north-1', SHOP_TOKEN: 'made-up-1' })
+    await apply({ headers: { 'X-Tenant': `\${TENANT}`, 'X-Shop': `\${SHOP_TOKEN}` } })
+    const exported = box.write('exported.yaml', await box.ok(['export']))
+    const expected = { 'x-tenant': 'north-1', 'x-shop': '[redacted]' }
+    expect(await box.json(['apply', exported])).toMatchObject({ published: false, secrets: [] })
+    expect(await echoed()).toMatchObject(expected)
+    const fresh = sandbox({ SHOP_X_TENANT: 'north-1', SHOP_X_SHOP: 'made-up-1' })
+    await fresh.ok(['apply', exported])
+    expect(JSON.parse(await fresh.ok(['call', 'shop_list']))).toMatchObject(expected)
+  })
+
   test('removes a header that it drops, but not one that is empty or that another gave', async () => {
     const { box, apply, sent } = await shop({ TENANT: 'north-1' })
     await apply({ headers: { 'X-Tenant': `\${TENANT}`, 'X-Key': 'made-up-1', 'X-Token': 'made-up-2' } })

@@ -31,6 +31,9 @@ describe("a command's variables", () => {
       published: false,
       secrets: [],
     })
+    const fresh = sandbox({ MINE_DB_PASS: 'made-up-one', MINE_STRIPE: 'two', MINE_PGPASSWORD: 'postgres' })
+    await fresh.ok(['apply', fresh.write('exported.yaml', exported)])
+    expect(await envOf(fresh)).toMatchObject({ DB_PASS: '[redacted]', PGPASSWORD: 'postgres' })
     expect(await envOf(box)).toMatchObject({
       DB_PASS: '[redacted]',
       STRIPE: 'made-up-two',
@@ -123,8 +126,10 @@ describe('a token in an address', () => {
     const { box, upstream } = await shop()
     const id = crypto.randomUUID()
     upstream.handle = ({ path }, response) => sendJson(response, { path })
-    await box.ok(['configure', 'orchard', '--base-url', `${upstream.url}/${TOKEN}/tenants/${id}`])
-    expect(await box.ok(['call', 'orchard_list_trees'])).toBe(`{"path":"/[redacted]/tenants/${id}/trees"}`)
+    await box.ok(['configure', 'orchard', '--base-url', `${upstream.url}/token/${TOKEN}/boards/${id}`])
+    expect(await box.ok(['call', 'orchard_list_trees'])).toBe(
+      `{"path":"/token/[redacted]/boards/${id}/trees"}`,
+    )
   })
 
   test.each([`/${TOKEN}`, `/docs/${TOKEN}.json`, `/${HEX}/orchard.json`, `/orchard.json?${TOKEN}`])(
@@ -140,6 +145,39 @@ describe('a token in an address', () => {
       expect(host.requests.at(-1).url).toBe(path)
     },
   )
+
+  test.each([
+    ['./v1', `/t/${TOKEN}/docs/v1/trees`],
+    ['..', `/t/${TOKEN}/trees`],
+    [`/t/${TOKEN}/v2`, `/t/${TOKEN}/v2/trees`],
+    ['/v3', '/v3/trees'],
+  ])('of a document with the server %s is sent, and is in no backup', async (url, called) => {
+    const host = await standIn((_, response) => sendJson(response, { ...ORCHARD, servers: [{ url }] }))
+    const box = sandbox()
+    await box.ok(['import', `${host.url}/t/${TOKEN}/docs/orchard.json`])
+    await box.ok(['call', 'orchard_list_trees'])
+    expect(host.requests.at(-1).path).toBe(called)
+    expect(await backupOf(box)).not.toContain(TOKEN)
+  })
+
+  test("in a server variable goes where a file's settings send it if it is new, but not where the document does", async () => {
+    const [box, home, other] = [sandbox(), await standIn(), await standIn()]
+    const callWith = async (url, { url: address }, instance) => {
+      box.write('orchard.json', { ...ORCHARD, servers: [{ url }] })
+      const serverVariables = { port: new URL(address).port, instance }
+      const orchard = { file: 'orchard.json', allowPrivate: true, serverVariables }
+      await box.ok(['apply', box.write('toolprism.json', { sources: { orchard } })])
+      return (await box.run(['call', 'orchard_list_trees'])).code
+    }
+    const byPort = 'http://127.0.0.1:{port}/{instance}'
+    expect(await callWith(byPort, home, TOKEN)).toBe(0)
+    expect(await callWith(byPort, other, HEX)).toBe(0)
+    expect(await callWith(`${home.url}/{instance}`, other, `${HEX}1`)).toBe(1)
+    expect([home, other].map(({ requests }) => requests.map(({ path }) => path))).toEqual([
+      [`/${TOKEN}/trees`],
+      [`/${HEX}/trees`],
+    ])
+  })
 
   test('is left out of the query for a caller with a credential of its own', async () => {
     const { box, upstream } = await shop()

@@ -184,6 +184,41 @@ test('a secret that the release would not have taken by itself stays redacted', 
   })
 })
 
+test('a header that "secret set" may have given is unset only by its name', async () => {
+  const box = upgraded()
+  await addOldSecret(box, 'X-Api-Key', 'made-up-1')
+  await box.ok(['configure', 'shop', '--header', 'X-Plot: north'])
+  await box.ok(['configure', 'shop', '--unset', 'header'])
+  expect(await box.ok(['secret', 'list'])).toContain('X-Api-Key')
+  await box.ok(['configure', 'shop', '--unset', 'header:X-Api-Key'])
+  expect(await box.ok(['secret', 'list'])).not.toContain('X-Api-Key')
+})
+
+test("a token that a document's address gave to its server leaves the stored tools", async () => {
+  const box = upgraded()
+  const host = await standIn()
+  const folder = `${host.url}/t/Zx81kQp0Lm93TtYw27AbCdEf`
+  const origin = JSON.stringify({ type: 'url', url: `${folder}/shop.json` })
+  const editions = `(select json_extract(manifest, '$.sources.shop.edition') from revisions)`
+  const servers = JSON.stringify([{ url: `${folder}/v1` }])
+  sql(
+    box,
+    `update editions set facts = json_set(facts, '$.servers', json('${servers}')) where id in ${editions}`,
+  )
+  sql(
+    box,
+    `update tools set operation = json_set(operation, '$.server', json_extract('${servers}', '$[0]')) where edition in ${editions}`,
+  )
+  sql(
+    box,
+    `update revisions set manifest = json_remove(json_set(manifest, '$.sources.shop.origin', json('${origin}')), '$.sources.shop.settings.baseUrl')
+     where manifest like '%"shop":{%'`,
+  )
+  await box.ok(['call', 'shop_list_items'])
+  expect(host.url + host.requests[0].path).toBe(`${folder}/v1/items`)
+  expect(await secretsInBackup(box)).toEqual([])
+})
+
 test('a plain header that is a credential becomes a secret, and no file keeps a plain copy', async () => {
   const box = upgraded()
   // It is long, so that the old rows have pages of their own, which become free.
@@ -201,14 +236,14 @@ test('a plain header that is a credential becomes a secret, and no file keeps a 
   expect(sent['x-pass']).toContain('madeup-pass')
 })
 
-test("a client's file from before the upgrade can be imported again, and undoes no rotation", async () => {
+test("a client's file from before the upgrade can be imported again, and then undoes no rotation", async () => {
   const box = upgraded()
   const [{ manifest }] = sql(box, 'select manifest from revisions order by id desc limit 1')
   const { command, args, cwd, env } = JSON.parse(manifest).sources.db.origin
-  const db = { command, args, cwd, env: { ...env, DB_TOKEN: 'older' } }
+  const db = { command, args, cwd, env: { ...env, DB_TOKEN: '0lder' } }
   const file = box.write('mcp.json', { mcpServers: { db } })
-  expect(await box.ok(['import', file])).toContain('env:DB_TOKEN differs')
-  expect(await box.ok(['call', 'db_lengths'])).toBe('10,12,13 [redacted]')
+  expect(await box.ok(['import', file])).toContain('env:DB_TOKEN was replaced')
+  expect(await box.ok(['call', 'db_lengths'])).toBe('10,5,13 [redacted]')
   await box.ok(['secret', 'set', 'db', '--scheme', 'env:DB_TOKEN'], { input: 'rotated' })
   expect(await box.ok(['import', file])).not.toContain('DB_TOKEN')
   expect(await box.ok(['call', 'db_lengths'])).toBe('10,7,13 [redacted]')
@@ -219,7 +254,7 @@ test('an admin key that was a shared credential is now only its own', async () =
   expect(secrets.filter(({ source }) => source === 'spare')).toMatchObject([{ scheme: 'bearer', key: 'ops' }])
 })
 
-test('a catalog file does not replace a stored secret that may be newer, until its own value changes', async () => {
+test('a catalog file replaces a secret from before the upgrade, once', async () => {
   const box = upgraded()
   const apply = (value) =>
     box.ok([
@@ -228,9 +263,8 @@ test('a catalog file does not replace a stored secret that may be newer, until i
         sources: { spare: { include: ['listItems'] }, shop: { secrets: { 'header:X-Key': value } } },
       }),
     ])
-  expect(await apply('older-value')).toContain('was kept')
-  expect(await apply('older-value')).toContain('was kept')
   expect(await apply('newer-value')).toContain('header:X-Key was replaced')
+  await box.ok(['secret', 'set', 'shop', '--scheme', 'header:X-Key'], { input: 'rotated-value' })
   expect(await apply('newer-value')).not.toContain('X-Key')
 })
 

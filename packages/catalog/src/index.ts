@@ -79,7 +79,7 @@ export {
 } from './model/names.ts'
 export { didYouMean, nearest } from './model/nearest.ts'
 export { canonicalJson, nearestDouble } from './model/numbers.ts'
-export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
+export { type HttpOperation, isSafeMethod, type Scheme, type Server, TEXT_MEDIA } from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
 export {
   excludesTool,

@@ -2,16 +2,31 @@
 
 import { unescape as unescapeUrl } from 'node:querystring'
 import { type HttpOperation, type Source, type SourceSettings, ToolprismError } from '@toolprism/catalog'
-import { isAddressToken, isOrdinaryData, isTokenInPath } from './detect-secrets.ts'
-import { queryItem } from './masked-values.ts'
+import {
+  type AddressPart,
+  classifyParts,
+  classifyValue,
+  isOrdinaryData,
+  queryItem,
+} from './detect-secrets.ts'
 
 type Addressed = Pick<Source, 'location' | 'settings'>
 
-/** A token, with the name that it has in the address. */
-type NamedToken = [name: string, value: string]
+function mayBeToken({ value, kind }: AddressPart): boolean {
+  return value !== '' && (kind === 'suspect' || kind === 'token')
+}
 
-export function tokenVariables({ serverVariables = {} }: SourceSettings): NamedToken[] {
-  return Object.entries(serverVariables).filter(([name, value]) => value && isAddressToken(name, value))
+function variablesOf({ serverVariables = {} }: SourceSettings): AddressPart[] {
+  return Object.entries(serverVariables).map(([name, value]) => ({
+    name,
+    value,
+    kind: classifyValue(name, value),
+  }))
+}
+
+/** The server variables that are bound to origins. */
+export function tokenVariables(settings: SourceSettings): AddressPart[] {
+  return variablesOf(settings).filter(mayBeToken)
 }
 
 /** Throws if a server variable's token would go to an origin that it is not bound to. No call can go without it. */
@@ -22,7 +37,7 @@ export function requireConfirmedOrigin(
 ): void {
   const { name, settings, variableOrigins } = source
   if (!variableOrigins || variableOrigins.includes(origin) || settings.baseUrl) return
-  if (!tokenVariables(settings).some(([variable]) => server?.url.includes(`{${variable}}`))) return
+  if (!tokenVariables(settings).some((variable) => server?.url.includes(`{${variable.name}}`))) return
   const advice = `If this address is right, the operator can run "toolprism secret confirm ${name}".`
   throw new ToolprismError(
     'unavailable',
@@ -30,42 +45,26 @@ export function requireConfirmedOrigin(
   )
 }
 
-function tokensInQuery(address: string): NamedToken[] {
-  return new URL(address).search
-    .slice(1)
-    .split('&')
-    .map(queryItem)
-    .filter(({ name, value }) => isAddressToken(name, value))
-    .map(({ name, value }) => [name, value])
-}
-
-function tokensInPath(address: string): NamedToken[] {
-  const steps = new URL(address).pathname.split('/')
-  return steps.filter((step, index) => isTokenInPath(steps[index - 1] ?? '', step)).map((step) => ['', step])
-}
-
-/** The path of a document's own address is left out: calls do not go there, and what looks random in it is mostly an id. */
-function tokensOf({ location, settings }: Addressed): NamedToken[] {
-  const called = [settings.baseUrl, location.type === 'mcp' ? location.url : undefined].filter(
-    (address) => address !== undefined,
-  )
+function partsOf({ location, settings }: Addressed): AddressPart[] {
   return [
-    ...tokenVariables(settings),
-    ...called.flatMap((address) => [...tokensInPath(address), ...tokensInQuery(address)]),
-    ...(location.type === 'url' ? tokensInQuery(location.url) : []),
+    ...variablesOf(settings),
+    ...(settings.baseUrl ? classifyParts(settings.baseUrl, 'endpoint') : []),
+    ...('url' in location
+      ? classifyParts(location.url, location.type === 'url' ? 'document' : 'endpoint')
+      : []),
   ]
 }
 
 const textsBySource = new WeakMap<Addressed, string[]>()
 
-/** The texts that must appear in no reply. */
-export function addressTokensToRedact(source: Addressed): string[] {
+/** The parts that are marked as credentials. They must appear in no reply. */
+export function addressTokens(source: Addressed): string[] {
   const texts =
     textsBySource.get(source) ??
-    tokensOf(source)
-      .filter(([name, value]) => !isOrdinaryData(name, value))
+    partsOf(source)
+      .filter(({ name, value, kind }) => kind === 'token' && !isOrdinaryData(name, value))
       // Telegram's step is `bot123:TOKEN`, and a reply may repeat only the token.
-      .flatMap(([, value]) => [value, unescapeUrl(value), value.replace(/^[^:]*:(?=.{16})/, '')])
+      .flatMap(({ value }) => [value, unescapeUrl(value), value.replace(/^[^:]*:(?=.{16})/, '')])
   textsBySource.set(source, texts)
   return texts
 }
@@ -74,13 +73,13 @@ export function addressTokensToRedact(source: Addressed): string[] {
 export function withoutAddressTokens(target: string, source: Addressed): string {
   const [path = '', query] = target.split(/\?(.*)/s)
   if (!query) return target
-  const tokens = tokensOf(source)
+  const tokens = partsOf(source).filter(mayBeToken)
   const isToken = (item: string): boolean => {
     const { name, value } = queryItem(item)
+    const isCopyOf = (token: AddressPart): boolean =>
+      token.kind === 'token' && !isOrdinaryData(token.name, token.value)
     return tokens.some(
-      ([tokenName, token]) =>
-        unescapeUrl(token) === unescapeUrl(value) &&
-        (name === tokenName || !isOrdinaryData(tokenName, token)),
+      (token) => unescapeUrl(token.value) === unescapeUrl(value) && (name === token.name || isCopyOf(token)),
     )
   }
   const others = query.split('&').filter((item) => !isToken(item))

@@ -2,9 +2,9 @@ import { unescape as unescapeUrl } from 'node:querystring'
 import type { Clock, Source } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
 import { allowedPrivateHosts } from '../upstream/private-hosts.ts'
-import { addressTokensToRedact } from './address-tokens.ts'
+import { addressTokens } from './address-tokens.ts'
 import { chooseSecrets, isPersonal, oneForEachPlace } from './choose-secrets.ts'
-import { isOrdinaryData, isSecretName, secretParts } from './detect-secrets.ts'
+import { isOrdinaryData, isPlainWord, isSecretName, secretParts } from './detect-secrets.ts'
 import type { OAuthTokens } from './oauth-tokens.ts'
 import { addSecret, type UpstreamAuth } from './upstream-auth.ts'
 import type { OpenSecret, Vault } from './vault.ts'
@@ -54,7 +54,7 @@ export class Credentials {
       query: [],
       cookies: [],
       env: {},
-      secrets: addressTokensToRedact(source),
+      secrets: addressTokens(source),
       state: 'none',
       isPersonal: false,
     }
@@ -84,8 +84,8 @@ export class Credentials {
 function textsToRedact(secret: OpenSecret): (string | undefined)[] {
   const { how, value, grant, role } = secret
   if (grant) return [grant.clientSecret, grant.refreshToken, grant.token?.value]
-  const isData = (name: string, text: string): boolean => role === 'detected' && isOrdinaryData(name, text)
-  if (role === 'setting' || isData('name' in how ? how.name : '', value)) return []
+  const isDetected = role === 'detected'
+  if (role === 'setting' || (isDetected && isOrdinaryData('name' in how ? how.name : '', value))) return []
   if (how.kind === 'basic') {
     const [user, password] = value.split(/:(.*)/s)
     return [value, password || user]
@@ -94,5 +94,5 @@ function textsToRedact(secret: OpenSecret): (string | undefined)[] {
   const afterScheme =
     how.kind === 'header' && isSecretName(how.name) ? /^\w+ (\S+)$/.exec(value)?.[1] : undefined
   const parts = [afterScheme ?? '', ...secretParts(value)].flatMap((part) => [part, unescapeUrl(part)])
-  return [value, ...parts.filter((part) => !isData('password', part))]
+  return [value, ...parts.filter((part) => !(isDetected && isPlainWord(part)))]
 }

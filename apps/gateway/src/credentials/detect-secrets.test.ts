@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest'
 import {
-  isAddressToken,
+  classifyParts,
   isCredential,
   isOrdinaryData,
   isPlainSetting,
-  isTokenInPath,
-  mayBeTokenInDocumentPath,
+  isSecretCookie,
   secretParts,
 } from './detect-secrets.ts'
 
@@ -27,6 +26,13 @@ test.each([
   ['HEADERS', '{"Authorization": "Bearer some-value"}', 'credential'],
   ['ACCESS', '/Zx81kQp0Lm93TtYw27AbCdEf/kQp0Lm93TtYw2Q', 'credential'],
   ['MYSQL_OPTIONS', '-h db -pSECRET', 'credential'],
+  ['DB_PASSWORD', '/Tr0ub.4dor', 'credential'],
+  ['DB_PASSWORD', '/Tr0ub/4dor', 'credential'],
+  ['SECRET_KEY', '/Tr0ub.4dor', 'credential'],
+  ['WEBHOOK_URL', 'https://chat.example/services/T0001/B0002/qWzXvKpLmNbRtYhGfDsAjUcE', 'credential'],
+  ['SSH_KEY', '~/.ssh/id_rsa', 'plain'],
+  ['PWD', '/srv/notes', 'plain'],
+  ['DOCS_URL', 'https://docs.example/internationalization', 'plain'],
   ['JDBC_URL', 'jdbc:db2:other/layout@db.invalid', 'encrypted'],
   ['MYSQL_OPTIONS', '-psecret', 'encrypted'],
   ['DB_USER', 'scott/tiger', 'encrypted'],
@@ -66,6 +72,8 @@ test.each([
   ['{"region":"north","nested":{"apiKey":"tiger123"}}', ['tiger123']],
   [`{"shop":"${TOKEN}"}`, [TOKEN]],
   [`https://mcp.example/?code=${HEX}&project=${UUID}`, [HEX]],
+  [`https://mcp.example/token/${HEX}01234567/sse`, [`${HEX}01234567`]],
+  [`https://sheets.example/d/${TOKEN}`, []],
   ['-u 1000:1000 -p8080:80 -pretty', []],
   ['{"keyFile":"/etc/shop/key.pem","maxTokens":"4096"}', []],
   ['--key /etc/shop/key.pem', []],
@@ -85,30 +93,53 @@ test.each([
   expect(isOrdinaryData(name, value)).toBe(expected)
 })
 
+const kindIn = (target, use) =>
+  classifyParts(`https://shop.example${target}`, use).find(({ kind }) => kind !== 'plain')?.kind ?? 'plain'
+
 test.each([
-  [TOKEN, true],
-  [`${TOKEN}.json`, true],
-  [HEX, true],
-  [`${UUID}.yaml`, true],
-  [`${HEX}01234567`, false],
-  ['Microsoft365DefenderApi.json', false],
-  ['Petstore-OpenAPI-v3-2024.yaml', false],
-])("whether %s in a document's path is hidden: %s", (step, expected) => {
-  expect(mayBeTokenInDocumentPath(step)).toBe(expected)
+  [`/${TOKEN}`, 'suspect'],
+  [`/${TOKEN}.json`, 'suspect'],
+  [`/${HEX}/api.json`, 'suspect'],
+  [`/${UUID}.yaml`, 'suspect'],
+  [`/token/${HEX}01234567/api.json`, 'token'],
+  [`/${HEX}01234567/api.json`, 'plain'],
+  ['/Microsoft365DefenderApi.json', 'plain'],
+  ['/auth/Petstore-OpenAPI-v3-2024.yaml', 'plain'],
+])("the document's path %s has the kind %s", (target, kind) => {
+  expect(kindIn(target, 'document')).toBe(kind)
 })
 
-test('an id in an address is told from a token', () => {
-  const tokens = [
-    isAddressToken('code', UUID),
-    isAddressToken('account', TOKEN),
-    isTokenInPath('v1', HEX),
-    isTokenInPath('hooks', UUID),
-  ]
-  const ids = [
-    isAddressToken('project_ref', HEX),
-    isAddressToken('tenant', UUID),
-    isTokenInPath('accounts', HEX),
-    isTokenInPath('v1', UUID),
-  ]
-  expect([tokens, ids]).toEqual([Array(4).fill(true), Array(4).fill(false)])
+test.each([
+  [`/hooks/${UUID}`, 'token'],
+  [`/api/webhooks/12345/${TOKEN}`, 'token'],
+  [`/api-key/${HEX}`, 'token'],
+  [`/key-${HEX}`, 'token'],
+  [`/bot123456:${TOKEN}`, 'token'],
+  [`/v1/sk_live_${TOKEN}`, 'token'],
+  [`/?code=${UUID}`, 'token'],
+  ['/?api_key=short', 'token'],
+  [`/v4/spreadsheets/${TOKEN}`, 'suspect'],
+  [`/1/boards/${HEX}`, 'suspect'],
+  ['/v0/appLkNDICXNqxSDh4', 'suspect'],
+  ['/repos/acme/Auth-Billing-Service-2024', 'suspect'],
+  ['/?bucket=Acme-Quarterly-Reports-2024', 'suspect'],
+  [`/?account=${TOKEN}`, 'suspect'],
+  [`/?project_ref=${HEX}`, 'id'],
+  [`/?tenant=${UUID}`, 'id'],
+  ['/token/refresh?v=2', 'plain'],
+])("the endpoint's %s has the kind %s", (target, kind) => {
+  expect(kindIn(target, 'endpoint')).toBe(kind)
+})
+
+test.each([
+  ['sid', 'k9xw2mq', true],
+  ['PHPSESSID', 'k9xw2mq', true],
+  ['shop', HEX, true],
+  ['session', 'active', false],
+  ['org', 'acme2024', false],
+  ['org_id', UUID, false],
+  ['dotcom_user', 'Octo-cat7', false],
+  ['consent_date', '2027-01-05', false],
+])('whether the cookie %s=%s is a credential: %s', (name, value, expected) => {
+  expect(isSecretCookie(name, value)).toBe(expected)
 })

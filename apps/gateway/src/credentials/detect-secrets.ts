@@ -1,5 +1,12 @@
 /** The one place that decides whether something is a secret, by its name or by its value. */
 import { snakeCase } from '@toolprism/catalog'
+import {
+  hasEveryCharacterClass,
+  isMadeOfWords,
+  isTooRandomForId,
+  looksRandom,
+  mixesLettersAndDigits,
+} from './random-text.ts'
 
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/))
 
@@ -29,6 +36,11 @@ const OWNER_WORDS = wordSet(
   'account tenant org organization project workspace team subscription customer user zone site app database',
 )
 const ID_WORDS = wordSet('id ids uuid guid ref sid')
+/** In a query, these name a credential if the value is random, as in `?code=…`. */
+const ACCESS_WORDS = wordSet('code access hook webhook')
+/** Whoever knows a webhook's address may use it, so what is random in it is its token. */
+const WEBHOOK = /(\b|_)(web)?hooks?(\b|_)/i
+const SESSION_COOKIE = /sess|sid$|[cx]srf|remember|login/i
 
 const AUTHORIZATION = /\b(?:Bearer|Basic) +([\w.~+/=-]{8,})/
 const PASSWORD_IN_URL = /:\/\/[^/\s@:]*:([^/\s]+)@/
@@ -45,8 +57,15 @@ const NAMED_VALUES = [
   /(?:^|\s)--([A-Za-z][\w-]{0,60}) +([^\s-]\S*)/g,
   /["']([A-Za-z][\w.-]{0,60})["']\s*:\s*["']([^"']+)["']/g,
 ]
-const KNOWN_TOKEN = /-----BEGIN [A-Z ]*PRIVATE KEY|\beyJ[\w-]{8,}\.[\w-]{8,}\.|\btp_[\w-]{43}/
-const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i
+/** A private key, a JWT, a key of this gateway, a Telegram bot's token, and the prefixes of vendors. */
+const KNOWN_TOKENS = [
+  /-----BEGIN [A-Z ]*PRIVATE KEY/,
+  /\beyJ[\w-]{8,}\.[\w-]{8,}\./,
+  /\btp_[\w-]{43}/,
+  /^(bot\d+|\d{6,}):[\w-]{20}/,
+  /^(sk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|shpat|whsec|hf|npm)[-_][\w-]{0,40}[A-Za-z\d]{16}/,
+  /^(AKIA[A-Z\d]{16}|AIza[\w-]{35})$/,
+]
 const COMMIT_HASH = /\b[\da-f]{40}\b/g
 
 const PATH = /^(~|\.{0,2}|[A-Za-z]:)[/\\][\p{L}\p{N} ._@/\\:()-]*$/u
@@ -56,8 +75,7 @@ const SIMPLE_WORD = /^[\p{L}\p{N}][\p{L}\p{N}_.,-]*$/u
 const SIMPLE_ADDRESS = /^([a-z+]+:\/\/[\w.-]+(:\d+)?(\/[\w./-]*)?|[\w.-]+:\d{1,5})$/i
 const EMAIL_ADDRESS = /^[\w.+-]+@[\w-]+(\.[\w-]+)+$/
 const SHORT_NUMBER_OR_SNAKE_CASE = /^(\d{1,8}|[a-z]{2,15}(_[a-z]{2,15}){1,2})$/
-/** A shorter part of an address is a version or a region. */
-const MIN_TOKEN_LENGTH = 16
+const PLAIN_WORD = /^(\p{L}\p{Ll}{0,14}|\p{Lu}{1,15})$/u
 
 // Names
 
@@ -70,7 +88,7 @@ export function isSecretName(name: string): boolean {
   return hasSecretWord && !SETTING_WORDS.has(lastWordOf(name))
 }
 
-/** For a command's flag. Only its last word counts, since `--key-store` takes a path. */
+/** For a command's flag or a path's step. Only its last word counts, since `--key-store` takes a path. */
 export function isSecretFlag(flag: string): boolean {
   return isSecretWord(lastWordOf(flag))
 }
@@ -84,7 +102,8 @@ export function isSecretArgument(name: string): boolean {
 
 /** Whether a value's shape marks a credential, whatever its name. */
 export function isSecretValue(value: string): boolean {
-  if (KNOWN_TOKEN.test(value) || secretParts(value).length > 0) return true
+  if (isKnownToken(value) || secretParts(value).length > 0) return true
+  if (partsIfUrl(value).some(({ kind }) => kind === 'suspect')) return true
   const isBase64 =
     /^[A-Za-z\d+/]{32,}={0,2}$/.test(value) && hasEveryCharacterClass(value) && !looksLikeFolders(value)
   const hasLongRun =
@@ -95,8 +114,9 @@ export function isSecretValue(value: string): boolean {
 
 /** Whether a header or a variable holds a credential. */
 export function isCredential(name: string, value: string): boolean {
-  const isPathOfFile = isPath(value) && /[/\\].*[/\\.]/.test(value)
-  return isSecretValue(value) || (isSecretName(name) && value.trim() !== '' && !isPathOfFile)
+  return (
+    isSecretValue(value) || (isSecretName(name) && value.trim() !== '' && !isPathToCredential(name, value))
+  )
 }
 
 /** Whether the argument that follows a command's flag is a credential. */
@@ -126,8 +146,18 @@ export function isPlainInHeader(variable: string, value: string): boolean {
  * as `postgres`. So are `100000` and `created_at`, unless the name leaves no doubt.
  */
 export function isOrdinaryData(name: string, text: string): boolean {
-  if (text.length < MIN_TOKEN_LENGTH && /^(\p{L}\p{Ll}*|\p{Lu}+)$/u.test(text)) return true
-  return SHORT_NUMBER_OR_SNAKE_CASE.test(text) && !CERTAIN_ENDING.test(wordsOfName(name).join(''))
+  return isPlainWord(text) || (SHORT_NUMBER_OR_SNAKE_CASE.test(text) && !leavesNoDoubt(name))
+}
+
+export function isPlainWord(text: string): boolean {
+  return PLAIN_WORD.test(text)
+}
+
+/** Whether one cookie of a `Cookie` header is a credential, unlike `org=acme2024` or a date. */
+export function isSecretCookie(name: string, value: string): boolean {
+  if (isSecretName(name) || SESSION_COOKIE.test(name)) return !isOrdinaryData(name, value)
+  const isGenerated = looksRandom(value) || (hasEveryCharacterClass(value) && !value.includes('/'))
+  return isKnownToken(value) || (isGenerated && !isMadeOfWords(value) && !isNamedAsId(name, value))
 }
 
 /** The credentials inside a longer value: the token after `Bearer`, or a password in a URL, in options or in JSON. */
@@ -136,68 +166,104 @@ export function secretParts(value: string): string[] {
     (pattern) => pattern.exec(value)?.[1],
   )
   const named = NAMED_VALUES.flatMap((pattern) => [...value.matchAll(pattern)])
-    .filter(([, name = '', part = '']) => (isSecretName(name) && !isPath(part)) || isLongToken(part))
+    .filter(
+      ([, name = '', part = '']) =>
+        (isSecretName(name) && !isPathToCredential(name, part)) || (!isUrl(value) && isTooRandomForId(part)),
+    )
     .map(([, , part]) => part)
-  return [...found, ...named, ...tokensInUrl(value)].filter((part) => part !== undefined)
+  const inUrl = partsIfUrl(value).flatMap((part) => (part.kind === 'token' ? part.value : []))
+  return [...new Set([...found, ...named, ...inUrl])].filter((part) => part !== undefined)
 }
 
-// Addresses. A part is a step of the path, a value in the query, or a server variable.
+// Addresses
 
-/** Whether a part is hidden from exports and failures. `name` is empty for a step and for a bare query. */
-export function mayBeAddressToken(name: string, part: string): boolean {
-  return isSecretName(name) || looksRandom(part)
+/**
+ * What a step of a path, a value in a query, or a server variable is. Each kind is treated as the one before, and more.
+ * - `plain`: shown as it is.
+ * - `id`: random, but named as an id. It is encrypted, and hidden in exports, failures and notes.
+ * - `suspect`: random, and nothing says what it is. It is sent only where a shared secret would be.
+ * - `token`: a name or a known shape marks it as a credential. It is redacted in successful replies too.
+ */
+export type PartKind = 'plain' | 'id' | 'suspect' | 'token'
+
+export interface AddressPart {
+  /** Empty for a step of the path, and for a bare query. */
+  name: string
+  value: string
+  kind: PartKind
 }
 
-/** The same for a step in a document's path. A commit is no token, nor is a file's name that is made of words. */
-export function mayBeTokenInDocumentPath(step: string): boolean {
+/** Calls go to an `endpoint`. A `document` is downloaded, and its path often has a commit or a long file name. */
+export type AddressUse = 'endpoint' | 'document'
+
+export function classifyParts(address: string, use: AddressUse): AddressPart[] {
+  const { host, pathname, search } = new URL(address)
+  const steps = [...pathname.matchAll(/[^/]+/g)].map(({ 0: value, index }) => ({
+    name: '',
+    value,
+    kind: classifyStep(host + pathname.slice(0, index), value, use),
+  }))
+  const items = (search.match(/[^?&][^&]*/g) ?? []).map(queryItem)
+  return [...steps, ...items.map(({ name, value }) => ({ name, value, kind: classifyValue(name, value) }))]
+}
+
+/** `name=value`, or a bare value, whose name is empty. That may end in base64's padding. */
+export function queryItem(item: string): { name: string; value: string } {
+  const [, name = '', value = item] = /^([^=]+)=([^=].*)$/s.exec(item) ?? []
+  return { name, value }
+}
+
+/** For a value in a query, and for a server variable. */
+export function classifyValue(name: string, value: string): PartKind {
+  if (isSecretName(name) || isKnownToken(value)) return 'token'
+  if (!looksRandom(value)) return 'plain'
+  if (ACCESS_WORDS.has(lastWordOf(name)) && !isMadeOfWords(value)) return 'token'
+  return isNamedAsId(name, value) ? 'id' : 'suspect'
+}
+
+/** `before` is the address up to the step. */
+export function classifyStep(before: string, step: string, use: AddressUse): PartKind {
+  if (isKnownToken(step)) return 'token'
+  if (!looksRandom(step)) return 'plain'
+  const [, stepBefore = ''] = /[^/]\/([^/]+)\/$/.exec(before) ?? []
+  const [, prefix = ''] = /^([a-z]+(?:[-_](?:key|token))?)[-_:=]/i.exec(step) ?? []
+  const isMarked = [stepBefore, prefix].some(isSecretFlag) || WEBHOOK.test(before)
+  if (isMarked && !isMadeOfWords(step)) return 'token'
+  return use === 'document' && isCommitOrFileName(step) ? 'plain' : 'suspect'
+}
+
+function isCommitOrFileName(step: string): boolean {
   const fileName = /^(.*)\.(json|ya?ml)$/i.exec(step)?.[1]
-  const isFileOfWords = fileName !== undefined && isMadeOfWords(fileName)
-  return looksRandom(step.replace(COMMIT_HASH, '')) && !isFileOfWords
+  return !looksRandom(step.replace(COMMIT_HASH, '')) || (fileName !== undefined && isMadeOfWords(fileName))
 }
 
-/** Whether a query's value or a server variable is a credential, and not just an id such as an account's. */
-export function isAddressToken(name: string, part: string): boolean {
-  if (isSecretName(name)) return true
+/** As in `project_ref=…` and `tenant=…`. */
+function isNamedAsId(name: string, value: string): boolean {
   const word = lastWordOf(name)
-  if (!looksRandom(part) || ID_WORDS.has(word)) return false
-  return !OWNER_WORDS.has(word.replace(/s$/, '')) || isLongToken(part)
+  return ID_WORDS.has(word) || (OWNER_WORDS.has(word.replace(/s$/, '')) && !isTooRandomForId(value))
 }
 
-/** The same for a step of a path, which is named by the step before it. A UUID there is mostly an id. */
-export function isTokenInPath(stepBefore: string, step: string): boolean {
-  if (!looksRandom(step)) return false
-  if (isSecretName(stepBefore) || /hooks?$/i.test(stepBefore)) return true
-  return !UUID.test(step) && isAddressToken(stepBefore, step)
+/** A command is given the URL of a server, as `mcp-remote` is, or of a package. */
+function partsIfUrl(value: string): AddressPart[] {
+  return isUrl(value) ? classifyParts(value, 'document') : []
 }
 
-/** The most cautious guess, for showing an address to a caller who is no admin. */
-export function couldBeToken(part: string): boolean {
-  return part.length >= MIN_TOKEN_LENGTH
+function isUrl(value: string): boolean {
+  return /^https?:/i.test(value) && URL.canParse(value)
 }
 
-function looksRandom(part: string): boolean {
-  const longRuns = part.split(/[^a-z\d]/i).filter(couldBeToken)
-  return (
-    (part.length >= 24 && hasEveryCharacterClass(part)) ||
-    UUID.test(part) ||
-    longRuns.some(mixesLettersAndDigits)
-  )
+function isKnownToken(value: string): boolean {
+  return KNOWN_TOKENS.some((pattern) => pattern.test(value))
 }
 
-/** Ids are hexadecimal or short. This is neither. */
-function isLongToken(part: string): boolean {
-  const isToken = (run: string): boolean =>
-    run.length >= 20 && hasEveryCharacterClass(run) && /[g-z]/i.test(run) && !isMadeOfWords(run)
-  return part.split(/[^a-z\d]/i).some(isToken)
+function leavesNoDoubt(name: string): boolean {
+  return CERTAIN_ENDING.test(wordsOfName(name).join(''))
 }
 
-/** As `Microsoft365DefenderApi` and `Petstore-OpenAPI-v3-2024` are. */
-function isMadeOfWords(text: string): boolean {
-  const canBeSpoken = (word: string): boolean => /[aeiouy]/i.test(word) && !/[^aeiouy]{4}/i.test(word)
-  const words = (text.match(/[A-Z]?[a-z]{3,}/g) ?? []).filter(canBeSpoken)
-  const letters = text.replace(/[^a-z]/gi, '')
-  const digitsAmongLetters = text.match(/[a-z]\d+(?=[a-z])/gi) ?? []
-  return !UUID.test(text) && digitsAmongLetters.length <= 1 && words.join('').length >= letters.length * 0.6
+/** `SSH_KEY` may say where a key is. A password may start with a slash. The shell's `PWD` is a folder. */
+function isPathToCredential(name: string, value: string): boolean {
+  const hasFolderOrExtension = /[/\\].*([/\\]|\.[a-z][a-z\d]+$)/.test(value)
+  return isPath(value) && hasFolderOrExtension && (name === 'PWD' || !leavesNoDoubt(name))
 }
 
 function wordsOfName(name: string): string[] {
@@ -221,23 +287,4 @@ function isPath(value: string): boolean {
 /** Base64 has a slash in 64 characters, and a path has many more. */
 function looksLikeFolders(value: string): boolean {
   return value.split('/').length > value.length / 8
-}
-
-function hasEveryCharacterClass(text: string): boolean {
-  return [/\d/, /[a-z]/, /[A-Z]/].every((characterClass) => characterClass.test(text))
-}
-
-function mixesLettersAndDigits(text: string): boolean {
-  return /\d/.test(text) && /[a-z]/i.test(text)
-}
-
-/** A command such as `mcp-remote` is given a server's URL. A commit in a package's URL is no token. */
-function tokensInUrl(value: string): string[] {
-  if (!/^https?:/i.test(value) || !URL.canParse(value)) return []
-  const { pathname, searchParams } = new URL(value)
-  const inQuery = [...searchParams].flatMap(([name, part]) => {
-    if (part === '') return looksRandom(name) ? name : []
-    return isAddressToken(name, part) ? part : []
-  })
-  return [...pathname.replace(COMMIT_HASH, '').split('/').filter(looksRandom), ...inQuery]
 }

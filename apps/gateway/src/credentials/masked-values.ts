@@ -5,7 +5,7 @@
 
 import { mapValues, type Source, type SourceSettings } from '@toolprism/catalog'
 import { escapeVariables, variableFor } from '../config/variables.ts'
-import { isPlainSetting, mayBeAddressToken, mayBeTokenInDocumentPath } from './detect-secrets.ts'
+import { type AddressUse, classifyStep, classifyValue, isPlainSetting, queryItem } from './detect-secrets.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 
@@ -41,14 +41,14 @@ export function maskedValues(source: Addressed, variable = variableNamer(source.
     values.push({ path, stored, shown: isHidden ? variable(name, stored) : escapeVariables(stored) })
 
   if (settings.baseUrl) {
-    const shown = maskedUrl(escapeVariables(settings.baseUrl), false, variable)
+    const shown = maskedUrl(escapeVariables(settings.baseUrl), 'endpoint', variable)
     values.push({ path: 'baseUrl', stored: settings.baseUrl, shown })
   }
   for (const [name, value] of sortedEntries(settings.serverVariables))
-    addWhole(`serverVariables.${name}`, name, value, mayBeAddressToken(name, value))
+    addWhole(`serverVariables.${name}`, name, value, classifyValue(name, value) !== 'plain')
   if ('url' in location) {
     const written = location.written ?? escapeVariables(location.url)
-    const shown = maskedUrl(written, location.type === 'url', variable)
+    const shown = maskedUrl(written, location.type === 'url' ? 'document' : 'endpoint', variable)
     values.push({ path: 'url', stored: location.url, shown })
   }
   if (location.type === 'command') {
@@ -60,25 +60,19 @@ export function maskedValues(source: Addressed, variable = variableNamer(source.
   return values
 }
 
-function maskedUrl(written: string, isDocument: boolean, variable: VariableNamer): string {
+function maskedUrl(written: string, use: AddressUse, variable: VariableNamer): string {
   const [, host = '', path = '', query = ''] = /^(\w+:\/\/[^/?#]*)?([^?#]*)(.*)$/s.exec(written) ?? []
   const hasVariable = (text: string): boolean => /(?<!\$)\$\{/.test(text)
-  const hideStep = (step: string): string => {
-    const mayBeToken = isDocument ? mayBeTokenInDocumentPath(step) : mayBeAddressToken('', step)
-    return mayBeToken && !hasVariable(step) ? variable('path_token', step) : step
+  const hideStep = (step: string, index: number): string => {
+    const isPlain = classifyStep(host + path.slice(0, index), step, use) === 'plain'
+    return isPlain || hasVariable(step) ? step : variable('path_token', step)
   }
   const hideInQuery = (item: string): string => {
     const { name, value } = queryItem(item)
-    if (hasVariable(value) || !mayBeAddressToken(name, value)) return item
+    if (hasVariable(value) || classifyValue(name, value) === 'plain') return item
     return name ? `${name}=${variable(name, value)}` : variable('query_token', value)
   }
   return host + path.replace(/[^/]+/g, hideStep) + query.replace(/(?<=[?&])[^&#]+/g, hideInQuery)
-}
-
-/** `name=value`, or a bare value, whose name is empty. That may end in base64's padding. */
-export function queryItem(item: string): { name: string; value: string } {
-  const [, name = '', value = item] = /^([^=]+)=([^=].*)$/s.exec(item) ?? []
-  return { name, value }
 }
 
 function sortedEntries(values: Record<string, string> = {}): [string, string][] {
@@ -128,8 +122,8 @@ export function unmasked(source: Addressed, path: string, text: string): string 
 
 const secretsBySource = new WeakMap<Addressed, string[]>()
 
-/** The hidden parts of a source's addresses: its tokens, and the ids that might be tokens. */
-export function addressSecrets(source: Addressed): string[] {
+/** The hidden parts of a source's addresses: its tokens, and all else that looks random. For failures and notes. */
+export function hiddenAddressParts(source: Addressed): string[] {
   const known = secretsBySource.get(source)
   if (known) return known
   const partsOf = (address: string): string[] => address.replace(/^\w+:\/\/[^/?#]*/, '').split(/[/?&=#]/)

@@ -2,14 +2,13 @@
 
 import { unescape as unescapeUrl } from 'node:querystring'
 import { LRUCache } from 'lru-cache'
-import { couldBeToken, isPlainSetting } from './detect-secrets.ts'
+import { isSecretCookie } from './detect-secrets.ts'
 import { hexDumpPattern, numberPattern, type SecretPattern, textPattern } from './secret-pattern.ts'
 
 /** A shorter text would be found by chance, and replacing it would damage replies. */
 const MIN_SECRET_LENGTH = 6
 const MIN_BASE64_LENGTH = 8
 const NUMBER = /^\d+(\.\d+)?$/
-const WORD = /^(\p{L}\p{Ll}*|\p{Lu}+)$/u
 const COOKIE = /^([^\s=]+)="?([^\s"]*)"?$/
 /** A connection string has the syntax of cookies, but most of its values are ordinary data. */
 const CONNECTION_STRING = /(^|;)\s*(server|host|database|driver|provider|endpoint|accountname)=/i
@@ -51,13 +50,6 @@ function cookieValues(secret: string): string[] {
   return secret.split(';').flatMap((pair) => {
     const [, name = '', value = ''] = COOKIE.exec(pair.trim()) ?? []
     const decoded = unescapeUrl(value)
-    return isPreference(name, decoded) ? [] : [value, decoded]
+    return isSecretCookie(name, decoded) ? [value, decoded] : []
   })
-}
-
-/** Such as `dark-mode`, `Europe/Amsterdam` or a count. */
-function isPreference(name: string, value: string): boolean {
-  const isFewWords =
-    !value.split('/').some(couldBeToken) && value.split(/[-_/ ]/).every((part) => WORD.test(part))
-  return isFewWords || isPlainSetting(name, value)
 }

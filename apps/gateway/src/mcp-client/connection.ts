@@ -15,7 +15,7 @@ import { z } from 'zod'
 import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
 import { withoutAddressTokens } from '../credentials/address-tokens.ts'
-import { addressSecrets } from '../credentials/masked-values.ts'
+import { hiddenAddressParts } from '../credentials/masked-values.ts'
 import { redactJson } from '../credentials/redact.ts'
 import { untilAborted } from '../upstream/deadline.ts'
 import { replyLimit } from '../upstream/read-body.ts'
@@ -201,7 +201,7 @@ export class McpConnection {
   }
 
   private redactedFailure<T>(value: T): T {
-    return redactJson(this.redacted(value), addressSecrets(this.target))
+    return redactJson(this.redacted(value), hiddenAddressParts(this.target))
   }
 
   private redacted<T>(value: T): T {

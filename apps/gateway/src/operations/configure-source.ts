@@ -117,12 +117,15 @@ async function removeUnsetHeaders(
   return changes
 }
 
-/** The schemes of the header of this name. Without a name, of all headers except those that were declared as secrets. */
+/**
+ * The schemes of the header of this name. Without a name, of all headers except those that were declared as secrets,
+ * or may have been: format 1 did not record that.
+ */
 async function encryptedHeaders({ vault }: Workspace, source: Source, name?: string): Promise<string[]> {
   const secrets = await vault.openIfPossible({ sourceId: source.id, principalId: SHARED })
-  const isMeant = ({ scheme, role }: OpenSecret): boolean =>
+  const isMeant = ({ scheme, role, isOfUnknownAge }: OpenSecret): boolean =>
     name === undefined
-      ? role !== 'declared' && scheme.startsWith('header:')
+      ? role !== 'declared' && !isOfUnknownAge && scheme.startsWith('header:')
       : isSameScheme(`header:${name}`, scheme)
   return secrets.filter(isMeant).map(({ scheme }) => scheme)
 }

@@ -1,4 +1,5 @@
-import { type Source, serverUrl } from '@toolprism/catalog'
+import type { Source } from '@toolprism/catalog'
+import { resolveServer } from '../credentials/relative-servers.ts'
 
 /** Which loopback and private addresses a request may reach: all, or only what the operator typed. */
 export type AllowedPrivateHosts =
@@ -21,12 +22,13 @@ export function allowedPrivateHosts(source: AddressedSource): AllowedPrivateHost
   return allowed
 }
 
-function typedHosts({ location, settings, edition }: AddressedSource): AllowedPrivateHosts {
+function typedHosts(source: AddressedSource): AllowedPrivateHosts {
+  const { location, settings, edition } = source
   const typed = [settings.baseUrl, 'url' in location ? location.url : undefined].flatMap((url) =>
     url ? new URL(url) : [],
   )
   const hostnames = typed.map((url) => url.hostname)
-  const servers = (edition?.servers ?? []).flatMap((server) => serverUrl(server, settings) ?? [])
+  const servers = (edition?.servers ?? []).flatMap((server) => resolveServer(server, source) ?? [])
   const called = [...typed, ...servers].filter((url) => hostnames.includes(url.hostname))
   return { hostnames, endpoints: called.map(endpointOf) }
 }

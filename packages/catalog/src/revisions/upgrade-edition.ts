@@ -1,6 +1,7 @@
 import { httpAnnotations } from '../importers/http-annotations.ts'
 import type { Listing } from '../model/edition.ts'
 import type { SourceRecord } from '../model/manifest.ts'
+import type { Server } from '../model/operation.ts'
 import type { Store } from '../store/store.ts'
 import { assembleEdition, type PlacedTool } from './compile-source.ts'
 
@@ -15,6 +16,7 @@ export interface StoredSource extends Pick<SourceRecord, 'edition' | 'location'>
 export async function upgradeEdition(
   { editions }: Pick<Store, 'editions'>,
   { name: source, edition: id, location }: StoredSource,
+  upgradeServer: (server: Server) => Server = (server) => server,
 ): Promise<string> {
   const [stored] = await editions.read([id])
   if (!stored) throw new Error(`The store gave nothing for the edition ${id}`)
@@ -32,7 +34,10 @@ export async function upgradeEdition(
     return {
       ...tool,
       description,
-      operation,
+      operation:
+        operation.kind === 'http' && operation.server
+          ? { ...operation, server: upgradeServer(operation.server) }
+          : operation,
       annotations: operation.kind === 'http' ? httpAnnotations(tool) : annotations,
       family: isLiveServer ? source : tool.family,
     }
@@ -40,7 +45,7 @@ export async function upgradeEdition(
 
   const upgraded = assembleEdition({
     source,
-    facts,
+    facts: { ...facts, servers: facts.servers.map(upgradeServer) },
     tools,
     definitions,
     families: isLiveServer ? {} : families,

@@ -115,6 +115,19 @@ export class EditionStore {
     }
   }
 
+  /** Deletes an edition now. The caller knows that no revision names it. */
+  async discard(id: string): Promise<void> {
+    const { db, tables } = this.connection
+    const { revisionParts: parts } = tables
+    await markInUse(this.connection, 'edition', [id])
+    await db
+      .update(parts)
+      .set({ lastRevision: 0 })
+      .where(and(eq(parts.kind, 'edition'), eq(parts.id, id)))
+    let isLeft = true
+    while (isLeft) isLeft = await this.connection.transaction((connection) => deleteStep(connection, id))
+  }
+
   private async texts(column: 'listing' | 'operation', addresses: readonly ToolAddress[]): Promise<string[]> {
     const { db, tables } = this.connection
     const { id, [column]: text } = tables.tools

@@ -5,12 +5,12 @@ import {
   type HttpRequest,
   isSafeMethod,
   type Source,
-  serverUrl,
   ToolprismError,
 } from '@toolprism/catalog'
 import { requireConfirmedOrigin, withoutAddressTokens } from '../../credentials/address-tokens.ts'
-import { addressSecrets } from '../../credentials/masked-values.ts'
+import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { redactHeaders, redactResponse, redactText } from '../../credentials/redact.ts'
+import { resolveServer } from '../../credentials/relative-servers.ts'
 import { credentialAdvice, redactAuth, type UpstreamAuth, withAuth } from '../../credentials/upstream-auth.ts'
 import { untilAborted } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
@@ -27,7 +27,7 @@ export function prepareHttpCall(
   services: CallServices,
 ): PreparedCall {
   const { source, bound, callable, context } = call
-  const server = serverUrl(operation.server, source.settings)
+  const server = resolveServer(operation.server, source)
   if (!server) throw noAddress(source)
   requireConfirmedOrigin(source, operation.server, server)
   const request = buildRequest(operation, bound, {
@@ -84,7 +84,7 @@ async function sendHttpCall(
 
 /** An id in the address is redacted in what the gateway adds, since it might be a token. The body keeps it. */
 function successfulReply(received: HttpResponse, { source, tool, callable }: CheckedCall): CallReply {
-  const response = redactHeaders(received, addressSecrets(source))
+  const response = redactHeaders(received, hiddenAddressParts(source))
   const { status, headers } = response
   let body = replyBodyOf(response)
   if (body.type === 'text' && body.text === '')
@@ -104,7 +104,7 @@ function failedReply(
   { source, tool, callable }: CheckedCall,
   auth: UpstreamAuth,
 ): CallReply {
-  const response = redactResponse(received, addressSecrets(source))
+  const response = redactResponse(received, hiddenAddressParts(source))
   const { status, headers } = response
   const isRefusal = status === 401 || status === 403
   const advice = isRefusal ? credentialAdvice(source.name, auth) : failureAdvice(response, !tool.readOnly)

@@ -1,9 +1,10 @@
 /** A call made from the console, with the requests that it sent. */
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { type HttpRequest, type JsonObject, type SourceSettings, stringifyExact } from '@toolprism/catalog'
+import { type HttpRequest, type JsonObject, type Source, stringifyExact } from '@toolprism/catalog'
 import { toolNamed } from '@toolprism/views'
-import { couldBeToken, isSecretName } from '../../credentials/detect-secrets.ts'
+import { isSecretName } from '../../credentials/detect-secrets.ts'
+import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { REDACTED } from '../../credentials/redact.ts'
 import { callTool } from '../../operations/tools.ts'
 import type { RequestContext } from '../../request-context.ts'
@@ -11,6 +12,8 @@ import type { ApiRequest } from '../api/endpoint.ts'
 import { contextFrom } from './perspective.ts'
 
 const MAX_BODY_LENGTH = 20_000
+/** A shorter part of an address is a version or a region. */
+const MIN_TOKEN_LENGTH = 16
 
 export interface SentRequest {
   method: string
@@ -44,22 +47,22 @@ export async function tryTool(
   const tool = toolNamed(selection, name)
   const startedAt = performance.now()
   const result = await callTool(gateway, context, { name: tool.name, arguments: input.arguments }, signal)
-  const { settings } = selection.catalog.sourceOf(tool)
-  const requests = sent.map((httpRequest) => shown(httpRequest, settings, context.caller.admin))
+  const source = selection.catalog.sourceOf(tool)
+  const requests = sent.map((httpRequest) => shown(httpRequest, source, context.caller.admin))
   return { requests, messages, result, ms: Math.round(performance.now() - startedAt) }
 }
 
 /** Stored credentials are hidden already. A source's settings may hold more, and only an admin may read those. */
-function shown(request: HttpRequest, settings: SourceSettings, isAdmin: boolean): SentRequest {
+function shown(request: HttpRequest, source: Source, isAdmin: boolean): SentRequest {
   const { method, origin, target, body = Buffer.alloc(0) } = request
-  const configured = Object.keys(settings.headers ?? {}).map((name) => name.toLowerCase())
+  const configured = Object.keys(source.settings.headers ?? {}).map((name) => name.toLowerCase())
   const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
     name,
     configured.includes(name) && (!isAdmin || isSecretName(name)) ? REDACTED : value,
   ])
   return {
     method,
-    url: origin + tokensIn(settings).reduce((text, token) => text.replaceAll(token, REDACTED), target),
+    url: origin + tokensIn(source).reduce((text, token) => text.replaceAll(token, REDACTED), target),
     headers,
     body: body.subarray(0, MAX_BODY_LENGTH).toString(),
     omitted: Math.max(0, body.length - MAX_BODY_LENGTH),
@@ -67,8 +70,11 @@ function shown(request: HttpRequest, settings: SourceSettings, isAdmin: boolean)
 }
 
 /** Some APIs take their token as a part of the address. */
-function tokensIn({ baseUrl, serverVariables = {} }: SourceSettings): string[] {
+function tokensIn(source: Source): string[] {
+  const { baseUrl, serverVariables = {} } = source.settings
   const base = baseUrl ? new URL(baseUrl) : undefined
   const parts = [...`${base?.pathname}${base?.search}`.split(/[/?&=]/), ...Object.values(serverVariables)]
-  return parts.filter(couldBeToken).flatMap((part) => [part, encodeURIComponent(part)])
+  return [...parts, ...hiddenAddressParts(source)]
+    .filter((part) => part.length >= MIN_TOKEN_LENGTH)
+    .flatMap((part) => [part, encodeURIComponent(part)])
 }

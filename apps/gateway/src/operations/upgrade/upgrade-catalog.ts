@@ -1,4 +1,5 @@
 /** Gives the stored revisions today's marks, families and listings, in such a way that nobody gains a tool. */
+import { isDeepStrictEqual } from 'node:util'
 import {
   Catalog,
   type Edition,
@@ -9,11 +10,13 @@ import {
   type Tool,
   upgradeEdition,
 } from '@toolprism/catalog'
+import { storedServer } from '../../credentials/relative-servers.ts'
 import type { Workspace } from '../../workspace.ts'
 import { excludeMovedTools, keepSourceFilter, keepViewIncludes, type ToolPair } from './upgrade-patterns.ts'
 
 interface UpgradedEdition {
   id: string
+  formerId: string
   before: Edition
   after: Edition
 }
@@ -44,7 +47,17 @@ export async function upgradeCatalog(workspace: Workspace, revisions: number[]):
       return manifest
     })
   }
+  await discardEditionsWithTokens(workspace, [...editions.values()])
   return true
+}
+
+/** A former edition stays until a sweep. One whose server has a token must be in no backup meanwhile. */
+async function discardEditionsWithTokens({ store }: Workspace, editions: UpgradedEdition[]): Promise<void> {
+  const inUse = new Set(editions.map(({ id }) => id))
+  for (const { formerId, before, after } of editions) {
+    const hadToken = !isDeepStrictEqual(before.servers, after.servers)
+    if (hadToken && !inUse.has(formerId)) await store.editions.discard(formerId)
+  }
 }
 
 /** Changes the sources of `manifest` in place. Returns the catalog that they now give, and each of its tools as it was. */
@@ -56,10 +69,11 @@ async function upgradeSources(
   const sources: Source[] = []
   const before: Tool[][] = []
   for (const [name, record] of Object.entries(manifest.sources)) {
-    const edition = editions.get(record.edition) ?? (await upgradeOne(workspace, name, record))
+    const key = JSON.stringify([record.edition, record.location])
+    const edition = editions.get(key) ?? (await upgradeOne(workspace, name, record))
     // The revision cannot be read. The others must still be upgraded, so that a rollback can reach them.
     if (!edition) continue
-    editions.set(record.edition, edition)
+    editions.set(key, edition)
     record.edition = edition.id
     keepSourceFilter(record.settings, paired(edition.before.tools, edition.after.tools))
     sources.push({ ...record, name, editionId: edition.id, edition: edition.after })
@@ -76,9 +90,13 @@ async function upgradeOne(
   record: SourceRecord,
 ): Promise<UpgradedEdition | undefined> {
   if (!(await store.editions.areComplete([record.edition]))) return undefined
-  const id = await upgradeEdition(store, { name, edition: record.edition, location: record.location })
+  const id = await upgradeEdition(
+    store,
+    { name, edition: record.edition, location: record.location },
+    (server) => storedServer(server, record.location),
+  )
   const [before, after] = await store.editions.read([record.edition, id])
-  return before && after && { id, before, after }
+  return before && after && { id, formerId: record.edition, before, after }
 }
 
 function paired(earlier: readonly Tool[], tools: readonly Tool[]): ToolPair[] {

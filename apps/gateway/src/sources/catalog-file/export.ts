@@ -13,23 +13,32 @@ import {
 } from '@toolprism/catalog'
 import { dump } from 'js-yaml'
 import { escapeVariables } from '../../config/variables.ts'
+import { isOrdinaryData, isSecretName } from '../../credentials/detect-secrets.ts'
 import { maskedEnv, maskedLocation, maskedSecrets, maskedSettings } from '../../credentials/masked-values.ts'
-import { SHARED } from '../../credentials/vault.ts'
+import { type OpenSecret, SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { CatalogFile, SourceEntry } from './file-schema.ts'
 
 /** The catalog as a file, with a variable in the place of each secret. Paths are relative to `folder`, if given. */
-export async function exportCatalog({ reader, store }: Workspace, folder?: string): Promise<CatalogFile> {
+export async function exportCatalog(
+  { reader, store, vault }: Workspace,
+  folder?: string,
+): Promise<CatalogFile> {
   const catalog = await reader.latest()
   const stored = await store.secrets.find({ principalId: SHARED })
+  const opened = await vault.openIfPossible({ principalId: SHARED })
   const sources = [...catalog.sources.values()].map((source) => {
     const { name, settings } = source
     const schemes = stored.filter((secret) => secret.sourceId === source.id).map(({ scheme }) => scheme)
+    const { secrets, headers, env } = secretEntries(source, schemes, opened)
+    const location = locationEntry(source, folder)
     const entry = Object.entries({
-      ...locationEntry(source, folder),
-      secrets: maskedSecrets(source, schemes),
+      ...location,
+      env: { ...location.env, ...env },
+      secrets,
       ...literal(sorted({ ...settings, names: sorted(givenNames(source, catalog.manifest)) })),
       ...maskedSettings(source),
+      headers: { ...literal(settings.headers), ...headers },
     })
     // An empty `enabledTools` means no tools, where leaving it out means all.
     return [
@@ -48,6 +57,29 @@ export async function exportCatalog({ reader, store }: Workspace, folder?: strin
 
 export function asYaml(file: CatalogFile): string {
   return dump(file, { lineWidth: -1, noRefs: true })
+}
+
+/** All that is under `secrets` gets redacted. So a header or variable that is not redacted is written as what it is. */
+function secretEntries(
+  source: Source,
+  schemes: string[],
+  opened: OpenSecret[],
+): Record<'secrets' | 'headers' | 'env', Record<string, string>> {
+  const entries: ReturnType<typeof secretEntries> = { secrets: {}, headers: {}, env: {} }
+  for (const [scheme, variable] of Object.entries(maskedSecrets(source, schemes))) {
+    const secret = opened.find((candidate) => candidate.sourceId === source.id && candidate.scheme === scheme)
+    const how = secret && isData(secret) ? secret.how : undefined
+    if (how?.kind === 'header') entries.headers[how.name] = variable
+    else if (how?.kind === 'env' && source.location.type === 'command') entries.env[how.name] = variable
+    else entries.secrets[scheme] = variable
+  }
+  return entries
+}
+
+/** A setting, or a credential such as `PGPASSWORD=postgres` that its name will mark again. */
+function isData({ role, how, value }: OpenSecret): boolean {
+  const name = 'name' in how ? how.name : ''
+  return role === 'setting' || (role === 'detected' && isSecretName(name) && isOrdinaryData(name, value))
 }
 
 function locationEntry(source: Source, folder: string | undefined): SourceEntry {

@@ -9,7 +9,12 @@ import {
   withoutUndefined,
 } from '@toolprism/catalog'
 import type { HostAccess } from '../../config/host-access.ts'
-import { ESCAPED_OPENING, expandVariables, type VariableReference } from '../../config/variables.ts'
+import {
+  ESCAPED_OPENING,
+  expandVariables,
+  type VariableReference,
+  variableFor,
+} from '../../config/variables.ts'
 import { isCredential, isPlainInHeader } from '../../credentials/detect-secrets.ts'
 import { unmasked } from '../../credentials/masked-values.ts'
 import type { SecretRole } from '../../credentials/vault.ts'
@@ -76,13 +81,16 @@ export class VariableFiller {
   /** The name of a variable counts as much as that of the header or variable that it fills. */
   private fillOrMoveToSecret(text: string, kind: 'header' | 'env', member: string): string | undefined {
     const used: [name: string, value: string][] = []
+    // The variable that an export writes is named after the source and the member, and says no more than the member.
+    const isAsExported = text === variableFor(this.source, member, ':-')
     const filled = this.expand(text, (name, value) => {
-      used.push([name, value])
+      used.push([isAsExported ? member : name, value])
       return value
     })
+    const leavesStoredSecret = isAsExported && filled === ''
     const takesCredential = used.some(([name, value]) => isCredential(name, value))
     const needsEncryption = kind === 'header' && used.some(([name, value]) => !isPlainInHeader(name, value))
-    if (!takesCredential && !needsEncryption) return filled
+    if (!takesCredential && !needsEncryption && !leavesStoredSecret) return filled
     const role = takesCredential || isCredential(member, filled) ? 'detected' : 'setting'
     this.secrets[`${kind}:${member}`] = { value: filled, role }
     return undefined

@@ -124,8 +124,5 @@ export async function reportChange(
 }
 
 export function describeSecretChange({ source, scheme, change }: SecretChange, isDryRun = false): string {
-  if (change !== 'kept')
-    return `${source}: the credential ${scheme} ${isDryRun ? 'would be' : 'was'} ${change}`
-  const advice = `To use the file's, run: toolprism secret set ${source} --scheme ${scheme}`
-  return `${source}: the stored credential ${scheme} differs from the file's, and was kept since it may be newer. ${advice}`
+  return `${source}: the credential ${scheme} ${isDryRun ? 'would be' : 'was'} ${change}`
 }

@@ -1,11 +1,12 @@
 /** Compares the secrets that an import or a file gives with the stored ones, and stores those that changed. */
 
 import { isDeepStrictEqual } from 'node:util'
-import { digest, getOwn, type Source } from '@toolprism/catalog'
-import { type OpenSecret, type SecretRecord, SHARED } from '../../credentials/vault.ts'
+import type { Source } from '@toolprism/catalog'
+import { type OpenSecret, SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
-import { type GivingFile, type PendingSource, roleOf } from '../kinds/source-kind.ts'
+import { type PendingSource, roleOf } from '../kinds/source-kind.ts'
 import { originsOf } from '../kinds/source-kinds.ts'
+import { chooseAction, isGivenBy, recordAfter, type SecretAction, type SecretOffer } from './secret-rules.ts'
 import {
   isSameScheme,
   parseSecret,
@@ -16,27 +17,10 @@ import {
   withoutTokens,
 } from './source-secrets.ts'
 
-/** A pipeline may apply its file from a new folder each time. */
-const MAX_FILES_REMEMBERED = 20
-
-/**
- * - `store` the given value.
- * - `confirm`: a person gave the stored value again, and so means it for the source as it is now.
- * - `keep` the stored value: the file's own has not changed.
- * - `unsure`: the same, but nothing tells which of two values is newer.
- */
-type SecretAction = 'store' | 'confirm' | 'keep' | 'unsure'
-
-interface SecretStep {
+interface SecretStep extends SecretOffer {
   scheme: string
-  value: string
   stored: OpenSecret | undefined
-  isSameValue: boolean
   action: SecretAction
-}
-
-function digestOf(value: string): string {
-  return digest(value.trim(), 32)
 }
 
 function sharedSecrets({ vault }: Workspace, { id }: Source): Promise<OpenSecret[]> {
@@ -46,37 +30,21 @@ function sharedSecrets({ vault }: Workspace, { id }: Source): Promise<OpenSecret
 async function planSecrets(
   workspace: Workspace,
   pending: PendingSource,
+  before: Source | undefined,
   source: Source,
 ): Promise<SecretStep[]> {
   const given = Object.entries({ ...pending.unchangedSecrets, ...pending.secrets })
   if (given.length === 0) return []
   const all = await sharedSecrets(workspace, source)
+  const changesAddress = !before || !hasSameAddresses(before, source)
   return given.map(([scheme, value]) => {
     const [chosen, content] = parseSecret(source, scheme, value)
     const stored = all.find((secret) => isSameScheme(secret.scheme, chosen))
     const isSameValue = stored !== undefined && withoutTokens(stored) === withoutTokens(content)
-    const step = { scheme, value, stored, isSameValue }
-    return { ...step, action: chooseAction(step, pending.file) }
+    const role = roleOf(pending, scheme)
+    const offer = { value, role, file: pending.file, stored, isSameValue, changesAddress }
+    return { ...offer, scheme, action: chooseAction(offer) }
   })
-}
-
-/** A file counts only when its own value changes, whatever has been stored since: by a person, a rotation or another file. */
-function chooseAction(
-  { stored, value, isSameValue }: Omit<SecretStep, 'action'>,
-  file: GivingFile | undefined,
-): SecretAction {
-  if (!stored) return 'store'
-  if (isSameValue && file?.kind !== 'catalog') return 'confirm'
-  if (!file) return 'store'
-
-  const { fileDigests = {} } = stored
-  const lastGiven = getOwn(fileDigests, file.path)
-  if (lastGiven !== undefined && lastGiven !== digestOf(value)) return 'store'
-  if (isSameValue) return 'keep'
-  if (stored.isOfUnknownAge) return 'unsure'
-  // A file that was moved must not bring back what a person has replaced.
-  const wasReplaced = !stored.isFromFile && Object.values(fileDigests).includes(digestOf(value))
-  return lastGiven !== undefined || wasReplaced ? 'keep' : 'store'
 }
 
 /** The headers, variables and arguments that a file gave last time and no longer has. */
@@ -86,12 +54,11 @@ async function droppedSecrets(
   existing: Source,
 ): Promise<string[]> {
   if (!file) return []
-  const isDropped = ({ scheme, value, role, isFromFile, fileDigests }: OpenSecret): boolean =>
-    isFromFile === true &&
-    role !== 'declared' &&
-    (file.hasLocation || scheme.startsWith('header:')) &&
-    getOwn(fileDigests, file.path) === digestOf(value) &&
-    !file.namedSchemes.some((named) => isSameScheme(named, scheme))
+  const isDropped = (secret: OpenSecret): boolean =>
+    isGivenBy(file, secret) &&
+    secret.role !== 'declared' &&
+    (file.hasLocation || secret.scheme.startsWith('header:')) &&
+    !file.namedSchemes.some((named) => isSameScheme(named, secret.scheme))
   return (await sharedSecrets(workspace, existing)).filter(isDropped).map(({ scheme }) => scheme)
 }
 
@@ -106,7 +73,7 @@ export async function withUnchangedSecrets<Pending extends PendingSource>(
 ): Promise<Pending> {
   if (!existing) return pending
   const { location, settings } = pending
-  const steps = await planSecrets(workspace, pending, { ...existing, location, settings })
+  const steps = await planSecrets(workspace, pending, existing, { ...existing, location, settings })
   const valuesOf = (actions: SecretAction[]): Record<string, string> =>
     Object.fromEntries(
       steps.filter(({ action }) => actions.includes(action)).map(({ scheme, value }) => [scheme, value]),
@@ -114,7 +81,7 @@ export async function withUnchangedSecrets<Pending extends PendingSource>(
   return {
     ...pending,
     secrets: valuesOf(['store', 'confirm']),
-    unchangedSecrets: valuesOf(['keep', 'unsure']),
+    unchangedSecrets: valuesOf(['keep']),
     droppedSchemes: await droppedSecrets(workspace, pending, existing),
   }
 }
@@ -162,58 +129,27 @@ export async function applySecrets(
     changes.push({ source: source.name, scheme, change: 'removed' })
     if (!dryRun) await removeSharedSecret(workspace, source, scheme)
   }
-  // A catalog file vouches for the addresses that it gives, and not for those that its document has named since.
-  const keepsOrigins =
-    pending.file?.kind === 'catalog' && before !== undefined && hasSameAddresses(before, source)
-  for (const step of await planSecrets(workspace, pending, source)) {
-    const { stored, action } = step
-    if (stored && (action === 'store' || action === 'unsure'))
-      changes.push({
-        source: source.name,
-        scheme: stored.scheme,
-        change: action === 'store' ? 'replaced' : 'kept',
-      })
-    if (!dryRun) await takeStep(workspace, pending, source, step, keepsOrigins)
+  for (const step of await planSecrets(workspace, pending, before, source)) {
+    if (step.stored && step.action === 'store')
+      changes.push({ source: source.name, scheme: step.stored.scheme, change: 'replaced' })
+    if (!dryRun) await takeStep(workspace, source, step)
   }
   return changes
 }
 
-async function takeStep(
-  workspace: Workspace,
-  pending: PendingSource,
-  source: Source,
-  step: SecretStep,
-  keepsOrigins: boolean,
-): Promise<void> {
-  const { scheme, value, stored, action } = step
-  const record = recordAfter(step, pending)
+async function takeStep(workspace: Workspace, source: Source, step: SecretStep): Promise<void> {
+  const { scheme, value, file, stored, changesAddress, action } = step
+  const record = recordAfter(step, action)
   // What a person types is stored anew also if it is the same, so that it wins over others in its place.
-  if (!stored || action === 'store' || !pending.file) {
+  if (!stored || action === 'store' || !file) {
+    // A catalog file vouches for the addresses that it gives, and not for those that its document has named since.
+    const keepsOrigins = file?.kind === 'catalog' && !changesAddress
     const origins = keepsOrigins ? stored?.origins : undefined
     await storeSecret(workspace, source, { scheme, value, origins, record })
     return
   }
   if (!isDeepStrictEqual({ ...stored, ...record }, stored)) await workspace.vault.update(stored, record)
   if (action === 'confirm') await workspace.store.secrets.rebind(stored, originsOf(source))
-}
-
-/** What is known of a secret's role and history after a step. */
-function recordAfter(
-  { scheme, value, stored, isSameValue, action }: SecretStep,
-  pending: PendingSource,
-): SecretRecord {
-  const { file } = pending
-  const role = roleOf(pending, scheme)
-  const others = Object.entries(stored?.fileDigests ?? {}).filter(([path]) => path !== file?.path)
-  const digests = file ? [...others, [file.path, digestOf(value)]] : others
-  const fileDigests = Object.fromEntries(digests.slice(-MAX_FILES_REMEMBERED))
-  if (!stored || action === 'store') return { role, fileDigests, isFromFile: file !== undefined }
-  if (!isSameValue) return { role: stored.role, fileDigests }
-
-  // What "secret set" gave stays as it is, also when a header or a variable has the same value.
-  const wasSetByHand = stored.role === 'declared' && !stored.isFromFile && !stored.isOfUnknownAge
-  if (wasSetByHand) return { role: stored.role, fileDigests }
-  return { role, fileDigests, isFromFile: file !== undefined, isOfUnknownAge: false }
 }
 
 function hasSameAddresses(before: Source, after: Source): boolean {

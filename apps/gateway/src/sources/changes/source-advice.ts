@@ -1,6 +1,7 @@
 import { isIP } from 'node:net'
-import { hasTools, patternWarnings, type Source, serverUrl } from '@toolprism/catalog'
+import { hasTools, patternWarnings, type Source } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
+import { resolveServer } from '../../credentials/relative-servers.ts'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { unconfirmedOrigins } from './source-secrets.ts'
@@ -13,7 +14,7 @@ export function needsCredential({ id, edition }: Source, secrets: readonly Seale
 export function adviceFor(source: Source, secrets: readonly SealedSecret[]): string[] {
   const { name, edition, settings } = source
   const advice: string[] = []
-  const urls = edition.servers.map((server) => serverUrl(server, settings))
+  const urls = edition.servers.map((server) => resolveServer(server, source))
   if (edition.kind === 'openapi' && edition.tools.length === 0 && edition.title)
     advice.push('has no operations, so it gives no tools.')
   if (urls.includes(undefined))

@@ -23,11 +23,11 @@ export function unconfirmedOrigins(source: Source, secret: Pick<SealedSecret, 'o
   return originsOf(source).filter((origin) => !secret.origins.includes(origin))
 }
 
-/** What a change did to a stored credential. `kept` is one that a file gave another value for, without effect. */
+/** What a change did to a stored credential. */
 export interface SecretChange {
   source: string
   scheme: string
-  change: 'replaced' | 'removed' | 'kept'
+  change: 'replaced' | 'removed'
 }
 
 export interface StoredSecret {

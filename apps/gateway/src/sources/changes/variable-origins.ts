@@ -11,10 +11,13 @@ export function variableOriginsAfter(
   after: Source,
   isTyped: boolean,
 ): string[] | undefined {
-  const tokensOf = ({ settings }: Source): string[] => tokenVariables(settings).map(([, token]) => token)
+  const tokensOf = ({ settings }: Source): string[] => tokenVariables(settings).map(({ value }) => value)
   if (!before || tokensOf(before).length === 0 || tokensOf(after).length === 0) return undefined
-  // Whoever types new tokens means them for the source as it is now.
-  if (isTyped && !tokensOf(after).some((token) => tokensOf(before).includes(token))) return undefined
-  const bound = before.variableOrigins ?? originsOf(before)
+  const hasNewTokens = !tokensOf(after).some((token) => tokensOf(before).includes(token))
+  // Whoever types new tokens, or gives them with another document, means them for the source as it is now.
+  if (hasNewTokens && (isTyped || !isDeepStrictEqual(before.location, after.location))) return undefined
+  // A file vouches for where its own settings send its new tokens, and not for what the document has named since.
+  const known = hasNewTokens ? { ...before, settings: after.settings } : before
+  const bound = before.variableOrigins ?? originsOf(known)
   return bound.length === 0 || isDeepStrictEqual(bound, originsOf(after)) ? undefined : bound
 }

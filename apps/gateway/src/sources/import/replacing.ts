@@ -40,8 +40,10 @@ export async function requireSameServer(
 ): Promise<void> {
   if ((await workspace.store.database.get(memoOf(existing))) === listing(existing, path)) return
   const stored = await workspace.vault.openIfPossible({ sourceId: existing.id, principalId: SHARED })
+  // Format 1 did not record which file gave a secret, so a new value for one of those tells nothing.
+  const known = stored.filter((secret) => !secret.isOfUnknownAge)
   const changesSecret = Object.entries(source.secrets).some(([scheme, value]) =>
-    stored.some((secret) => isSameScheme(secret.scheme, scheme) && secret.value !== value.trim()),
+    known.some((secret) => isSameScheme(secret.scheme, scheme) && secret.value !== value.trim()),
   )
   // Format 1 stored headers such as `X-Author` as secrets.
   const isStored = ([name, value]: [string, string]): boolean =>

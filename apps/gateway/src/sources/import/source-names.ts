@@ -1,7 +1,7 @@
 /** The names that sources get when the operator gives none. */
 
 import { type Catalog, groupBy, identifier } from '@toolprism/catalog'
-import { mayBeTokenInDocumentPath } from '../../credentials/detect-secrets.ts'
+import { classifyStep } from '../../credentials/detect-secrets.ts'
 import { locationText } from '../kinds/source-kinds.ts'
 import { hasUniqueLocation, type ImportInput } from './inputs.ts'
 
@@ -89,8 +89,10 @@ function clashes(names: Names): ImportInput[][] {
 function stepsOf(input: ImportInput): string[] {
   let path = hasUniqueLocation(input) ? locationText(input) : input.label
   if (input.location.type === 'url') {
-    const withoutToken = (step: string): string => (mayBeTokenInDocumentPath(step) ? '/api' : step)
-    path = path.replace(/^\w+:\/\/|[?#].*/g, '').replace(/\/[^/]+/g, withoutToken)
+    const address = path.replace(/^\w+:\/\/|[?#].*/g, '')
+    const withoutToken = (whole: string, step: string, index: number): string =>
+      classifyStep(address.slice(0, index + 1), step, 'document') === 'plain' ? whole : '/api'
+    path = address.replace(/\/([^/]+)/g, withoutToken)
   }
   return path
     .replace(/\.(json|ya?ml)$/i, '')

@@ -5,11 +5,11 @@ import {
   draftDocument,
   emptyDraft,
   type Source,
-  serverUrl,
   ToolprismError,
 } from '@toolprism/catalog'
 import type { CallServices, CheckedCall, PreparedCall } from '../../calls/call.ts'
 import { prepareHttpCall } from '../../calls/http/http-call.ts'
+import { resolveServer, withStoredServers } from '../../credentials/relative-servers.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import type { ParsedDocument } from './read-document.ts'
@@ -54,7 +54,8 @@ async function draftOf(
   source: PendingSource,
   context: DiscoveryContext,
 ): Promise<Draft> {
-  return draftDocument(document, { documentUrl, warnings, supplied: await suppliedSchemes(source, context) })
+  const supplied = await suppliedSchemes(source, context)
+  return withStoredServers(draftDocument(document, { documentUrl, warnings, supplied }), source.location)
 }
 
 /** What is sent with every call, and so is no argument, as schemes such as `query:api_key`. */
@@ -107,9 +108,9 @@ function asSourceError(error: unknown, sentCredential: boolean): unknown {
   return new SourceError(error.code === 'upstream' ? 'unreachable' : 'not_understood', cause)
 }
 
-function serverUrls({ edition, settings }: Source): URL[] {
-  const servers = settings.baseUrl ? [undefined] : edition.servers
-  return servers.flatMap((server) => serverUrl(server, settings) ?? [])
+function serverUrls(source: Source): URL[] {
+  const servers = source.settings.baseUrl ? [undefined] : source.edition.servers
+  return servers.flatMap((server) => resolveServer(server, source) ?? [])
 }
 
 function prepare(call: CheckedCall, services: CallServices): PreparedCall {

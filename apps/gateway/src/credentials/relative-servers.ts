@@ -1,0 +1,38 @@
+/**
+ * A document at `/t/TOKEN/openapi.json` may have its server at `/t/TOKEN/v1`. Editions are not encrypted, so that
+ * server is stored as `./v1`, and resolved against the source's address when it is used.
+ */
+
+import { type Draft, type Server, type Source, type SourceLocation, serverUrl } from '@toolprism/catalog'
+import { classifyParts } from './detect-secrets.ts'
+
+/** The server as an edition may hold it. */
+export function storedServer(server: Server, location: SourceLocation): Server {
+  if (location.type !== 'url') return server
+  for (let steps = './'; ; steps = `../${steps.replace(/^\.\//, '')}`) {
+    const folder = new URL(steps, location.url).href
+    if (classifyParts(folder, 'document').every(({ kind }) => kind === 'plain')) return server
+    if (`${server.url}/`.startsWith(folder))
+      return { ...server, url: steps + server.url.slice(folder.length) }
+  }
+}
+
+export function withStoredServers(draft: Draft, location: SourceLocation): Draft {
+  if (draft.servers.every((server) => storedServer(server, location) === server)) return draft
+  const tools = draft.tools.map((tool) => {
+    const { operation } = tool
+    if (operation.kind !== 'http' || !operation.server) return tool
+    return { ...tool, operation: { ...operation, server: storedServer(operation.server, location) } }
+  })
+  return { ...draft, tools, servers: draft.servers.map((server) => storedServer(server, location)) }
+}
+
+/** Where a source's requests to one of its stored servers go, or undefined if nothing says. */
+export function resolveServer(
+  server: Server | undefined,
+  { location, settings }: Pick<Source, 'location' | 'settings'>,
+): URL | undefined {
+  if (!server || location.type !== 'url') return serverUrl(server, settings)
+  const url = server.url.replace(/^(\.\.?\/)+/, (steps) => new URL(steps, location.url).href)
+  return serverUrl({ ...server, url }, settings)
+}
