@@ -92,7 +92,7 @@ export {
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
 export type { BoundArguments, Callable } from './requests/bind-arguments.ts'
-export { buildRequest, type HttpRequest, serverUrl } from './requests/build-request.ts'
+export { buildRequest, type HttpRequest, resolveServer } from './requests/build-request.ts'
 export { decodeJson } from './requests/decode-value.ts'
 export { percentEncode } from './requests/styles.ts'
 export {

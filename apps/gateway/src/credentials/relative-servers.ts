@@ -1,9 +1,9 @@
 /**
  * A document at `/t/TOKEN/openapi.json` may have its server at `/t/TOKEN/v1`. Editions are not encrypted, so that
- * server is stored as `./v1`, and resolved against the source's address when it is used.
+ * server is stored as `./v1`, and `resolveServer` completes it from the source's address.
  */
 
-import { type Draft, type Server, type Source, type SourceLocation, serverUrl } from '@toolprism/catalog'
+import type { Draft, Server, SourceLocation } from '@toolprism/catalog'
 import { classifyParts } from './detect-secrets.ts'
 
 /** The server as an edition may hold it. */
@@ -25,14 +25,4 @@ export function withStoredServers(draft: Draft, location: SourceLocation): Draft
     return { ...tool, operation: { ...operation, server: storedServer(operation.server, location) } }
   })
   return { ...draft, tools, servers: draft.servers.map((server) => storedServer(server, location)) }
-}
-
-/** Where a source's requests to one of its stored servers go, or undefined if nothing says. */
-export function resolveServer(
-  server: Server | undefined,
-  { location, settings }: Pick<Source, 'location' | 'settings'>,
-): URL | undefined {
-  if (!server || location.type !== 'url') return serverUrl(server, settings)
-  const url = server.url.replace(/^(\.\.?\/)+/, (steps) => new URL(steps, location.url).href)
-  return serverUrl({ ...server, url }, settings)
 }

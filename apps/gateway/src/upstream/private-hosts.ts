@@ -1,5 +1,4 @@
-import type { Source } from '@toolprism/catalog'
-import { resolveServer } from '../credentials/relative-servers.ts'
+import { resolveServer, type Source } from '@toolprism/catalog'
 
 /** Which loopback and private addresses a request may reach: all, or only what the operator typed. */
 export type AllowedPrivateHosts =

@@ -1,6 +1,6 @@
 import { ToolprismError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
-import type { SourceSettings } from '../model/manifest.ts'
+import type { SourceLocation, SourceSettings } from '../model/manifest.ts'
 import type { HttpOperation, Parameter, ParameterLocation, Server } from '../model/operation.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 import type { BoundArguments } from './bind-arguments.ts'
@@ -34,6 +34,16 @@ export function serverUrl(server: Server | undefined, settings: SourceSettings):
   const text = settings.baseUrl ?? filled ?? ''
   if (!/^https?:\/\/[^{}]+$/i.test(text)) return undefined
   return URL.parse(text) ?? undefined
+}
+
+/** The same for a stored server, which may be relative to the address of the source's document. */
+export function resolveServer(
+  server: Server | undefined,
+  { location, settings }: { location: SourceLocation; settings: SourceSettings },
+): URL | undefined {
+  if (!server || location.type !== 'url') return serverUrl(server, settings)
+  const url = server.url.replace(/^(\.\.?\/)+/, (steps) => new URL(steps, location.url).href)
+  return serverUrl({ ...server, url }, settings)
 }
 
 export function buildRequest(

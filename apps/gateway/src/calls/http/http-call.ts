@@ -4,13 +4,13 @@ import {
   type HttpOperation,
   type HttpRequest,
   isSafeMethod,
+  resolveServer,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
 import { requireConfirmedOrigin, withoutAddressTokens } from '../../credentials/address-tokens.ts'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { redactHeaders, redactResponse, redactText } from '../../credentials/redact.ts'
-import { resolveServer } from '../../credentials/relative-servers.ts'
 import { credentialAdvice, redactAuth, type UpstreamAuth, withAuth } from '../../credentials/upstream-auth.ts'
 import { untilAborted } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'

@@ -1,7 +1,6 @@
 import { isIP } from 'node:net'
-import { hasTools, patternWarnings, type Source } from '@toolprism/catalog'
+import { hasTools, patternWarnings, resolveServer, type Source } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
-import { resolveServer } from '../../credentials/relative-servers.ts'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { unconfirmedOrigins } from './source-secrets.ts'

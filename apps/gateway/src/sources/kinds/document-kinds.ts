@@ -4,12 +4,13 @@ import {
   type Draft,
   draftDocument,
   emptyDraft,
+  resolveServer,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
 import type { CallServices, CheckedCall, PreparedCall } from '../../calls/call.ts'
 import { prepareHttpCall } from '../../calls/http/http-call.ts'
-import { resolveServer, withStoredServers } from '../../credentials/relative-servers.ts'
+import { withStoredServers } from '../../credentials/relative-servers.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import type { ParsedDocument } from './read-document.ts'
