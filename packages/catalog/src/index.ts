@@ -80,7 +80,7 @@ export {
 } from './model/names.ts'
 export { didYouMean, nearest } from './model/nearest.ts'
 export { canonicalJson, nearestDouble } from './model/numbers.ts'
-export { type HttpOperation, isSafeMethod, type Scheme, TEXT_MEDIA } from './model/operation.ts'
+export { type HttpOperation, isSafeMethod, type Scheme, type Server, TEXT_MEDIA } from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
 export {
   excludesTool,
@@ -95,7 +95,7 @@ export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
 export { TurnQueue } from './model/turn-queue.ts'
 export type { BoundArguments, Callable } from './requests/bind-arguments.ts'
-export { buildRequest, type HttpRequest, serverUrl } from './requests/build-request.ts'
+export { buildRequest, type HttpRequest, resolveServer } from './requests/build-request.ts'
 export { decodeJson } from './requests/decode-value.ts'
 export { percentEncode } from './requests/styles.ts'
 export {

@@ -7,12 +7,13 @@ import {
   emptyDraft,
   missingSections,
   requireNoNewGaps,
+  resolveServer,
   type Source,
-  serverUrl,
   ToolprismError,
 } from '@toolprism/catalog'
 import type { CallServices, CheckedCall, PreparedCall } from '../../calls/call.ts'
 import { prepareHttpCall } from '../../calls/http/http-call.ts'
+import { withStoredServers } from '../../credentials/relative-servers.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import type { ParsedDocument } from './read-document.ts'
@@ -61,7 +62,7 @@ async function draftOf(
   const draft = draftDocument(document, { documentUrl, warnings: missing.map(describeMissing), supplied })
   const before = context.existing?.edition
   if (before?.tools.length) requireNoNewGaps([...missing, ...missingSections(document)], draft, before)
-  return draft
+  return withStoredServers(draft, source.location)
 }
 
 /** What is sent with every call, and so is no argument, as schemes such as `query:api_key`. */
@@ -114,9 +115,9 @@ function asSourceError(error: unknown, sentCredential: boolean): unknown {
   return new SourceError(error.code === 'upstream' ? 'unreachable' : 'not_understood', cause)
 }
 
-function serverUrls({ edition, settings }: Source): URL[] {
-  const servers = settings.baseUrl ? [undefined] : edition.servers
-  return servers.flatMap((server) => serverUrl(server, settings) ?? [])
+function serverUrls(source: Source): URL[] {
+  const servers = source.settings.baseUrl ? [undefined] : source.edition.servers
+  return servers.flatMap((server) => resolveServer(server, source) ?? [])
 }
 
 function prepare(call: CheckedCall, services: CallServices): PreparedCall {
