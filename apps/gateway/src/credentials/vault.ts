@@ -36,8 +36,8 @@ export interface SecretRecord {
   fileDigests?: Record<string, string> | undefined
   /** Whether a file gave the value that is stored now. */
   isFromFile?: boolean | undefined
-  /** Stored in format 1, which did not record whether a file's other value is older or newer. */
-  isOfUnknownAge?: boolean | undefined
+  /** Format 1 did not record who gave a secret. */
+  isFromFormat1?: boolean | undefined
 }
 
 export interface SecretContent extends SecretRecord {
@@ -111,8 +111,8 @@ export class Vault {
   }
 
   private seal(content: SecretContent): Promise<string> {
-    const { how, value, grant, role, fileDigests, isFromFile, isOfUnknownAge } = content
-    return encrypt({ how, value, grant, role, fileDigests, isFromFile, isOfUnknownAge }, this.key)
+    const { how, value, grant, role, fileDigests, isFromFile, isFromFormat1 } = content
+    return encrypt({ how, value, grant, role, fileDigests, isFromFile, isFromFormat1 }, this.key)
   }
 
   private unseal(sealed: string): Promise<SecretContent> {

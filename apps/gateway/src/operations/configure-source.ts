@@ -123,9 +123,9 @@ async function removeUnsetHeaders(
  */
 async function encryptedHeaders({ vault }: Workspace, source: Source, name?: string): Promise<string[]> {
   const secrets = await vault.openIfPossible({ sourceId: source.id, principalId: SHARED })
-  const isMeant = ({ scheme, role, isOfUnknownAge }: OpenSecret): boolean =>
+  const isMeant = ({ scheme, role, isFromFormat1 }: OpenSecret): boolean =>
     name === undefined
-      ? role !== 'declared' && !isOfUnknownAge && scheme.startsWith('header:')
+      ? role !== 'declared' && !isFromFormat1 && scheme.startsWith('header:')
       : isSameScheme(`header:${name}`, scheme)
   return secrets.filter(isMeant).map(({ scheme }) => scheme)
 }

@@ -42,7 +42,7 @@ export async function upgradeSecrets(workspace: Workspace): Promise<boolean> {
   if (!sources) return false
   for (const secret of secrets.filter((candidate) => !isPersonal(candidate) && !candidate.role)) {
     const role = roleOfOldSecret(secret, sources.get(sourceNameOf(secret.sourceId)))
-    await vault.update(secret, (stored) => (stored.role ? undefined : { role, isOfUnknownAge: true }))
+    await vault.update(secret, (stored) => (stored.role ? undefined : { role, isFromFormat1: true }))
   }
   for (const source of sources.values()) await movePlainSecrets(workspace, source)
   for (const secret of await vault.open({ principalId: SHARED }))

@@ -103,7 +103,7 @@ export async function withoutStoredVariables<Pending extends PendingSource>(
     const scheme = `env:${name}`
     const same = stored.find((secret) => secret.scheme === scheme && secret.value === value)
     if (!same || location.plainEnv?.includes(name)) others[name] = value
-    else if (same.isOfUnknownAge && !Object.hasOwn(secrets, scheme)) {
+    else if (same.isFromFormat1 && !Object.hasOwn(secrets, scheme)) {
       // Format 1 made a secret of whatever a file's variable gave. Only now is it known to be a setting.
       secrets[scheme] = value
       roles[scheme] = 'setting'

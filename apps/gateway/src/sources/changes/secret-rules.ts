@@ -70,10 +70,10 @@ export function recordAfter(offer: SecretOffer, action: SecretAction): SecretRec
   const { role, file, stored, isSameValue } = offer
   const fileDigests = fileDigestsAfter(offer)
   // What "secret set" gave stays declared, also when a header or a variable has the same value.
-  const wasSetByHand = stored?.role === 'declared' && !stored.isFromFile && !stored.isOfUnknownAge
+  const wasSetByHand = stored?.role === 'declared' && !stored.isFromFile && !stored.isFromFormat1
   const takesOver = action === 'store' || (isSameValue && !wasSetByHand)
   if (!takesOver) return { role: stored?.role, fileDigests }
-  return { role, fileDigests, isFromFile: file !== undefined, isOfUnknownAge: false }
+  return { role, fileDigests, isFromFile: file !== undefined, isFromFormat1: false }
 }
 
 /** Whether the stored value is the one that this file gave last. */

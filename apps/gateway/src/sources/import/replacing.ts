@@ -41,7 +41,7 @@ export async function requireSameServer(
   if ((await workspace.store.database.get(memoOf(existing))) === listing(existing, path)) return
   const stored = await workspace.vault.openIfPossible({ sourceId: existing.id, principalId: SHARED })
   // Format 1 did not record which file gave a secret, so a new value for one of those tells nothing.
-  const known = stored.filter((secret) => !secret.isOfUnknownAge)
+  const known = stored.filter((secret) => !secret.isFromFormat1)
   const changesSecret = Object.entries(source.secrets).some(([scheme, value]) =>
     known.some((secret) => isSameScheme(secret.scheme, scheme) && secret.value !== value.trim()),
   )
