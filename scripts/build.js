@@ -9,7 +9,7 @@ await build({
   entryPoints: {
     cli: 'apps/gateway/src/cli/main.ts',
     'import-worker': 'apps/gateway/src/sources/background/import-worker.ts',
-    'excerpt-worker': 'apps/gateway/src/calls/results/excerpt-worker.ts',
+    'call-worker': 'apps/gateway/src/calls/call-worker.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -39,3 +39,11 @@ INSERT INTO "revision_parts" ("kind", "id") SELECT DISTINCT 'source', "source" F
 --> statement-breakpoint
 INSERT INTO "memos" ("name", "value")
 SELECT 'upgrade limits to format 2', CAST("id" AS text) FROM "revisions" ORDER BY "id" DESC LIMIT 1;
+--> statement-breakpoint
+-- A result of format 1 has all of its bytes in its own row, and so needs no parts.
+CREATE TABLE "result_parts" (
+	"result_id" text NOT NULL,
+	"position" bigint NOT NULL,
+	"body" "bytea" NOT NULL,
+	CONSTRAINT "result_parts_result_id_position_pk" PRIMARY KEY("result_id","position")
+);

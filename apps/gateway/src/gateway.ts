@@ -25,6 +25,8 @@ import { ResultLinks } from './calls/results/result-links.ts'
 import { ResultStore } from './calls/results/result-store.ts'
 import { loadProfiles } from './config/load-profiles.ts'
 import type { Log } from './config/log.ts'
+import { packageFile } from './config/package-files.ts'
+import { measureRequest } from './config/request-limits.ts'
 import { Credentials } from './credentials/credentials.ts'
 import { McpConnections } from './mcp-client/connections.ts'
 import { ProgressiveSessions } from './progressive-session.ts'
@@ -32,6 +34,7 @@ import type { CallContext, RequestContext } from './request-context.ts'
 import { ImportJobs, type JobRunner } from './sources/background/import-jobs.ts'
 import { Refresher } from './sources/background/refresher.ts'
 import { kindOf } from './sources/kinds/source-kinds.ts'
+import { Capacity } from './workers/capacity.ts'
 import { repeat } from './workers/repeat.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -56,7 +59,8 @@ export class Gateway {
   readonly resultLinks: ResultLinks
   readonly imports: ImportJobs
   readonly refresher: Refresher
-  private readonly results: ResultStore
+  readonly results: ResultStore
+  readonly capacity: Capacity
   private readonly pages: Pages
   private readonly progressive: ProgressiveSessions
   private readonly connections: McpConnections
@@ -78,7 +82,8 @@ export class Gateway {
     this.limits = new RateLimits(store, settings, clock)
     this.signer = new Signer(store.database, clock)
     this.resultLinks = new ResultLinks(store, this.signer, settings, clock)
-    this.results = new ResultStore(store.results, this.resultLinks, settings, clock)
+    this.capacity = new Capacity(packageFile('dist/call-worker.js'), settings)
+    this.results = new ResultStore(store.results, this.resultLinks, this.capacity, settings, clock)
     const credentials = new Credentials(vault, workspace.tokens, clock)
     this.connections = new McpConnections(workspace, credentials, log)
     this.connections.follow(current)
@@ -86,11 +91,13 @@ export class Gateway {
     this.refresher = new Refresher(workspace, this.connections, log, runJob)
     this.learner = settings.noLearning ? undefined : new Learner(store.learning, this.search, clock)
     this.recorder = new Recorder(store.activity, this.learner, settings, clock, onCall)
-    const services: CallServices = { upstream, credentials, connections: this.connections, settings }
+    const { connections, capacity } = this
+    const services: CallServices = { upstream, credentials, connections, capacity, settings }
     this.runner = new CallRunner({
       prepare: (call) => kindOf(call.source).prepare(call, services),
       limits: this.limits,
       recorder: this.recorder,
+      capacity,
       settings,
     })
   }
@@ -163,6 +170,7 @@ export class Gateway {
       this.search.close(),
       this.refresher.close(),
       this.connections.close(),
+      this.capacity.workers.close(),
     ])
     await this.flush(true).catch(this.warning('the call log cannot be written'))
   }
@@ -178,7 +186,8 @@ export class Gateway {
       session: isProgressive ? this.progressive.session(sessionId, context) : undefined,
       run: (call) => this.callAndPresent(call, context).catch(errorResult),
       needsStream: (tool) => kindOf(plan.selection.catalog.sourceOf(tool)).needsStream,
-      readResult: (request) => this.results.read(request, context),
+      readResult: (request, signal) => this.results.read(request, context, signal),
+      parseJson: (text) => this.parseArguments(text, caller.principal.id),
       admitDiscovery: () => this.limits.admitDiscovery(caller),
       checkQuery: (query) => {
         if (query.length <= maxQuery) return
@@ -194,8 +203,23 @@ export class Gateway {
   }
 
   private async callAndPresent(call: ToolCall, context: CallContext): Promise<CallToolResult> {
-    const reply = await this.runner.execute(call, context)
-    return presentReply(reply, { tool: call.tool.name, select: call.select, context, results: this.results })
+    const { capacity, results, workspace } = this
+    const replyRoom = capacity.replies.roomFor(context.caller.principal.id)
+    try {
+      const reply = await this.runner.execute(call, context, replyRoom)
+      return await presentReply(reply, call, context, { capacity, results, settings: workspace.settings })
+    } finally {
+      replyRoom.close()
+    }
+  }
+
+  /** The limits on a request have not seen the JSON inside its strings. */
+  private async parseArguments(text: string, callerId: string): Promise<unknown> {
+    const { thread } = this.capacity
+    await thread.run(callerId, () =>
+      measureRequest(text, this.workspace.settings, 'Nothing was sent. The JSON in arguments'),
+    )
+    return thread.parse(callerId, text, [[]])
   }
 
   private updateIndex(): void {

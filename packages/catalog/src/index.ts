@@ -2,7 +2,6 @@ export { bundle, mayReferToFiles, missingSections } from './importers/bundle.ts'
 export { type Draft, emptyDraft } from './importers/draft.ts'
 export { type DocumentFormat, draftDocument, formatOf, SERVER_LIST } from './importers/formats.ts'
 export { describeMissing, type MissingPart, requireNoNewGaps } from './importers/missing-parts.ts'
-export { JSON_MEDIA } from './importers/openapi-body.ts'
 export { decodeText, parseAsWritten, parseDocument, withoutFence } from './importers/parse-document.ts'
 export { draftToolList } from './importers/tool-list.ts'
 export { type Clock, MAX_TIMER_MS, systemClock } from './model/clock.ts'
@@ -22,6 +21,7 @@ export {
 export {
   isExactNumber,
   isText,
+  type MemberPath,
   markNumbersAt,
   parseExact,
   parseExactAt,
@@ -45,7 +45,9 @@ export {
   withoutEmptyLists,
   withoutUndefined,
 } from './model/json.ts'
-export { compactJson, nestsDeeperThan } from './model/json-text.ts'
+export { findMembers, shortValue } from './model/json-members.ts'
+export { BYTES_PER_VALUE, countValues, measureJson, weightOf } from './model/json-size.ts'
+export { PARSE_STEP_LENGTH, parseInSteps } from './model/json-steps.ts'
 export {
   durationSchema,
   type FamilyOverride,
@@ -80,7 +82,14 @@ export {
 } from './model/names.ts'
 export { didYouMean, nearest } from './model/nearest.ts'
 export { canonicalJson, nearestDouble } from './model/numbers.ts'
-export { type HttpOperation, isSafeMethod, type Scheme, type Server, TEXT_MEDIA } from './model/operation.ts'
+export {
+  type HttpOperation,
+  isSafeMethod,
+  JSON_MEDIA,
+  type Operation,
+  type Scheme,
+  type Server,
+} from './model/operation.ts'
 export { inBatches, pace } from './model/pace.ts'
 export {
   excludesTool,
@@ -94,9 +103,8 @@ export { patternWarnings } from './model/pattern-warnings.ts'
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
 export { TurnQueue } from './model/turn-queue.ts'
-export type { BoundArguments, Callable } from './requests/bind-arguments.ts'
-export { buildRequest, type HttpRequest, resolveServer } from './requests/build-request.ts'
-export { decodeJson } from './requests/decode-value.ts'
+export type { Callable } from './requests/bind-arguments.ts'
+export { type HttpRequest, resolveServer } from './requests/build-request.ts'
 export { percentEncode } from './requests/styles.ts'
 export {
   Catalog,

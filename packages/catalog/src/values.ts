@@ -1,5 +1,6 @@
-/** The entry `@toolprism/catalog/values`: JSON values and errors, for a thread that must start quickly. */
+/** The entry `@toolprism/catalog/values`: JSON values, errors and requests, for a thread that must start quickly. */
 
+export { Budget, noBudget } from './model/budget.ts'
 export { type ErrorCode, messageOf, ToolprismError } from './model/errors.ts'
 export {
   digitsOf,
@@ -10,8 +11,11 @@ export {
   numberFrom,
   parseExact,
   stringifyExact,
+  unmarkNumbers,
 } from './model/exact-json.ts'
-export { getOwn, isObject, type JsonObject } from './model/json.ts'
+export { getOwn, isObject, type JsonObject, mapValues } from './model/json.ts'
+export { BYTES_PER_VALUE, bytesToParse, weightOf } from './model/json-size.ts'
+export { compactJson, isJson } from './model/json-text.ts'
 export { didYouMean } from './model/nearest.ts'
 export {
   compareNumbers,
@@ -24,4 +28,10 @@ export {
   simplestNumber,
   tooManyDigits,
 } from './model/numbers.ts'
+export { JSON_MEDIA, TEXT_MEDIA } from './model/operation.ts'
 export { shorten } from './model/prose.ts'
+export { formatSize } from './model/quantities.ts'
+export { snakeCase } from './model/snake-case.ts'
+export { Callable } from './requests/bind-arguments.ts'
+export { buildRequest } from './requests/build-request.ts'
+export { SchemaSet } from './schemas/schema-set.ts'

@@ -1,21 +1,10 @@
 /** The arguments of the three tools, read as leniently as models write them. */
-import {
-  decodeJson,
-  isExactNumber,
-  type JsonObject,
-  nearestDouble,
-  shorten,
-  ToolprismError,
-} from '@toolprism/catalog'
+import { isExactNumber, type JsonObject, nearestDouble, shorten, ToolprismError } from '@toolprism/catalog'
 import { z } from 'zod'
 
 export const MAX_RESULTS = 25
 
 const count = z.coerce.number().int()
-
-function decoded(value: unknown): unknown {
-  return typeof value === 'string' ? decodeJson(value || '{}') : value
-}
 
 export const searchArguments = z.strictObject({
   query: z.string().default(''),
@@ -31,7 +20,7 @@ export const getArguments = z.strictObject({ name: z.string(), path: z.string().
 
 export const callArguments = z.strictObject({
   name: z.string(),
-  arguments: z.preprocess(decoded, z.record(z.string(), z.unknown(), 'must be a JSON object')).optional(),
+  arguments: z.record(z.string(), z.unknown(), 'must be a JSON object').optional(),
   select: z.string().max(2000).optional(),
 })
 

@@ -6,6 +6,7 @@ import {
   asString,
   type BUILT_IN_TOOL_NAMES,
   getOwn,
+  isText,
   type JsonObject,
   type Listing,
   stringifyExact,
@@ -123,7 +124,7 @@ const callTool: BuiltInTool = {
     )
   },
   async run(view, given, options) {
-    const call = parseArguments(callArguments, given)
+    const call = parseArguments(callArguments, await withParsedArguments(view, given))
     const values = asObject(call.arguments)
     const select = call.select || undefined
     const builtIn = behindCallTool(call.name)
@@ -147,9 +148,9 @@ const readResult: BuiltInTool = {
     },
     annotations: LOCAL_READ,
   }),
-  async run({ host }, given) {
+  async run({ host }, given, { signal }) {
     host.admitDiscovery()
-    return host.readResult(given)
+    return host.readResult(given, signal)
   },
 }
 
@@ -162,6 +163,17 @@ const BUILT_IN_TOOLS: Record<BuiltInToolName, BuiltInTool> = {
 
 export function builtInTool(name: string): BuiltInTool | undefined {
   return getOwn<BuiltInTool>(BUILT_IN_TOOLS, name)
+}
+
+/** Models often give the arguments as JSON text. What is not JSON is left for the check. */
+async function withParsedArguments({ host }: HostedPlan, given: JsonObject): Promise<JsonObject> {
+  if (!isText(given.arguments)) return given
+  try {
+    return { ...given, arguments: await host.parseJson(given.arguments || '{}') }
+  } catch (error) {
+    if (error instanceof SyntaxError) return given
+    throw error
+  }
 }
 
 function behindCallTool(name: string): BuiltInTool | undefined {

@@ -36,7 +36,9 @@ export interface ViewHost {
   run(call: ToolCall): Promise<CallToolResult>
   /** Whether a call to this tool may send notifications, or answer with what only the SDK can convert. */
   needsStream(tool: Tool): boolean
-  readResult(request: JsonObject): Promise<CallToolResult>
+  readResult(request: JsonObject, signal: AbortSignal): Promise<CallToolResult>
+  /** For arguments that were given as text. Throws a `SyntaxError` if it is not JSON. */
+  parseJson(text: string): Promise<unknown>
   /** Throws if the caller has listed or searched too often. */
   admitDiscovery(): void
   /** Throws if the query is too long. */

@@ -39,6 +39,7 @@ export class RateLimits {
   private readonly memory: MemoryCounters
   /** Apart, so that a flood of addresses cannot push out the counts of keys. */
   private readonly failures: MemoryCounters
+  private readonly lastRefusals = new LRUCache<string, { reason: string; count: Count }>({ max: 10_000 })
 
   constructor(
     private readonly store: Pick<Store, 'counters' | 'dialect'>,
@@ -49,16 +50,32 @@ export class RateLimits {
     this.failures = new MemoryCounters(clock)
   }
 
-  /** A call that the source refuses costs the key nothing. */
-  async admitCall(caller: Caller, source: Source): Promise<void> {
-    const keyRate = parseRate(caller.rate ?? '') ?? this.settings.callRate
-    const keyName = `key ${caller.principal.id} ${keyRate.windowMs}`
-    const keyCounters = this.countersFor(keyRate)
-    const keyCount = await keyCounters.take(keyName, keyRate.count, keyRate.windowMs)
-    const setting = caller.rate ? 'its --rate' : '--call-rate'
-    if (!keyCount.admitted)
-      throw this.rateLimited(`This key's calls are limited to ${keyRate.text} (${setting}).`, keyCount)
+  /** Returns what takes the count back, for a call that is refused later on. */
+  async admitCall(caller: Caller): Promise<() => unknown> {
+    const { id } = caller.principal
+    const rate = parseRate(caller.rate ?? '') ?? this.settings.callRate
+    const name = `key ${id} ${rate.windowMs}`
+    const counters = this.countersFor(rate)
+    const count = await counters.take(name, rate.count, rate.windowMs)
+    if (!count.admitted) {
+      const reason = `This key's calls are limited to ${rate.text} (${caller.rate ? 'its --rate' : '--call-rate'}).`
+      this.lastRefusals.set(id, { reason, count })
+      throw this.rateLimited(reason, count)
+    }
+    this.lastRefusals.delete(id)
+    return () => {
+      this.lastRefusals.delete(id)
+      return counters.giveBack(name, count)
+    }
+  }
 
+  /** Throws while the refusal of the caller's last call still holds. It counts nothing. */
+  requireCallsLeft(caller: Caller): void {
+    const last = this.lastRefusals.get(caller.principal.id)
+    if (last && last.count.expiresAt > this.clock.now()) throw this.rateLimited(last.reason, last.count)
+  }
+
+  async admitToSource(source: Source): Promise<void> {
     const rate = parseRate(source.settings.rate ?? '')
     if (!rate) return
     const count = await this.countersFor(rate).take(
@@ -67,7 +84,6 @@ export class RateLimits {
       rate.windowMs,
     )
     if (count.admitted) return
-    await keyCounters.giveBack(keyName, keyCount)
     throw this.rateLimited(
       `Calls to this source are limited to ${rate.text} for all keys together (its --rate).`,
       count,

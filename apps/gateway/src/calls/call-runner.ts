@@ -1,7 +1,6 @@
-import { parseDuration, ToolprismError } from '@toolprism/catalog'
+import { hasCode, parseDuration, ToolprismError } from '@toolprism/catalog'
 import type { Outcome } from '@toolprism/catalog/store'
 import type { ToolCall } from '@toolprism/views'
-import PQueue from 'p-queue'
 import type { Recorder } from '../activity/recorder.ts'
 import type { RateLimits } from '../auth/rate-limits.ts'
 import type { Settings } from '../config/settings.ts'
@@ -9,89 +8,124 @@ import { requireUnsealed } from '../credentials/sealed-sources.ts'
 import type { CallContext } from '../request-context.ts'
 import { withDeadline } from '../upstream/deadline.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
+import type { Capacity } from '../workers/capacity.ts'
+import { FairShare, type Room } from '../workers/fair-share.ts'
 import type { CallReply, CheckedCall, PreparedCall } from './call.ts'
-import { parseSelect } from './results/select/parse-select.ts'
+import { CallMemory, checkCall } from './check-call.ts'
+
+/** Of a source's turns. One caller leaves these to the others. */
+const RESERVED_PART = 1 / 4
 
 export interface CallRunnerParts {
   /** Has the call's kind of source prepare it. */
   prepare(call: CheckedCall): PreparedCall
   limits: RateLimits
   recorder: Recorder
-  settings: Pick<Settings, 'timeout' | 'concurrency'>
+  capacity: Capacity
+  settings: Pick<Settings, 'timeout' | 'concurrency' | 'maxWaiting' | 'maxUrl' | 'maxRequest'>
 }
 
-/** The one path of every call: check its arguments, admit it, send it, record it. */
+/** The one path of every call: admit it, check its arguments, send it, record it. */
 export class CallRunner {
   /** By source. */
-  private readonly queues = new Map<string, PQueue>()
+  private readonly turns = new Map<string, FairShare>()
 
   constructor(private readonly parts: CallRunnerParts) {}
 
   /** The whole reply, also when the upstream answers with a failure. Throws if there is no reply. */
-  async execute(call: ToolCall, context: CallContext): Promise<CallReply> {
-    const { prepare, limits, recorder } = this.parts
+  async execute(call: ToolCall, context: CallContext, replyRoom: Room): Promise<CallReply> {
+    const { recorder, capacity } = this.parts
     const entry = recorder.start(context, {
       name: call.tool.name,
       family: call.tool.family,
       given: call.arguments,
     })
+    const memory = new CallMemory(call.arguments, context.caller.principal.id, capacity.calls)
     let reply: CallReply
     try {
-      const checked = await checkCall(call, context)
-      const prepared = prepare(checked)
-      await limits.admitCall(context.caller, checked.source)
+      const { checked, prepared } = await this.admitAndCheck(call, context, memory, replyRoom)
       if (!call.tool.readOnly) await entry.writeAhead()
       reply = await this.send(prepared, checked)
     } catch (error) {
       entry.end(call.signal.aborted ? 'cancelled' : outcomeOf(error))
       throw error
+    } finally {
+      memory.release()
     }
     entry.end(reply.isError ? 'upstream_error' : 'ok', reply)
     return reply
   }
 
+  /** The key's rate comes first, so that a key which has none left causes no work. */
+  private async admitAndCheck(
+    call: ToolCall,
+    context: CallContext,
+    memory: CallMemory,
+    replyRoom: Room,
+  ): Promise<{ checked: CheckedCall; prepared: PreparedCall }> {
+    const { prepare, limits } = this.parts
+    const { catalog } = context.plan.selection
+    const source = catalog.sourceOf(call.tool)
+    requireUnsealed(source)
+    memory.hold()
+    const giveBack = await limits.admitCall(context.caller)
+    try {
+      const callable = await catalog.callable(call.tool)
+      const bound = await checkCall(call, { context, source, callable }, memory, this.parts)
+      const checked = { context, source, callable, bound, replyRoom, ...call }
+      const prepared = prepare(checked)
+      await limits.admitToSource(source)
+      return { checked, prepared }
+    } catch (error) {
+      // A call that is not sent costs the key nothing, unless it used up a budget.
+      if (!hasCode(error, 'too_large')) await giveBack()
+      throw error
+    }
+  }
+
   /** The timeout includes the wait for a turn. */
-  private send(prepared: PreparedCall, { source, tool, signal }: CheckedCall): Promise<CallReply> {
-    const { settings } = this.parts
+  private send(
+    prepared: PreparedCall,
+    { source, tool, signal, context, replyRoom }: CheckedCall,
+  ): Promise<CallReply> {
+    const { settings, capacity } = this.parts
     const { timeout, concurrency = settings.concurrency } = source.settings
     const ms = parseDuration(timeout ?? '') ?? settings.timeout
-    let hadTurn = false
+    const turn = this.turnsOf(source.name, concurrency).roomFor(context.caller.principal.id)
     const error = (): ToolprismError => {
       const advice = tool.readOnly ? 'Try again later, or ask for less.' : WRITE_CAUTION
-      const message = hadTurn
-        ? `The call timed out: no whole reply came within ${ms / 1000} s (--timeout). ${advice}`
-        : `Nothing was sent: ${source.name} runs ${concurrency} calls at once (--concurrency), and no turn came within ${ms / 1000} s (--timeout). Try again later.`
+      const cause = replyRoom.isWaiting
+        ? ` This key's other replies fill ${capacity.replies.limit.name}.`
+        : ''
+      const message = turn.isWaiting
+        ? `Nothing was sent: ${source.name} runs ${concurrency} calls at once (--concurrency), and no turn came within ${ms / 1000} s (--timeout). Try again later.`
+        : `The call timed out: no whole reply came within ${ms / 1000} s (--timeout).${cause} ${advice}`
       return new ToolprismError('upstream', message)
     }
-    return withDeadline({ ms, error }, signal, (deadline) => {
-      const sendNow = (): Promise<CallReply> => {
-        hadTurn = true
-        return prepared.send(deadline)
+    return withDeadline({ ms, error }, signal, async (deadline) => {
+      try {
+        await turn.take(1, deadline)
+        return await prepared.send(deadline)
+      } finally {
+        turn.close()
       }
-      return this.queueOf(source.name, concurrency).add(sendNow, { signal: deadline })
     })
   }
 
-  private queueOf(source: string, concurrency: number): PQueue {
-    const queue = this.queues.get(source) ?? new PQueue({ concurrency })
-    this.queues.set(source, queue)
-    if (queue.concurrency !== concurrency) queue.concurrency = concurrency
-    return queue
-  }
-}
-
-async function checkCall(call: ToolCall, context: CallContext): Promise<CheckedCall> {
-  const { catalog } = context.plan.selection
-  const source = catalog.sourceOf(call.tool)
-  requireUnsealed(source)
-  const callable = await catalog.callable(call.tool)
-  if (call.select) parseSelect(call.select)
-  return {
-    context,
-    source,
-    callable,
-    bound: callable.bind(call.arguments),
-    ...call,
+  private turnsOf(source: string, concurrency: number): FairShare {
+    const known = this.turns.get(source)
+    if (known?.limit.total === concurrency) return known
+    const name = `one of the ${concurrency} turns of ${source} (--concurrency)`
+    const limit = {
+      total: concurrency,
+      reservedPart: RESERVED_PART,
+      maxWaiting: this.parts.settings.maxWaiting,
+      name,
+    }
+    const turns = known ?? new FairShare(limit)
+    turns.limit = limit
+    this.turns.set(source, turns)
+    return turns
   }
 }
 

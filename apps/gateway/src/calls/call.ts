@@ -1,20 +1,25 @@
 /** The stages of a call: checked, prepared by its kind of source, and answered. */
 
-import type { CallToolResult } from '@modelcontextprotocol/server'
-import type { BoundArguments, Callable, Source } from '@toolprism/catalog'
+import type { Callable, Source } from '@toolprism/catalog'
 import type { ToolCall } from '@toolprism/views'
 import type { Settings } from '../config/settings.ts'
 import type { Credentials } from '../credentials/credentials.ts'
 import type { McpConnections } from '../mcp-client/connections.ts'
 import type { RequestContext } from '../request-context.ts'
 import type { Upstream } from '../upstream/upstream.ts'
+import type { Capacity } from '../workers/capacity.ts'
+import type { Room } from '../workers/fair-share.ts'
+import type { Bound } from './bind-job.ts'
+import type { WholeReply } from './results/whole-reply.ts'
 
 /** A call whose arguments fit its tool. */
 export interface CheckedCall extends ToolCall {
   context: RequestContext
   source: Source
   callable: Callable
-  bound: BoundArguments
+  bound: Bound
+  /** A large reply waits for this before it is read. It is held until the reply has been shaped. */
+  replyRoom: Room
 }
 
 /** What a kind of source may use to send a call. */
@@ -22,6 +27,7 @@ export interface CallServices {
   upstream: Upstream
   credentials: Credentials
   connections: McpConnections
+  capacity: Capacity
   settings: Pick<Settings, 'maxReply' | 'timeout' | 'concurrency'>
 }
 
@@ -30,24 +36,12 @@ export interface PreparedCall {
   send(signal: AbortSignal): Promise<CallReply>
 }
 
-export type ReplyBody =
-  /** `charset` is given when the text's bytes in UTF-8 are not those that were sent. */
-  | { type: 'text'; mediaType: string; text: string; charset?: string }
-  | { type: 'file'; mediaType: string; bytes: Buffer }
-  | { type: 'empty'; description: string }
-  | { type: 'mcp'; result: CallToolResult }
-
 /** The whole reply to a call. Its secrets are redacted, and nothing else is left out. */
-export interface CallReply {
+export interface CallReply extends WholeReply {
   isError: boolean
   /** The HTTP status and headers, where there are any. */
   status?: number
   headers?: Record<string, string | undefined>
   /** The size of the body. */
   bytes: number
-  body: ReplyBody
-  /** For a failure: what went wrong, and what to do about it. */
-  problem?: string
-  /** More for the caller to know, such as how to get the next page. */
-  notes: string[]
 }

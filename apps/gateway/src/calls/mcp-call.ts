@@ -14,7 +14,7 @@ export function prepareMcpCall(call: CheckedCall, name: string, { connections }:
   const { traceparent } = context
   const params = {
     name,
-    arguments: asObject(call.bound.body),
+    arguments: 'arguments' in call.bound ? asObject(call.bound.arguments) : {},
     ...(traceparent && { _meta: { traceparent } }),
   }
 

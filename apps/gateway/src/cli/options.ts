@@ -5,7 +5,17 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { SettingName } from '../config/settings.ts'
 
 /** The settings that bear on a call, for the commands that make one. */
-export const CALL_SETTINGS: SettingName[] = ['timeout', 'maxReply', 'maxResult', 'maxBinary', 'logArguments']
+export const CALL_SETTINGS: SettingName[] = [
+  'timeout',
+  'maxReply',
+  'maxResult',
+  'maxBinary',
+  'maxValues',
+  'maxUrl',
+  'workerTime',
+  'workerMemory',
+  'logArguments',
+]
 
 /** The settings that decide which mode a client gets. */
 export const MODE_SETTINGS: SettingName[] = ['noAutoMode', 'clientProfiles']

@@ -111,6 +111,9 @@ export const SETTINGS = {
   maxDocument: setting('max-document', size(), '128MB', 'the largest document'),
   maxRequest: setting('max-request', size(), '8MB', 'the largest request to the gateway'),
   maxDepth: setting('max-depth', integer(8, 500), '128', 'the deepest nesting in a request'),
+  maxValues: setting('max-values', integer(10_000, 1e9), '500000', 'the most JSON values in a request'),
+  maxBatch: setting('max-batch', integer(1, 100), '20', 'the most messages in a JSON-RPC batch'),
+  maxUrl: setting('max-url', size(), '256KB', 'the longest URL and headers that a call may build'),
   maxQuery: setting('max-query', integer(1, 100_000), '2000', 'the most characters in a search query'),
   maxReply: setting('max-reply', size(), '32MB', 'the largest upstream reply, after decompression'),
   maxResult: setting('max-result', size(1000), '20000', 'the longest text result shown to a model'),
@@ -123,6 +126,17 @@ export const SETTINGS = {
   maxStreams: setting('max-streams', integer(1, 100_000), '500', 'open streams per key'),
   pageCache: setting('page-cache', size(), '128MB', 'memory for serialised pages'),
   resultStore: setting('result-store', size(), '256MB', 'room for whole replies that were cut'),
+  requestMemory: setting('request-memory', size(), '256MB', 'memory for requests; a key may use half'),
+  replyMemory: setting('reply-memory', size(), '256MB', 'memory for large replies; a key may use half'),
+  maxWaiting: setting(
+    'max-waiting',
+    integer(1, 1e6),
+    '1000',
+    "how many of a key's requests may wait in a queue",
+  ),
+  workers: setting('workers', integer(1, 64), '2', 'threads for large arguments, large replies and select'),
+  workerTime: setting('worker-time', duration, '5s', 'how long a select or a check of arguments may take'),
+  workerMemory: setting('worker-memory', size(2 ** 20), '384MB', 'memory for one job of a worker'),
 } satisfies Record<string, Setting<unknown>>
 
 export type SettingName = keyof typeof SETTINGS

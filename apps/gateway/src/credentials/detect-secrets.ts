@@ -1,5 +1,5 @@
 /** The one place that decides whether something is a secret, by its name or by its value. */
-import { snakeCase } from '@toolprism/catalog'
+import { snakeCase } from '@toolprism/catalog/values'
 import {
   hasEveryCharacterClass,
   isMadeOfWords,

@@ -1,7 +1,14 @@
 /** Replaces secrets in what an upstream sends back, in any ordinary encoding. */
 
-import { isObject, JSON_MEDIA, type JsonObject, mapValues } from '@toolprism/catalog'
-import { digitsOf, isJsonNumber } from '@toolprism/catalog/values'
+import {
+  digitsOf,
+  isJsonNumber,
+  isObject,
+  JSON_MEDIA,
+  type JsonObject,
+  mapValues,
+  isJson as parsesAsJson,
+} from '@toolprism/catalog/values'
 import type { HttpResponse } from '../upstream/upstream.ts'
 import { patternsOf } from './secret-forms.ts'
 import type { SecretPattern } from './secret-pattern.ts'
@@ -77,15 +84,6 @@ function isJson(text: string, declaresJson: boolean): boolean {
   const json = text.replace(BYTE_ORDER_MARK, '').trimStart()
   const [firstLine = ''] = json.split('\n', 1)
   return (declaresJson || /^[[{]/.test(json)) && (parsesAsJson(firstLine) || parsesAsJson(json))
-}
-
-function parsesAsJson(text: string): boolean {
-  try {
-    JSON.parse(text)
-    return true
-  } catch {
-    return false
-  }
 }
 
 /** What replaced a number stands outside any string, and must become one. */

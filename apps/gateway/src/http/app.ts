@@ -4,7 +4,6 @@ import { Hono, type MiddlewareHandler } from 'hono'
 import { etag } from 'hono/etag'
 import type { Metrics } from '../activity/metrics.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
-import { isStoredFile } from '../calls/results/result-store.ts'
 import type { Gateway } from '../gateway.ts'
 import type { Streams } from '../mcp-server/streams.ts'
 import { managementApi } from './api/management-api.ts'
@@ -16,6 +15,7 @@ import { familiesRoute } from './families-route.ts'
 import { McpRoute } from './mcp-route.ts'
 import type { OpenRequests } from './open-requests.ts'
 import { originCheck } from './origin-check.ts'
+import { sendResult } from './result-route.ts'
 import { adminOnly, signIn } from './sign-in.ts'
 import { wellKnown } from './well-known.ts'
 
@@ -58,19 +58,7 @@ export function createApp({
   app.use(originCheck(settings))
   app.route('/.well-known', wellKnown(settings))
   app.route('/', consoleFiles(settings))
-  app.get('/results/:token', async (c) => {
-    const stored = await gateway.resultLinks.follow(c.req.param('token'), gateway.catalog)
-    const mediaType = stored.mediaType || 'text/plain'
-    const isUtf8Text = mediaType.startsWith('text/') && !isStoredFile(stored)
-    // The bytes are an upstream's, so a browser must never run them as a page of this origin.
-    return c.body(stored.body as Uint8Array<ArrayBuffer>, 200, {
-      'content-type': isUtf8Text ? `${mediaType}; charset=utf-8` : mediaType,
-      'content-security-policy': "sandbox; default-src 'none'",
-      'content-disposition': 'attachment',
-      'x-content-type-options': 'nosniff',
-      'cache-control': 'no-store',
-    })
-  })
+  app.get('/results/:token', (c) => sendResult(c, gateway))
 
   app.use(signIn(authenticator, openRequests, gateway))
   app.use(fairTurns())

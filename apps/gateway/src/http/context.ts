@@ -1,12 +1,11 @@
-/** What every route shares: the request's context, its body, and the one mapping of errors to statuses. */
+/** What every route shares: the request's context, and the one mapping of errors to statuses. */
 
 import type { HttpBindings } from '@hono/node-server'
-import { type ErrorCode, nestsDeeperThan, ToolprismError } from '@toolprism/catalog'
+import type { ErrorCode } from '@toolprism/catalog'
 import type { Context } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import type { Caller } from '../auth/principal.ts'
 import type { Settings } from '../config/settings.ts'
-import { readStream } from '../upstream/read-body.ts'
 
 export interface Env {
   Bindings: HttpBindings
@@ -51,24 +50,4 @@ export function clientAbort(c: HttpContext): AbortController {
   if (outgoing.destroyed) controller.abort()
   outgoing.once('close', () => outgoing.writableFinished || controller.abort())
   return controller
-}
-
-export async function readText(
-  c: HttpContext,
-  settings: Pick<Settings, 'maxRequest' | 'maxDepth'>,
-): Promise<string> {
-  const limit = { bytes: settings.maxRequest, what: 'The request', flag: '--max-request' }
-  const bytes = await readStream(c.env.incoming, header(c, 'content-length'), limit).catch((error) => {
-    throw error instanceof ToolprismError
-      ? error
-      : new ToolprismError('invalid', 'The request ended before its body did.')
-  })
-  const text = bytes.toString()
-  if (nestsDeeperThan(text, settings.maxDepth)) {
-    throw new ToolprismError(
-      'invalid',
-      `The request is nested deeper than the limit of ${settings.maxDepth} (--max-depth).`,
-    )
-  }
-  return text
 }

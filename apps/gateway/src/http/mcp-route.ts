@@ -2,22 +2,32 @@
 
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/server'
-import { asString } from '@toolprism/catalog'
+import { asObject, asString } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 import type { Gateway } from '../gateway.ts'
 import { withExactNumbers } from '../mcp-server/exact-response.ts'
-import { type McpMessage, PROGRESSIVE_REFUSAL, readMessage } from '../mcp-server/message.ts'
+import {
+  checkMessageSize,
+  describeMessage,
+  EXACT_PARTS,
+  type McpMessage,
+  PROGRESSIVE_REFUSAL,
+} from '../mcp-server/message.ts'
 import { createSdkServer, type ServerOptions, serverOptionsOf } from '../mcp-server/sdk-server.ts'
 import { type ClientSession, Sessions } from '../mcp-server/sessions.ts'
 import { answerPlainly, MODERN_PROTOCOL_VERSION, plainRequest } from '../mcp-server/short-path.ts'
 import type { Stream, Streams } from '../mcp-server/streams.ts'
 import { SwitchLog } from '../mcp-server/switch-log.ts'
 import type { RequestContext } from '../request-context.ts'
-import { baseUrl, clientAbort, type HttpContext, header, readText, traceparentOf } from './context.ts'
+import { baseUrl, clientAbort, type HttpContext, header, traceparentOf } from './context.ts'
+import { UnreadAnswer, whenClosed } from './held-memory.ts'
 import type { OpenRequests } from './open-requests.ts'
+import { isLargeRequest, readJson } from './read-json.ts'
 
 const LIST_CHANGED = 'event: message\ndata: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n'
 const KEEP_ALIVE_MS = 15_000
+/** The room that a page of tools waits for before it is built. Most are smaller. */
+const PAGE_BYTES = 2 ** 20
 
 type McpHandler = ReturnType<typeof createMcpHandler>
 
@@ -41,7 +51,11 @@ export class McpRoute {
 
   async post(c: HttpContext): Promise<Response> {
     const { gateway } = this
-    const message = readMessage(await readText(c, gateway.workspace.settings))
+    // Only a call can be large.
+    if (isLargeRequest(c)) gateway.limits.requireCallsLeft(c.var.caller)
+    const { body, values } = await readJson(c, gateway, EXACT_PARTS)
+    checkMessageSize(body, values, gateway.workspace.settings)
+    const message = describeMessage(body)
     const session = message.isModern || message.method === 'initialize' ? undefined : await this.sessionOf(c)
     const context = this.contextOf(c, session, message)
     const view = gateway.view(context)
@@ -55,11 +69,14 @@ export class McpRoute {
       return rpcError(c, message.id, PROGRESSIVE_REFUSAL)
 
     const { signal } = this.cancellable(c, session, message)
+    const unread = new UnreadAnswer(c, gateway)
+    const pages = view.plan.mode === 'list' ? countLists(body) : 0
+    if (pages > 0) await unread.reserve(pages * PAGE_BYTES, signal)
     const plain = plainRequest(message.body, (name) => header(c, name), view)
-    if (plain) return sendPieces(c, await answerPlainly(plain, view, this.serverOptions, signal))
+    if (plain) return sendPieces(c, await answerPlainly(plain, view, this.serverOptions, signal), unread)
 
-    if (message.id !== null && !message.method.startsWith('tools/'))
-      gateway.limits.admitDiscovery(context.caller)
+    for (const { id, method } of [body].flat().map(describeMessage))
+      if (id !== null && !method.startsWith('tools/')) gateway.limits.admitDiscovery(context.caller)
     const handler =
       message.method === 'subscriptions/listen'
         ? this.listeningHandler(c, context, session, signal)
@@ -73,7 +90,7 @@ export class McpRoute {
       )
     }
     const mayHoldData = Array.isArray(message.body) || message.method.startsWith('tools/')
-    return mayHoldData ? withExactNumbers(response) : response
+    return mayHoldData ? withExactNumbers(response, (bytes) => unread.add(bytes)) : response
   }
 
   /** The stream on which a 2025 session hears of changes. Only the SDK's stateful transport has one of its own. */
@@ -187,13 +204,17 @@ export class McpRoute {
   }
 }
 
-function whenClosed({ env: { outgoing } }: HttpContext, act: () => unknown): void {
-  if (outgoing.destroyed) act()
-  else outgoing.once('close', act)
+function countLists(body: unknown): number {
+  return [body].flat().filter((message) => asObject(message).method === 'tools/list').length
 }
 
-function sendPieces({ env: { outgoing } }: HttpContext, pieces: (string | Buffer)[]): Response {
+function sendPieces(
+  { env: { outgoing } }: HttpContext,
+  pieces: (string | Buffer)[],
+  unread: UnreadAnswer,
+): Response {
   const length = pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0)
+  unread.add(length)
   outgoing.writeHead(200, { 'content-type': 'application/json', 'content-length': length })
   for (const piece of pieces.slice(0, -1)) outgoing.write(piece)
   outgoing.end(pieces.at(-1))

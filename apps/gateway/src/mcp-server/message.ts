@@ -8,15 +8,18 @@ import {
 import {
   asObject,
   asString,
+  countValues,
   isObject,
   type JsonObject,
   markNumbersAt,
-  parseExactAt,
+  ToolprismError,
 } from '@toolprism/catalog'
+import type { Settings } from '../config/settings.ts'
 import { MODERN_PROTOCOL_VERSION, SESSION_PROTOCOL_VERSIONS } from './short-path.ts'
 
 /** The numbers among a tool's arguments keep their digits. Those of the protocol are plain. */
-const EXACT_PARTS = [['params', 'arguments']]
+export const EXACT_PARTS = [['params', 'arguments']]
+const ENVELOPE_DIVISOR = 100
 
 /** The answer to a 2026 request in progressive mode. Naming only the 2025 versions makes a client fall back if it can. */
 export const PROGRESSIVE_REFUSAL = {
@@ -37,10 +40,6 @@ export interface McpMessage {
   /** Whether it is in the form of protocol version 2026-07-28. */
   isModern: boolean
   client: { name: string; version: string } | undefined
-}
-
-export function readMessage(text: string): McpMessage {
-  return describeMessage(parse(text))
 }
 
 export function describeMessage(body: unknown): McpMessage {
@@ -65,10 +64,24 @@ export function markArguments(text: string): string {
   return markNumbersAt(text, EXACT_PARTS)
 }
 
-function parse(text: string): unknown {
-  try {
-    return parseExactAt(text, EXACT_PARTS)
-  } catch {
-    return undefined
-  }
+/** The SDK checks all of a message but its arguments in one go, so that part must be small. */
+export function checkMessageSize(
+  body: unknown,
+  values: number,
+  settings: Pick<Settings, 'maxBatch' | 'maxValues'>,
+): void {
+  const messages = [body].flat()
+  if (messages.length > settings.maxBatch)
+    throw new ToolprismError('too_large', `A batch may have ${settings.maxBatch} messages (--max-batch).`)
+  const limit = Math.floor(settings.maxValues / ENVELOPE_DIVISOR)
+  if (values <= limit || countValues(messages.map(withoutArguments), limit) <= limit) return
+  throw new ToolprismError(
+    'too_large',
+    `Apart from a tool's arguments, a request may have ${limit} values (a 100th of --max-values).`,
+  )
+}
+
+function withoutArguments(message: unknown): unknown {
+  if (!isObject(message) || message.method !== 'tools/call' || !isObject(message.params)) return message
+  return { ...message, params: { ...message.params, arguments: undefined } }
 }

@@ -9,6 +9,7 @@ import { type JsonObject, parseExact, ToolprismError } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 import { VERSION } from '../config/package-files.ts'
 import type { Gateway } from '../gateway.ts'
+import type { ServingThread } from '../workers/serving-thread.ts'
 
 /** The first of the codes that JSON-RPC leaves to the server. */
 const SERVER_ERROR = -32000
@@ -18,13 +19,15 @@ export interface ServerOptions {
   cache: { ttlMs: number; cacheScope: 'private' | 'public' }
   /** Told of an error that is not a `ToolprismError`. The client learns only that there was one. */
   onError(error: unknown): void
+  thread: ServingThread
 }
 
-export function serverOptionsOf({ workspace: { settings }, log }: Gateway): ServerOptions {
+export function serverOptionsOf({ workspace: { settings }, log, capacity }: Gateway): ServerOptions {
   return {
     info: { name: 'toolprism', version: VERSION },
     cache: { ttlMs: settings.listTtl, cacheScope: settings.noAuth ? 'public' : 'private' },
     onError: (error) => log.error({ err: error }, 'a request failed'),
+    thread: capacity.thread,
   }
 }
 
@@ -63,8 +66,10 @@ export function createSdkServer(
 
   server.setRequestHandler('tools/list', ({ params }) =>
     answering(async () => {
-      const { tools, nextCursor } = await currentView().list(params?.cursor)
-      return { tools: parseExact<Tool[]>(tools.toString()), ...(nextCursor && { nextCursor }) }
+      const view = currentView()
+      const { tools: page, nextCursor } = await view.list(params?.cursor)
+      const tools = await options.thread.run(view.host.principalId, () => parseExact<Tool[]>(page.toString()))
+      return { tools, ...(nextCursor && { nextCursor }) }
     }),
   )
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>

@@ -5,16 +5,17 @@ import { PassThrough, type Readable, type Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server'
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio'
-import { describeError, stringifyExact, ToolprismError } from '@toolprism/catalog'
+import { describeError, findMembers, shortValue, stringifyExact, ToolprismError } from '@toolprism/catalog'
 import type { View, ViewAddress } from '@toolprism/views'
 import { localCaller } from '../auth/principal.ts'
+import { measureRequest } from '../config/request-limits.ts'
 import type { Gateway } from '../gateway.ts'
 import type { RequestContext } from '../request-context.ts'
 import { LineReader } from '../upstream/line-reader.ts'
 import { tooLarge } from '../upstream/read-body.ts'
 import { repeat } from '../workers/repeat.ts'
 import { describeMessage, markArguments, PROGRESSIVE_REFUSAL } from './message.ts'
-import { createSdkServer, serverOptionsOf } from './sdk-server.ts'
+import { createSdkServer, protocolError, serverOptionsOf } from './sdk-server.ts'
 import { listFingerprint } from './streams.ts'
 import { SwitchLog } from './switch-log.ts'
 
@@ -98,12 +99,37 @@ export class StdioServer {
     const reader = new LineReader(maxRequest)
     this.stdin.on('data', (chunk: Buffer) => {
       const lines = reader.read(chunk)
-      for (const line of lines ?? []) this.input.write(`${markArguments(line)}\n`)
+      for (const line of lines ?? []) this.passLine(line, onError)
       if (lines) return
       this.stdin.pause()
       onError(tooLarge({ bytes: maxRequest, what: 'A message', flag: '--max-request' }))
       this.transport.close().catch(onError)
     })
+  }
+
+  private passLine(line: string, onError: (error: unknown) => void): void {
+    try {
+      measureRequest(line, this.gateway.workspace.settings)
+    } catch (error) {
+      this.refuse(line, error).catch(onError)
+      return
+    }
+    this.input.write(`${markArguments(line)}\n`)
+  }
+
+  /** Answers a request that is not parsed, because it is past a limit. */
+  private async refuse(line: string, reason: unknown): Promise<void> {
+    const { unanswered } = this.transport
+    const placeholder = Symbol()
+    unanswered.add(placeholder)
+    try {
+      const id = shortValue((await findMembers(Buffer.from(line), ['id'])).get('id'))
+      if (typeof id !== 'string' && typeof id !== 'number') throw reason
+      const { code, message } = protocolError(reason, serverOptionsOf(this.gateway))
+      await this.transport.send({ jsonrpc: '2.0', id, error: { code, message } })
+    } finally {
+      unanswered.delete(placeholder)
+    }
   }
 
   private async lastAnswers(): Promise<void> {

@@ -25,7 +25,7 @@ export function replyLimit({ maxReply }: Pick<Settings, 'maxReply'>): SizeLimit 
 /** Collects the chunks of a body, up to a limit. */
 export class BodyBuffer {
   private chunks: Buffer[] = []
-  private length = 0
+  length = 0
 
   constructor(private readonly limit: SizeLimit) {}
 

@@ -2,8 +2,10 @@
 
 import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type HttpRequest, isProgrammingError, messageOf, ToolprismError } from '@toolprism/catalog'
+import { type HttpRequest, hasCode, isProgrammingError, messageOf, ToolprismError } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
+import type { Room } from '../workers/fair-share.ts'
+import { LARGE_BYTES } from '../workers/job.ts'
 import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
 import type { AllowedPrivateHosts } from './private-hosts.ts'
 import { allowedAfterRedirect } from './private-hosts.ts'
@@ -27,6 +29,8 @@ export interface SendOptions {
   privateHosts: AllowedPrivateHosts
   signal: AbortSignal
   limit: SizeLimit
+  /** Where a large reply is counted. It waits until it fits. */
+  room?: Room
   /** Whether the request changes something. Some APIs do that by GET. */
   isWrite: boolean
   /** Finds what must not be in the address of a redirect to another origin. */
@@ -103,7 +107,7 @@ export class Upstream {
 
   private async sendOnce(
     request: HttpRequest,
-    { privateHosts, signal, limit }: SendOptions,
+    { privateHosts, signal, limit, room }: SendOptions,
   ): Promise<HttpResponse> {
     const { method, origin, target } = request
     const sent = { 'user-agent': this.userAgent, ...request.headers, 'accept-encoding': 'gzip, br' }
@@ -113,14 +117,30 @@ export class Upstream {
       options,
       signal,
       limit,
+      room,
     )
-    return {
-      status,
-      headers,
-      body: await decompress(body, headers['content-encoding'], limit),
-      url: origin + target,
+    const whole = await decompressInRoom(body, headers['content-encoding'], { limit, room, signal })
+    if (room?.size) room.resize(whole.length)
+    return { status, headers, body: whole, url: origin + target }
+  }
+}
+
+/** A small body may hold a large one, which needs room first. */
+async function decompressInRoom(
+  body: Buffer,
+  encoding: string | undefined,
+  { limit, room, signal }: Pick<SendOptions, 'limit' | 'room' | 'signal'>,
+): Promise<Buffer> {
+  if (!encoding) return body
+  if (room && room.size < limit.bytes && limit.bytes > LARGE_BYTES) {
+    try {
+      return await decompress(body, encoding, { ...limit, bytes: LARGE_BYTES })
+    } catch (error) {
+      if (!hasCode(error, 'too_large')) throw error
+      await room.take(limit.bytes, signal)
     }
   }
+  return decompress(body, encoding, limit)
 }
 
 async function guardedAgent(mayBePrivate: boolean): Promise<Dispatcher> {

@@ -2,9 +2,7 @@
 
 import { once } from 'node:events'
 import { parentPort, Worker, workerData } from 'node:worker_threads'
-import { type ErrorCode, ToolprismError } from '@toolprism/catalog/values'
-
-type ThreadAnswer<Result> = { result: Result } | { error: { code: ErrorCode; message: string } }
+import { answerOf, type JobAnswer, resultOf } from './job.ts'
 
 /** `file` is a module that calls `answerInThread`. The thread is ended when the signal aborts. */
 export async function runInThread<Result>(
@@ -14,19 +12,11 @@ export async function runInThread<Result>(
 ): Promise<Result> {
   signal.throwIfAborted()
   const worker = new Worker(file, { workerData: input })
-  const answering = once(worker, 'message', { signal }) as Promise<[ThreadAnswer<Result>]>
+  const answering = once(worker, 'message', { signal }) as Promise<[JobAnswer<Result>]>
   const [answer] = await answering.finally(() => signal.aborted && worker.terminate())
-  if ('error' in answer) throw new ToolprismError(answer.error.code, answer.error.message)
-  return answer.result
+  return resultOf(answer)
 }
 
 export async function answerInThread<Input, Result>(work: (input: Input) => Promise<Result>): Promise<void> {
-  let answer: ThreadAnswer<Result>
-  try {
-    answer = { result: await work(workerData) }
-  } catch (error) {
-    if (!(error instanceof ToolprismError)) throw error
-    answer = { error: { code: error.code, message: error.message } }
-  }
-  parentPort?.postMessage(answer)
+  parentPort?.postMessage(await answerOf(() => work(workerData)))
 }

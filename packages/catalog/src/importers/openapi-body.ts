@@ -1,5 +1,5 @@
 import { asBoolean, asObject, asString, type JsonObject, mapValues } from '../model/json.ts'
-import { type Body, type FieldEncoding, TEXT_MEDIA } from '../model/operation.ts'
+import { type Body, type FieldEncoding, JSON_MEDIA, TEXT_MEDIA } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
 import type { Schema } from '../model/schema.ts'
 import { holdsBytes } from '../requests/encode-body.ts'
@@ -7,7 +7,6 @@ import { membersOf } from '../schemas/portable.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
 import { hasOnlyType, type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 
-export const JSON_MEDIA = /^[^;]*[/+](?:x-amz-)?json(?:-[\d.]+)?\s*(?:;|$)/i
 export const MEDIA_TYPE = /^[\w.+*-]+\/[\w.+*-]+(?:\s*;[ -~]*)?$/
 /** The media types that a model fills in most easily come first. */
 const PREFERRED_MEDIA = [

@@ -1,9 +1,9 @@
 import { asBoolean, asObject, asString, type JsonObject } from '../model/json.ts'
 import type { Parameter, ParameterLocation } from '../model/operation.ts'
+import { JSON_MEDIA } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
 import { PLACEHOLDER } from '../requests/build-request.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
-import { JSON_MEDIA } from './openapi-body.ts'
 
 const LOCATIONS: readonly ParameterLocation[] = ['path', 'query', 'header', 'cookie']
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/

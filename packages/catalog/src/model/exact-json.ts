@@ -8,7 +8,7 @@
 
 import { randomBytes } from 'node:crypto'
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads'
-import { endOfString } from './json-text.ts'
+import { endOfString, PIECES_PER_JOIN } from './json-text.ts'
 
 const MARK = markOfThisProcess()
 const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
@@ -64,6 +64,7 @@ export function exactDigits(value: unknown): string | undefined {
 /** JSON text that any parser reads without loss. Text that is not JSON stays invalid. */
 export function markNumbers(text: string): string {
   let marked = ''
+  const pieces: string[] = []
   let copied = 0
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at)
@@ -75,13 +76,14 @@ export function markNumbers(text: string): string {
       const end = NUMBER.lastIndex
       const value = numberFrom(text.slice(at, end))
       if (typeof value !== 'number' && !isColonNext(text, end)) {
-        marked += `${text.slice(copied, at)}"${value}"`
+        pieces.push(`${text.slice(copied, at)}"${value}"`)
+        if (pieces.length === PIECES_PER_JOIN) marked += pieces.splice(0).join('')
         copied = end
       }
       at = end - 1
     }
   }
-  return copied === 0 ? text : marked + text.slice(copied)
+  return copied === 0 ? text : marked + pieces.join('') + text.slice(copied)
 }
 
 /** Quotes would turn a number before a colon into a valid name. */

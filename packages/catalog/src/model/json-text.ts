@@ -3,7 +3,11 @@
 const QUOTE = 0x22
 const BACKSLASH = 0x5c
 const SPACE = 0x20
-const PIECES_PER_JOIN = 1000
+const WHITESPACE = new Set([SPACE, 0x09, 0x0a, 0x0d])
+const ESCAPE_OR_CONTROL = /[^ -[\]-\uffff]/
+const NUMBER_OR_WORD = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null/y
+const MAX_PARSED_LENGTH = 2 ** 20
+export const PIECES_PER_JOIN = 1000
 
 /** The index of the quote that ends the string at `start`, or the text's length if none does. */
 export function endOfString(text: string, start: number): number {
@@ -13,18 +17,6 @@ export function endOfString(text: string, start: number): number {
     if (backslashes % 2 === 0) return at
   }
   return text.length
-}
-
-export function nestsDeeperThan(text: string, maxDepth: number): boolean {
-  let depth = 0
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at]
-    if (character === '"') at = endOfString(text, at)
-    else if (character === '[' || character === '{') depth++
-    else if (character === ']' || character === '}') depth--
-    if (depth > maxDepth) return true
-  }
-  return false
 }
 
 /** Removes the whitespace outside strings, and nothing else. Text that is not JSON stays as it is. */
@@ -46,11 +38,57 @@ export function compactJson(text: string): string {
   return copied > 0 && isJson(text) ? result + pieces.join('') + text.slice(copied) : text
 }
 
-function isJson(text: string): boolean {
+/** Whether `JSON.parse` would take the text. A long one is not parsed, since its value may need 30 times its size. */
+export function isJson(text: string, maxParsedLength = MAX_PARSED_LENGTH): boolean {
+  return text.length > maxParsedLength ? followsJsonGrammar(text) : parses(text)
+}
+
+function parses(text: string): boolean {
   try {
     JSON.parse(text)
     return true
   } catch {
     return false
+  }
+}
+
+function followsJsonGrammar(text: string): boolean {
+  let at = 0
+  const next = (): string | undefined => {
+    while (WHITESPACE.has(text.charCodeAt(at))) at++
+    return text[at]
+  }
+  const take = (character: string): boolean => {
+    if (next() !== character) return false
+    at++
+    return true
+  }
+  const takeString = (): boolean => {
+    if (next() !== '"') return false
+    const start = at
+    at = endOfString(text, at) + 1
+    const quoted = text.slice(start, at)
+    return at <= text.length && (!ESCAPE_OR_CONTROL.test(quoted) || parses(quoted))
+  }
+  const takeScalar = (): boolean => {
+    if (next() === '"') return takeString()
+    NUMBER_OR_WORD.lastIndex = at
+    if (!NUMBER_OR_WORD.test(text)) return false
+    at = NUMBER_OR_WORD.lastIndex
+    return true
+  }
+
+  /** The closing bracket of each container that is open. */
+  const closers: string[] = []
+  for (;;) {
+    if (closers.at(-1) === '}' && !(takeString() && take(':'))) return false
+    const closer = take('[') ? ']' : take('{') ? '}' : undefined
+    if (closer && !take(closer)) {
+      closers.push(closer)
+      continue
+    }
+    if (!closer && !takeScalar()) return false
+    while (closers.length > 0 && !take(',')) if (!take(closers.pop() ?? '')) return false
+    if (closers.length === 0) return next() === undefined
   }
 }

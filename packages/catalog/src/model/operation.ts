@@ -1,5 +1,6 @@
 import type { Schema } from './schema.ts'
 
+export const JSON_MEDIA = /^[^;]*[/+](?:x-amz-)?json(?:-[\d.]+)?\s*(?:;|$)/i
 /** Whole words only: a spreadsheet's `openxmlformats` and a database's `sqlite3` are bytes. */
 export const TEXT_MEDIA =
   /^text\/|\b(?:(?:nd)?json\w*|xml|yaml|toml|csv|javascript|graphql|sql|sparql|jwt|urlencoded)\b(?!\+g?zip)/i

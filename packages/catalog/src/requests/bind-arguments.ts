@@ -1,3 +1,4 @@
+import { type Budget, noBudget } from '../model/budget.ts'
 import { ToolprismError } from '../model/errors.ts'
 import type { JsonObject } from '../model/json.ts'
 import { didYouMean } from '../model/nearest.ts'
@@ -40,13 +41,16 @@ export class Callable {
     return expandSchema(this.signature.arguments, this.schemas, path, budget)
   }
 
-  /** Assigns each argument to its parameter or to the body, or throws with everything that is wrong with them. */
-  bind(given: JsonObject): BoundArguments {
+  /**
+   * Assigns each argument to its parameter or to the body, or throws with everything that is wrong with them.
+   * A step of the budget is about the work of checking one value against one schema.
+   */
+  bind(given: JsonObject, steps: Budget = noBudget()): BoundArguments {
     const problems: string[] = []
-    const { values, extras } = this.decodeArguments(given, problems)
+    const { values, extras } = this.decodeArguments(given, problems, steps)
     for (const [argument, value] of values) {
       if (problems.length >= MAX_PROBLEMS) break
-      problems.push(...problemsOf(value, argument.schema, this.schemas, argument.name))
+      problems.push(...problemsOf(value, argument.schema, this.schemas, argument.name, steps))
     }
     for (const argument of this.signature.arguments) {
       if (argument.required && !values.has(argument)) problems.push(this.missingMessage(argument))
@@ -54,7 +58,7 @@ export class Callable {
 
     const bound = this.assignToTargets(values, extras)
     if (problems.length === 0 && this.signature.fields && bound.body !== undefined) {
-      problems.push(...problemsOf(bound.body, this.signature.fields, this.schemas, ''))
+      problems.push(...problemsOf(bound.body, this.signature.fields, this.schemas, '', steps))
     }
     if (problems.length === 0) return bound
     const lines = problems.slice(0, MAX_PROBLEMS).map((problem) => `- ${shorten(problem, 1500)}`)
@@ -79,6 +83,7 @@ export class Callable {
   private decodeArguments(
     given: JsonObject,
     problems: string[],
+    steps: Budget,
   ): { values: Map<Argument, unknown>; extras: [string, unknown][] } {
     const values = new Map<Argument, unknown>()
     const extras: [string, unknown][] = []
@@ -88,10 +93,10 @@ export class Callable {
       if (argument && values.has(argument)) {
         problems.push(`${argument.name}: was also given as ${argument.original}. Give it once.`)
       } else if (argument) {
-        const value = decodeValue(raw, argument.schema, this.schemas)
+        const value = decodeValue(raw, argument.schema, this.schemas, steps)
         if (value !== undefined && (value !== null || this.sendsNull(argument))) values.set(argument, value)
       } else if (this.signature.allowsUnlisted) {
-        extras.push([name, decodeValue(raw, extrasSchema, this.schemas)])
+        extras.push([name, decodeValue(raw, extrasSchema, this.schemas, steps)])
       } else if (problems.length < MAX_PROBLEMS) {
         problems.push(this.unknownMessage(name, problems.length === 0))
       }

@@ -1,5 +1,6 @@
+import { type Budget, noBudget } from '../model/budget.ts'
 import { ToolprismError } from '../model/errors.ts'
-import { getOwn } from '../model/json.ts'
+import { getOwn, isObject } from '../model/json.ts'
 import type { SourceLocation, SourceSettings } from '../model/manifest.ts'
 import type { HttpOperation, Parameter, ParameterLocation, Server } from '../model/operation.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
@@ -12,6 +13,8 @@ export const PLACEHOLDER = /\{([^{}]+)\}/g
 const PATH_SEGMENT = /(?:\{[^{}]*\}|[^/])+/g
 const EMPTY_OR_DOT_SEGMENT = /^\.{0,2}$/
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/
+const BYTES_PER_FIELD = 64
+const INDEX_LENGTH = 6
 
 type PathValues = ReadonlyMap<string, [Parameter, unknown]>
 
@@ -46,11 +49,16 @@ export function resolveServer(
   return serverUrl({ ...server, url }, settings)
 }
 
+/** `bytes` pays for the fields of the address, the headers and a form, before they are built. */
 export function buildRequest(
   operation: HttpOperation,
   bound: BoundArguments,
   source: { server: URL; settings: SourceSettings; schemas: SchemaSet },
+  bytes: Budget = noBudget(),
 ): HttpRequest {
+  for (const [{ name }, value] of bound.parameters) spendOnFields(name.length, value, bytes)
+  const format = operation.body?.format
+  if (format === 'form' || format === 'multipart') spendOnFields(0, bound.body, bytes)
   const target = buildTarget(operation, bound, source.server, source.settings.keepSlashes === true)
   const headers = buildHeaders(operation, bound)
   const body =
@@ -59,6 +67,14 @@ export function buildRequest(
       : undefined
   if (body) headers['content-type'] = body.contentType
   return { method: operation.method, origin: source.server.origin, target, headers, body: body?.bytes }
+}
+
+/** At worst, each value becomes a field whose name is the whole path to it. So one long name may be sent many times. */
+function spendOnFields(nameLength: number, value: unknown, bytes: Budget): void {
+  bytes.spend(nameLength + BYTES_PER_FIELD + (typeof value === 'string' ? value.length : 0))
+  if (Array.isArray(value)) for (const item of value) spendOnFields(nameLength + INDEX_LENGTH, item, bytes)
+  else if (isObject(value))
+    for (const name of Object.keys(value)) spendOnFields(nameLength + name.length + 2, value[name], bytes)
 }
 
 function buildTarget(

@@ -3,6 +3,7 @@
  * exponential time on a recursive union and quadratic time on `uniqueItems` and long enums.
  */
 import { type Schema as ValidatorSchema, validate } from '@cfworker/json-schema'
+import type { Budget } from '../model/budget.ts'
 import { isExactNumber, isJsonNumber, isText, stringifyExact } from '../model/exact-json.ts'
 import { asString, getOwn } from '../model/json.ts'
 import { didYouMean } from '../model/nearest.ts'
@@ -13,6 +14,8 @@ import type { SchemaSet } from '../schemas/schema-set.ts'
 import { brokenBounds } from './check-number.ts'
 
 const MAX_VIOLATIONS = 6
+/** A violation that is remembered takes memory, so it costs as much as this many steps. */
+const STEPS_PER_KEPT_VIOLATION = 4
 const NO_REFERENCES = Object.create(null)
 const validatorCache = new WeakMap<Schema, ValidatorInput>()
 
@@ -35,8 +38,9 @@ export function problemsOf(
   schema: Schema,
   schemas: SchemaSet,
   argumentName: string,
+  steps: Budget,
 ): string[] {
-  const problems = new ValueChecker(schemas).violations(value, schema).map(({ path, text }) => {
+  const problems = new ValueChecker(schemas, steps).violations(value, schema).map(({ path, text }) => {
     const where = [argumentName, ...path.map(String)].filter(Boolean).join('.') || 'arguments'
     return `${shorten(where, 300)}: ${text()}`
   })
@@ -46,9 +50,13 @@ export function problemsOf(
 class ValueChecker {
   private readonly cache = new Map<Schema, Map<unknown, Violation[]>>()
 
-  constructor(private readonly schemas: SchemaSet) {}
+  constructor(
+    private readonly schemas: SchemaSet,
+    private readonly steps: Budget,
+  ) {}
 
   violations(value: unknown, schema: Schema): Violation[] {
+    this.steps.spend(1)
     const flat = this.schemas.flatten(schema)
     if (value === null && flat.nullable) return []
     if (!flat.anyOf && !flat.allOf && !flat.if && !flat.not) return this.directViolations(value, flat)
@@ -61,6 +69,7 @@ class ValueChecker {
     byValue.set(value, [])
     const all = [...this.directViolations(value, flat), ...this.combinatorViolations(value, flat)]
     const violations = all.slice(0, MAX_VIOLATIONS)
+    this.steps.spend(violations.length * STEPS_PER_KEPT_VIOLATION)
     byValue.set(value, violations)
     return violations
   }
@@ -70,7 +79,7 @@ class ValueChecker {
   }
 
   private directViolations(value: unknown, flat: Schema): Violation[] {
-    const violations = keywordViolations(value, flat)
+    const violations = keywordViolations(value, flat, this.steps)
     if (typeof value !== 'object' || value === null) return violations
 
     const { contains } = flat
@@ -148,19 +157,33 @@ function unexpectedMember({ properties = {} }: Schema): Violation {
 }
 
 /** What is wrong with the value itself, apart from what is inside it. */
-function keywordViolations(value: unknown, flat: Schema): Violation[] {
+function keywordViolations(value: unknown, flat: Schema, steps: Budget): Violation[] {
   const { keywords, choices } = validatorInputFor(flat)
+  const canonical = (part: unknown): string => {
+    const text = canonicalJson(part)
+    steps.spend(text.length / 16)
+    return text
+  }
+  steps.spend(ownCost(value, flat))
   const violations = validate(forTypeCheck(value), keywords, '2020-12', NO_REFERENCES, false)
     .errors.slice(0, MAX_VIOLATIONS)
     .map(({ keyword, error }) => violation(keyword, () => rewordMessage(error)))
   if (isJsonNumber(value))
     violations.push(...brokenBounds(value, flat).map(({ keyword, text }) => violation(keyword, text)))
-  if (choices && !choices.has(canonicalJson(value)))
-    violations.push(violation('enum', () => enumMessage(value, flat.enum ?? [])))
-  if (flat.uniqueItems && Array.isArray(value) && new Set(value.map(canonicalJson)).size < value.length) {
+  if (choices && !choices.has(canonical(value)))
+    violations.push(violation('enum', () => enumMessage(value, flat.enum ?? [], steps)))
+  if (flat.uniqueItems && Array.isArray(value) && new Set(value.map(canonical)).size < value.length) {
     violations.push(violation('uniqueItems', 'may not hold the same item twice.'))
   }
   return violations
+}
+
+/** In steps: what it costs to go over a value's characters or members, and over the names that it must have. */
+function ownCost(value: unknown, { required = [], dependentRequired = {} }: Schema): number {
+  if (typeof value === 'string') return value.length / 256
+  if (typeof value !== 'object' || value === null) return 0
+  if (Array.isArray(value)) return value.length / 16
+  return (Object.keys(value).length + required.length + Object.values(dependentRequired).flat().length) / 4
 }
 
 /** Of a number the validator checks only the type, so any number of the same type can stand in for an exact one. */
@@ -190,7 +213,8 @@ function validatorInputFor(flat: Schema): ValidatorInput {
   return result
 }
 
-function enumMessage(value: unknown, choices: unknown[]): string {
+function enumMessage(value: unknown, choices: unknown[], steps: Budget): string {
+  steps.spend(choices.length / 2)
   const listed = shorten(choices.map((choice) => stringifyExact(choice)).join(', '), 600)
   const hint = isText(value) && choices.length > 8 ? didYouMean(value, choices.map(asString)) : ''
   return `must be one of ${listed}.${hint}`

@@ -1,34 +1,45 @@
+import type { Budget } from '../model/budget.ts'
 import { ToolprismError } from '../model/errors.ts'
 import { isExactNumber, isText, parseExact } from '../model/exact-json.ts'
 import { getOwn, isObject, mapValues } from '../model/json.ts'
+import { measureJson } from '../model/json-size.ts'
 import { isWholeNumber, simplestNumber } from '../model/numbers.ts'
 import type { Schema } from '../model/schema.ts'
 import { type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 
 const MAX_VALUE_DEPTH = 128
+const STEPS_PER_PARSED_VALUE = 4
 
 /**
  * Decodes JSON inside strings, at any depth, wherever the schema allows no string. This is also how a
  * 64-bit integer given as a decimal string becomes a number. What does not decode is left for the check.
  */
-export function decodeValue(value: unknown, schema: Schema, schemas: SchemaSet): unknown {
-  return decodeNested(value, [schema], schemas, 0)
+export function decodeValue(value: unknown, schema: Schema, schemas: SchemaSet, steps: Budget): unknown {
+  return decodeNested(value, [schema], { schemas, steps }, 0)
 }
 
-function decodeNested(given: unknown, candidates: Schema[], schemas: SchemaSet, depth: number): unknown {
+interface Decoding {
+  schemas: SchemaSet
+  steps: Budget
+}
+
+function decodeNested(given: unknown, candidates: Schema[], decoding: Decoding, depth: number): unknown {
+  const { schemas, steps } = decoding
   if (candidates.length === 0 || depth > MAX_VALUE_DEPTH) return given
+  steps.spend(candidates.length / 2)
   const flats = candidates.map((option) => schemas.flatten(option))
-  const value = isText(given) && !flats.some(allowsString) ? decodeJson(given) : given
+  const value = isText(given) && !flats.some(allowsString) ? decodeJson(given, steps) : given
   // Many APIs refuse an integer that is written as `5.0` or `1e3`.
   if (isExactNumber(value) && flats.some(wantsInteger) && isWholeNumber(value)) return simplestNumber(value)
   if (typeof value === 'number') return spelledAsChoice(value, flats)
   if (typeof value !== 'object' || value === null) return value
 
   const branches = [...new Set(flats.flatMap(withBranches))]
+  steps.spend((branches.length * (1 + (Array.isArray(value) ? value : Object.keys(value)).length)) / 8)
   if (Array.isArray(value)) {
     return value.map((item, index) => {
       const inner = branches.flatMap((branch) => branch.prefixItems?.[index] ?? branch.items ?? [])
-      return decodeNested(item, inner, schemas, depth + 1)
+      return decodeNested(item, inner, decoding, depth + 1)
     })
   }
   if (!isObject(value)) return value
@@ -36,7 +47,7 @@ function decodeNested(given: unknown, candidates: Schema[], schemas: SchemaSet, 
     const inner = branches.flatMap(
       (branch) => getOwn(branch.properties, name) ?? (branch.additionalProperties || []),
     )
-    return decodeNested(property, inner, schemas, depth + 1)
+    return decodeNested(property, inner, decoding, depth + 1)
   })
 }
 
@@ -63,7 +74,9 @@ function allowsString(flat: Schema): boolean {
  * The parsed value, or the text itself if it is not JSON. Its depth is checked here, because the
  * limit on the whole request does not apply inside a string.
  */
-export function decodeJson(text: string): unknown {
+function decodeJson(text: string, steps: Budget): unknown {
+  const { values, depth } = measureJson(text)
+  steps.spend(values * STEPS_PER_PARSED_VALUE)
   let value: unknown
   try {
     value = parseExact(text)
@@ -71,14 +84,9 @@ export function decodeJson(text: string): unknown {
     if (error instanceof SyntaxError) return text
     throw error
   }
-  if (!exceedsDepth(value, MAX_VALUE_DEPTH)) return value
+  if (depth <= MAX_VALUE_DEPTH) return value
   throw new ToolprismError(
     'invalid',
     `Nothing was sent. JSON inside a string may be nested ${MAX_VALUE_DEPTH} deep at most.`,
   )
-}
-
-function exceedsDepth(value: unknown, maxDepth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false
-  return maxDepth === 0 || Object.values(value).some((inner) => exceedsDepth(inner, maxDepth - 1))
 }

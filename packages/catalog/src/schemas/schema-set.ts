@@ -23,7 +23,7 @@ export class SchemaSet {
   private readonly mergedCache = new WeakMap<Schema, Schema>()
   private readonly flatCache = new WeakMap<Schema, Schema>()
 
-  constructor(private readonly definitions: Definitions) {}
+  constructor(readonly definitions: Definitions) {}
 
   /**
    * The schema with its own `$ref` and `allOf` merged in, and read-only properties left out. Its union

@@ -116,16 +116,16 @@ describe('results', () => {
     principalId,
     tool: 't',
     mediaType: '',
-    body,
+    size: body.length,
     expiresAt: Date.now() + life,
   })
 
   test('keep every byte until they expire or their key ends', async () => {
     const { results } = await testStore()
-    for (const id of ['a', 'b']) await results.put(result(id, id, HOUR), 1000)
+    for (const id of ['a', 'b']) await results.put(result(id, id, HOUR), body, 1000)
     await results.prune()
     await results.forget('b')
-    expect([(await results.get('a')).body, await results.get('b')]).toEqual([body, undefined])
+    expect([await results.part('a', 0), await results.get('b')]).toEqual([body, undefined])
     later(HOUR)
     expect(await results.get('a')).toBeUndefined()
   })
@@ -133,7 +133,8 @@ describe('results', () => {
   test('past the budget, the key that holds the most gives up its oldest', async () => {
     const { results } = await testStore()
     const ids = ['modest', 'greedy 1', 'greedy 2', 'greedy 3']
-    for (const [n, id] of ids.entries()) await results.put(result(id, id.slice(0, 6), HOUR + n), 3 * 256)
+    for (const [n, id] of ids.entries())
+      await results.put(result(id, id.slice(0, 6), HOUR + n), body, 3 * 256)
     const kept = await Promise.all(ids.map(async (id) => (await results.get(id))?.id))
     expect(kept).toEqual(['modest', undefined, 'greedy 2', 'greedy 3'])
   })

@@ -11,7 +11,12 @@ import type { Tables } from './tables.ts'
 
 const VALUES_PER_STATEMENT = 10_000
 /** Rows that are large are copied a few at a time. */
-const COPY_BATCH: Partial<Record<keyof Tables, number>> = { editions: 5, results: 2, revisions: 2 }
+const COPY_BATCH: Partial<Record<keyof Tables, number>> = {
+  editions: 5,
+  results: 2,
+  resultParts: 20,
+  revisions: 2,
+}
 
 /** The database as a whole. */
 export class DatabaseStore {

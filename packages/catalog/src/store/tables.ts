@@ -103,6 +103,11 @@ export function defineTables(dialect: SqlDialect) {
       },
       (t) => [index('results_expiry').on(t.expiresAt)],
     ),
+    resultParts: table(
+      'result_parts',
+      { resultId: text(), position: number(), body: dialect.bytes().notNull() },
+      (t) => [primaryKey({ columns: [t.resultId, t.position] })],
+    ),
     sessions: table(
       'sessions',
       {

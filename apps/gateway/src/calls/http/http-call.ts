@@ -1,6 +1,5 @@
 /** Calls to HTTP APIs. */
 import {
-  buildRequest,
   type HttpOperation,
   type HttpRequest,
   isSafeMethod,
@@ -10,31 +9,29 @@ import {
 } from '@toolprism/catalog'
 import { requireConfirmedOrigin, withoutAddressTokens } from '../../credentials/address-tokens.ts'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
-import { redactHeaders, redactResponse, redactText } from '../../credentials/redact.ts'
+import { redactHeaders, redactText } from '../../credentials/redact.ts'
 import { credentialAdvice, redactAuth, type UpstreamAuth, withAuth } from '../../credentials/upstream-auth.ts'
 import { untilAborted } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { replyLimit } from '../../upstream/read-body.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
+import { LARGE_BYTES } from '../../workers/job.ts'
 import type { CallReply, CallServices, CheckedCall, PreparedCall } from '../call.ts'
-import { replyBodyOf } from './reply-content.ts'
+import type { ReplyBody } from '../results/whole-reply.ts'
+import { DECODE_JOB } from './reply-content.ts'
 import { describeEmptyReply, failureAdvice, notesOf, statusLine } from './reply-notes.ts'
 
-/** Builds the request, which may still refuse an argument. */
+/** Adds the source's own headers to the request that was built from the arguments. */
 export function prepareHttpCall(
   call: CheckedCall,
   operation: HttpOperation,
   services: CallServices,
 ): PreparedCall {
-  const { source, bound, callable, context } = call
+  const { source, bound, context } = call
   const server = resolveServer(operation.server, source)
-  if (!server) throw noAddress(source)
+  if (!server || !('request' in bound)) throw noAddress(source)
   requireConfirmedOrigin(source, operation.server, server)
-  const request = buildRequest(operation, bound, {
-    server,
-    settings: source.settings,
-    schemas: callable.schemas,
-  })
+  const { request } = bound
   for (const [name, value] of Object.entries(source.settings.headers ?? {}))
     request.headers[name.toLowerCase()] = value
   if (context.traceparent) request.headers.traceparent ??= context.traceparent
@@ -46,7 +43,7 @@ async function sendHttpCall(
   call: CheckedCall,
   request: HttpRequest,
   security: HttpOperation['security'],
-  { credentials, upstream, settings }: CallServices,
+  { credentials, upstream, capacity, settings }: CallServices,
   signal: AbortSignal,
 ): Promise<CallReply> {
   const { source, context } = call
@@ -58,53 +55,77 @@ async function sendHttpCall(
       credentials.resolve({ source, principalId, origin: request.origin, security, refusedToken }),
       signal,
     )
-  const sendWith = async (auth: UpstreamAuth): Promise<HttpResponse> => {
+  const sendWith = (auth: UpstreamAuth): Promise<HttpResponse> => {
     const target = auth.isPersonal ? withoutAddressTokens(request.target, source) : request.target
     context.onRequest?.(withAuth({ ...request, target }, redactAuth(auth)))
-    const response = await upstream.send(withAuth({ ...request, target }, auth), {
+    return upstream.send(withAuth({ ...request, target }, auth), {
       privateHosts: allowedPrivateHosts(source),
       signal,
       limit: replyLimit(settings),
+      room: call.replyRoom,
       isWrite,
       holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
     })
-    return redactResponse(response, auth.secrets)
   }
 
   let auth = await resolveAuth()
-  let response = await sendWith(auth)
-  if (response.status === 401 && auth.token) {
+  let { secrets } = auth
+  let received = await sendWith(auth)
+  if (received.status === 401 && auth.token) {
     auth = await resolveAuth(auth.token)
-    if (!isWrite) response = await sendWith(auth)
-    else auth.state = 'renewed'
+    if (isWrite) auth.state = 'renewed'
+    else [received, secrets] = [await sendWith(auth), auth.secrets]
   }
-  const isFailure = response.status >= 300 && response.status !== 304
-  return isFailure ? failedReply(response, call, auth) : successfulReply(response, call)
+
+  // An id in the address is redacted in what the gateway adds, since it might be a token. A success's body keeps it.
+  const isFailure = received.status >= 300 && received.status !== 304
+  const inAddress = hiddenAddressParts(source)
+  const body = await decode(received, isFailure ? [secrets, inAddress] : [secrets], call, capacity, signal)
+  const response = redactHeaders(redactHeaders(received, secrets), inAddress)
+  return isFailure ? failedReply(response, body, call, auth) : successfulReply(response, body, call)
 }
 
-/** An id in the address is redacted in what the gateway adds, since it might be a token. The body keeps it. */
-function successfulReply(received: HttpResponse, { source, tool, callable }: CheckedCall): CallReply {
-  const response = redactHeaders(received, hiddenAddressParts(source))
+function decode(
+  response: HttpResponse,
+  secrets: (readonly string[])[],
+  { context }: CheckedCall,
+  { thread, workers }: CallServices['capacity'],
+  signal: AbortSignal,
+): Promise<ReplyBody> {
+  const callerId = context.caller.principal.id
+  const input = { response, secrets }
+  if (response.body.length <= LARGE_BYTES) return thread.run(callerId, () => DECODE_JOB.run(input))
+  return workers.run(DECODE_JOB, input, {
+    callerId,
+    signal,
+    subject: 'Reading the reply',
+    timeLimit: 'timeout',
+  })
+}
+
+function successfulReply(
+  response: HttpResponse,
+  body: ReplyBody,
+  { tool, callable }: CheckedCall,
+): CallReply {
   const { status, headers } = response
-  let body = replyBodyOf(response)
-  if (body.type === 'text' && body.text === '')
-    body = { type: 'empty', description: describeEmptyReply(response, tool.method) }
+  const isEmpty = body.type === 'text' && body.text === ''
   return {
     isError: false,
     status,
     headers,
     bytes: response.body.length,
-    body,
+    body: isEmpty ? { type: 'empty', description: describeEmptyReply(response, tool.method) } : body,
     notes: notesOf(response, callable),
   }
 }
 
 function failedReply(
-  received: HttpResponse,
+  response: HttpResponse,
+  body: ReplyBody,
   { source, tool, callable }: CheckedCall,
   auth: UpstreamAuth,
 ): CallReply {
-  const response = redactResponse(received, hiddenAddressParts(source))
   const { status, headers } = response
   const isRefusal = status === 401 || status === 403
   const advice = isRefusal ? credentialAdvice(source.name, auth) : failureAdvice(response, !tool.readOnly)
@@ -112,8 +133,8 @@ function failedReply(
     isError: true,
     status,
     headers,
-    bytes: received.body.length,
-    body: replyBodyOf(response),
+    bytes: response.body.length,
+    body,
     problem: `${statusLine(response)}. ${advice}`,
     notes: notesOf(response, callable),
   }

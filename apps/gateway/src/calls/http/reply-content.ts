@@ -1,15 +1,32 @@
 /** What the bytes of a reply are: text or a file. */
 
 import { MIMEType, TextDecoder } from 'node:util'
-import { compactJson, JSON_MEDIA, TEXT_MEDIA } from '@toolprism/catalog'
+import { compactJson, JSON_MEDIA, TEXT_MEDIA } from '@toolprism/catalog/values'
+import { redactResponse } from '../../credentials/redact.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
-import type { ReplyBody } from '../call.ts'
+import { asBuffer, type Job, LARGE_BYTES } from '../../workers/job.ts'
+import type { ReplyBody } from '../results/whole-reply.ts'
 
 const FILE_MEDIA = /^(image|audio|video|font)\/|octet-stream|pdf|zip|protobuf/
 /** `TextDecoder` would read these as windows-1252, in which any byte decodes. UTF-8 includes ASCII. */
 const ASCII = /^\s*((us-)?ascii|ansi_x3\.4-1968)\s*$/i
 /** No text has a NUL, or a byte order mark that was read the wrong way round. */
 const NOT_TEXT = /\0|^\ufffe/
+
+interface DecodeInput {
+  response: HttpResponse
+  /** Each list is redacted in turn. */
+  secrets: (readonly string[])[]
+}
+
+export const DECODE_JOB = {
+  name: 'decode',
+  run({ response, secrets }: DecodeInput): ReplyBody {
+    const body = replyBodyOf(secrets.reduce(redactResponse, { ...response, body: asBuffer(response.body) }))
+    const isLongText = body.type === 'text' && typeof body.text === 'string' && body.text.length > LARGE_BYTES
+    return isLongText ? { ...body, text: Buffer.from(body.text) } : body
+  },
+} satisfies Job<DecodeInput, ReplyBody>
 
 /** Bytes that do not decode are a file. What declares JSON loses its whitespace, and other text loses nothing. */
 export function replyBodyOf({ headers, body }: HttpResponse): ReplyBody {

@@ -1,7 +1,7 @@
 /** The blocks of a result. */
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { stringifyExact } from '@toolprism/catalog'
+import { stringifyExact } from '@toolprism/catalog/values'
 
 /** `verbatim` is data as it came, `line` is compact JSON or a sentence in its place, and `note` is about the data. */
 export type BlockRole = 'verbatim' | 'line' | 'note'
@@ -15,6 +15,10 @@ const OWN_URI_PREFIX = 'toolprism://reply/'
 
 export function roleOf(block: Block): BlockRole {
   return block[ROLE] ?? 'verbatim'
+}
+
+export function withRole(block: Block, role: BlockRole = 'verbatim'): Block {
+  return roleOf(block) === role ? block : { ...block, [ROLE]: role }
 }
 
 export function textBlock(text: string, role: BlockRole): Block {

@@ -1,14 +1,17 @@
 /** The part of a text that a model is shown: what it selected, within the result limit. */
 import {
+  type Budget,
+  bytesToParse,
   isObject,
   isText,
+  noBudget,
   parseExact,
   shorten,
-  stringifyExact,
   ToolprismError,
 } from '@toolprism/catalog/values'
 import { cutJson } from './cut-json.ts'
 import { evaluate } from './select/evaluate.ts'
+import { textOf } from './select/memory.ts'
 import { parseSelect } from './select/parse-select.ts'
 
 export interface ReadOptions {
@@ -30,22 +33,29 @@ export interface Excerpt {
   next?: ReadOptions
 }
 
-/** Throws if the `select` fails. */
+/** Throws if the `select` fails. JSON that is too large to parse within `memory` is cut as text. */
 export function excerpt(
   whole: string,
   options: ReadOptions,
   budget: number,
   form: TextForm = 'json',
+  memory: Budget = noBudget(),
 ): Excerpt {
   const { select, offset } = options
-  if (select) return selectedExcerpt(whole, { select, offset }, budget)
+  if (select) return selectedExcerpt(whole, { select, offset }, budget, memory)
   if (!offset && Buffer.byteLength(whole) <= budget) return { text: whole }
-  const root = form === 'json' ? parsed(whole) : undefined
+  const root = form === 'json' && bytesToParse(whole) <= memory.left ? parsed(whole) : undefined
   const countsCharacters = root === undefined || (offset !== undefined && !Array.isArray(root))
-  return countsCharacters ? textFrom(whole, options, budget) : jsonFrom(root, options, budget)
+  return countsCharacters ? textFrom(whole, options, budget) : jsonFrom(root, options, budget, memory)
 }
 
-function selectedExcerpt(whole: string, options: ReadOptions & { select: string }, budget: number): Excerpt {
+function selectedExcerpt(
+  whole: string,
+  options: ReadOptions & { select: string },
+  budget: number,
+  memory: Budget,
+): Excerpt {
+  memory.spend(bytesToParse(whole))
   const root = parsed(whole.replace(/^\ufeff/, ''))
   if (root === undefined) {
     const part = textFrom(whole, { offset: options.offset }, budget)
@@ -53,14 +63,14 @@ function selectedExcerpt(whole: string, options: ReadOptions & { select: string 
   }
   const tree = parseSelect(options.select)
   try {
-    const selected = evaluate(tree, root)
+    const selected = evaluate(tree, root, memory)
     const isNothing = selected === null || (Array.isArray(selected) && selected.length === 0)
-    if (!isNothing) return jsonFrom(selected, options, budget)
+    if (!isNothing) return jsonFrom(selected, options, budget, memory)
     const omission = `select matched nothing. The reply is ${describeShape(root)}.`
     return { text: JSON.stringify(selected), isRewritten: true, omission }
   } catch (error) {
     // A value that is nested very deep, or a string that grows too long, is bad input and not a bug.
-    if (!(error instanceof ToolprismError || error instanceof RangeError)) throw error
+    if (!(error instanceof ToolprismError || error instanceof RangeError) || memory.left < 0) throw error
     const cause = shorten(error.message, 200).replace(/\.$/, '')
     throw new ToolprismError('invalid', `select failed: ${cause}. The reply is ${describeShape(root)}.`)
   }
@@ -81,10 +91,10 @@ function describeShape(value: unknown): string {
     : 'one value'
 }
 
-function jsonFrom(value: unknown, options: ReadOptions, budget: number): Excerpt {
+function jsonFrom(value: unknown, options: ReadOptions, budget: number, memory: Budget): Excerpt {
   const { select, offset } = options
   if (offset !== undefined && !Array.isArray(value)) {
-    return textFrom(isText(value) ? value : stringifyExact(value), options, budget)
+    return textFrom(textOf(value, memory), options, budget)
   }
   // The offsets of the next parts count in the selected string, or else in the reply's own text.
   if (select && isText(value) && Buffer.byteLength(value) > budget) return textFrom(value, options, budget)

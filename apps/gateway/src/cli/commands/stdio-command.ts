@@ -12,6 +12,9 @@ export function addStdioCommand(program: CliCommand): void {
     'logLevel',
     ...MODE_SETTINGS,
     ...CALL_SETTINGS,
+    'requestMemory',
+    'replyMemory',
+    'workers',
   ])
   addViewOptions(stdio)
   stdio.action(() => stdio.withWorkspace('stdio', (workspace) => serveOverStdio(stdio, workspace)))

@@ -1,21 +1,15 @@
 /** Turns endpoints into routes, for `/api` and the console alike. */
 
-import { parseExactAt, stringifyExact, ToolprismError } from '@toolprism/catalog'
+import { stringifyExact, ToolprismError } from '@toolprism/catalog'
 import { Hono } from 'hono'
 import { z } from 'zod'
 import { parseInput } from '../../config/parse-input.ts'
 import type { Settings } from '../../config/settings.ts'
 import type { Gateway } from '../../gateway.ts'
 import type { RequestContext } from '../../request-context.ts'
-import {
-  baseUrl,
-  clientAbort,
-  type Env,
-  type HttpContext,
-  header,
-  readText,
-  traceparentOf,
-} from '../context.ts'
+import { baseUrl, clientAbort, type Env, type HttpContext, header, traceparentOf } from '../context.ts'
+import { UnreadAnswer } from '../held-memory.ts'
+import { readJson } from '../read-json.ts'
 import { type Endpoint, readsQuery } from './endpoint.ts'
 
 const NO_INPUT = z.strictObject({})
@@ -27,7 +21,7 @@ export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono
   const routes = new Hono<Env>()
   for (const endpoint of endpoints) {
     routes.on(endpoint.method, endpoint.path.replace('{name}', ':name'), async (c) => {
-      const given = readsQuery(endpoint) ? c.req.query() : await readJson(c, settings)
+      const given = readsQuery(endpoint) ? c.req.query() : await readInput(c, gateway)
       const answer = await endpoint.run({
         input: parseInput(endpoint.input ?? NO_INPUT, given),
         name: c.req.param('name') ?? '',
@@ -39,7 +33,9 @@ export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono
       })
       // Whoever changed the catalog sees the change in their next request.
       if (endpoint.method !== 'GET') await gateway.catchUp()
-      return c.body(stringifyExact(answer), 200, {
+      const text = await gateway.capacity.thread.run(c.var.caller.principal.id, () => stringifyExact(answer))
+      new UnreadAnswer(c, gateway).add(text.length)
+      return c.body(text, 200, {
         'content-type': 'application/json',
         'cache-control': 'no-store',
       })
@@ -48,13 +44,10 @@ export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono
   return routes
 }
 
-async function readJson(c: HttpContext, settings: Settings): Promise<unknown> {
-  const text = await readText(c, settings)
-  try {
-    return parseExactAt(text || '{}', EXACT_PARTS)
-  } catch {
-    throw new ToolprismError('invalid', 'The request body is not JSON.')
-  }
+async function readInput(c: HttpContext, gateway: Gateway): Promise<unknown> {
+  const { body } = await readJson(c, gateway, EXACT_PARTS, '{}')
+  if (body === undefined) throw new ToolprismError('invalid', 'The request body is not JSON.')
+  return body
 }
 
 function contextOf(c: HttpContext, settings: Settings): RequestContext {

@@ -1,11 +1,12 @@
-import { parseExact, stringifyExact } from '@toolprism/catalog/values'
+import { noBudget, parseExact, stringifyExact } from '@toolprism/catalog/values'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { evaluate } from './evaluate.ts'
 import { parseSelect } from './parse-select.ts'
 
 const SEEDED = { seed: 20_260_728, numRuns: 100 }
-const selectText = (expression, json) => stringifyExact(evaluate(parseSelect(expression), parseExact(json)))
+const selectText = (expression, json) =>
+  stringifyExact(evaluate(parseSelect(expression), parseExact(json), noBudget()))
 
 const number = fc.oneof(
   fc.integer({ min: -120, max: 120 }),

@@ -1,16 +1,17 @@
 /** The functions of the JMESPath specification. */
 
 import {
+  type Budget,
   didYouMean,
   getOwn,
   isJsonNumber,
   isText,
   type JsonNumber,
   type JsonObject,
-  stringifyExact,
   ToolprismError,
 } from '@toolprism/catalog/values'
 import { absolute, average, rounded, sum } from './arithmetic.ts'
+import { arrayBytes, CHARACTER_BYTES, objectBytes, textOf } from './memory.ts'
 import { areEqual, orderOf, toNumber, typeOf, type ValueType } from './values.ts'
 
 /** An argument written with `&`. */
@@ -22,6 +23,10 @@ interface SelectFunction {
   takes: ArgumentType[][]
   /** Whether the last argument may be given many times. */
   repeats?: true
+  /** The memory that it needs, if that grows with its arguments. */
+  bytes?(...given: never[]): number
+  /** It also gets the memory that is left, after its arguments, if it counts for itself. */
+  countsMemory?: true
   run(...given: never[]): unknown
 }
 
@@ -30,45 +35,69 @@ const BY_KEY: ArgumentType[][] = [['array'], ['expression']]
 
 const FUNCTIONS: Record<string, SelectFunction> = {
   abs: { takes: [['number']], run: absolute },
-  avg: { takes: [['array of numbers']], run: average },
+  avg: { takes: [['array of numbers']], bytes: objectPerItem, run: average },
   ceil: { takes: [['number']], run: (value: JsonNumber) => rounded(value, 'ceil') },
   contains: { takes: [['array', 'string'], ['any']], run: contains },
   ends_with: { takes: [['string'], ['string']], run: (text: string, end: string) => text.endsWith(end) },
   floor: { takes: [['number']], run: (value: JsonNumber) => rounded(value, 'floor') },
   join: {
     takes: [['string'], ['array of strings']],
+    bytes: (glue: string, texts: string[]) =>
+      CHARACTER_BYTES * texts.reduce((length, text) => length + text.length + glue.length, 0),
     run: (glue: string, texts: string[]) => texts.join(glue),
   },
-  keys: { takes: [['object']], run: Object.keys },
+  keys: { takes: [['object']], bytes: itemPerMember, run: Object.keys },
   length: { takes: [['string', 'array', 'object']], run: lengthOf },
-  map: { takes: [['expression'], ['array']], run: (each: Expression, items: unknown[]) => items.map(each) },
-  max: { takes: [SORTABLE], run: (items: unknown[]) => extreme(1, items) },
-  max_by: { takes: BY_KEY, run: (items: unknown[], keyOf: Expression) => extreme(1, items, keyOf) },
+  map: {
+    takes: [['expression'], ['array']],
+    bytes: (_: Expression, items: unknown[]) => arrayBytes(items.length),
+    run: (each: Expression, items: unknown[]) => items.map(each),
+  },
+  max: { takes: [SORTABLE], bytes: objectPerItem, run: (items: unknown[]) => extreme(1, items) },
+  max_by: {
+    takes: BY_KEY,
+    bytes: objectPerItem,
+    run: (items: unknown[], keyOf: Expression) => extreme(1, items, keyOf),
+  },
   merge: {
     takes: [['object']],
     repeats: true,
+    bytes: (...objects: JsonObject[]) =>
+      objects.reduce((bytes, object) => bytes + objectPerItem(Object.keys(object)), 0),
     run: (...objects: JsonObject[]) => Object.fromEntries(objects.flatMap(Object.entries)),
   },
-  min: { takes: [SORTABLE], run: (items: unknown[]) => extreme(-1, items) },
-  min_by: { takes: BY_KEY, run: (items: unknown[], keyOf: Expression) => extreme(-1, items, keyOf) },
+  min: { takes: [SORTABLE], bytes: objectPerItem, run: (items: unknown[]) => extreme(-1, items) },
+  min_by: {
+    takes: BY_KEY,
+    bytes: objectPerItem,
+    run: (items: unknown[], keyOf: Expression) => extreme(-1, items, keyOf),
+  },
   not_null: {
     takes: [['any']],
     repeats: true,
     run: (...values: unknown[]) => values.find((value) => value !== null) ?? null,
   },
-  reverse: { takes: [['string', 'array']], run: reversed },
-  sort: { takes: [SORTABLE], run: sorted },
-  sort_by: { takes: BY_KEY, run: sorted },
+  reverse: {
+    takes: [['string', 'array']],
+    bytes: (value: string | unknown[]) => arrayBytes(value.length * 2),
+    run: reversed,
+  },
+  sort: { takes: [SORTABLE], bytes: objectPerItem, run: sorted },
+  sort_by: { takes: BY_KEY, bytes: objectPerItem, run: sorted },
   starts_with: {
     takes: [['string'], ['string']],
     run: (text: string, start: string) => text.startsWith(start),
   },
-  sum: { takes: [['array of numbers']], run: sum },
-  to_array: { takes: [['any']], run: (value: unknown) => (Array.isArray(value) ? value : [value]) },
+  sum: { takes: [['array of numbers']], bytes: objectPerItem, run: sum },
+  to_array: {
+    takes: [['any']],
+    bytes: () => arrayBytes(1),
+    run: (value: unknown) => (Array.isArray(value) ? value : [value]),
+  },
   to_number: { takes: [['any']], run: toNumber },
-  to_string: { takes: [['any']], run: (value: unknown) => (isText(value) ? value : stringifyExact(value)) },
+  to_string: { takes: [['any']], countsMemory: true, run: textOf },
   type: { takes: [['any']], run: typeOf },
-  values: { takes: [['object']], run: Object.values },
+  values: { takes: [['object']], bytes: itemPerMember, run: Object.values },
 }
 
 /** What can be checked before there is a value. */
@@ -84,15 +113,24 @@ export function checkCall(name: string, argumentCount: number): SelectFunction {
   throw new ToolprismError('invalid', `${name}() takes ${wanted}, not ${argumentCount}`)
 }
 
-export function callFunction(name: string, given: unknown[]): unknown {
-  const { takes, run } = checkCall(name, given.length)
+export function callFunction(name: string, given: unknown[], memory: Budget): unknown {
+  const { takes, bytes, countsMemory, run } = checkCall(name, given.length)
   for (const [index, value] of given.entries()) {
     const allowed = takes[Math.min(index, takes.length - 1)] ?? []
     if (allowed.some((type) => hasType(value, type))) continue
     const wanted = `Argument ${index + 1} of ${name}() must be of type ${allowed.join(' or ')}`
     throw new ToolprismError('invalid', `${wanted}, and is ${describeType(value)}.`)
   }
-  return run(...(given as never[]))
+  if (bytes) memory.spend(bytes(...(given as never[])))
+  return run(...((countsMemory ? [...given, memory] : given) as never[]))
+}
+
+function objectPerItem(items: unknown[]): number {
+  return arrayBytes(items.length) + items.length * objectBytes(1)
+}
+
+function itemPerMember(object: JsonObject): number {
+  return arrayBytes(Object.keys(object).length)
 }
 
 function hasType(value: unknown, type: ArgumentType): boolean {
@@ -112,8 +150,14 @@ function contains(subject: string | unknown[], wanted: unknown): boolean {
 }
 
 function lengthOf(value: string | unknown[] | JsonObject): number {
-  if (typeof value === 'string') return [...value].length
+  if (typeof value === 'string') return countCodePoints(value)
   return Array.isArray(value) ? value.length : Object.keys(value).length
+}
+
+function countCodePoints(text: string): number {
+  let count = 0
+  for (const _ of text) count++
+  return count
 }
 
 function reversed(value: string | unknown[]): string | unknown[] {

@@ -1,4 +1,4 @@
-import { ToolprismError } from '@toolprism/catalog/values'
+import { noBudget, ToolprismError } from '@toolprism/catalog/values'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { evaluate } from './evaluate.ts'
@@ -53,7 +53,7 @@ test('any text is refused with our error, or parses into what can be evaluated',
       }
       parsed++
       try {
-        return evaluate(tree, data) !== undefined
+        return evaluate(tree, data, noBudget()) !== undefined
       } catch (error) {
         return error instanceof ToolprismError
       }

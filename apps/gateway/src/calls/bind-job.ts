@@ -1,0 +1,73 @@
+/** Checks a call's arguments and builds what is sent, on the serving thread or in a worker. */
+
+import type { HttpRequest, Operation, SourceSettings } from '@toolprism/catalog'
+import {
+  Budget,
+  buildRequest,
+  Callable,
+  formatSize,
+  type JsonObject,
+  SchemaSet,
+  ToolprismError,
+} from '@toolprism/catalog/values'
+import type { Job } from '../workers/job.ts'
+
+/** What a step of checking may leave in memory. */
+const BYTES_PER_STEP = 64
+
+/** Where an HTTP request goes, and how large it may grow. */
+export interface HttpTarget {
+  server: string
+  settings: SourceSettings
+  maxUrl: number
+  maxRequest: number
+}
+
+/** The request to an HTTP API, or the arguments as an MCP server gets them. */
+export type Bound<Arguments = unknown> = { request: HttpRequest } | { arguments: Arguments }
+
+/** As JSON text, which crosses between threads several times faster than many small objects do. */
+interface BindInput {
+  operation: Operation
+  definitions: string
+  given: string
+  target: HttpTarget | undefined
+}
+
+export function bind(
+  callable: Callable,
+  given: JsonObject,
+  target: HttpTarget | undefined,
+  budgets: { steps: Budget; fieldBytes: Budget },
+): Bound {
+  const { operation, schemas } = callable
+  const bound = callable.bind(given, budgets.steps)
+  if (operation.kind !== 'http' || !target) return { arguments: bound.body }
+  const source = { server: new URL(target.server), settings: target.settings, schemas }
+  const request = buildRequest(operation, bound, source, budgets.fieldBytes)
+  if (headLength(request) <= target.maxUrl) return { request }
+  throw tooLarge(`a URL and headers of more than ${formatSize(target.maxUrl)} (--max-url)`)
+}
+
+export const BIND_JOB: Job<BindInput, Bound<string>> = {
+  name: 'bind',
+  run({ operation, definitions, given, target }, memory) {
+    const callable = new Callable(operation, new SchemaSet(JSON.parse(definitions)))
+    const maxFieldBytes = 2 * (target?.maxRequest ?? 0)
+    const bound = bind(callable, JSON.parse(given), target, {
+      steps: new Budget(memory.left / BYTES_PER_STEP, memory.refusal),
+      fieldBytes: new Budget(maxFieldBytes, () =>
+        tooLarge(`fields of more than ${formatSize(maxFieldBytes)} (twice --max-request)`),
+      ),
+    })
+    return 'request' in bound ? bound : { arguments: JSON.stringify(bound.arguments ?? {}) }
+  },
+}
+
+export function headLength({ target, headers }: HttpRequest): number {
+  return Object.values(headers).reduce((length, value) => length + value.length, target.length)
+}
+
+function tooLarge(what: string): ToolprismError {
+  return new ToolprismError('too_large', `Nothing was sent. These arguments would make ${what}.`)
+}

@@ -1,0 +1,8 @@
+/** The entry of the pool's workers. */
+
+import { serveJobs } from '../workers/job.ts'
+import { BIND_JOB } from './bind-job.ts'
+import { DECODE_JOB } from './http/reply-content.ts'
+import { EXCERPT_JOB, SHAPE_JOB } from './results/shape-reply.ts'
+
+serveJobs([BIND_JOB, DECODE_JOB, SHAPE_JOB, EXCERPT_JOB])

@@ -1,0 +1,35 @@
+/** The limits on the JSON of a request. They are checked on its text, before memory is spent on parsing it. */
+
+import { measureJson, ToolprismError } from '@toolprism/catalog'
+import type { Settings } from './settings.ts'
+
+/** An object's members cost many times what an array's items do, wherever they are copied. */
+const VALUES_PER_MEMBER = 25
+
+/** Returns the number of values. `subject` starts a sentence. */
+export function measureRequest(
+  text: string,
+  { maxDepth, maxValues }: Pick<Settings, 'maxDepth' | 'maxValues'>,
+  subject = 'The request',
+): number {
+  const { values, depth, widestObject } = measureJson(text)
+  const maxMembers = Math.floor(maxValues / VALUES_PER_MEMBER)
+  if (depth > maxDepth)
+    throw new ToolprismError(
+      'invalid',
+      `${subject} is nested deeper than the limit of ${maxDepth} (--max-depth).`,
+    )
+  if (values > maxValues)
+    throw new ToolprismError(
+      'too_large',
+      `${subject} has more values than the limit of ${maxValues} (--max-values).`,
+    )
+  if (widestObject > maxMembers) {
+    const limit = `${maxMembers} (a 25th of --max-values)`
+    throw new ToolprismError(
+      'too_large',
+      `${subject} has an object with more members than the limit of ${limit}.`,
+    )
+  }
+  return values
+}

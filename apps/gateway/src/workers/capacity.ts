@@ -1,0 +1,30 @@
+import { formatSize } from '@toolprism/catalog'
+import type { Settings } from '../config/settings.ts'
+import { FairShare } from './fair-share.ts'
+import { WorkerPool } from './pool.ts'
+import { ServingThread } from './serving-thread.ts'
+
+/** The time and memory of one gateway, each shared fairly between its callers. */
+export class Capacity {
+  readonly thread = new ServingThread()
+  readonly workers: WorkerPool
+  /** The bodies of requests, from before they are read until they are answered. */
+  readonly requests: FairShare
+  /** What calls hold until their replies come: arguments, and the requests that were built from them. */
+  readonly calls: FairShare
+  /** Large replies on their way in, and large answers until the client has read them. */
+  readonly replies: FairShare
+
+  /** `workerFile` is a module that calls `serveJobs`. */
+  constructor(workerFile: string, settings: Settings) {
+    const { requestMemory, replyMemory, maxWaiting } = settings
+    const memory = (total: number, flag: string): FairShare => {
+      const name = `its share of ${formatSize(total)} (${flag})`
+      return new FairShare({ total, reservedPart: 1 / 2, maxWaiting, name })
+    }
+    this.workers = new WorkerPool(workerFile, settings)
+    this.requests = memory(requestMemory, '--request-memory')
+    this.calls = memory(requestMemory, '--request-memory')
+    this.replies = memory(replyMemory, '--reply-memory')
+  }
+}

@@ -1,0 +1,127 @@
+import { once } from 'node:events'
+import { Worker } from 'node:worker_threads'
+import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
+import type { Settings } from '../config/settings.ts'
+import { cancelled, FairShare } from './fair-share.ts'
+import { type Job, type JobAnswer, type JobMessage, outOfMemory, resultOf } from './job.ts'
+
+/** An idle worker keeps the heap of its largest job, so it is ended soon. */
+const IDLE_MS = 20_000
+
+export interface JobOptions {
+  callerId: string
+  signal: AbortSignal
+  /** What the job does, to start a sentence: `Checking the arguments`. */
+  subject: string
+  /** `--worker-time` is for work whose cost a caller chooses. Work that a size limit bounds has `--timeout`. */
+  timeLimit: 'workerTime' | 'timeout'
+}
+
+type PoolSettings = Pick<Settings, 'workers' | 'workerTime' | 'workerMemory' | 'timeout' | 'maxWaiting'>
+
+/** A few threads for long work. They start when needed, and one caller always leaves half of them to the others. */
+export class WorkerPool {
+  private readonly turns: FairShare
+  private readonly idle = new Map<Worker, NodeJS.Timeout>()
+  private readonly running = new Set<Worker>()
+
+  /** `file` is a module that calls `serveJobs`. */
+  constructor(
+    private readonly file: string,
+    private readonly settings: PoolSettings,
+  ) {
+    const { workers, maxWaiting } = settings
+    const name = `one of ${workers} workers (--workers)`
+    this.turns = new FairShare({ total: workers, reservedPart: 1 / 2, maxWaiting, name })
+  }
+
+  /** A job waits for its turn for half of `--timeout` at most. The worker is ended when the signal aborts or the time is up. */
+  async run<Input, Result>(job: Job<Input, Result>, input: Input, options: JobOptions): Promise<Result> {
+    const message = {
+      name: job.name,
+      input,
+      subject: options.subject,
+      workerMemory: this.settings.workerMemory,
+    }
+    const turn = this.turns.roomFor(options.callerId)
+    try {
+      await turn.take(1, options.signal, this.settings.timeout / 2)
+      return resultOf(await this.askInTime<Result>(message, options))
+    } finally {
+      turn.close()
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.idle.keys(), ...this.running].map((worker) => this.end(worker)))
+  }
+
+  private async askInTime<Result>(message: JobMessage, options: JobOptions): Promise<JobAnswer<Result>> {
+    const { signal, subject, timeLimit } = options
+    const ms = this.settings[timeLimit]
+    const ending = new AbortController()
+    const end = (): void => ending.abort()
+    const timer = setTimeout(end, Math.min(ms, MAX_TIMER_MS))
+    signal.addEventListener('abort', end)
+    try {
+      signal.throwIfAborted()
+      return await this.ask(message, ending.signal)
+    } catch (error) {
+      if (signal.aborted) throw cancelled()
+      if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
+        throw outOfMemory(subject, this.settings.workerMemory)
+      if (!ending.signal.aborted) throw error
+      const flag = timeLimit === 'timeout' ? '--timeout' : '--worker-time'
+      throw new ToolprismError('too_large', `${subject} did not end within ${ms / 1000} s (${flag}).`)
+    } finally {
+      clearTimeout(timer)
+      signal.removeEventListener('abort', end)
+    }
+  }
+
+  private async ask<Result>(message: JobMessage, signal: AbortSignal): Promise<JobAnswer<Result>> {
+    const worker = this.takeWorker()
+    try {
+      worker.postMessage(message)
+      const [answer] = await once(worker, 'message', { signal })
+      this.makeIdle(worker)
+      return answer
+    } catch (error) {
+      // The turn is kept until the thread is gone, so that there are never more threads than turns.
+      await this.end(worker)
+      throw error
+    }
+  }
+
+  private takeWorker(): Worker {
+    const [worker = this.startWorker()] = this.idle.keys()
+    clearTimeout(this.idle.get(worker))
+    this.idle.delete(worker)
+    this.running.add(worker)
+    worker.ref()
+    return worker
+  }
+
+  /**
+   * Jobs count what they build against `--worker-memory`, because Node's `--max-old-space-size` overrides the limit
+   * that is set here. This one is a little higher, so that their own count stops them first.
+   */
+  private startWorker(): Worker {
+    const maxOldGenerationSizeMb = 64 + Math.ceil(this.settings.workerMemory / 2 ** 20)
+    const worker = new Worker(this.file, { resourceLimits: { maxOldGenerationSizeMb } })
+    return worker.on('error', () => void this.end(worker))
+  }
+
+  private makeIdle(worker: Worker): void {
+    this.running.delete(worker)
+    this.idle.set(worker, setTimeout(() => void this.end(worker), IDLE_MS).unref())
+    worker.unref()
+  }
+
+  private async end(worker: Worker): Promise<void> {
+    clearTimeout(this.idle.get(worker))
+    this.idle.delete(worker)
+    this.running.delete(worker)
+    await worker.terminate()
+  }
+}

@@ -1,0 +1,87 @@
+/** How large JSON is, found out before the memory for it is taken. */
+
+import { endOfString } from './json-text.ts'
+
+const QUOTE = 0x22
+const COMMA = 0x2c
+const OPEN_ARRAY = 0x5b
+const CLOSE_ARRAY = 0x5d
+const OPEN_OBJECT = 0x7b
+const CLOSE_OBJECT = 0x7d
+/** Deeper objects are not counted one by one. */
+const MAX_TRACKED_DEPTH = 1000
+/** About what V8 needs for a parsed value, with its name and a copy of its digits. */
+export const BYTES_PER_VALUE = 56
+
+export interface JsonSize {
+  /** An empty array or object counts as two. */
+  values: number
+  depth: number
+  /** The most members that one object has. */
+  widestObject: number
+}
+
+/** Any text can be measured. If it is not JSON, a parser builds no more than this before it fails. */
+export function measureJson(text: string): JsonSize {
+  const size = { values: 1, depth: 0, widestObject: 0 }
+  /** By depth: the members of the open object so far, or zero for an array. */
+  const members = [0]
+  let depth = 0
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at)
+    if (code === QUOTE) {
+      at = endOfString(text, at)
+    } else if (code === COMMA) {
+      size.values++
+      const before = members[depth] ?? 0
+      if (before > 0) members[depth] = before + 1
+      if (before > 0 && before >= size.widestObject) size.widestObject = before + 1
+    } else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
+      size.values++
+      if (++depth > size.depth) size.depth = depth
+      if (depth < MAX_TRACKED_DEPTH) members[depth] = code === OPEN_OBJECT ? 1 : 0
+    } else if ((code === CLOSE_ARRAY || code === CLOSE_OBJECT) && depth > 0) {
+      depth--
+    }
+  }
+  return size
+}
+
+/** The memory that a text and its parsed value need together. */
+export function bytesToParse(text: string): number {
+  return text.length * 3 + measureJson(text).values * BYTES_PER_VALUE
+}
+
+/** Past `limit` it stops counting. */
+export function countValues(value: unknown, limit: number): number {
+  return weightOf(value, limit, 1, () => 0)
+}
+
+/**
+ * About the bytes that a parsed value takes: `perValue` for each value, and the weight of its strings and names.
+ * A part that is there twice counts twice. Past `limit` it stops counting, so that bounds its cost.
+ */
+export function weightOf(
+  value: unknown,
+  limit: number,
+  perValue = BYTES_PER_VALUE,
+  weightOfText = (text: string): number => text.length,
+): number {
+  let weight = perValue
+  const unvisited = [value]
+  while (unvisited.length > 0 && weight <= limit) {
+    const part = unvisited.pop()
+    if (typeof part === 'string') weight += weightOfText(part)
+    if (typeof part !== 'object' || part === null) continue
+    const members = Array.isArray(part) ? part : Object.values(part)
+    weight += members.length * perValue
+    if (weight > limit) break
+    if (members !== part) for (const name of Object.keys(part)) weight += weightOfText(name)
+    for (const member of members) {
+      if (typeof member === 'string') weight += weightOfText(member)
+      else if (typeof member === 'object') unvisited.push(member)
+      if (weight > limit) break
+    }
+  }
+  return weight
+}
