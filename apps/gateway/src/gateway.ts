@@ -85,7 +85,7 @@ export class Gateway {
     this.capacity = new Capacity(packageFile('dist/call-worker.js'), settings)
     this.results = new ResultStore(store.results, this.resultLinks, this.capacity, settings, clock)
     const credentials = new Credentials(vault, workspace.tokens, clock)
-    this.connections = new McpConnections(workspace, credentials, log)
+    this.connections = new McpConnections(workspace, credentials, this.capacity, log)
     this.connections.follow(current)
     this.imports = new ImportJobs(runJob)
     this.refresher = new Refresher(workspace, this.connections, log, runJob)

@@ -133,3 +133,48 @@ test('both paths answer alike', async () => {
   )
   expect(compared).toBeGreaterThan(200)
 })
+
+/** The message with any JSON in place of one of its parts. */
+function withPart(value, [step, ...rest], part) {
+  const names = typeof value === 'object' && value !== null ? Object.keys(value) : []
+  if (step === undefined || names.length === 0) return part
+  const name = names[step % names.length]
+  return { ...value, [name]: withPart(value[name], rest, part) }
+}
+
+const oddParts = fc.oneof(
+  fc.jsonValue({ maxDepth: 2 }),
+  fc.constantFrom('x'.repeat(30_000), '\ud800', 2 ** 53, [[[[]]]], JSON.parse('{"__proto__":{"a":1}}'), {
+    toString: 1,
+  }),
+)
+const damagedRequests = fc
+  .tuple(requests, fc.array(fc.nat(), { minLength: 1, maxLength: 4 }), oddParts)
+  .map(([request, steps, part]) => {
+    const message = JSON.parse(request.body)
+    // Most damage outside the parameters only sends a request to the SDK.
+    const damaged =
+      steps[0] % 4
+        ? { ...message, params: withPart(message.params, steps.slice(1).concat(0), part) }
+        : withPart(message, steps.slice(1), part)
+    return { ...request, path: '/mcp/agent', body: JSON.stringify(damaged) }
+  })
+
+test('a damaged request is answered alike by both, with no failure of the gateway and no growth', async () => {
+  let compared = 0
+  await fc.assert(
+    fc.asyncProperty(damagedRequests, async (request) => {
+      const answer = await answerTo(request)
+      const text = JSON.stringify(answer)
+      expect([answer.status < 500, text.includes('Internal error')]).toEqual([true, false])
+      expect(text.length).toBeLessThan(8000 + 3 * request.body.length)
+      if (!takesShortPath(request)) return
+      compared++
+      expect(answer).toEqual(
+        await answerTo({ ...request, headers: { ...request.headers, 'content-type': FOR_THE_SDK } }),
+      )
+    }),
+    { seed: 20_260_728, numRuns: 300 },
+  )
+  expect(compared).toBeGreaterThan(30)
+})

@@ -45,7 +45,7 @@ export {
   withoutEmptyLists,
   withoutUndefined,
 } from './model/json.ts'
-export { findMembers, shortValue } from './model/json-members.ts'
+export { findMembers, LAST_ITEM, shortValue } from './model/json-members.ts'
 export { BYTES_PER_VALUE, countValues, measureJson, weightOf } from './model/json-size.ts'
 export { PARSE_STEP_LENGTH, parseInSteps } from './model/json-steps.ts'
 export {

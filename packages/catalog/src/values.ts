@@ -10,6 +10,7 @@ export {
   type JsonNumber,
   numberFrom,
   parseExact,
+  parseExactAt,
   stringifyExact,
   unmarkNumbers,
 } from './model/exact-json.ts'

@@ -3,6 +3,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { asObject, jsonBytes, ToolprismError } from '@toolprism/catalog'
 import type { McpConnection } from '../mcp-client/connection.ts'
+import type { LargeResult } from '../mcp-client/result-job.ts'
 import type { SharedConnection } from '../mcp-client/shared-connection.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
@@ -12,6 +13,7 @@ import type { CallReply, CallServices, CheckedCall, PreparedCall } from './call.
 export function prepareMcpCall(call: CheckedCall, name: string, { connections }: CallServices): PreparedCall {
   const { source, context } = call
   const { traceparent } = context
+  const principalId = context.caller.principal.id
   const params = {
     name,
     arguments: 'arguments' in call.bound ? asObject(call.bound.arguments) : {},
@@ -19,10 +21,13 @@ export function prepareMcpCall(call: CheckedCall, name: string, { connections }:
   }
 
   async function send(signal: AbortSignal): Promise<CallReply> {
-    const callOn = async (connection: McpConnection, shared: SharedConnection): Promise<CallToolResult> => {
+    const callOn = async (
+      connection: McpConnection,
+      shared: SharedConnection,
+    ): Promise<CallToolResult | LargeResult> => {
       context.onToolCall?.(params)
       try {
-        return await connection.call(params, signal, call.onProgress)
+        return await connection.call(params, principalId, signal, call.onProgress)
       } catch (error) {
         const hasTimedOut = signal.aborted && !call.signal.aborted
         if (hasTimedOut) void shared.probe()
@@ -30,19 +35,22 @@ export function prepareMcpCall(call: CheckedCall, name: string, { connections }:
       }
     }
     try {
-      const principalId = context.caller.principal.id
-      const result = await connections.use({ purpose: 'call', source, principalId, signal }, callOn)
-      return {
-        isError: result.isError === true,
-        bytes: jsonBytes(result),
-        body: { type: 'mcp', result },
-        notes: [],
-      }
+      // A result cannot be made to wait by itself, so the call waits while its caller's share is overdrawn.
+      await call.replyRoom.take(0, signal)
+      const answer = await connections.use({ purpose: 'call', source, principalId, signal }, callOn)
+      const result = isLarge(answer) ? answer.json : answer
+      const bytes = result instanceof Uint8Array ? result.length : jsonBytes(result)
+      call.replyRoom.resize(bytes)
+      return { isError: answer.isError === true, bytes, body: { type: 'mcp', result }, notes: [] }
     } catch (error) {
       throw error instanceof SourceError ? noResultError(error, call) : error
     }
   }
   return { send }
+}
+
+function isLarge(answer: CallToolResult | LargeResult): answer is LargeResult {
+  return answer.json instanceof Uint8Array
 }
 
 function noResultError(failure: SourceError, { source, tool, context }: CheckedCall): ToolprismError {

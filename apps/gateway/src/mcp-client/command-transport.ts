@@ -20,6 +20,7 @@ import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { CommandInput } from './command-input.ts'
 import { markReply } from './exact-replies.ts'
+import type { Intake } from './large-messages.ts'
 import { HAS_GROUPS, signalGroup, watchGroup } from './process-groups.ts'
 import { isWorthParsing, OutputReader } from './server-output.ts'
 
@@ -45,6 +46,7 @@ export class CommandTransport implements Transport {
     private readonly location: Extract<SourceLocation, { type: 'command' }>,
     private readonly auth: Pick<UpstreamAuth, 'env' | 'secrets'>,
     private readonly limit: SizeLimit,
+    private readonly intake: Intake,
   ) {}
 
   async start(): Promise<void> {
@@ -110,6 +112,7 @@ export class CommandTransport implements Transport {
     this.ended = new Promise((resolve) => {
       child.once('close', async (code, signal) => {
         await allRead
+        this.intake.release()
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`
         this.failure ??= new SourceError('unreachable', `The server's process ${how}.`, 'unknown', {
           stderr: this.lastStderr(),
@@ -136,17 +139,18 @@ export class CommandTransport implements Transport {
     if (this.stderrTail.length > 2 * KEPT_STDERR) this.stderrTail = this.stderrTail.slice(-KEPT_STDERR)
   }
 
-  private read(reader: LineReader, chunk: Buffer): void {
+  private async read(reader: LineReader, chunk: Buffer): Promise<void> {
     if (this.failure) return
-    const lines = reader.read(chunk)
+    const lines = reader.readBytes(chunk)
     if (!lines) {
       this.failure = new SourceError('not_understood', tooLarge(this.limit).message)
       return void this.close()
     }
     for (const line of lines) {
-      const message = messageIn(line)
+      const message = messageIn(await this.intake.finish(line))
       if (message) this.onmessage?.(message)
     }
+    await this.intake.grewTo(reader.pendingBytes)
   }
 
   private whyNotStarted(error: unknown): string {

@@ -28,10 +28,13 @@ import { untilAborted } from '../upstream/deadline.ts'
 import { replyLimit } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import type { Upstream } from '../upstream/upstream.ts'
+import type { Capacity } from '../workers/capacity.ts'
 import { CommandTransport } from './command-transport.ts'
 import { BROKEN, explainFailure, isServersAnswer } from './explain-failure.ts'
 import { limitAnswers, limitProgress } from './flood-limits.ts'
 import { guardedFetch } from './guarded-fetch.ts'
+import { LargeMessages } from './large-messages.ts'
+import { type LargeResult, MCP_RESULT_JOB } from './result-job.ts'
 import { OutputReader } from './server-output.ts'
 import type { ServerListing, ServerTarget } from './server-target.ts'
 import { StreamableTransport } from './streamable-transport.ts'
@@ -54,7 +57,9 @@ export type Handshake = 'either' | '2025' | 'sse'
 
 export interface ConnectionOptions {
   upstream: Upstream
-  settings: Pick<Settings, 'maxReply' | 'maxDocument'>
+  settings: Pick<Settings, 'maxReply' | 'maxDocument' | 'timeout'>
+  /** A connection that only reads the server's tools needs none. */
+  capacity?: Capacity
   /** Without this, the server's changes are not listened for. */
   onListChanged?: (() => void) | undefined
 }
@@ -64,6 +69,7 @@ export class McpConnection {
   onLost: (failure: SourceError) => void = () => {}
   private readonly client: Client
   private readonly transport: Transport
+  private readonly large: LargeMessages
   private failure: SourceError | undefined
   private closing: Promise<void> | undefined
 
@@ -82,17 +88,19 @@ export class McpConnection {
         listMaxPages: 0,
       },
     )
+    this.large = new LargeMessages(target.name, options.capacity, options.settings)
     this.transport = this.transportFor(handshake)
     limitAnswers(this.transport)
   }
 
   async open(signal: AbortSignal): Promise<void> {
     const { client } = this
-    await untilAborted(client.connect(this.transport, { signal, timeout: NEVER_MS }), signal).catch(
-      (error) => {
+    const connect = (): Promise<void> => client.connect(this.transport, { signal, timeout: NEVER_MS })
+    await this.large
+      .whileListing(() => untilAborted(connect(), signal))
+      .catch((error) => {
         throw signal.aborted ? error : this.explain(error)
-      },
-    )
+      })
     client.onclose = () => this.lose(this.transportFailure() ?? new SourceError('unreachable', BROKEN))
     // The older transport would reconnect by itself, into a session that was never initialised.
     client.onerror = (error) =>
@@ -112,8 +120,13 @@ export class McpConnection {
     const hasTools = client.getServerCapabilities()?.tools !== undefined
     while (hasTools) {
       cursors.add(cursor)
-      const page = await client
-        .request({ method: 'tools/list', params: { cursor } }, pageSchema, { signal, timeout: NEVER_MS })
+      const page = await this.large
+        .whileListing(() =>
+          client.request({ method: 'tools/list', params: { cursor } }, pageSchema, {
+            signal,
+            timeout: NEVER_MS,
+          }),
+        )
         .catch((error) => Promise.reject(signal.aborted ? error : this.explain(error)))
       for (const tool of page.tools) tools.push(tool)
       bytes += jsonBytes(page)
@@ -134,9 +147,10 @@ export class McpConnection {
   /** An error that the server answers with is a result too. */
   async call(
     params: { name: string; arguments: JsonObject; _meta?: JsonObject },
+    callerId: string,
     signal: AbortSignal,
     onProgress?: (progress: Progress) => void,
-  ): Promise<CallToolResult> {
+  ): Promise<CallToolResult | LargeResult> {
     const onprogress =
       onProgress &&
       limitProgress(({ progress, total, message }) =>
@@ -146,15 +160,43 @@ export class McpConnection {
           message: message && shorten(this.redacted(message), MAX_PROGRESS_LENGTH),
         }),
       )
+    let result: CallToolResult
     try {
-      const result = await this.client.callTool(params, { signal, timeout: NEVER_MS, onprogress })
-      return result.isError ? this.redactedFailure(result) : this.redacted(result)
+      result = await this.client.callTool(params, { signal, timeout: NEVER_MS, onprogress })
+      if (!this.large.isStandIn(result))
+        return result.isError ? this.redactedFailure(result) : this.redacted(result)
     } catch (error) {
       if (signal.aborted) throw error
       if (!isServersAnswer(error)) throw this.explain(error)
       const data = error.data === undefined ? '' : `\n${stringifyExact(error.data)}`
       const text = `The server answered with error ${error.code}: ${error.message}${data}`
       return this.redactedFailure({ isError: true, content: [{ type: 'text', text }] })
+    }
+    return this.readLargeResult(result, callerId, signal)
+  }
+
+  private async readLargeResult(
+    standIn: CallToolResult,
+    callerId: string,
+    signal: AbortSignal,
+  ): Promise<LargeResult> {
+    const { target, options } = this
+    const setAside = this.large.take(standIn)
+    if (!setAside || !options.capacity) throw new SourceError('not_understood', 'Its result was lost.')
+    const input = {
+      json: setAside.json,
+      secrets: target.auth.secrets,
+      addressSecrets: addressSecrets(target),
+    }
+    try {
+      return await options.capacity.workers.run(MCP_RESULT_JOB, input, {
+        callerId,
+        signal,
+        subject: 'Reading the reply',
+        timeLimit: 'timeout',
+      })
+    } finally {
+      setAside.room.close()
     }
   }
 
@@ -188,7 +230,8 @@ export class McpConnection {
   private transportFor(handshake: Handshake): Transport {
     const { target, options } = this
     const limit = replyLimit(options.settings)
-    if (target.location.type === 'command') return new CommandTransport(target.location, target.auth, limit)
+    if (target.location.type === 'command')
+      return new CommandTransport(target.location, target.auth, limit, this.large.intake())
     const address = target.location.url
     const url = new URL(target.auth.isPersonal ? withoutAddressTokens(address, target) : address)
     const onOversizedEvent = (failure: SourceError): void => this.abort(failure)
@@ -196,6 +239,7 @@ export class McpConnection {
       upstream: options.upstream,
       limit,
       output: new OutputReader(),
+      large: this.large,
       onOversizedEvent,
     })
     return handshake === 'sse'

@@ -4,6 +4,7 @@ import type { Credentials } from '../credentials/credentials.ts'
 import { SHARED } from '../credentials/vault.ts'
 import { untilAborted } from '../upstream/deadline.ts'
 import { SourceError } from '../upstream/source-error.ts'
+import type { Capacity } from '../workers/capacity.ts'
 import type { Workspace } from '../workspace.ts'
 import { connectToServer, listInTime } from './connect.ts'
 import type { McpConnection } from './connection.ts'
@@ -44,6 +45,7 @@ export class McpConnections {
   constructor(
     private readonly workspace: Pick<Workspace, 'settings' | 'store' | 'upstream' | 'clock'>,
     private readonly credentials: Credentials,
+    private readonly capacity: Capacity,
     private readonly log: Log,
   ) {}
 
@@ -115,7 +117,7 @@ export class McpConnections {
 
     const { settings, upstream, clock } = this.workspace
     const changed = this.onListChanged && (() => this.onListChanged?.(target.name))
-    const options = { upstream, settings, onListChanged: changed }
+    const options = { upstream, settings, capacity: this.capacity, onListChanged: changed }
     const shared = new SharedConnection(
       {
         open: (signal) =>

@@ -1,19 +1,17 @@
 /** The SDK reads a server's messages with `JSON.parse`, so the numbers of their data are marked before it sees them. */
 
+import type { Transformer } from 'node:stream/web'
 import { markNumbersAt } from '@toolprism/catalog'
 import { ByteBuffer } from '../upstream/byte-buffer.ts'
 import { LineReader } from '../upstream/line-reader.ts'
+import { DATA_PATHS } from './data-paths.ts'
+import type { Intake } from './large-messages.ts'
 import { isWorthParsing } from './server-output.ts'
 
-const DATA_PATHS = [
-  ['result', 'structuredContent'],
-  ['result', 'content', '*', '_meta'],
-  ['result', 'content', '*', 'resource', '_meta'],
-  ['result', 'tools'],
-  ['error', 'data'],
-]
-const EVENT_FIELD = /^(data|event|id|retry)(?:: ?|$)/
+const EVENT_FIELD = /^\uFEFF?(data|event|id|retry)(?:: ?|$)/
 const BYTE_ORDER_MARK = /^\uFEFF/
+const MAX_FIELD_START = 16
+const SPACE = Buffer.from(' ')
 const MAX_BATCH = 100
 
 export function markReply(text: string): string {
@@ -21,15 +19,26 @@ export function markReply(text: string): string {
 }
 
 /** For an HTTP body that is one JSON text. */
-export function markJsonBody(): TransformStream<Uint8Array, Uint8Array> {
+export function markJsonBody(intake: Intake): TransformStream<Uint8Array, Uint8Array> {
   const body = new ByteBuffer()
-  return new TransformStream({
-    transform: (chunk) => body.append(chunk),
-    flush(output) {
-      const text = body.takeText().replace(BYTE_ORDER_MARK, '')
+  return releasingOnCancel(intake, {
+    transform(chunk) {
+      body.append(chunk)
+      return intake.grewTo(body.length)
+    },
+    async flush(output) {
+      const text = (await intake.finish(body.takeBytes())).replace(BYTE_ORDER_MARK, '')
       output.enqueue(Buffer.from(markReply(withoutLongBatch(text))))
     },
   })
+}
+
+function releasingOnCancel(
+  intake: Intake,
+  transformer: Transformer<Uint8Array, Uint8Array>,
+): TransformStream<Uint8Array, Uint8Array> {
+  const withCancel = { ...transformer, cancel: () => intake.release() }
+  return new TransformStream(withCancel)
 }
 
 /** The SDK handles all messages of a batch without a pause. The answer comes after the notifications. */
@@ -44,26 +53,28 @@ function withoutLongBatch(text: string): string {
 }
 
 /** For server-sent events. The data of one event may take several lines, which may end in CR, LF or both. */
-export function markEventStream(): TransformStream<Uint8Array, Uint8Array> {
+export function markEventStream(intake: Intake): TransformStream<Uint8Array, Uint8Array> {
   // The size of an event is checked before it gets here.
   const lines = new LineReader(Infinity)
   let endedInReturn = false
   let event = new ServerEvent()
-  return new TransformStream({
-    transform(chunk, output) {
+  return releasingOnCancel(intake, {
+    async transform(chunk, output) {
       // As latin1, each byte is one character, so a chunk may end anywhere.
       const text = Buffer.from(chunk).toString('latin1')
       const withLineFeeds = (endedInReturn ? text.replace(/^\n/, '') : text).replace(/\r\n?/g, '\n')
       endedInReturn = text.endsWith('\r')
-      for (const line of lines.read(Buffer.from(withLineFeeds, 'latin1')) ?? []) {
-        if (line !== '') event.add(line.replace(BYTE_ORDER_MARK, ''))
+      for (const line of lines.readBytes(Buffer.from(withLineFeeds, 'latin1')) ?? []) {
+        if (line.length > 0) event.add(line)
         else {
-          const marked = event.marked()
+          const marked = await event.marked(intake)
           if (marked) output.enqueue(Buffer.from(marked))
           event = new ServerEvent()
         }
       }
+      await intake.grewTo(lines.pendingBytes + event.dataBytes)
     },
+    flush: () => intake.release(),
   })
 }
 
@@ -71,18 +82,24 @@ class ServerEvent {
   private readonly fields = new Map<string, string>()
   private readonly data = new ByteBuffer()
 
+  get dataBytes(): number {
+    return this.data.length
+  }
+
   /** A comment only keeps the connection open, and an unknown field means nothing. */
-  add(line: string): void {
-    const [start = '', name] = EVENT_FIELD.exec(line) ?? []
-    const value = line.slice(start.length)
-    // In JSON a line break is only a space, so the data can be passed on as one line.
-    if (name === 'data') this.data.append(Buffer.from(this.data.length > 0 ? ` ${value}` : value))
-    else if (name) this.fields.set(name, value)
+  add(line: Buffer): void {
+    const [start = '', name] = EVENT_FIELD.exec(line.toString('utf8', 0, MAX_FIELD_START)) ?? []
+    const value = line.subarray(Buffer.byteLength(start))
+    if (name === 'data') {
+      // In JSON a line break is only a space, so the data can be passed on as one line.
+      if (this.data.length > 0) this.data.append(SPACE)
+      this.data.append(value)
+    } else if (name) this.fields.set(name, value.toString())
   }
 
   /** Empty if nothing in it matters. An event without a message still has an id to resume from. */
-  marked(): string {
-    const written = this.data.takeText()
+  async marked(intake: Intake): Promise<string> {
+    const written = await intake.finish(this.data.takeBytes())
     const isMessage = (this.fields.get('event') || 'message') === 'message'
     const data = isMessage && !isWorthParsing(written) ? '' : markReply(written)
     if (!data && !this.fields.has('id') && !this.fields.has('retry')) return ''

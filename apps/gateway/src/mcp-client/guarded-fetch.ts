@@ -9,6 +9,7 @@ import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { type Upstream, wasSent } from '../upstream/upstream.ts'
 import { markEventStream, markJsonBody } from './exact-replies.ts'
+import type { LargeMessages } from './large-messages.ts'
 import type { OutputReader } from './server-output.ts'
 import type { ServerTarget } from './server-target.ts'
 
@@ -16,6 +17,7 @@ export interface FetchOptions {
   upstream: Upstream
   limit: SizeLimit
   output: OutputReader
+  large: LargeMessages
   /** A stream's reader would only ask for the same event again, so the connection has to end. */
   onOversizedEvent(failure: SourceError): void
 }
@@ -58,8 +60,8 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
     const body =
       bounded &&
       (isStream
-        ? options.output.readBody(bounded).pipeThrough(markEventStream())
-        : bounded.pipeThrough(markJsonBody()))
+        ? options.output.readBody(bounded).pipeThrough(markEventStream(options.large.intake()))
+        : bounded.pipeThrough(markJsonBody(options.large.intake())))
     return new Response(body, { status, statusText, headers: [...response.headers] })
   }
 }

@@ -16,13 +16,13 @@ export class OutputReader {
   private readonly turns = new TurnQueue(SHARE_OF_A_KEY)
 
   /** Resolves when the pipe has ended or broken, and all that came before is handled. */
-  async readPipe(pipe: Readable, handle: (piece: Buffer) => void): Promise<void> {
+  async readPipe(pipe: Readable, handle: (piece: Buffer) => unknown): Promise<void> {
     try {
       for await (const chunk of pipe) {
         for (const piece of piecesOf(chunk)) {
           await this.turns.wait()
           this.piecesRead++
-          handle(piece)
+          await handle(piece)
         }
       }
     } catch (error) {

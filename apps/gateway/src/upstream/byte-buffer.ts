@@ -20,11 +20,11 @@ export class ByteBuffer {
     this.used = needed
   }
 
-  /** All that was collected, as text. The buffer is then empty. */
-  takeText(): string {
-    const text = this.block.toString('utf8', 0, this.used)
+  /** All that was collected. The buffer is then empty. */
+  takeBytes(): Buffer {
+    const bytes = this.block.subarray(0, this.used)
     this.block = EMPTY
     this.used = 0
-    return text
+    return bytes
   }
 }

@@ -20,7 +20,7 @@ export class Capacity {
     const { requestMemory, replyMemory, maxWaiting } = settings
     const memory = (total: number, flag: string): FairShare => {
       const name = `its share of ${formatSize(total)} (${flag})`
-      return new FairShare({ total, reservedPart: 1 / 2, maxWaiting, name })
+      return new FairShare({ total, reservedPart: 1 / 2, allowance: total / 64, maxWaiting, name })
     }
     this.workers = new WorkerPool(workerFile, settings)
     this.requests = memory(requestMemory, '--request-memory')

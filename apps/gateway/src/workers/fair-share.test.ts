@@ -35,6 +35,19 @@ test('a single turn goes round the callers, however long the line of one is', ()
   expect(served.join('')).toBe('abcabaa')
 })
 
+test('an overdraft holds up only its caller, and a small amount fits even when all is taken', () => {
+  const share = new FairShare({ total: 100, reservedPart: 1 / 2, allowance: 2, maxWaiting: 9, name: 'bytes' })
+  share.roomFor('greedy').resize(500)
+  const fits = (callerId, amount) => share.roomFor(callerId).tryTake(amount)
+  expect([fits('greedy', 1), fits('b', 50), fits('c', 3), fits('c', 2), fits('c', 1)]).toEqual([
+    false,
+    true,
+    false,
+    true,
+    false,
+  ])
+})
+
 test('a wait ends with its signal, its time or a full line, and then holds nothing', async () => {
   const share = shareOf(1, 0, 2)
   const first = ask(share, 'a')

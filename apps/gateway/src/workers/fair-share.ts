@@ -6,6 +6,8 @@ export interface ShareLimit {
   total: number
   /** The fraction of the total that one caller must leave for the others. */
   reservedPart: number
+  /** So much a caller may always hold, even when all is taken. */
+  allowance?: number
   /** How many of one caller's rooms may wait. */
   maxWaiting: number
   /** What is waited for, with its flag: `one of 2 workers (--workers)`. */
@@ -22,7 +24,6 @@ interface Waiter {
  * once. What is given back goes to the waiting caller who holds least.
  */
 export class FairShare {
-  private used = 0
   private readonly held = new Map<string, number>()
   /** In the order in which callers that hold the same amount are served. */
   private readonly waiting = new Map<string, Set<Waiter>>()
@@ -42,7 +43,6 @@ export class FairShare {
   /** Counts more or less for a caller, whether it fits or not. */
   change(callerId: string, amount: number): void {
     const held = this.heldBy(callerId) + amount
-    this.used += amount
     if (held > 0) this.held.set(callerId, held)
     else this.held.delete(callerId)
     if (amount >= 0 || this.waiting.size === 0) return
@@ -66,9 +66,16 @@ export class FairShare {
 
   /** An amount over half of the total counts as half, so that it can have a turn at all. */
   private fits(callerId: string, amount: number): boolean {
-    const { total, reservedPart } = this.limit
-    const mustStayFree = Math.min(this.heldBy(callerId), Math.floor(total * reservedPart))
-    return this.used + Math.min(amount, Math.ceil(total / 2)) + mustStayFree <= total
+    const { total, reservedPart, allowance = 0 } = this.limit
+    const own = this.heldBy(callerId)
+    if (own + amount <= allowance) return true
+    const reserve = Math.floor(total * reservedPart)
+    const wanted = Math.min(amount, Math.ceil(total / 2))
+    if (own + wanted > total - reserve) return false
+    let used = own
+    // A caller that holds more than it could have taken holds up only itself.
+    for (const [other, held] of this.held) if (other !== callerId) used += Math.min(held, total - reserve)
+    return used + wanted + Math.min(own, reserve) <= total
   }
 
   private admitWaiters(): void {

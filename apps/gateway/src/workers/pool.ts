@@ -36,7 +36,11 @@ export class WorkerPool {
   }
 
   /** A job waits for its turn for half of `--timeout` at most. The worker is ended when the signal aborts or the time is up. */
-  async run<Input, Result>(job: Job<Input, Result>, input: Input, options: JobOptions): Promise<Result> {
+  async run<Input, Result>(
+    job: Job<Input, Result>,
+    input: Input,
+    options: JobOptions,
+  ): Promise<Awaited<Result>> {
     const message = {
       name: job.name,
       input,
@@ -46,7 +50,7 @@ export class WorkerPool {
     const turn = this.turns.roomFor(options.callerId)
     try {
       await turn.take(1, options.signal, this.settings.timeout / 2)
-      return resultOf(await this.askInTime<Result>(message, options))
+      return resultOf(await this.askInTime<Awaited<Result>>(message, options))
     } finally {
       turn.close()
     }
@@ -104,10 +108,11 @@ export class WorkerPool {
 
   /**
    * Jobs count what they build against `--worker-memory`, because Node's `--max-old-space-size` overrides the limit
-   * that is set here. This one is a little higher, so that their own count stops them first.
+   * that is set here. This one is higher, so that their own count stops them first: a thread that
+   * runs out of memory inside `JSON.parse` ends the whole process.
    */
   private startWorker(): Worker {
-    const maxOldGenerationSizeMb = 64 + Math.ceil(this.settings.workerMemory / 2 ** 20)
+    const maxOldGenerationSizeMb = 64 + 2 * Math.ceil(this.settings.workerMemory / 2 ** 20)
     const worker = new Worker(this.file, { resourceLimits: { maxOldGenerationSizeMb } })
     return worker.on('error', () => void this.end(worker))
   }

@@ -14,8 +14,11 @@ const STEP_BYTES = 128 * 1024
 /** With the white space around it. */
 const MAX_NAME_BYTES = 256
 
+/** The name under which an array has its last item. */
+export const LAST_ITEM = ''
+
 /**
- * The bytes of the value of each wanted member, which are not checked. Anything but an object has no members.
+ * The bytes of the value of each wanted member, which are not checked.
  * It gives way to other work as it goes.
  */
 export async function findMembers(json: Buffer, wanted: readonly string[]): Promise<Map<string, Buffer>> {
@@ -73,9 +76,10 @@ class MemberFinder {
 
   private endMember(): void {
     const { json, start, colon, at } = this
-    const name = colon > start ? shortValue(json.subarray(start, colon), MAX_NAME_BYTES) : undefined
+    const hasName = colon > start
+    const name = hasName ? shortValue(json.subarray(start, colon), MAX_NAME_BYTES) || undefined : LAST_ITEM
     if (typeof name === 'string' && this.wanted.includes(name))
-      this.found.set(name, json.subarray(colon + 1, at))
+      this.found.set(name, json.subarray(hasName ? colon + 1 : start, at))
     this.start = at + 1
   }
 }

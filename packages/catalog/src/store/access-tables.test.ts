@@ -138,4 +138,27 @@ describe('results', () => {
     const kept = await Promise.all(ids.map(async (id) => (await results.get(id))?.id))
     expect(kept).toEqual(['modest', undefined, 'greedy 2', 'greedy 3'])
   })
+
+  test("one key's many small results do not push out another's", async () => {
+    const { results } = await testStore()
+    // Room for 2,000 results that count as 1,000 bytes each, of which the large one takes 900.
+    const put = (id, key, life, size) =>
+      results.put({ ...result(id, key, life), size }, body, 2_000_000, async () => {})
+    await put('large', 'modest', HOUR, 900_000)
+    await put('first', 'greedy', HOUR, 1)
+    for (let n = 1; n <= 1100; n++) await put(`small ${n}`, 'greedy', HOUR + n, 1)
+    expect([(await results.get('large'))?.id, await results.get('first')]).toEqual(['large', undefined])
+  })
+
+  test('a long one is written a part in each turn, and its parts go with it', async () => {
+    const { results } = await testStore()
+    const long = Buffer.alloc(600_000, 'abcdefg')
+    let turns = 0
+    await results.put({ ...result('a', 'a', HOUR), size: long.length }, long, 1e9, async () => void turns++)
+    const parts = () => Promise.all([0, 1, 2].map((position) => results.part('a', position)))
+    expect([turns, Buffer.concat(await parts()).equals(long)]).toEqual([3, true])
+    later(HOUR)
+    await results.prune()
+    expect(await parts()).toEqual([undefined, undefined, undefined])
+  })
 })

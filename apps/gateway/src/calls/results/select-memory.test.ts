@@ -1,6 +1,6 @@
 import { Budget } from '@toolprism/catalog/values'
 import { expect, test } from 'vitest'
-import { excerpt } from '../excerpt.ts'
+import { excerpt } from './excerpt.ts'
 
 const MEMORY = 4_000_000
 const piped = (step, count) => Array(count).fill(step).join('|')

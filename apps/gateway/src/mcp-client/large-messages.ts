@@ -1,0 +1,161 @@
+/**
+ * The SDK parses and checks a message in one go, which for a large one would stall everyone. So a call's large result
+ * is set aside as bytes, for a worker, and the SDK gets a short stand-in that names it.
+ */
+
+import { randomUUID } from 'node:crypto'
+import type { CallToolResult } from '@modelcontextprotocol/client'
+import { findMembers, LAST_ITEM, MAX_TIMER_MS, shortValue } from '@toolprism/catalog'
+import type { Settings } from '../config/settings.ts'
+import type { Capacity } from '../workers/capacity.ts'
+import type { Room } from '../workers/fair-share.ts'
+import { LARGE_BYTES } from '../workers/job.ts'
+
+/** About how much of a message the SDK handles in a millisecond. */
+const BYTES_PER_MS = 16 * 1024
+const MAX_ERROR_BYTES = 16 * 1024
+const UNCLAIMED_MS = 5000
+const INTERNAL_ERROR = -32603
+
+/** The JSON of a whole message with a result, as it came. Whoever takes it closes its room. */
+export interface SetAside {
+  json: Buffer
+  room: Room
+}
+
+/** One for each connection. Whose call a message answers is known only at its end, so the source holds its room. */
+export class LargeMessages {
+  private readonly setAside = new Map<string, SetAside>()
+  private readonly holder: string
+  /** Random, so that no server can imitate a stand-in. */
+  private readonly tokenKey = randomUUID()
+  private expectedLists = 0
+
+  constructor(
+    source: string,
+    private readonly capacity: Capacity | undefined,
+    private readonly settings: Pick<Settings, 'maxReply' | 'timeout'>,
+  ) {
+    this.holder = `source ${source}`
+  }
+
+  /** For one stream of messages. */
+  intake(): Intake {
+    return new Intake(this)
+  }
+
+  /** While this work runs, a large result that is not a call's goes to the SDK whole. */
+  async whileListing<T>(work: () => Promise<T>): Promise<T> {
+    this.expectedLists++
+    try {
+      return await work()
+    } finally {
+      this.expectedLists--
+    }
+  }
+
+  isStandIn({ _meta }: Pick<CallToolResult, '_meta'>): boolean {
+    return _meta?.[this.tokenKey] !== undefined
+  }
+
+  /** What a stand-in stands for. */
+  take({ _meta }: Pick<CallToolResult, '_meta'>): SetAside | undefined {
+    const token = String(_meta?.[this.tokenKey])
+    const found = this.setAside.get(token)
+    this.setAside.delete(token)
+    return found
+  }
+
+  /** Room for the largest message. */
+  async reserve(): Promise<Room | undefined> {
+    const room = this.capacity?.replies.roomFor(this.holder)
+    await room?.take(this.settings.maxReply)
+    return room
+  }
+
+  afterTimeout(act: () => void): NodeJS.Timeout {
+    return setTimeout(act, Math.min(this.settings.timeout, MAX_TIMER_MS)).unref()
+  }
+
+  /** The text that the SDK is to read. It is empty for a large message that answers no request. */
+  async textOf(message: Buffer): Promise<string> {
+    const { capacity } = this
+    if (capacity && message.length > LARGE_BYTES) return this.standInFor(message, capacity)
+    if (message.length > BYTES_PER_MS)
+      await capacity?.thread.turnFor(this.holder, message.length / BYTES_PER_MS)
+    return message.toString()
+  }
+
+  private async standInFor(message: Buffer, capacity: Capacity): Promise<string> {
+    const wanted = ['id', 'result', 'error']
+    const outermost = await findMembers(message, [...wanted, LAST_ITEM])
+    // In a batch, the answer comes after the notifications.
+    const lastOfBatch = outermost.get(LAST_ITEM)
+    const members = lastOfBatch ? await findMembers(lastOfBatch, wanted) : outermost
+    const [id, result, error] = [shortValue(members.get('id')), members.get('result'), members.get('error')]
+    if (id === undefined) return ''
+    if (error && !result) return JSON.stringify({ jsonrpc: '2.0', id, error: await shortError(error) })
+    if (!result) return ''
+
+    const parts = await findMembers(result, ['resultType', 'content', 'structuredContent'])
+    const isOfCall = parts.has('content') || parts.has('structuredContent')
+    if (!isOfCall && this.expectedLists > 0) return message.toString()
+    const resultType = shortValue(parts.get('resultType'))
+    const _meta = { [this.tokenKey]: this.putAside(lastOfBatch ?? message, capacity) }
+    return JSON.stringify({ jsonrpc: '2.0', id, result: { resultType, content: [], _meta } })
+  }
+
+  /** A call takes its result at once. One that is still there a moment later belongs to a call that has ended. */
+  private putAside(json: Buffer, { replies }: Capacity): string {
+    const token = randomUUID()
+    const room = replies.roomFor(this.holder)
+    room.resize(json.length)
+    this.setAside.set(token, { json, room })
+    setTimeout(() => this.take({ _meta: { [this.tokenKey]: token } })?.room.close(), UNCLAIMED_MS).unref()
+    return token
+  }
+}
+
+/** The messages of one stream, one after another. */
+export class Intake {
+  private reserved: Promise<() => void> | undefined
+
+  constructor(private readonly messages: LargeMessages) {}
+
+  /** Await it as a message grows. Once the message is large, it waits until there is room for all of it. */
+  async grewTo(length: number): Promise<void> {
+    if (length <= LARGE_BYTES) return
+    this.reserved ??= this.reserve()
+    await this.reserved
+  }
+
+  /** See `LargeMessages.textOf`. */
+  finish(message: Buffer): Promise<string> {
+    return this.messages.textOf(message).finally(() => this.release())
+  }
+
+  /** For a message that will not be finished. */
+  release(): void {
+    this.reserved?.then((giveBack) => giveBack()).catch(() => {})
+    this.reserved = undefined
+  }
+
+  /** A server that never finishes its message has the room only for `--timeout`. */
+  private async reserve(): Promise<() => void> {
+    const room = await this.messages.reserve()
+    const timer = this.messages.afterTimeout(() => room?.close())
+    return () => {
+      clearTimeout(timer)
+      room?.close()
+    }
+  }
+}
+
+async function shortError(error: Buffer): Promise<{ code: unknown; message: string }> {
+  const members = await findMembers(error, ['code', 'message'])
+  const message = shortValue(members.get('message'), MAX_ERROR_BYTES) ?? ''
+  return {
+    code: shortValue(members.get('code')) ?? INTERNAL_ERROR,
+    message: `${message} (The rest of this error was too long to read.)`.trim(),
+  }
+}

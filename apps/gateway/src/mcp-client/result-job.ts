@@ -1,0 +1,45 @@
+/** Does for a large result, in a worker, what the SDK and the connection do for any other. */
+
+import { bytesToParse, parseExactAt, stringifyExact, ToolprismError } from '@toolprism/catalog/values'
+import { redactJson } from '../credentials/redact.ts'
+import { asBuffer, type Job } from '../workers/job.ts'
+import { DATA_PATHS } from './data-paths.ts'
+
+interface ResultInput {
+  /** The whole message. */
+  json: Uint8Array
+  secrets: readonly string[]
+  /** These are redacted only in a failure. */
+  addressSecrets: readonly string[]
+}
+
+/** A result that has been checked and redacted, as the bytes of its JSON. */
+export interface LargeResult {
+  json: Uint8Array
+  isError: boolean
+}
+
+export const MCP_RESULT_JOB: Job<ResultInput, Promise<LargeResult>> = {
+  name: 'mcp result',
+  async run({ json, secrets, addressSecrets }, memory) {
+    // Loaded only here, so that the other jobs start sooner.
+    const { specTypeSchemas } = await import('@modelcontextprotocol/client')
+    const text = asBuffer(json).toString().trim()
+    memory.spend(bytesToParse(text))
+    try {
+      const { result } = parseExactAt(text, DATA_PATHS) as { result: unknown }
+      const checked = specTypeSchemas.CallToolResult['~standard'].validate(result)
+      if (checked.issues) throw notUnderstood()
+      const isError = checked.value.isError === true
+      const redacted = redactJson(redactJson(checked.value, secrets), isError ? addressSecrets : [])
+      return { json: Buffer.from(stringifyExact(redacted)), isError }
+    } catch (error) {
+      // A value that is nested very deep overflows the call stack.
+      throw error instanceof SyntaxError || error instanceof RangeError ? notUnderstood() : error
+    }
+  },
+}
+
+function notUnderstood(): ToolprismError {
+  return new ToolprismError('upstream', "The MCP server's answer is not a valid result.")
+}
