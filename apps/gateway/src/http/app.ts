@@ -61,7 +61,7 @@ export function createApp({
   app.get('/results/:token', (c) => sendResult(c, gateway))
 
   app.use(signIn(authenticator, openRequests, gateway))
-  app.use(fairTurns())
+  app.use(fairTurns(gateway.capacity.thread))
   app.get('/mcp/family', etag(), familiesRoute(gateway))
   app.post('/mcp/*', (c) => mcp.post(c))
   app.delete('/mcp/*', (c) => mcp.delete(c))

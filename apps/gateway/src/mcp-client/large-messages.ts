@@ -11,8 +11,8 @@ import type { Capacity } from '../workers/capacity.ts'
 import type { Room } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 
-/** About how much of a message the SDK handles in a millisecond. */
-const BYTES_PER_MS = 16 * 1024
+/** The SDK handles this much in about a millisecond. A longer message waits for a turn. */
+const QUICK_BYTES = 16 * 1024
 const MAX_ERROR_BYTES = 16 * 1024
 const UNCLAIMED_MS = 5000
 const INTERNAL_ERROR = -32603
@@ -81,8 +81,7 @@ export class LargeMessages {
   async textOf(message: Buffer): Promise<string> {
     const { capacity } = this
     if (capacity && message.length > LARGE_BYTES) return this.standInFor(message, capacity)
-    if (message.length > BYTES_PER_MS)
-      await capacity?.thread.turnFor(this.holder, message.length / BYTES_PER_MS)
+    if (message.length > QUICK_BYTES) await capacity?.thread.turnFor(this.holder)
     return message.toString()
   }
 

@@ -1,10 +1,18 @@
-import { expect, test } from 'vitest'
+import { afterEach, expect, test, vi } from 'vitest'
 import { ServingThread } from './serving-thread.ts'
 
+afterEach(() => vi.restoreAllMocks())
+
 test("another caller's step runs before most of one caller's many steps", async () => {
+  let now = performance.now()
+  vi.spyOn(performance, 'now').mockImplementation(() => now)
   const thread = new ServingThread()
   const order = []
-  const many = Array.from({ length: 12 }, () => thread.turnFor('busy', 5).then(() => order.push('busy')))
+  const costlyStep = () => {
+    now += 3
+    order.push('busy')
+  }
+  const many = Array.from({ length: 12 }, () => thread.run('busy', costlyStep))
   await new Promise(setImmediate)
   await thread.run('quiet', () => order.push('quiet'))
   await Promise.all(many)
@@ -12,9 +20,8 @@ test("another caller's step runs before most of one caller's many steps", async 
   expect(order.indexOf('quiet')).toBeLessThanOrEqual(4)
 })
 
-test('a step that fails while its caller rests does not hold up the next', async () => {
+test("a long text that is not JSON does not hold up its caller's next one", async () => {
   const thread = new ServingThread()
-  await thread.turnFor('a', 10)
   const outcomes = await Promise.allSettled([
     thread.parse('a', `[${'1,'.repeat(20_000)}]`, []),
     thread.parse('a', `[${'1,'.repeat(20_000)}2]`, []),

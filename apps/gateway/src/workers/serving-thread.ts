@@ -1,38 +1,42 @@
-import { type MemberPath, PARSE_STEP_LENGTH, parseInSteps } from '@toolprism/catalog'
+import { type MemberPath, PARSE_STEP_LENGTH, parseInSteps, TurnQueue } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
 
-const SLICE_MS = 10
-/** Timers are no finer than this. */
-const MIN_REST_MS = 2
+const SLICE_MS = 5
 
 interface Account {
+  turns: TurnQueue
+  /** By steps that ran without waiting for a turn. */
   spentMs: number
-  /** Only while the caller rests. */
-  waiting: (() => void)[] | undefined
+  waitingSteps: number
   lastParse: Promise<void>
 }
 
-/**
- * Shares the serving thread between callers. After a slice of its short steps, a caller rests while other requests
- * are served, and for as long again as it went over. So many short steps never add up to a long stall.
- */
+/** Shares the serving thread between callers, so that one caller's many short steps never add up to a long stall. */
 export class ServingThread {
-  private readonly accounts = new LRUCache<string, Account>({ max: 10_000 })
+  private readonly accounts = new LRUCache<string, Account>({
+    max: 10_000,
+    memoMethod: () => ({ turns: new TurnQueue(), spentMs: 0, waitingSteps: 0, lastParse: Promise.resolve() }),
+  })
 
-  /** Runs the step at once, unless the caller rests. */
+  /** Await this before a step. It lasts until the next wait for I/O or a timer. */
+  turnFor(callerId: string): Promise<void> {
+    return this.accounts.memo(callerId).turns.wait()
+  }
+
+  /** For a step that is mostly too short to be worth a turn. It waits for one only when such steps have filled a slice. */
   async run<T>(callerId: string, step: () => T): Promise<T> {
-    const account = this.accountOf(callerId)
-    const { waiting } = account
-    if (!waiting) return this.measured(account, step)
-    return new Promise((resolve, reject) => {
-      waiting.push(() => {
-        try {
-          resolve(this.measured(account, step))
-        } catch (error) {
-          reject(error)
-        }
-      })
-    })
+    const account = this.accounts.memo(callerId)
+    if (account.spentMs >= SLICE_MS) {
+      account.waitingSteps++
+      await account.turns.wait()
+      if (--account.waitingSteps === 0) account.spentMs = 0
+    }
+    const startedAt = performance.now()
+    try {
+      return step()
+    } finally {
+      account.spentMs += performance.now() - startedAt
+    }
   }
 
   /** Parses JSON in such steps. A caller's long texts are parsed one after another, which bounds their memory. */
@@ -45,55 +49,10 @@ export class ServingThread {
       }
     }
     if (text.length <= PARSE_STEP_LENGTH) return parseAll()
-    const account = this.accountOf(callerId)
+    const account = this.accounts.memo(callerId)
     const parsed = account.lastParse.then(parseAll)
     const forget = (): void => {}
     account.lastParse = parsed.then(forget, forget)
     return parsed
-  }
-
-  /** Waits for a turn for a step that cannot be measured here, such as a query, and counts its usual time. */
-  turnFor(callerId: string, usualMs: number): Promise<void> {
-    return this.run(callerId, () => {
-      this.accountOf(callerId).spentMs += usualMs
-    })
-  }
-
-  private accountOf(callerId: string): Account {
-    let account = this.accounts.get(callerId)
-    if (!account) {
-      account = { spentMs: 0, waiting: undefined, lastParse: Promise.resolve() }
-      this.accounts.set(callerId, account)
-    }
-    return account
-  }
-
-  private measured<T>(account: Account, step: () => T): T {
-    const startedAt = performance.now()
-    try {
-      return step()
-    } finally {
-      account.spentMs += performance.now() - startedAt
-      if (account.spentMs >= SLICE_MS) this.rest(account)
-    }
-  }
-
-  private rest(account: Account): void {
-    account.waiting ??= []
-    const overMs = account.spentMs - SLICE_MS
-    if (overMs < MIN_REST_MS) setImmediate(() => this.resume(account))
-    else setTimeout(() => this.resume(account), overMs)
-  }
-
-  private resume(account: Account): void {
-    account.spentMs = 0
-    while (account.spentMs < SLICE_MS) {
-      const next = account.waiting?.shift()
-      if (!next) {
-        account.waiting = undefined
-        return
-      }
-      next()
-    }
   }
 }

@@ -20,8 +20,6 @@ const LIFE_MS = 600_000
 /** Starts the id of a result that is bytes and not text. */
 const FILE_PREFIX = 'file-'
 const MIN_FILE_PART_BYTES = 300
-/** About how long the serving thread takes to write or read one stored part. */
-const PART_MS = 1
 const NOT_KEPT = 'The whole reply could not be kept (--result-store). Ask the API for less.'
 
 const readResultArguments = z.strictObject({
@@ -79,7 +77,7 @@ export class ResultStore {
   /** The stored bytes, a part at a time and in the owner's turns. It throws if they are removed meanwhile. */
   async *partsOf({ id, size, principalId }: StoredResult): AsyncGenerator<Buffer> {
     for (let position = 0, read = 0; read < size; position++) {
-      await this.capacity.thread.turnFor(principalId, PART_MS)
+      await this.capacity.thread.turnFor(principalId)
       const part = await this.results.part(id, position)
       if (!part) throw noSuchResult()
       read += part.length
@@ -163,7 +161,7 @@ export class ResultStore {
       expiresAt: this.clock.now() + LIFE_MS,
     }
     try {
-      const turn = (): Promise<void> => this.capacity.thread.turnFor(principalId, PART_MS)
+      const turn = (): Promise<void> => this.capacity.thread.turnFor(principalId)
       await this.results.put(stored, body, this.settings.resultStore, turn)
       return stored
     } catch (error) {
