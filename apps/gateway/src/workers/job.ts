@@ -60,7 +60,7 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 }
 
 /** The memory that can be handed over without a copy. A short `Buffer` shares its memory with others. */
-function buffersIn(value: unknown, depth: number): ArrayBuffer[] {
+export function buffersIn(value: unknown, depth: number): ArrayBuffer[] {
   if (value instanceof Uint8Array)
     return value.length === value.buffer.byteLength && value.length > 0 ? [value.buffer as ArrayBuffer] : []
   if (depth === 0 || typeof value !== 'object' || value === null) return []

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads'
 import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import { cancelled, FairShare } from './fair-share.ts'
-import { type Job, type JobAnswer, type JobMessage, outOfMemory, resultOf } from './job.ts'
+import { buffersIn, type Job, type JobAnswer, type JobMessage, outOfMemory, resultOf } from './job.ts'
 
 /** An idle worker keeps the heap of its largest job, so it is ended soon. */
 const IDLE_MS = 20_000
@@ -15,6 +15,8 @@ export interface JobOptions {
   subject: string
   /** `--worker-time` is for work whose cost a caller chooses. Work that a size limit bounds has `--timeout`. */
   timeLimit: 'workerTime' | 'timeout'
+  /** Bytes of the input that move to the worker without a copy. They are empty here afterwards. */
+  handOver?: Uint8Array
 }
 
 type PoolSettings = Pick<Settings, 'workers' | 'workerTime' | 'workerMemory' | 'timeout' | 'maxWaiting'>
@@ -69,7 +71,7 @@ export class WorkerPool {
     signal.addEventListener('abort', end)
     try {
       signal.throwIfAborted()
-      return await this.ask(message, ending.signal)
+      return await this.ask(message, buffersIn(options.handOver, 0), ending.signal)
     } catch (error) {
       if (signal.aborted) throw cancelled()
       if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
@@ -83,10 +85,14 @@ export class WorkerPool {
     }
   }
 
-  private async ask<Result>(message: JobMessage, signal: AbortSignal): Promise<JobAnswer<Result>> {
+  private async ask<Result>(
+    message: JobMessage,
+    moved: ArrayBuffer[],
+    signal: AbortSignal,
+  ): Promise<JobAnswer<Result>> {
     const worker = this.takeWorker()
     try {
-      worker.postMessage(message)
+      worker.postMessage(message, moved)
       const [answer] = await once(worker, 'message', { signal })
       this.makeIdle(worker)
       return answer

@@ -80,11 +80,14 @@ async function sendHttpCall(
   // An id in the address is redacted in what the gateway adds, since it might be a token. A success's body keeps it.
   const isFailure = received.status >= 300 && received.status !== 304
   const inAddress = hiddenAddressParts(source)
+  const bytes = received.body.length
   const body = await decode(received, isFailure ? [secrets, inAddress] : [secrets], call, capacity, signal)
   const response = redactHeaders(redactHeaders(received, secrets), inAddress)
-  return isFailure ? failedReply(response, body, call, auth) : successfulReply(response, body, call)
+  const reply = isFailure ? failedReply(response, body, call, auth) : successfulReply(response, body, call)
+  return { bytes, ...reply }
 }
 
+/** It may take the bytes of a large response away. */
 function decode(
   response: HttpResponse,
   secrets: (readonly string[])[],
@@ -100,6 +103,7 @@ function decode(
     signal,
     subject: 'Reading the reply',
     timeLimit: 'timeout',
+    handOver: response.body,
   })
 }
 
@@ -107,14 +111,13 @@ function successfulReply(
   response: HttpResponse,
   body: ReplyBody,
   { tool, callable }: CheckedCall,
-): CallReply {
+): Omit<CallReply, 'bytes'> {
   const { status, headers } = response
   const isEmpty = body.type === 'text' && body.text === ''
   return {
     isError: false,
     status,
     headers,
-    bytes: response.body.length,
     body: isEmpty ? { type: 'empty', description: describeEmptyReply(response, tool.method) } : body,
     notes: notesOf(response, callable),
   }
@@ -125,7 +128,7 @@ function failedReply(
   body: ReplyBody,
   { source, tool, callable }: CheckedCall,
   auth: UpstreamAuth,
-): CallReply {
+): Omit<CallReply, 'bytes'> {
   const { status, headers } = response
   const isRefusal = status === 401 || status === 403
   const advice = isRefusal ? credentialAdvice(source.name, auth) : failureAdvice(response, !tool.readOnly)
@@ -133,7 +136,6 @@ function failedReply(
     isError: true,
     status,
     headers,
-    bytes: response.body.length,
     body,
     problem: `${statusLine(response)}. ${advice}`,
     notes: notesOf(response, callable),
