@@ -76,8 +76,8 @@ function holdReplies() {
 }
 
 /** Resolves once the answer has begun. It reads no more of it. */
-async function sendUnread(caller, method, path, body = '') {
-  const { port, host } = new URL(server.url)
+async function sendUnread(caller, method, path, body = '', url = server.url) {
+  const { port, host } = new URL(url)
   const headers = Object.entries({ host, ...caller.headers(), 'content-length': body.length })
   const socket = connect(port, '127.0.0.1')
   socket.write(
@@ -253,4 +253,16 @@ test('a select that needs too much memory names the limit, and the reply is kept
   const { text } = await caller.call('call_tool', { name: 'shop_list', select })
   expect(text).toMatch(/select needs more than 8 ?MB \(--worker-memory\)\. The call itself succeeded/)
   expect((await caller.call('read_result', JSON.parse(/\{.*\}/.exec(text)[0]))).text).toBe('{"a":"€"}')
+})
+
+test('a reader that takes nothing is disconnected, which frees its room', async () => {
+  upstream.handle = (_, response) =>
+    response.writeHead(200, { 'content-type': 'application/pdf' }).end(Buffer.alloc(12_000_000))
+  const caller = await newCaller()
+  const [link] = /\/results\/\S+/.exec((await caller.call('shop_list')).text)
+  const strict = await box.serve(['--timeout', '100ms', '--reply-memory', '2MB'])
+  const socket = await sendUnread(caller, 'GET', link, '', strict.url)
+  await eventually(async () => (await fetch(strict.url + link, { method: 'HEAD' })).status).toBe(200)
+  const received = Buffer.concat(await socket.toArray())
+  expect(received.length).toBeLessThan(12_000_000)
 })

@@ -6,7 +6,7 @@ test('a costly select ends at its time limit, and other requests go on meanwhile
   const { box, upstream } = await twoSources()
   const words = Array.from({ length: 300_000 }, (_, at) => String((at * 7919) % 1_000_003))
   upstream.handle = (_, response) => sendJson(response, words)
-  const agent = (await box.serve()).mcp('/mcp/agent')
+  const agent = (await box.serve(['--worker-time', '1s'])).mcp('/mcp/agent')
   const select = `${'sort(@)|[*].reverse(@)|'.repeat(70)}[0]`
 
   let result
@@ -21,6 +21,9 @@ test('a costly select ends at its time limit, and other requests go on meanwhile
     await new Promise((resolve) => setTimeout(resolve, 50))
   }
   await calling
-  expect(result).toMatchObject({ isError: true, text: expect.stringMatching(/within 5 s.*read_result/) })
+  expect(result).toMatchObject({
+    isError: true,
+    text: expect.stringMatching(/within 1 s \(--worker-time\).*read_result/),
+  })
   expect(longestWait).toBeLessThan(1000)
 })
