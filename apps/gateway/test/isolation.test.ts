@@ -266,3 +266,10 @@ test('a reader that takes nothing is disconnected, which frees its room', async 
   const received = Buffer.concat(await socket.toArray())
   expect(received.length).toBeLessThan(12_000_000)
 })
+
+test('a long result that format 1 stored in one row is read whole', async () => {
+  upstream.handle = (_, response) => response.end('a'.repeat(30_000))
+  const [link] = /\/results\/\S+/.exec((await (await newCaller()).call('shop_list')).text)
+  sql(box, 'update results set size = 600000, body = zeroblob(600000) where size = 30000 returning id')
+  expect((await (await fetch(server.url + link)).arrayBuffer()).byteLength).toBe(600_000)
+})
