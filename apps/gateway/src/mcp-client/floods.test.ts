@@ -7,7 +7,10 @@ import { LineReader } from '../upstream/line-reader.ts'
 import { CommandInput } from './command-input.ts'
 import { markEventStream, markJsonBody } from './exact-replies.ts'
 import { limitAnswers, limitProgress } from './flood-limits.ts'
+import { LargeMessages } from './large-messages.ts'
 import { isWorthParsing, OutputReader } from './server-output.ts'
+
+const newIntake = () => new LargeMessages('a', undefined, { maxReply: 1e6, timeout: 1000 }).intake()
 
 const CHUNK = Buffer.from('debug: tick\n'.repeat(5000))
 const PING = '{"jsonrpc":"2.0","id":1,"method":"ping","params":{"sign":"€"}}'
@@ -84,7 +87,7 @@ test('events are the same wherever the chunks end, and those that say nothing ar
       const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, n) =>
         bytes.subarray(n * size, (n + 1) * size),
       )
-      expect(await through(markEventStream(), chunks)).toBe(
+      expect(await through(markEventStream(newIntake()), chunks)).toBe(
         `id: 7\ndata: { ${PING.slice(1)}\n\nevent: endpoint\ndata: /post\n\nid: 8\ndata: \n\n`,
       )
     },
@@ -94,7 +97,7 @@ test('events are the same wherever the chunks end, and those that say nothing ar
 
 test('of a long batch, only the end is passed on', async () => {
   const batch = Buffer.from(`[${`${PING},`.repeat(5000)}{"id":2}]`)
-  const passed = JSON.parse(await through(markJsonBody(), [batch]))
+  const passed = JSON.parse(await through(markJsonBody(newIntake()), [batch]))
   expect([passed.length, passed.at(-1)]).toEqual([100, { id: 2 }])
 })
 

@@ -57,15 +57,18 @@ describe('filling a database from a SQLite one', () => {
       principalId: 'k',
       tool: 't',
       mediaType: '',
-      body: Buffer.from([0, 255]),
+      size: 300_000,
       expiresAt: 2 ** 50,
     }
-    for (const id of 'abcde') await from.results.put({ id, ...result }, 1000)
+    const body = Buffer.alloc(result.size, Buffer.from([0, 255]))
+    for (const id of 'abcde') await from.results.put({ id, ...result }, body, 1e9)
     await addEvents(from, 2600)
     await from.database.constant('name', 'copied')
     await to.database.constant('name', 'replaced')
     expect(await to.database.fillFrom(from.database)).toMatchObject({ results: 5, events: 2600, keys: 0 })
     expect(await to.results.get('e')).toMatchObject(result)
+    const parts = [await to.results.part('e', 0), await to.results.part('e', 1)]
+    expect(Buffer.concat(parts).equals(body)).toBe(true)
     expect(new Set((await to.activity.events(9999)).map(({ subject }) => subject)).size).toBe(2600)
     expect(await to.database.constant('name', '')).toBe('copied')
   })
