@@ -186,7 +186,7 @@ export class McpConnection {
     const input = {
       json: setAside.json,
       secrets: target.auth.secrets,
-      addressSecrets: addressSecrets(target),
+      addressSecrets: hiddenAddressParts(target),
     }
     try {
       return await options.capacity.workers.run(MCP_RESULT_JOB, input, {
