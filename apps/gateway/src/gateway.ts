@@ -153,7 +153,11 @@ export class Gateway {
     this.updateIndex()
     const pruner = new Pruner(store, clock)
     const firstPrune = pruner.prune().catch(this.warning('old records cannot be pruned'))
-    this.stops.push(() => firstPrune)
+    const signingKey = this.signer.prepare().catch(this.warning('the signing key cannot be stored'))
+    this.stops.push(
+      () => firstPrune,
+      () => signingKey,
+    )
     this.connections.onListChanged = (source) => this.refresher.request(source)
     every(REFRESH_MS, () => this.refresher.requestDue(this.current), 'refreshes cannot be scheduled')
     every(FOLLOW_MS, () => this.catchUp(), 'the catalog cannot be read')

@@ -53,6 +53,7 @@ describe('a secret', () => {
 
 test.each([
   ['has lost its tools', "delete from editions where facts like '%shop_pages%'"],
+  ['has damaged tools', "update editions set facts = '{' where facts like '%shop_pages%'"],
   ['is damaged', "update revisions set manifest = '{\"sour' where id = 2"],
 ])('a revision that %s says so, and a rollback leaves it', async (_, damage) => {
   const { box } = await twoSources(ON_SQLITE)
@@ -138,6 +139,7 @@ describe('the stored limits', () => {
     const { box } = await twoSources()
     await box.ok(['call', 'orchard_list_trees'])
     box.clock.jump(400 * DAY)
+    await box.ok(['view', 'set', 'v', '--read-only'])
     for (const ms of [MINUTE, 20 * HOUR]) await pruneAfter(box, ms)
     expect([(await loggedCalls(box)).length, (await box.json(['log', 'changes'])).length > 0]).toEqual([
       1,

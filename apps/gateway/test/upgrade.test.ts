@@ -134,6 +134,13 @@ test('a revision that format 1 left unreadable does not keep a rollback from the
   expect(await box.ok(['call', 'db_lengths'])).toBe('10,12,13 [redacted]')
 })
 
+test('an edition that has lost tools does not keep the rest from being upgraded', async () => {
+  const box = upgraded()
+  sql(box, "delete from tools where id like '%/spare_list_items'")
+  expect(await box.ok(['call', 'db_lengths'])).toBe('10,12,13 [redacted]')
+  expect(sql(box, "select name from memos where name like 'upgrade %'")).toEqual([])
+})
+
 test('a log and a history that are longer than the defaults stay so', async () => {
   const box = upgraded()
   const DAY = 86_400_000

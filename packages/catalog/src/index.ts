@@ -12,6 +12,7 @@ export {
   type ErrorCode,
   hasCode,
   isProgrammingError,
+  MissingToolsError,
   messageOf,
   recoverFrom,
   ToolprismError,

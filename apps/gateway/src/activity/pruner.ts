@@ -41,9 +41,10 @@ export class Pruner {
     const { store, clock } = this
     const stored = await store.database.get(MEMO)
     const now = clock.now()
+    // At first, the oldest revision is the best witness: the newest may have been written by the wrong clock.
     const last: TrustedTime = stored
       ? JSON.parse(stored)
-      : { at: (await store.revisions.latest()).at || now, doubtedMs: 0 }
+      : { at: (await store.revisions.history()).at(-1)?.at ?? now, doubtedMs: 0 }
     const passedMs = Math.round(clock.monotonic.now() - this.lastRun)
     this.lastRun += passedMs
 

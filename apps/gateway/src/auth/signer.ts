@@ -36,6 +36,11 @@ export class Signer {
     return (await verified.catch(() => undefined))?.payload
   }
 
+  /** Makes the key if there is none, so that no request has to write it. */
+  async prepare(): Promise<void> {
+    await this.secret()
+  }
+
   private async secret(): Promise<Uint8Array> {
     const at = this.clock.monotonic.now()
     if (!this.known || at - this.known.at > FRESH_MS) {

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { newPostgresUrl, testStore } from '../../../../packages/catalog/src/store/test-database.ts'
 
 /** A relay to the database. After `cut`, the connections that it has pass nothing on. */
-async function relayTo(url) {
+async function relayTo(url, change = (bytes) => bytes) {
   const { port } = new URL(url)
   const links = []
   const relay = createServer((near) => {
@@ -17,7 +17,7 @@ async function relayTo(url) {
       [far, near],
     ])
       from
-        .on('data', (bytes) => link.isSilent || to.write(bytes))
+        .on('data', (bytes) => link.isSilent || to.write(from === far ? change(bytes) : bytes))
         .on('error', () => {})
         .on('close', () => to.destroy())
   })
@@ -50,9 +50,19 @@ test('a transaction that is cut off fails, and holds up no later one', async () 
   expect(await store.transaction(({ database }) => database.get('name'))).toBeUndefined()
 })
 
-test('a query that the server is still working on is left to end', async () => {
+/** As a connection pooler does, gives the client a process id that is not the server's. */
+function withOtherProcessId(bytes) {
+  const at = bytes.indexOf('K\0\0\0\x0c')
+  if (at >= 0) bytes.writeInt32BE(2 ** 30, at + 5)
+  return bytes
+}
+
+test.each([
+  ['directly', undefined],
+  ['through a pooler', withOtherProcessId],
+])('a query that the server is still working on is left to end, %s', async (_, change) => {
   const url = await newPostgresUrl()
-  const store = await testStore({ url })
+  const store = await testStore({ url: (await relayTo(url, change)).url })
   const other = new pg.Client(url)
   await other.connect()
   onTestFinished(() => other.end())

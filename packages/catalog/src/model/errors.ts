@@ -27,6 +27,13 @@ export class ToolprismError extends Error {
 /** A problem with a document. The message has no subject: whoever shows it puts the document's name first. */
 export class DocumentError extends ToolprismError {}
 
+/** The tools of an edition are not all in the database. Mostly a clean-up has removed those of an old revision. */
+export class MissingToolsError extends ToolprismError {
+  constructor() {
+    super('unavailable', 'The catalog has just changed. Try again.')
+  }
+}
+
 /** A stored revision is damaged, or names tools that are not stored. */
 export class UnreadableRevisionError extends ToolprismError {
   constructor(

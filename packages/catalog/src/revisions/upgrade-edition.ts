@@ -1,5 +1,6 @@
 import { httpAnnotations } from '../importers/http-annotations.ts'
 import type { Listing } from '../model/edition.ts'
+import { MissingToolsError } from '../model/errors.ts'
 import type { SourceRecord } from '../model/manifest.ts'
 import type { Server } from '../model/operation.ts'
 import type { Store } from '../store/store.ts'
@@ -19,7 +20,7 @@ export async function upgradeEdition(
   upgradeServer: (server: Server) => Server = (server) => server,
 ): Promise<string> {
   const [stored] = await editions.read([id])
-  if (!stored) throw new Error(`The store gave nothing for the edition ${id}`)
+  if (!stored) throw new MissingToolsError()
   const { tools: storedTools, families, retired, ...facts } = stored
   const addresses = storedTools.map(({ name }) => ({ edition: id, name }))
   const listings = await editions.listings(addresses)

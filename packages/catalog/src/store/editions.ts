@@ -1,6 +1,6 @@
 import { and, eq, gte, inArray, notExists } from 'drizzle-orm'
 import type { CompiledSource, Edition, ToolAddress } from '../model/edition.ts'
-import { ToolprismError } from '../model/errors.ts'
+import { MissingToolsError } from '../model/errors.ts'
 import { parseExact } from '../model/exact-json.ts'
 import type { Operation } from '../model/operation.ts'
 import { inBatches, pace } from '../model/pace.ts'
@@ -17,8 +17,16 @@ function idOf({ edition, name }: ToolAddress): string {
 }
 
 function present<T>(value: T | undefined): T {
-  if (value === undefined) throw new ToolprismError('unavailable', 'The catalog has just changed. Try again.')
+  if (value === undefined) throw new MissingToolsError()
   return value
+}
+
+function parseFacts(text: string): Edition | undefined {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
 }
 
 export class EditionStore {
@@ -48,12 +56,12 @@ export class EditionStore {
     await db.update(editions).set({ complete: 1 }).where(eq(editions.id, id))
   }
 
-  /** In the order asked. Undefined for one that is not there. */
+  /** In the order asked. Undefined for one that is not there, or is damaged. */
   async read(ids: readonly string[]): Promise<(Edition | undefined)[]> {
     const { db, tables } = this.connection
     const { id, facts } = tables.editions
     const rows = await db.select({ id, facts }).from(tables.editions).where(inArray(id, ids))
-    const found = new Map(rows.map((row): [string, Edition] => [row.id, JSON.parse(row.facts)]))
+    const found = new Map(rows.map((row): [string, Edition | undefined] => [row.id, parseFacts(row.facts)]))
     return ids.map((wanted) => found.get(wanted))
   }
 

@@ -10,8 +10,10 @@ import pg from 'pg'
 const CHECK_MS = 250
 const SILENT_CHECKS = 6
 const CONNECT_MS = 3000
-const STILL_WORKING = `select pid from pg_stat_activity
-  where pid = any($1) and state = 'active' and wait_event_type is distinct from 'Client'`
+const GOODBYE_MS = 1000
+const WORKING_BACKENDS = `select pid, pid = pg_backend_pid() as "isProbe" from pg_stat_activity
+  where datname = current_database() and usename = session_user and state = 'active'
+    and wait_event_type is distinct from 'Client'`
 
 /** Gives up on connecting sooner than a pool gives up on waiting for a free connection. */
 export class PooledClient extends pg.Client {
@@ -23,6 +25,14 @@ export class PooledClient extends pg.Client {
     super({ ...config, connectionTimeoutMillis: CONNECT_MS })
     // A query that is running gets the error too.
     this.on('error', () => {})
+  }
+
+  /** A silent server never closes its side, and the socket would keep the process from ending. */
+  override end(): Promise<void>
+  override end(callback: (error: Error) => void): void
+  override end(callback?: (error: Error) => void): Promise<void> | void {
+    setTimeout(() => socketOf(this).destroy(), GOODBYE_MS).unref()
+    return callback ? super.end(callback) : super.end()
   }
 }
 
@@ -75,10 +85,11 @@ async function stillWorking(config: pg.ClientConfig, clients: PooledClient[]): P
   const probe = new PooledClient({ ...config, query_timeout: CONNECT_MS })
   try {
     await probe.connect()
-    const { rows } = await probe.query<{ pid: number }>(STILL_WORKING, [
-      clients.map(({ processID }) => processID),
-    ])
-    return clients.filter(({ processID }) => rows.some(({ pid }) => pid === processID))
+    const { rows } = await probe.query<{ pid: number; isProbe: boolean }>(WORKING_BACKENDS)
+    // A connection pooler gives made-up process ids. Then any query that is running may be one of these.
+    const isPooled = rows.some(({ pid, isProbe }) => isProbe && pid !== probe.processID)
+    const others = rows.filter(({ isProbe }) => !isProbe)
+    return clients.filter(({ processID }) => others.some(({ pid }) => isPooled || pid === processID))
   } catch (error) {
     // A server that refuses one more connection is there, and may well be working.
     return error instanceof pg.DatabaseError ? clients : []

@@ -20,7 +20,8 @@ const LIFE_MS = 600_000
 /** Starts the id of a result that is bytes and not text. */
 const FILE_PREFIX = 'file-'
 const MIN_FILE_PART_BYTES = 300
-const NOT_KEPT = 'The whole reply could not be kept (--result-store). Ask the API for less.'
+const NOT_KEPT =
+  'The whole reply could not be kept: it is larger than --result-store, or the database cannot be written. Ask the API for less.'
 
 const readResultArguments = z.strictObject({
   id: z.string().regex(/^[\w-]{1,64}$/, 'must be the id from the note about a cut result'),

@@ -4,6 +4,7 @@ import {
   Catalog,
   type Edition,
   type Manifest,
+  MissingToolsError,
   newSourceId,
   type Source,
   type SourceRecord,
@@ -89,12 +90,14 @@ async function upgradeOne(
   name: string,
   record: SourceRecord,
 ): Promise<UpgradedEdition | undefined> {
-  if (!(await store.editions.areComplete([record.edition]))) return undefined
   const id = await upgradeEdition(
     store,
     { name, edition: record.edition, location: record.location },
     (server) => storedServer(server, record.location),
-  )
+  ).catch((error) => {
+    if (!(error instanceof MissingToolsError)) throw error
+  })
+  if (!id) return undefined
   const [before, after] = await store.editions.read([record.edition, id])
   return before && after && { id, formerId: record.edition, before, after }
 }
