@@ -39,3 +39,20 @@ test.each(['addPageReads', 'addSearches', 'openSearches', 'learnFrom', 'closeSea
     expect(await learning.openSearches(0, 9)).toMatchObject([{ words: 'launch rocket' }])
   },
 )
+
+test('of long arguments, only the start is looked at and logged', async () => {
+  const { activity } = await testStore()
+  const recorder = new Recorder(activity, undefined, { logArguments: true }, systemClock, () => {})
+  let reads = 0
+  const items = new Proxy(Array(1_000_000).fill(7), {
+    get(target, key) {
+      reads++
+      return target[key]
+    },
+  })
+  recorder.start(CONTEXT, { name: 't', family: 'f', given: { token: 'hush', items } }).end('ok')
+  await recorder.flush()
+  const [call] = await activity.calls({}, 1)
+  expect(call.arguments).toBe(`{"token":"[redacted]","items":[${'7,'.repeat(2000)}`.slice(0, 4000))
+  expect(reads).toBeLessThan(10_000)
+})

@@ -3,6 +3,8 @@ import {
   type Clock,
   hasCode,
   inBatches,
+  isObject,
+  isText,
   type JsonObject,
   pace,
   stringifyExact,
@@ -70,16 +72,14 @@ export class Recorder {
       status: null,
       durationMs: 0,
       bytes: 0,
-      arguments: null,
+      arguments: this.settings.logArguments ? withoutSecrets(given) : null,
     }
-    const withArguments = (): CallRecord =>
-      this.settings.logArguments ? { ...running, arguments: withoutSecrets(given) } : running
     return {
-      writeAhead: () => this.activity.putCalls([withArguments()]).catch(refuseUnloggedWrite),
+      writeAhead: () => this.activity.putCalls([running]).catch(refuseUnloggedWrite),
       end: (outcome, reply) => {
         const durationMs = Math.round(monotonic.now() - startedAt)
         const { status = null, bytes = 0 } = reply ?? {}
-        this.add({ ...withArguments(), outcome, status, durationMs, bytes })
+        this.add({ ...running, outcome, status, durationMs, bytes })
       },
     }
   }
@@ -159,14 +159,28 @@ function labelsOf({ caller, client, address }: RequestContext): Pick<CallRecord,
   }
 }
 
+/** Only the start is kept, so only the start is looked at. */
 function withoutSecrets(given: JsonObject): string {
-  // Examining costs more than linear time, and only the start is kept. So what comes much later is hidden unseen.
-  let room = 10 * MAX_ARGUMENTS_LENGTH
-  const isSecret = (name: string, value: unknown): boolean => {
-    const text = typeof value === 'string' ? value.slice(0, MAX_ARGUMENTS_LENGTH) : ''
-    room -= name.length + text.length + 1
-    return room < 0 || isSecretArgument(name) || isSecretValue(text)
+  let room = MAX_ARGUMENTS_LENGTH
+  const startOf = (name: string, value: unknown): unknown => {
+    const text = isText(value) ? value.slice(0, MAX_ARGUMENTS_LENGTH) : ''
+    const isSecret = isSecretArgument(name) || isSecretValue(text)
+    // A secret takes little room in the log, but examining it was work too.
+    room -= name.length + 1 + (isSecret ? text.length / 10 : text.length)
+    if (isSecret) return REDACTED
+    if (Array.isArray(value)) {
+      const items: unknown[] = []
+      for (let at = 0; at < value.length && room > 0; at++) items.push(startOf('', value[at]))
+      return items
+    }
+    if (!isObject(value)) return text || value
+    const members: [string, unknown][] = []
+    for (const key of Object.keys(value)) {
+      if (room <= 0) break
+      const keyStart = key.slice(0, MAX_ARGUMENTS_LENGTH)
+      members.push([keyStart, startOf(keyStart, value[key])])
+    }
+    return Object.fromEntries(members)
   }
-  const hidden = JSON.stringify(given, (name, value) => (isSecret(name, value) ? REDACTED : value))
-  return stringifyExact(JSON.parse(hidden)).slice(0, MAX_ARGUMENTS_LENGTH).toWellFormed()
+  return stringifyExact(startOf('', given)).slice(0, MAX_ARGUMENTS_LENGTH).toWellFormed()
 }

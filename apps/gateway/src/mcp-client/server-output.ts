@@ -48,10 +48,15 @@ export class OutputReader {
   }
 }
 
+/** The work is in the lines that a piece ends, so a long line is not cut into many pieces. */
 function* piecesOf(chunk: Uint8Array): Generator<Buffer> {
   const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
-  for (let start = 0; start < bytes.length; start += PIECE_BYTES)
-    yield bytes.subarray(start, start + PIECE_BYTES)
+  for (let start = 0; start < bytes.length; ) {
+    const lineEnd = bytes.indexOf('\n', start + PIECE_BYTES)
+    const end = lineEnd < 0 ? bytes.length : lineEnd + 1
+    yield bytes.subarray(start, end)
+    start = end
+  }
 }
 
 /** False for a log line, and for a long message that answers no request. Neither needs to be parsed. */
