@@ -15,7 +15,7 @@ export {
   unmarkNumbers,
 } from './model/exact-json.ts'
 export { getOwn, isObject, type JsonObject, mapValues } from './model/json.ts'
-export { BYTES_PER_VALUE, bytesToParse, weightOf } from './model/json-size.ts'
+export { BYTES_PER_VALUE, bytesOfIndexNames, bytesToParse, weightOf } from './model/json-size.ts'
 export { compactJson, isJson } from './model/json-text.ts'
 export { didYouMean } from './model/nearest.ts'
 export {

@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { parseExact, parseExactAt } from '../src/model/exact-json.ts'
 import { findMembers } from '../src/model/json-members.ts'
-import { countValues, measureJson, weightOf } from '../src/model/json-size.ts'
+import { BYTES_PER_VALUE, countValues, measureJson, weightOf } from '../src/model/json-size.ts'
 import { parseInSteps } from '../src/model/json-steps.ts'
 import { isJson } from '../src/model/json-text.ts'
 
@@ -102,4 +102,25 @@ test('the members that are found are those that parsing gives', async () => {
     }),
     { ...SEEDED, numRuns: 500 },
   )
+})
+
+// The bytes are what V8 took for one such object, parsed or copied, whichever was more.
+test.each([
+  ['{"0":0}', 200],
+  ['{"34":0}', 600],
+  ['{"\\u0033\\u0034" :0}', 600],
+  ['{"1000":0}', 12_200],
+  ['{"1000":0,"a":{"b":0},"2500":0}', 30_200],
+  ['{"100000":0}', 208],
+  ['{"2023":0,"2024":0}', 208],
+])('%s is charged for the memory of its numeric names', (text, bytes) => {
+  const charged = measureJson(text).values * BYTES_PER_VALUE
+  expect(charged).toBeGreaterThanOrEqual(bytes)
+  expect(charged).toBeLessThan(bytes * 2)
+})
+
+test('digits cost nothing more in a value or in a name that is no index, and depth hides none', () => {
+  expect(measureJson('{"a":"1000","0100":0,"1000x":0}').values).toBe(4)
+  const deep = (name) => measureJson(`${'['.repeat(2000)}{"${name}":0}${']'.repeat(2000)}`).values
+  expect(deep('1000') - deep('a')).toBeGreaterThan(200)
 })

@@ -10,8 +10,9 @@ import { withDeadline } from '../upstream/deadline.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
 import type { Capacity } from '../workers/capacity.ts'
 import { FairShare, type Room } from '../workers/fair-share.ts'
-import type { CallReply, CheckedCall, PreparedCall } from './call.ts'
+import type { Answer, CallReply, CheckedCall, PreparedCall } from './call.ts'
 import { CallMemory, checkCall } from './check-call.ts'
+import { outcomeOfAnswer, unreadReplyError } from './unread-reply.ts'
 
 /** Of a source's turns. One caller leaves these to the others. */
 const RESERVED_PART = 1 / 4
@@ -23,6 +24,11 @@ export interface CallRunnerParts {
   recorder: Recorder
   capacity: Capacity
   settings: Pick<Settings, 'timeout' | 'concurrency' | 'maxWaiting' | 'maxUrl' | 'maxRequest'>
+}
+
+/** How far a call has come. */
+interface Progress {
+  answer?: Answer
 }
 
 /** The one path of every call: admit it, check its arguments, send it, record it. */
@@ -41,14 +47,18 @@ export class CallRunner {
       given: call.arguments,
     })
     const memory = new CallMemory(call.arguments, context.caller.principal.id, capacity.calls)
+    const isWrite = !call.tool.readOnly
+    const progress: Progress = {}
     let reply: CallReply
     try {
       const { checked, prepared } = await this.admitAndCheck(call, context, memory, replyRoom)
-      if (!call.tool.readOnly) await entry.writeAhead()
-      reply = await this.send(prepared, checked)
+      if (isWrite) await entry.writeAhead()
+      reply = await this.send(prepared, checked, progress)
     } catch (error) {
-      entry.end(call.signal.aborted ? 'cancelled' : outcomeOf(error))
-      throw error
+      const { answer } = progress
+      const outcome = answer ? outcomeOfAnswer(answer, isWrite) : outcomeOf(error)
+      entry.end(call.signal.aborted ? 'cancelled' : outcome, answer)
+      throw answer ? unreadReplyError(error, answer, isWrite) : error
     } finally {
       memory.release()
     }
@@ -87,12 +97,15 @@ export class CallRunner {
   private send(
     prepared: PreparedCall,
     { source, tool, signal, context, replyRoom }: CheckedCall,
+    progress: Progress,
   ): Promise<CallReply> {
     const { settings, capacity } = this.parts
     const { timeout, concurrency = settings.concurrency } = source.settings
     const ms = parseDuration(timeout ?? '') ?? settings.timeout
     const turn = this.turnsOf(source.name, concurrency).roomFor(context.caller.principal.id)
     const error = (): ToolprismError => {
+      if (progress.answer)
+        return new ToolprismError('upstream', `The call's ${ms / 1000} s (--timeout) ran out first.`)
       const advice = tool.readOnly ? 'Try again later, or ask for less.' : WRITE_CAUTION
       const cause = replyRoom.isWaiting
         ? ` This key's other replies fill ${capacity.replies.limit.name}.`
@@ -105,7 +118,9 @@ export class CallRunner {
     return withDeadline({ ms, error }, signal, async (deadline) => {
       try {
         await turn.take(1, deadline)
-        return await prepared.send(deadline)
+        return await prepared.send(deadline, (answer) => {
+          progress.answer = answer
+        })
       } finally {
         turn.close()
       }

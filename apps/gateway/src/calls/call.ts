@@ -33,8 +33,12 @@ export interface CallServices {
 
 /** A call that is ready. Nothing has been sent yet. */
 export interface PreparedCall {
-  send(signal: AbortSignal): Promise<CallReply>
+  /** `onAnswer` is told when the source has answered, before the steps that may still fail to read that. */
+  send(signal: AbortSignal, onAnswer: (answer: Answer) => void): Promise<CallReply>
 }
+
+/** What is known of a reply before it is read. An MCP result has no status, and may or may not be an error. */
+export type Answer = Pick<CallReply, 'status' | 'bytes'> & { isError?: boolean }
 
 /** The whole reply to a call. Its secrets are redacted, and nothing else is left out. */
 export interface CallReply extends WholeReply {

@@ -7,7 +7,7 @@ import type { LargeResult } from '../mcp-client/result-job.ts'
 import type { SharedConnection } from '../mcp-client/shared-connection.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
-import type { CallReply, CallServices, CheckedCall, PreparedCall } from './call.ts'
+import type { Answer, CallReply, CallServices, CheckedCall, PreparedCall } from './call.ts'
 
 /** `name` is the server's own name for the tool. */
 export function prepareMcpCall(call: CheckedCall, name: string, { connections }: CallServices): PreparedCall {
@@ -20,14 +20,20 @@ export function prepareMcpCall(call: CheckedCall, name: string, { connections }:
     ...(traceparent && { _meta: { traceparent } }),
   }
 
-  async function send(signal: AbortSignal): Promise<CallReply> {
+  async function send(signal: AbortSignal, onAnswer: (answer: Answer) => void): Promise<CallReply> {
     const callOn = async (
       connection: McpConnection,
       shared: SharedConnection,
     ): Promise<CallToolResult | LargeResult> => {
       context.onToolCall?.(params)
       try {
-        return await connection.call(params, principalId, signal, call.onProgress)
+        return await connection.call(
+          params,
+          principalId,
+          signal,
+          (bytes) => onAnswer({ bytes }),
+          call.onProgress,
+        )
       } catch (error) {
         const hasTimedOut = signal.aborted && !call.signal.aborted
         if (hasTimedOut) void shared.probe()

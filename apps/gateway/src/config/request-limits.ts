@@ -22,7 +22,7 @@ export function measureRequest(
   if (values > maxValues)
     throw new ToolprismError(
       'too_large',
-      `${subject} has more values than the limit of ${maxValues} (--max-values).`,
+      `${subject} has more values than the limit of ${maxValues} (--max-values). A member whose name is a number counts as several.`,
     )
   if (widestObject > maxMembers) {
     const limit = `${maxMembers} (a 25th of --max-values)`

@@ -144,11 +144,12 @@ export class McpConnection {
     return this.redacted({ title: info?.title ?? info?.name ?? '', description, tools })
   }
 
-  /** An error that the server answers with is a result too. */
+  /** An error that the server answers with is a result too. `onLargeResult` is told before a worker reads one. */
   async call(
     params: { name: string; arguments: JsonObject; _meta?: JsonObject },
     callerId: string,
     signal: AbortSignal,
+    onLargeResult: (bytes: number) => void,
     onProgress?: (progress: Progress) => void,
   ): Promise<CallToolResult | LargeResult> {
     const onprogress =
@@ -172,17 +173,19 @@ export class McpConnection {
       const text = `The server answered with error ${error.code}: ${error.message}${data}`
       return this.redactedFailure({ isError: true, content: [{ type: 'text', text }] })
     }
-    return this.readLargeResult(result, callerId, signal)
+    return this.readLargeResult(result, callerId, signal, onLargeResult)
   }
 
   private async readLargeResult(
     standIn: CallToolResult,
     callerId: string,
     signal: AbortSignal,
+    onLargeResult: (bytes: number) => void,
   ): Promise<LargeResult> {
     const { target, options } = this
     const setAside = this.large.take(standIn)
     if (!setAside || !options.capacity) throw new SourceError('not_understood', 'Its result was lost.')
+    onLargeResult(setAside.json.length)
     const input = {
       json: setAside.json,
       secrets: target.auth.secrets,
@@ -194,6 +197,7 @@ export class McpConnection {
         signal,
         subject: 'Reading the reply',
         timeLimit: 'timeout',
+        hasDeadline: true,
       })
     } finally {
       setAside.room.close()

@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, expect, test } from 'vitest'
+import { Worker } from 'node:worker_threads'
+import { afterAll, expect, test, vi } from 'vitest'
 import { WorkerPool } from './pool.ts'
 
 const folder = mkdtempSync(join(tmpdir(), 'toolprism-'))
@@ -48,4 +49,39 @@ test('a worker that is too slow or crashes is replaced', async () => {
   )
   await expect(run('crash')).rejects.toThrow('a bug')
   expect(await run('quick')).toBeGreaterThan(0)
+})
+
+test("a reply goes ahead of its caller's costly jobs that wait", async () => {
+  const order = []
+  const costly = [1, 2, 3, 4].map(() =>
+    run('spin', { timeLimit: 'workerTime' }).catch(() => order.push('costly')),
+  )
+  await Promise.all([...costly, run('quick').then(() => order.push('reply'))])
+  expect(order.indexOf('reply')).toBeLessThan(2)
+})
+
+test('a caller is answered while its thread still stops, and its jobs wait as long as they may', async () => {
+  const { terminate } = Worker.prototype
+  let letStop
+  const mayStop = new Promise((resolve) => {
+    letStop = resolve
+  })
+  vi.spyOn(Worker.prototype, 'terminate').mockImplementationOnce(function () {
+    return mayStop.then(() => terminate.call(this))
+  })
+  await expect(run('spin', { timeLimit: 'workerTime' })).rejects.toThrow('did not end within')
+
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  const reply = run('quick', { hasDeadline: true })
+  const refusals = ['workerTime', 'timeout'].map((timeLimit) =>
+    run('quick', { timeLimit }).catch(({ message }) => message),
+  )
+  await vi.advanceTimersByTimeAsync(120_000)
+  vi.useRealTimers()
+  letStop()
+  expect(await Promise.all(refusals)).toEqual([
+    expect.stringContaining('waited 30 s (half of --timeout) for one of 2 workers'),
+    expect.stringContaining('waited 60 s (--timeout) for one of 2 workers'),
+  ])
+  expect(await reply).toBeGreaterThan(0)
 })

@@ -2,7 +2,8 @@ import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
-import { cancelled, FairShare } from './fair-share.ts'
+import { withDeadline } from '../upstream/deadline.ts'
+import { busy, cancelled, FairShare, type Room } from './fair-share.ts'
 import { buffersIn, type Job, type JobAnswer, type JobMessage, outOfMemory, resultOf } from './job.ts'
 
 /** An idle worker keeps the heap of its largest job, so it is ended soon. */
@@ -15,6 +16,8 @@ export interface JobOptions {
   subject: string
   /** `--worker-time` is for work whose cost a caller chooses. Work that a size limit bounds has `--timeout`. */
   timeLimit: 'workerTime' | 'timeout'
+  /** The signal aborts at a call's deadline, so the job waits for a worker until then. */
+  hasDeadline?: boolean
   /** Bytes of the input that move to the worker without a copy. They are empty here afterwards. */
   handOver?: Uint8Array
 }
@@ -24,6 +27,10 @@ type PoolSettings = Pick<Settings, 'workers' | 'workerTime' | 'workerMemory' | '
 /** A few threads for long work. They start when needed, and one caller always leaves half of them to the others. */
 export class WorkerPool {
   private readonly turns: FairShare
+  /** A costly job passes here before it joins the line for a turn, so a reply never waits behind many of them. */
+  private readonly costlyTurns: FairShare
+  /** By a job's turn: the end of the thread that the job gave up. */
+  private readonly stopping = new WeakMap<Room, Promise<void>>()
   private readonly idle = new Map<Worker, NodeJS.Timeout>()
   private readonly running = new Set<Worker>()
 
@@ -34,10 +41,12 @@ export class WorkerPool {
   ) {
     const { workers, maxWaiting } = settings
     const name = `one of ${workers} workers (--workers)`
-    this.turns = new FairShare({ total: workers, reservedPart: 1 / 2, maxWaiting, name })
+    const limit = { total: workers, reservedPart: 1 / 2, maxWaiting, name }
+    this.turns = new FairShare(limit)
+    this.costlyTurns = new FairShare(limit)
   }
 
-  /** A job waits for its turn for half of `--timeout` at most. The worker is ended when the signal aborts or the time is up. */
+  /** The worker is ended when the signal aborts or the time is up. */
   async run<Input, Result>(
     job: Job<Input, Result>,
     input: Input,
@@ -50,11 +59,19 @@ export class WorkerPool {
       workerMemory: this.settings.workerMemory,
     }
     const turn = this.turns.roomFor(options.callerId)
+    const rooms =
+      options.timeLimit === 'workerTime' ? [this.costlyTurns.roomFor(options.callerId), turn] : [turn]
+    const release = (): void => {
+      for (const room of rooms) room.close()
+    }
     try {
-      await turn.take(1, options.signal, this.settings.timeout / 2)
-      return resultOf(await this.askInTime<Awaited<Result>>(message, options))
+      await this.waitFor(rooms, options)
+      return resultOf(await this.askInTime<Awaited<Result>>(message, options, turn))
     } finally {
-      turn.close()
+      // A thread inside `JSON.parse` is slow to stop. Its turn waits for that, so there are never more threads than turns.
+      const stopping = this.stopping.get(turn)
+      if (stopping) void stopping.then(release, release)
+      else release()
     }
   }
 
@@ -62,7 +79,24 @@ export class WorkerPool {
     await Promise.all([...this.idle.keys(), ...this.running].map((worker) => this.end(worker)))
   }
 
-  private async askInTime<Result>(message: JobMessage, options: JobOptions): Promise<JobAnswer<Result>> {
+  private async waitFor(rooms: Room[], { signal, timeLimit, hasDeadline }: JobOptions): Promise<void> {
+    const takeAll = async (until: AbortSignal): Promise<void> => {
+      for (const room of rooms) await room.take(1, until)
+    }
+    if (hasDeadline) return takeAll(signal)
+    const { timeout } = this.settings
+    const [ms, limit] = timeLimit === 'timeout' ? [timeout, '--timeout'] : [timeout / 2, 'half of --timeout']
+    const error = (): Error => busy(`This waited ${ms / 1000} s (${limit}) for ${this.turns.limit.name}.`)
+    await withDeadline({ ms, error }, signal, takeAll).catch((failure) => {
+      throw signal.aborted ? cancelled() : failure
+    })
+  }
+
+  private async askInTime<Result>(
+    message: JobMessage,
+    options: JobOptions,
+    turn: Room,
+  ): Promise<JobAnswer<Result>> {
     const { signal, subject, timeLimit } = options
     const ms = this.settings[timeLimit]
     const ending = new AbortController()
@@ -71,7 +105,7 @@ export class WorkerPool {
     signal.addEventListener('abort', end)
     try {
       signal.throwIfAborted()
-      return await this.ask(message, buffersIn(options.handOver, 0), ending.signal)
+      return await this.ask(message, buffersIn(options.handOver, 0), ending.signal, turn)
     } catch (error) {
       if (signal.aborted) throw cancelled()
       if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
@@ -89,6 +123,7 @@ export class WorkerPool {
     message: JobMessage,
     moved: ArrayBuffer[],
     signal: AbortSignal,
+    turn: Room,
   ): Promise<JobAnswer<Result>> {
     const worker = this.takeWorker()
     try {
@@ -97,8 +132,7 @@ export class WorkerPool {
       this.makeIdle(worker)
       return answer
     } catch (error) {
-      // The turn is kept until the thread is gone, so that there are never more threads than turns.
-      await this.end(worker)
+      this.stopping.set(turn, this.end(worker))
       throw error
     }
   }

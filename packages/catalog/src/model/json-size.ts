@@ -1,5 +1,6 @@
 /** How large JSON is, found out before the memory for it is taken. */
 
+import { IndexNames, MAX_INDEX_BYTES } from './index-names.ts'
 import { endOfString } from './json-text.ts'
 
 const QUOTE = 0x22
@@ -8,13 +9,18 @@ const OPEN_ARRAY = 0x5b
 const CLOSE_ARRAY = 0x5d
 const OPEN_OBJECT = 0x7b
 const CLOSE_OBJECT = 0x7d
+const BACKSLASH = 0x5c
+const ZERO = 0x30
+const NINE = 0x39
+/** Any of the digits may be written as an escape. */
+const NAME_OF_DIGITS = /"((?:\d|\\u003\d){1,10})"\s*:/y
 /** Deeper objects are not counted one by one. */
 const MAX_TRACKED_DEPTH = 1000
 /** About what V8 needs for a parsed value, with its name and a copy of its digits. */
 export const BYTES_PER_VALUE = 56
 
 export interface JsonSize {
-  /** An empty array or object counts as two. */
+  /** An empty array or object counts as two. Names that are numbers count as the values that would fill their memory. */
   values: number
   depth: number
   /** The most members that one object has. */
@@ -26,10 +32,21 @@ export function measureJson(text: string): JsonSize {
   const size = { values: 1, depth: 0, widestObject: 0 }
   /** By depth: the members of the open object so far, or zero for an array. */
   const members = [0]
+  /** By depth, for an open object that has any. */
+  const indexNames: (IndexNames | undefined)[] = []
+  let indexBytes = 0
   let depth = 0
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at)
     if (code === QUOTE) {
+      const digits = nameOfDigitsAt(text, at)
+      if (digits && depth < MAX_TRACKED_DEPTH) {
+        const names = indexNames[depth] ?? new IndexNames()
+        names.add(digits)
+        indexNames[depth] = names
+      } else if (digits) {
+        indexBytes += MAX_INDEX_BYTES
+      }
       at = endOfString(text, at)
     } else if (code === COMMA) {
       size.values++
@@ -41,10 +58,31 @@ export function measureJson(text: string): JsonSize {
       if (++depth > size.depth) size.depth = depth
       if (depth < MAX_TRACKED_DEPTH) members[depth] = code === OPEN_OBJECT ? 1 : 0
     } else if ((code === CLOSE_ARRAY || code === CLOSE_OBJECT) && depth > 0) {
+      const names = indexNames[depth]
+      if (names) {
+        indexBytes += names.bytes
+        indexNames[depth] = undefined
+      }
       depth--
     }
   }
+  size.values += Math.ceil(indexBytes / BYTES_PER_VALUE)
   return size
+}
+
+/** Undefined unless the string that starts at `quote` is a member's name, and all digits. */
+function nameOfDigitsAt(text: string, quote: number): string | undefined {
+  const first = text.charCodeAt(quote + 1)
+  if (first !== BACKSLASH && (first < ZERO || first > NINE)) return undefined
+  NAME_OF_DIGITS.lastIndex = quote
+  return NAME_OF_DIGITS.exec(text)?.[1]?.replaceAll('\\u003', '')
+}
+
+/** What an object with these names takes beyond `BYTES_PER_VALUE` for each. */
+export function bytesOfIndexNames(names: Iterable<string>): number {
+  const indexNames = new IndexNames()
+  for (const name of names) indexNames.add(name)
+  return indexNames.bytes
 }
 
 /** The memory that a text and its parsed value need together. */

@@ -2,6 +2,7 @@
 import {
   type HttpOperation,
   type HttpRequest,
+  hasCode,
   isSafeMethod,
   resolveServer,
   type Source,
@@ -16,7 +17,7 @@ import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { replyLimit } from '../../upstream/read-body.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
 import { LARGE_BYTES } from '../../workers/job.ts'
-import type { CallReply, CallServices, CheckedCall, PreparedCall } from '../call.ts'
+import type { Answer, CallReply, CallServices, CheckedCall, PreparedCall } from '../call.ts'
 import type { ReplyBody } from '../results/whole-reply.ts'
 import { DECODE_JOB } from './reply-content.ts'
 import { describeEmptyReply, failureAdvice, notesOf, statusLine } from './reply-notes.ts'
@@ -35,7 +36,9 @@ export function prepareHttpCall(
   for (const [name, value] of Object.entries(source.settings.headers ?? {}))
     request.headers[name.toLowerCase()] = value
   if (context.traceparent) request.headers.traceparent ??= context.traceparent
-  return { send: (signal) => sendHttpCall(call, request, operation.security, services, signal) }
+  return {
+    send: (signal, onAnswer) => sendHttpCall(call, request, operation.security, services, signal, onAnswer),
+  }
 }
 
 /** If an OAuth token is refused, it is renewed. Only a read is then sent again. */
@@ -45,6 +48,7 @@ async function sendHttpCall(
   security: HttpOperation['security'],
   { credentials, upstream, capacity, settings }: CallServices,
   signal: AbortSignal,
+  onAnswer: (answer: Answer) => void,
 ): Promise<CallReply> {
   const { source, context } = call
   // Only what is a read by both its mark and its method may be sent twice.
@@ -58,14 +62,23 @@ async function sendHttpCall(
   const sendWith = (auth: UpstreamAuth): Promise<HttpResponse> => {
     const target = auth.isPersonal ? withoutAddressTokens(request.target, source) : request.target
     context.onRequest?.(withAuth({ ...request, target }, redactAuth(auth)))
-    return upstream.send(withAuth({ ...request, target }, auth), {
-      privateHosts: allowedPrivateHosts(source),
-      signal,
-      limit: replyLimit(settings),
-      room: call.replyRoom,
-      isWrite,
-      holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
-    })
+    return upstream
+      .send(withAuth({ ...request, target }, auth), {
+        privateHosts: allowedPrivateHosts(source),
+        signal,
+        limit: replyLimit(settings),
+        room: call.replyRoom,
+        isWrite,
+        holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
+      })
+      .catch((error) => {
+        // A reply that finds no room is no refusal of the call, which has been sent.
+        if (!hasCode(error, 'rate_limited')) throw error
+        throw new ToolprismError(
+          'upstream',
+          `The API answered, but its reply could not be read. ${error.message}`,
+        )
+      })
   }
 
   let auth = await resolveAuth()
@@ -81,6 +94,7 @@ async function sendHttpCall(
   const isFailure = received.status >= 300 && received.status !== 304
   const inAddress = hiddenAddressParts(source)
   const bytes = received.body.length
+  onAnswer({ status: received.status, isError: isFailure, bytes })
   const body = await decode(received, isFailure ? [secrets, inAddress] : [secrets], call, capacity, signal)
   const response = redactHeaders(redactHeaders(received, secrets), inAddress)
   const reply = isFailure ? failedReply(response, body, call, auth) : successfulReply(response, body, call)
@@ -103,6 +117,7 @@ function decode(
     signal,
     subject: 'Reading the reply',
     timeLimit: 'timeout',
+    hasDeadline: true,
     handOver: response.body,
   })
 }

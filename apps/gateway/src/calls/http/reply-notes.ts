@@ -4,7 +4,7 @@ import type { Callable } from '@toolprism/catalog'
 import LinkHeader from 'http-link-header'
 import type { HttpResponse } from '../../upstream/upstream.ts'
 
-export function statusLine({ status }: HttpResponse): string {
+export function statusLine({ status }: Pick<HttpResponse, 'status'>): string {
   return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim()
 }
 

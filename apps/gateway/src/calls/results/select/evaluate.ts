@@ -2,6 +2,7 @@
 
 import {
   type Budget,
+  bytesOfIndexNames,
   getOwn,
   isJsonNumber,
   isObject,
@@ -86,7 +87,7 @@ function bytesBuiltBy(node: SelectNode, value: unknown): number {
     case 'list':
       return arrayBytes(node.items.length)
     case 'object':
-      return objectBytes(node.members.length)
+      return objectBytes(node.members.length) + bytesOfIndexNames(node.members.map(([name]) => name))
     default:
       return 0
   }

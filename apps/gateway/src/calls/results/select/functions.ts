@@ -2,6 +2,7 @@
 
 import {
   type Budget,
+  bytesOfIndexNames,
   didYouMean,
   getOwn,
   isJsonNumber,
@@ -63,7 +64,8 @@ const FUNCTIONS: Record<string, SelectFunction> = {
     takes: [['object']],
     repeats: true,
     bytes: (...objects: JsonObject[]) =>
-      objects.reduce((bytes, object) => bytes + objectPerItem(Object.keys(object)), 0),
+      objects.reduce((bytes, object) => bytes + objectPerItem(Object.keys(object)), 0) +
+      bytesOfIndexNames(namesOf(objects)),
     run: (...objects: JsonObject[]) => Object.fromEntries(objects.flatMap(Object.entries)),
   },
   min: { takes: [SORTABLE], bytes: objectPerItem, run: (items: unknown[]) => extreme(-1, items) },
@@ -185,4 +187,8 @@ function extreme(sign: 1 | -1, items: unknown[], keyOf?: Expression): unknown {
   if (items.length === 0) return null
   const keyed = withKeys(items, keyOf)
   return keyed.reduce((best, next) => (sign * (orderOf(next.key, best.key) ?? 0) > 0 ? next : best)).item
+}
+
+function* namesOf(objects: JsonObject[]): Generator<string> {
+  for (const object of objects) yield* Object.keys(object)
 }
