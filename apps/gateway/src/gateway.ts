@@ -97,6 +97,7 @@ export class Gateway {
       prepare: (call) => kindOf(call.source).prepare(call, services),
       limits: this.limits,
       recorder: this.recorder,
+      onError: (error) => log.error({ err: error }, 'a reply could not be read'),
       capacity,
       settings,
     })

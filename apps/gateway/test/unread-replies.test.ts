@@ -41,6 +41,7 @@ afterEach(() => vi.restoreAllMocks())
 test.each([
   [201, refuse, 'ok', /answered HTTP 201 Created.*No worker.*was taken, so do not repeat/],
   [202, waitForever, 'ok', /answered HTTP 202 Accepted.*2 s \(--timeout\) ran out.*was taken/],
+  [200, () => Promise.reject(new TypeError('a bug')), 'ok', /HTTP 200 OK.*internal error.*was taken/],
   [500, refuse, 'upstream_error', /answered HTTP 500.*may have taken effect/],
 ])(
   'a write that got %i is told and logged as that, with no worker to read it',

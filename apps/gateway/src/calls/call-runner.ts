@@ -22,6 +22,8 @@ export interface CallRunnerParts {
   prepare(call: CheckedCall): PreparedCall
   limits: RateLimits
   recorder: Recorder
+  /** Told of a bug that is reported to the caller in other words. */
+  onError(error: unknown): void
   capacity: Capacity
   settings: Pick<Settings, 'timeout' | 'concurrency' | 'maxWaiting' | 'maxUrl' | 'maxRequest'>
 }
@@ -58,7 +60,9 @@ export class CallRunner {
       const { answer } = progress
       const outcome = answer ? outcomeOfAnswer(answer, isWrite) : outcomeOf(error)
       entry.end(call.signal.aborted ? 'cancelled' : outcome, answer)
-      throw answer ? unreadReplyError(error, answer, isWrite) : error
+      if (!answer) throw error
+      if (!(error instanceof ToolprismError)) this.parts.onError(error)
+      throw unreadReplyError(error, answer, isWrite)
     } finally {
       memory.release()
     }
