@@ -2,7 +2,6 @@ import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
-import { withDeadline } from '../upstream/deadline.ts'
 import { busy, cancelled, FairShare, type Room } from './fair-share.ts'
 import { buffersIn, type Job, type JobAnswer, type JobMessage, outOfMemory, resultOf } from './job.ts'
 
@@ -86,10 +85,21 @@ export class WorkerPool {
     if (hasDeadline) return takeAll(signal)
     const { timeout } = this.settings
     const [ms, limit] = timeLimit === 'timeout' ? [timeout, '--timeout'] : [timeout / 2, 'half of --timeout']
-    const error = (): Error => busy(`This waited ${ms / 1000} s (${limit}) for ${this.turns.limit.name}.`)
-    await withDeadline({ ms, error }, signal, takeAll).catch((failure) => {
-      throw signal.aborted ? cancelled() : failure
-    })
+    const waiting = new AbortController()
+    const giveUp = (): void => waiting.abort()
+    const timer = setTimeout(giveUp, Math.min(ms, MAX_TIMER_MS))
+    signal.addEventListener('abort', giveUp)
+    try {
+      signal.throwIfAborted()
+      await takeAll(waiting.signal)
+    } catch (error) {
+      if (signal.aborted) throw cancelled()
+      if (!waiting.signal.aborted) throw error
+      throw busy(`This waited ${ms / 1000} s (${limit}) for ${this.turns.limit.name}.`)
+    } finally {
+      clearTimeout(timer)
+      signal.removeEventListener('abort', giveUp)
+    }
   }
 
   private async askInTime<Result>(
