@@ -188,6 +188,32 @@ describe('what one key holds', () => {
     expect((await Promise.all(calls)).map((result) => result.text)).toEqual(Array(5).fill('"late"'))
   })
 
+  test('a request in chunks waits only once it is large, and has a limit on chunks', async () => {
+    const { held, release } = holdReplies()
+    const greedy = await newCaller()
+    const inChunks = async (text, size) => {
+      const { port, host } = new URL(server.url)
+      const headers = Object.entries({ host, ...greedy.headers(), 'transfer-encoding': 'chunked' })
+      const chunks = text.match(new RegExp(`.{1,${size}}`, 'g'))
+      const body = chunks.map((chunk) => `${chunk.length.toString(16)}\r\n${chunk}\r\n`).join('')
+      const socket = connect(port, '127.0.0.1')
+      const head = headers.map((pair) => `${pair.join(': ')}\r\n`).join('')
+      socket.write(`POST /mcp HTTP/1.1\r\n${head}\r\n${body}0\r\n\r\n`)
+      const [answer] = await once(socket, 'data')
+      socket.destroy()
+      return String(answer)
+    }
+    const large = callOf('shop_add', { text: 'x'.repeat(400_000) })
+    expect(await inChunks(JSON.stringify(large), 1)).toMatch(/413.*chunks.*--max-request/s)
+    const calls = times(3, () => post(greedy, large))
+    await eventually(() => held.length).toBe(2)
+    expect(await inChunks(JSON.stringify(callOf('shop_list', {})), 10)).toContain('quick')
+    const waiting = inChunks(JSON.stringify(large), 5000)
+    expect([await staysWaiting(waiting), held.length]).toEqual([true, 2])
+    release()
+    for (const answer of await Promise.all([...calls, waiting])) expect(answer).toContain('late')
+  })
+
   test('arguments that grow when they are parsed are counted as parsed', async () => {
     const { held, release } = holdReplies()
     const greedy = await newCaller()

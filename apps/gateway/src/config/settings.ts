@@ -126,7 +126,7 @@ export const SETTINGS = {
   maxStreams: setting('max-streams', integer(1, 100_000), '500', 'open streams per key'),
   pageCache: setting('page-cache', size(), '128MB', 'memory for serialised pages'),
   resultStore: setting('result-store', size(), '256MB', 'room for whole replies that were cut'),
-  requestMemory: setting('request-memory', size(), '256MB', 'memory for requests; a key may use half'),
+  requestMemory: setting('request-memory', size(), '256MB', 'memory for requests, and as much for arguments'),
   replyMemory: setting('reply-memory', size(), '256MB', 'memory for large replies; a key may use half'),
   maxWaiting: setting(
     'max-waiting',

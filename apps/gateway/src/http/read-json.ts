@@ -3,7 +3,8 @@
 import { BYTES_PER_VALUE, type MemberPath, ToolprismError } from '@toolprism/catalog'
 import { measureRequest } from '../config/request-limits.ts'
 import type { Gateway } from '../gateway.ts'
-import { readStream, type SizeLimit, tooLarge } from '../upstream/read-body.ts'
+import { type OnGrowth, readStream, type SizeLimit, tooLarge } from '../upstream/read-body.ts'
+import { stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 import { clientAbort, type HttpContext, header } from './context.ts'
 import { roomUntilClosed } from './held-memory.ts'
@@ -12,6 +13,8 @@ import { roomUntilClosed } from './held-memory.ts'
 const UNCOUNTED_BYTES = 4096
 /** A body is held as bytes, as text and as the strings of its value. */
 const COPIES = 3
+/** Each chunk costs the serving thread time. A request may have one for every so many bytes of `--max-request`. */
+const BYTES_PER_CHUNK = 64
 
 /** Numbers keep their digits at `exactParts`. `emptyText` stands for an empty body. The body is undefined if it is not JSON. */
 export async function readJson(
@@ -22,13 +25,19 @@ export async function readJson(
 ): Promise<{ body: unknown; values: number }> {
   const callerId = c.var.caller.principal.id
   const limit = { bytes: settings.maxRequest, what: 'The request', flag: '--max-request' }
-  const maxBytes = declaredBytes(c) ?? limit.bytes
+  const declared = declaredBytes(c)
+  const maxBytes = declared ?? limit.bytes
   if (maxBytes > limit.bytes) throw tooLarge(limit)
   const room = maxBytes > UNCOUNTED_BYTES ? roomUntilClosed(c, capacity.requests, callerId) : undefined
-  const maxValues = Math.min(settings.maxValues, maxBytes / 2)
-  await room?.take(memoryFor(maxBytes, maxValues), clientAbort(c).signal, settings.timeout)
+  const signal = room && clientAbort(c).signal
+  const mostMemoryFor = (bytes: number): number => memoryFor(bytes, Math.min(settings.maxValues, bytes / 2))
+  const takeRoomFor = (bytes: number): Promise<void> | undefined => {
+    const step = { amount: mostMemoryFor(bytes), maximum: mostMemoryFor(maxBytes) }
+    return room?.take(step, signal, settings.timeout)
+  }
+  if (declared !== undefined) await takeRoomFor(declared)
 
-  const bytes = await readBody(c, limit)
+  const bytes = await readBody(c, limit, declared === undefined ? inSteps(limit, takeRoomFor) : undefined)
   const { text, values } = await capacity.thread.run(callerId, () => {
     const text = bytes.toString() || emptyText
     return { text, values: measureRequest(text, settings) }
@@ -55,8 +64,24 @@ function memoryFor(bytes: number, values: number): number {
   return Math.ceil(bytes * COPIES + values * BYTES_PER_VALUE)
 }
 
-function readBody(c: HttpContext, limit: SizeLimit): Promise<Buffer> {
-  return readStream(c.env.incoming, header(c, 'content-length'), limit).catch((error) => {
+/** For a body that comes in chunks: counts them, and takes room as the body grows. */
+function inSteps(limit: SizeLimit, takeRoomFor: OnGrowth): OnGrowth {
+  const maxChunks = Math.max(UNCOUNTED_BYTES, Math.floor(limit.bytes / BYTES_PER_CHUNK))
+  let chunks = 0
+  let allowedBytes = UNCOUNTED_BYTES
+  return (length) => {
+    if (++chunks > maxChunks) {
+      const problem = `The request has more than ${maxChunks} chunks, the most that ${limit.flag} allows.`
+      throw new ToolprismError('too_large', `${problem} Send larger chunks.`)
+    }
+    if (length <= allowedBytes) return undefined
+    allowedBytes = stepFor(length, limit.bytes).amount
+    return takeRoomFor(allowedBytes)
+  }
+}
+
+function readBody(c: HttpContext, limit: SizeLimit, onGrowth: OnGrowth | undefined): Promise<Buffer> {
+  return readStream(c.env.incoming, header(c, 'content-length'), limit, onGrowth).catch((error) => {
     throw error instanceof ToolprismError
       ? error
       : new ToolprismError('invalid', 'The request ended before its body did.')

@@ -8,7 +8,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client'
 import { findMembers, LAST_ITEM, MAX_TIMER_MS, shortValue } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import type { Capacity } from '../workers/capacity.ts'
-import type { Room } from '../workers/fair-share.ts'
+import { type Room, type Step, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 
 /** The SDK handles this much in about a millisecond. A longer message waits for a turn. */
@@ -66,11 +66,12 @@ export class LargeMessages {
     return found
   }
 
-  /** Room for the largest message. */
-  async reserve(): Promise<Room | undefined> {
-    const room = this.capacity?.replies.roomFor(this.holder)
-    await room?.take(this.settings.maxReply)
-    return room
+  newRoom(): Room | undefined {
+    return this.capacity?.replies.roomFor(this.holder)
+  }
+
+  stepFor(length: number): Step {
+    return stepFor(length, this.settings.maxReply)
   }
 
   afterTimeout(act: () => void): NodeJS.Timeout {
@@ -117,15 +118,27 @@ export class LargeMessages {
 
 /** The messages of one stream, one after another. */
 export class Intake {
-  private reserved: Promise<() => void> | undefined
+  private room: Room | undefined
+  private expiry: NodeJS.Timeout | undefined
 
   constructor(private readonly messages: LargeMessages) {}
 
-  /** Await it as a message grows. Once the message is large, it waits until there is room for all of it. */
+  /**
+   * Await it as a message grows. Once the message is large, it waits for room, step by step. A server that never
+   * finishes its message keeps a step only for `--timeout`.
+   */
   async grewTo(length: number): Promise<void> {
-    if (length <= LARGE_BYTES) return
-    this.reserved ??= this.reserve()
-    await this.reserved
+    if (length <= Math.max(LARGE_BYTES, this.room?.size ?? 0)) return
+    this.room ??= this.messages.newRoom()
+    const { room } = this
+    clearTimeout(this.expiry)
+    try {
+      await room?.take(this.messages.stepFor(length))
+    } catch (error) {
+      const wasReleased = room !== this.room
+      if (!wasReleased) throw error
+    }
+    if (room === this.room) this.expiry = this.messages.afterTimeout(() => this.release())
   }
 
   /** See `LargeMessages.textOf`. */
@@ -135,18 +148,9 @@ export class Intake {
 
   /** For a message that will not be finished. */
   release(): void {
-    this.reserved?.then((giveBack) => giveBack()).catch(() => {})
-    this.reserved = undefined
-  }
-
-  /** A server that never finishes its message has the room only for `--timeout`. */
-  private async reserve(): Promise<() => void> {
-    const room = await this.messages.reserve()
-    const timer = this.messages.afterTimeout(() => room?.close())
-    return () => {
-      clearTimeout(timer)
-      room?.close()
-    }
+    clearTimeout(this.expiry)
+    this.room?.close()
+    this.room = undefined
   }
 }
 

@@ -3,6 +3,7 @@ import { promisify } from 'node:util'
 import { brotliDecompress, unzip } from 'node:zlib'
 import { formatSize, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
+import { ByteBuffer } from './byte-buffer.ts'
 
 export interface SizeLimit {
   bytes: number
@@ -22,40 +23,83 @@ export function replyLimit({ maxReply }: Pick<Settings, 'maxReply'>): SizeLimit 
   return { bytes: maxReply, what: 'The reply', flag: '--max-reply' }
 }
 
+/** Shorter chunks are joined, since each one that is kept costs a hundred bytes or more. */
+const MIN_PIECE_BYTES = 16 * 1024
+
 /** Collects the chunks of a body, up to a limit. */
 export class BodyBuffer {
-  private chunks: Buffer[] = []
+  private pieces: Buffer[] = []
+  private readonly shortChunks = new ByteBuffer()
   length = 0
 
   constructor(private readonly limit: SizeLimit) {}
 
   /** False once the body is past the limit. What was collected is then dropped. */
   add(chunk: Buffer): boolean {
+    const isFirst = this.length === 0
     this.length += chunk.length
-    const fits = this.length <= this.limit.bytes
-    if (fits) this.chunks.push(chunk)
-    else this.chunks = []
-    return fits
+    if (this.length > this.limit.bytes) {
+      this.endPiece()
+      this.pieces = []
+      return false
+    }
+    if (isFirst || chunk.length >= MIN_PIECE_BYTES) {
+      this.endPiece()
+      this.pieces.push(chunk)
+    } else {
+      this.shortChunks.append(chunk)
+      if (this.shortChunks.length >= MIN_PIECE_BYTES) this.endPiece()
+    }
+    return true
   }
 
+  /** A single chunk is not copied. A large body owns all of its memory, so a worker can take it over. */
   bytes(): Buffer {
-    const [first] = this.chunks
-    return first && this.chunks.length === 1 ? first : Buffer.concat(this.chunks)
+    this.endPiece()
+    const [first] = this.pieces
+    const whole = first && this.pieces.length === 1 ? first : Buffer.concat(this.pieces)
+    this.pieces = [whole]
+    return whole
+  }
+
+  private endPiece(): void {
+    if (this.shortChunks.length > 0) this.pieces.push(this.shortChunks.takeBytes())
   }
 }
 
+/** Called after each chunk with the length so far. No more is read until its promise resolves. It may throw. */
+export type OnGrowth = (length: number) => Promise<void> | undefined
+
 /** Stops reading at the limit, and leaves the stream to its owner. */
-export function readStream(stream: Readable, declaredLength: unknown, limit: SizeLimit): Promise<Buffer> {
+export function readStream(
+  stream: Readable,
+  declaredLength: unknown,
+  limit: SizeLimit,
+  onGrowth?: OnGrowth,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     stream.on('error', reject)
     if (Number(declaredLength) > limit.bytes) return reject(tooLarge(limit))
     const body = new BodyBuffer(limit)
-    const collect = (chunk: Buffer): void => {
-      if (body.add(chunk)) return
-      stream.off('data', collect).pause()
-      reject(tooLarge(limit))
+    let waiting: Promise<unknown> | undefined
+    const stop = (error: unknown): void => {
+      stream.off('data', collect).off('end', finish).pause()
+      reject(error)
     }
-    stream.on('data', collect).on('end', () => resolve(body.bytes()))
+    const collect = (chunk: Buffer): void => {
+      try {
+        if (!body.add(chunk)) throw tooLarge(limit)
+        waiting = onGrowth?.(body.length)?.then(() => stream.resume(), stop)
+        if (waiting) stream.pause()
+      } catch (error) {
+        stop(error)
+      }
+    }
+    const finish = (): void => {
+      if (waiting) void waiting.then(() => resolve(body.bytes()))
+      else resolve(body.bytes())
+    }
+    stream.on('data', collect).on('end', finish)
   })
 }
 

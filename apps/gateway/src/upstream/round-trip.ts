@@ -1,8 +1,12 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { mapValues } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
-import type { Room } from '../workers/fair-share.ts'
+import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 import { BodyBuffer, type SizeLimit, tooLarge } from './read-body.ts'
+
+/** After so many chunks, other work gets a turn. One read from a socket can hold 300,000 of them. */
+const CHUNKS_PER_TURN = 4096
 
 export interface RawResponse {
   status: number
@@ -12,7 +16,7 @@ export interface RawResponse {
 
 /**
  * One request and its whole reply, which is collected without a stream: that would add a twentieth to a call.
- * Once a reply proves large, no more of it is read until there is room for all that it may grow to.
+ * Once a reply proves large, it is read only as far as it has room: for its declared length, or else step by step.
  */
 export function roundTrip(
   dispatcher: Dispatcher,
@@ -26,13 +30,22 @@ export function roundTrip(
     let running: Dispatcher.DispatchController | undefined
     let head: Omit<RawResponse, 'body'> = { status: 0, headers: {} }
     const body = new BodyBuffer(limit)
-    let hasAskedForRoom = false
-    let waitingForRoom: Promise<void> | undefined
+    let chunks = 0
+    let waiting: Promise<void> | undefined
     const abort = (): void => {
       running?.abort(signal.reason)
       reject(signal.reason)
     }
     signal.addEventListener('abort', abort)
+
+    const waitForRoom = (): Promise<void> | undefined => {
+      if (!room || body.length <= Math.max(LARGE_BYTES, room.size)) return undefined
+      const { 'content-length': length, 'content-encoding': encoding } = head.headers
+      const wanted = (!encoding && Number(length)) || stepFor(body.length, limit.bytes)
+      return room.tryTake(wanted) ? undefined : room.take(wanted, signal)
+    }
+    const waitForTurn = (): Promise<void> | undefined =>
+      ++chunks % CHUNKS_PER_TURN === 0 ? nextTurn() : undefined
 
     dispatcher.dispatch(request, {
       onRequestStart(controller) {
@@ -49,14 +62,16 @@ export function roundTrip(
       },
       onResponseData(controller, chunk) {
         if (!body.add(chunk)) return controller.abort(tooLarge(limit))
-        if (!room || hasAskedForRoom || body.length <= LARGE_BYTES) return
-        hasAskedForRoom = true
-        const { 'content-length': length, 'content-encoding': encoding } = head.headers
-        const maxBytes = (!encoding && Number(length)) || limit.bytes
-        if (room.tryTake(maxBytes)) return
+        // What a closed connection has left is delivered even during a pause.
+        if (waiting) return
+        const pause = waitForRoom() ?? waitForTurn()
+        if (!pause) return
         controller.pause()
-        waitingForRoom = room.take(maxBytes, signal).then(
-          () => controller.resume(),
+        waiting = pause.then(
+          () => {
+            waiting = undefined
+            controller.resume()
+          },
           (error) => {
             controller.abort(error)
             reject(error)
@@ -66,7 +81,7 @@ export function roundTrip(
       onResponseEnd() {
         signal.removeEventListener('abort', abort)
         const finish = (): void => resolve({ status: head.status, headers: head.headers, body: body.bytes() })
-        if (waitingForRoom) void waitingForRoom.then(finish)
+        if (waiting) void waiting.then(finish)
         else finish()
       },
       onResponseError(_controller, error) {

@@ -4,7 +4,7 @@ import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type HttpRequest, hasCode, isProgrammingError, messageOf, ToolprismError } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
-import type { Room } from '../workers/fair-share.ts'
+import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
 import type { AllowedPrivateHosts } from './private-hosts.ts'
@@ -125,19 +125,20 @@ export class Upstream {
   }
 }
 
-/** A small body may hold a large one, which needs room first. */
+/** A small body may hold a large one, which needs room first. Each try has twice the room of the last. */
 async function decompressInRoom(
   body: Buffer,
   encoding: string | undefined,
   { limit, room, signal }: Pick<SendOptions, 'limit' | 'room' | 'signal'>,
 ): Promise<Buffer> {
   if (!encoding) return body
-  if (room && room.size < limit.bytes && limit.bytes > LARGE_BYTES) {
+  if (!room) return decompress(body, encoding, limit)
+  for (let bytes = Math.max(LARGE_BYTES, room.size); bytes < limit.bytes; bytes = room.size) {
     try {
-      return await decompress(body, encoding, { ...limit, bytes: LARGE_BYTES })
+      return await decompress(body, encoding, { ...limit, bytes })
     } catch (error) {
       if (!hasCode(error, 'too_large')) throw error
-      await room.take(limit.bytes, signal)
+      await room.take(stepFor(bytes * 2, limit.bytes), signal)
     }
   }
   return decompress(body, encoding, limit)

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { FairShare } from './fair-share.ts'
+import { FairShare, stepFor } from './fair-share.ts'
 
 const shareOf = (total, reservedPart, maxWaiting = 100) =>
   new FairShare({ total, reservedPart, maxWaiting, name: 'a turn (--turns)' })
@@ -77,5 +77,46 @@ test('no more than the total is held, and everyone is served in the end', () => 
       }
     }),
     { seed: 20_260_728, numRuns: 50 },
+  )
+})
+
+const memoryOf = (total, allowance) =>
+  new FairShare({ total, reservedPart: 1 / 2, allowance, maxWaiting: 1000, name: 'bytes' })
+
+test("a small amount passes its caller's large ones that wait, and a large one does not", () => {
+  const share = memoryOf(256, 4)
+  const rooms = [100, 32, 5, 1, 0].map((amount) => ask(share, 'a', amount))
+  expect(rooms.map((room) => room.isWaiting)).toEqual([false, true, true, false, false])
+  for (const room of rooms) room.close()
+})
+
+test('a room keeps what it holds when more does not fit', () => {
+  const share = memoryOf(100, 0)
+  const [room] = [ask(share, 'a', 10), ask(share, 'a', 30)]
+  expect([room.tryTake(30), room.size, room.tryTake(20), room.size]).toEqual([false, 10, true, 20])
+})
+
+test.each([
+  [0, 64],
+  [4, 64 + 32 + 20 * 4],
+])('with an allowance of %i, rooms that all grow all finish, and hold %i at most', (allowance, most) => {
+  const bodies = fc.array(fc.tuple(fc.nat(19), fc.integer({ min: 1, max: 32 })), { size: 'large' })
+  fc.assert(
+    fc.property(bodies, fc.infiniteStream(fc.nat()), (all, choices) => {
+      const share = memoryOf(64, allowance)
+      let open = all.map(([id, length]) => Object.assign(share.roomFor(`key${id}`), { length }))
+      while (open.length > 0) {
+        const running = open.filter((room) => !room.isWaiting)
+        const room = running[choices.next().value % running.length]
+        if (room.size < room.length) void room.take(stepFor(room.size + 1, 32))
+        else {
+          room.close()
+          open = open.filter((other) => other !== room)
+        }
+        if (held(open) > most) return false
+      }
+      return true
+    }),
+    { seed: 20_260_728, numRuns: 30 },
   )
 })

@@ -14,14 +14,27 @@ export interface ShareLimit {
   name: string
 }
 
-interface Waiter {
+/** What to hold now, for a body that may need up to `maximum` before it ends. */
+export interface Step {
   amount: number
+  maximum: number
+}
+
+interface Claim extends Step {
+  /** What the room holds already. It is part of `amount`. */
+  held: number
+}
+
+interface Waiter extends Claim {
   admit(): void
 }
 
 /**
  * A caller must leave as much free as it holds already, up to the reserve. So whoever holds little finds room at
  * once. What is given back goes to the waiting caller who holds least.
+ *
+ * A step is granted only while its maximum would fit too. So the room that grew last can always grow to its end, and
+ * rooms that all want to grow do not wait for each other in a circle.
  */
 export class FairShare {
   private readonly held = new Map<string, number>()
@@ -35,9 +48,8 @@ export class FairShare {
     return new Room(this, callerId)
   }
 
-  /** A caller's new work does not pass its own work that waits. */
-  hasRoomFor(callerId: string, amount: number): boolean {
-    return !this.waiting.has(callerId) && this.fits(callerId, amount)
+  hasRoomFor(callerId: string, claim: Claim): boolean {
+    return (!this.waiting.has(callerId) || this.mayPass(claim)) && this.fits(callerId, claim)
   }
 
   /** Counts more or less for a caller, whether it fits or not. */
@@ -56,6 +68,7 @@ export class FairShare {
     if (line.size >= maxWaiting)
       throw busy(`This key has ${maxWaiting} requests (--max-waiting) that wait for ${name}.`)
     this.waiting.set(callerId, line.add(waiter))
+    if (waiter.held > 0) this.admitWaiters()
   }
 
   /** For a waiter that gives up. A smaller one behind it may fit. */
@@ -64,13 +77,18 @@ export class FairShare {
     this.admitWaiters()
   }
 
+  /** Only a small amount, or a room that grows, passes the waiting work of its own caller. */
+  private mayPass({ amount, held }: Claim): boolean {
+    return held > 0 || amount <= (this.limit.allowance ?? 0)
+  }
+
   /** An amount over half of the total counts as half, so that it can have a turn at all. */
-  private fits(callerId: string, amount: number): boolean {
+  private fits(callerId: string, claim: Claim): boolean {
     const { total, reservedPart, allowance = 0 } = this.limit
-    const own = this.heldBy(callerId)
-    if (own + amount <= allowance) return true
+    const own = this.heldBy(callerId) - claim.held
+    if (own + claim.amount <= allowance) return true
     const reserve = Math.floor(total * reservedPart)
-    const wanted = Math.min(amount, Math.ceil(total / 2))
+    const wanted = Math.min(claim.maximum, Math.ceil(total / 2))
     if (own + wanted > total - reserve) return false
     let used = own
     // A caller that holds more than it could have taken holds up only itself.
@@ -88,11 +106,38 @@ export class FairShare {
 
   private nextInLine(): { callerId: string; waiter: Waiter } | undefined {
     let next: { callerId: string; waiter: Waiter } | undefined
-    for (const [callerId, [waiter]] of this.waiting) {
-      if (!waiter || !this.fits(callerId, waiter.amount)) continue
+    for (const [callerId, line] of this.waiting) {
+      const waiter = this.nextOf(callerId, line)
+      if (!waiter) continue
       if (!next || this.heldBy(callerId) < this.heldBy(next.callerId)) next = { callerId, waiter }
     }
+    return next ?? this.deadlocked()
+  }
+
+  /** Of the waiters that may go now, the one that needs least to finish. */
+  private nextOf(callerId: string, line: Set<Waiter>): Waiter | undefined {
+    const [first] = line
+    let next: Waiter | undefined
+    for (const waiter of line) {
+      if (waiter !== first && !this.mayPass(waiter)) continue
+      if (next && stillNeeded(next) <= stillNeeded(waiter)) continue
+      if (this.fits(callerId, waiter)) next = waiter
+    }
     return next
+  }
+
+  /** Allowances can take what a room needed to grow. If every holder waits, the largest goes on over the total. */
+  private deadlocked(): { callerId: string; waiter: Waiter } | undefined {
+    let largest: { callerId: string; waiter: Waiter } | undefined
+    for (const [callerId, held] of this.held) {
+      let heldByWaiters = 0
+      for (const waiter of this.waiting.get(callerId) ?? []) {
+        heldByWaiters += waiter.held
+        if (waiter.held > (largest?.waiter.held ?? 0)) largest = { callerId, waiter }
+      }
+      if (heldByWaiters < held) return undefined
+    }
+    return largest
   }
 
   private dequeue(callerId: string, waiter: Waiter): void {
@@ -108,6 +153,10 @@ export class FairShare {
   private heldBy(callerId: string): number {
     return this.held.get(callerId) ?? 0
   }
+}
+
+function stillNeeded({ maximum, held }: Claim): number {
+  return maximum - held
 }
 
 /** What one request, call or job holds of a share. Once it is closed, it holds nothing for good. */
@@ -129,31 +178,26 @@ export class Room {
     return this.stopWaiting !== undefined
   }
 
-  /** Gives back what it held, and takes this amount if that fits now. */
-  tryTake(amount: number): boolean {
-    this.resize(0)
-    const fits = !this.isClosed && this.share.hasRoomFor(this.callerId, amount)
-    if (fits) this.resize(amount)
+  /** Holds this much in all, if that fits now. If not, it keeps what it had. */
+  tryTake(wanted: number | Step): boolean {
+    const claim = this.claimFor(wanted)
+    const fits = !this.isClosed && this.share.hasRoomFor(this.callerId, claim)
+    if (fits) this.resize(claim.amount)
     return fits
   }
 
-  /**
-   * The same, but waits until it fits, the signal aborts, or `timeoutMs` is up. It holds nothing meanwhile, so the
-   * rooms of one share never wait for each other in a circle.
-   */
-  async take(amount: number, signal?: AbortSignal, timeoutMs = MAX_TIMER_MS): Promise<void> {
-    if (this.tryTake(amount)) return
+  /** The same, but waits until it fits, the signal aborts, or `timeoutMs` is up. */
+  async take(wanted: number | Step, signal?: AbortSignal, timeoutMs = MAX_TIMER_MS): Promise<void> {
+    if (this.tryTake(wanted)) return
     if (this.isClosed || signal?.aborted) throw cancelled()
     const { share, callerId } = this
     await new Promise<void>((resolve, reject) => {
       const admit = (): void => {
         endWait()
-        this.resize(amount)
+        this.resize(waiter.amount)
         resolve()
       }
-      const waiter = { amount, admit }
-      share.enqueue(callerId, waiter)
-
+      const waiter = { ...this.claimFor(wanted), admit }
       const giveUp = (reason: unknown): void => {
         endWait()
         share.withdraw(callerId, waiter)
@@ -172,6 +216,11 @@ export class Room {
       }
       signal?.addEventListener('abort', onAbort)
       this.stopWaiting = giveUp
+      try {
+        share.enqueue(callerId, waiter)
+      } catch (error) {
+        giveUp(error)
+      }
     })
   }
 
@@ -193,6 +242,16 @@ export class Room {
     this.empty()
     this.isClosed = true
   }
+
+  private claimFor(wanted: number | Step): Claim {
+    const { amount, maximum } = typeof wanted === 'number' ? { amount: wanted, maximum: wanted } : wanted
+    return { amount, maximum, held: this.amount }
+  }
+}
+
+/** For a body of unknown length that has outgrown its room: the next power of two. */
+export function stepFor(length: number, maximum: number): Step {
+  return { amount: Math.min(2 ** Math.ceil(Math.log2(length)), maximum), maximum }
 }
 
 export function busy(reason: string): ToolprismError {
