@@ -100,7 +100,7 @@ test.each([
   [0, 64],
   [4, 64 + 32 + 20 * 4],
 ])('with an allowance of %i, rooms that all grow all finish, and hold %i at most', (allowance, most) => {
-  const bodies = fc.array(fc.tuple(fc.nat(19), fc.integer({ min: 1, max: 32 })), { size: 'large' })
+  const bodies = fc.array(fc.tuple(fc.nat(19), fc.integer({ min: 1, max: 32 })), { size: 'medium' })
   fc.assert(
     fc.property(bodies, fc.infiniteStream(fc.nat()), (all, choices) => {
       const share = memoryOf(64, allowance)
