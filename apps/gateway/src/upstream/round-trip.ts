@@ -5,8 +5,11 @@ import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 import { BodyBuffer, type SizeLimit, tooLarge } from './read-body.ts'
 
-/** After so many chunks, other work gets a turn. One read from a socket can hold 300,000 of them. */
-const CHUNKS_PER_TURN = 4096
+/**
+ * After so many chunks, other work gets a turn. Each turn reads 64 KB more from the socket, so it must use up at
+ * least that much, even at six bytes for a chunk. If not, unparsed bytes pile up and are copied again on every turn.
+ */
+const CHUNKS_PER_TURN = 16_384
 
 export interface RawResponse {
   status: number

@@ -43,12 +43,12 @@ test('other work has turns while a reply comes in one-byte chunks', async () => 
     timer = setImmediate(count)
   }
   let timer = setImmediate(count)
-  const reply = `HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n${'1\r\nx\r\n'.repeat(50_000)}0\r\n\r\n`
+  const reply = `HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n${'1\r\nx\r\n'.repeat(100_000)}0\r\n\r\n`
   const { body } = await get(({ socket }) => socket.write(reply))
   clearImmediate(timer)
   count()
   clearImmediate(timer)
   add.mockRestore()
-  expect(String(body)).toBe('x'.repeat(50_000))
-  expect(mostInOneTurn).toBeLessThanOrEqual(2 * 4096)
+  expect(String(body)).toBe('x'.repeat(100_000))
+  expect(mostInOneTurn).toBeLessThanOrEqual(2 * 16_384)
 })
