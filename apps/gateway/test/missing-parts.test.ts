@@ -133,3 +133,21 @@ test('an MCP list whose second page fails changes nothing', async () => {
   for (secondPage of [{ status: 503 }, { error: { code: -32601, message: 'Unknown' } }, { result: {} }])
     expect([(await box.run(['refresh'])).code, (await box.json(['tools'])).length]).toEqual([1, 2])
 })
+
+test.each([
+  ['an operation', { get: { $ref: 'part.json' } }, { operationId: 'list' }],
+  ['a parameter', { get: { parameters: [{ $ref: 'part.json' }] } }, { name: 'size', in: 'query' }],
+  ['a request body', { post: { requestBody: { $ref: 'part.json' } } }, { content: { 'text/plain': {} } }],
+  ['a schema', { post: { requestBody: body('part.json') } }, { properties: { error: { type: 'string' } } }],
+])('an error in JSON in the place of %s changes nothing', async (_, pathItem, part) => {
+  const files = { '/shop.json': rootWith({ '/orders': pathItem }), '/part.json': part }
+  const { box } = await hosted(files)
+  for (const error of [{ error: 'rate limited' }, { message: 'Slow down', code: 429 }]) {
+    files['/part.json'] = error
+    const { code, stdout, stderr } = await box.run(['refresh'])
+    expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('incomplete: $ref part.json')])
+  }
+  files['/part.json'] = part
+  await box.ok(['refresh'])
+  expect(await revisionOf(box)).toBe(1)
+})

@@ -1,7 +1,19 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  chownSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { openSqlite } from '../../../packages/catalog/src/store/sqlite.ts'
+import { copyCheckedBackup } from '../../../packages/catalog/src/store/sqlite-restore.ts'
 import { restored, twoSources } from './harness/hosting.ts'
 import { ROOT, sandbox } from './harness/sandbox.ts'
 
@@ -69,6 +81,7 @@ test.each([
   ['is not a Toolprism database', withSql('drop table keys')],
   ['is damaged', (file) => writeFileSync(file, readFileSync(file).fill(7, 20_000, 40_000))],
   ['a newer version', withSql('insert into migrations values (98), (99)')],
+  ['no such column', withSql('alter table secrets rename column sealed to other')],
   ['cannot be read', withSql('delete from editions')],
   ['master key', () => {}, { TOOLPRISM_MASTER_KEY: 'another master key' }],
   ['master key', () => {}, { TOOLPRISM_MASTER_KEY: '' }],
@@ -136,4 +149,48 @@ describe('after a crash', () => {
     expect(readdirSync(keptIn)).toContain('toolprism.db-wal')
     expect(await keysOf(box)).toEqual(['kept', 'leaver'])
   })
+})
+
+const NOBODY = 65_534
+const isRoot = process.geteuid() === 0
+
+test("what root makes in a user's folder belongs to that user", async ({ skip }) => {
+  if (!isRoot) {
+    console.warn('Not tested, since it needs root: the owner of new files.')
+    skip()
+  }
+  const box = sandbox()
+  mkdirSync(box.data)
+  chownSync(box.data, NOBODY, NOBODY)
+  await box.ok(['key', 'create', 'first'])
+  await box.ok(['restore', files.backup, '--without-unreadable'])
+  await box.ok(['secret', 'set', 'orchard'], { input: 'new-token' })
+  const names = readdirSync(box.data, { recursive: true })
+  expect(names).toEqual(expect.arrayContaining(['master.key', 'toolprism.db']))
+  expect(names.filter((name) => statSync(join(box.data, name)).uid !== NOBODY)).toEqual([])
+})
+
+test.each([
+  ['in a read-only folder is copied', 0o444, 0o555, undefined],
+  ['that may not be read is not called damaged', 0o000, 0o555, /^cannot be read: EACCES/],
+  ['in a closed folder is not called missing', 0o444, 0o000, /^cannot be read: EACCES/],
+])('a backup %s', (_, fileMode, folderMode, refusal) => {
+  const box = sandbox()
+  const [backup, copy] = [
+    box.write('shelf/cold.db', readFileSync(files.plainCopy)),
+    join(box.folder, 'copy.db'),
+  ]
+  chmodSync(box.folder, 0o777)
+  chmodSync(backup, fileMode)
+  chmodSync(join(box.folder, 'shelf'), folderMode)
+  // Root may read and write anything.
+  if (isRoot) process.seteuid(NOBODY)
+  try {
+    if (refusal) expect(() => copyCheckedBackup(backup, copy)).toThrow(refusal)
+    else copyCheckedBackup(backup, copy)
+  } finally {
+    if (isRoot) process.seteuid(0)
+    chmodSync(join(box.folder, 'shelf'), 0o700)
+  }
+  expect(existsSync(copy) && statSync(copy).size > 0).toBe(!refusal)
 })

@@ -6,6 +6,7 @@ import { openSqlite } from '../../../packages/catalog/src/store/sqlite.ts'
 import { whenUnlocked } from '../../../packages/catalog/src/store/sqlite-statements.ts'
 import { readSettings } from '../src/config/settings.ts'
 import { closeWorkspace, openWorkspace } from '../src/workspace.ts'
+import { api } from './harness/documents.ts'
 import { eventually, sql } from './harness/hosting.ts'
 import { rotatingOAuth } from './harness/rotating-oauth.ts'
 import { sandbox } from './harness/sandbox.ts'
@@ -157,4 +158,26 @@ test("a change of the secret's record and a renewal both stay, in either order",
   await box.ok(CALL)
   expect(spent).toEqual(TWO_ROTATIONS)
   expect(await workspace.vault.open({})).toMatchObject([{ role: 'detected', isFromFile: true }])
+})
+
+test.each([
+  ['another client secret', { client_secret: 'second' }, 'a.json', 'refresh-1'],
+  ['another scope, from another folder', { scope: 'read' }, 'moved/a.json', 'refresh-1'],
+  ['another refresh token', { client_secret: 'second', refresh_token: 'typed' }, 'a.json', 'typed'],
+  ['another client', { client_id: 'other' }, 'a.json', 'refresh-0'],
+])('after a rotation, a catalog file gives %s', async (_, changes, name, sentNext) => {
+  const { box, spent, grant, url } = await shop()
+  const document = box.write('shop.json', api({ 'GET /items': { operationId: 'list' } }))
+  const apply = (file, given) => {
+    const oauth2 = JSON.stringify({ ...grant, client_secret: 'first', ...given })
+    return box.ok([
+      'apply',
+      box.write(file, { sources: { shop: { file: document, baseUrl: url, secrets: { oauth2 } } } }),
+    ])
+  }
+  await apply('a.json', {})
+  await box.ok(CALL)
+  expect(await apply(name, changes)).toContain('was replaced')
+  await box.run(CALL)
+  expect(spent).toEqual(['refresh-0', sentNext])
 })

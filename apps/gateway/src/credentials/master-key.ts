@@ -1,7 +1,8 @@
 import { hkdfSync, randomBytes } from 'node:crypto'
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, ToolprismError } from '@toolprism/catalog'
+import { giveToFolderOwner } from '@toolprism/catalog/store'
 import type { Settings } from '../config/settings.ts'
 
 const KEY_FILE = 'master.key'
@@ -12,6 +13,9 @@ export const MASTER_KEY_ADVICE = `Restore TOOLPRISM_MASTER_KEY or ${KEY_FILE} in
 /** The key that secrets are encrypted under. It is read at first use, and made only for sealing. */
 export type MasterKey = (use: 'seal' | 'open') => Promise<Uint8Array>
 
+/** There is no key, or it failed to decrypt. A key that cannot be read, or is too short, is another error. */
+export class KeyMismatchError extends ToolprismError {}
+
 type KeySettings = Pick<Settings, 'data' | 'masterKey' | 'databaseUrl'>
 
 export function masterKeyFile({ data }: KeySettings): string {
@@ -19,7 +23,13 @@ export function masterKeyFile({ data }: KeySettings): string {
 }
 
 function hasMasterKey(settings: KeySettings): boolean {
-  return settings.masterKey !== undefined || existsSync(masterKeyFile(settings))
+  if (settings.masterKey !== undefined) return true
+  try {
+    // A link counts also while its target is out of reach.
+    return lstatSync(masterKeyFile(settings), { throwIfNoEntry: false }) !== undefined
+  } catch (error) {
+    throw unreadableKey(error)
+  }
 }
 
 export function masterKey(settings: KeySettings): MasterKey {
@@ -33,7 +43,7 @@ export function masterKey(settings: KeySettings): MasterKey {
       if (databaseUrl) {
         const need =
           'On PostgreSQL, credentials need TOOLPRISM_MASTER_KEY, the same for every replica and command.'
-        throw new ToolprismError('unavailable', `${need} For a new database: ${HOW_TO_MAKE}`)
+        throw new KeyMismatchError('unavailable', `${need} For a new database: ${HOW_TO_MAKE}`)
       }
       if (use === 'open') throw missingMasterKey(file)
       createOnce(data, file)
@@ -54,8 +64,12 @@ function readKeyFile(file: string): string {
   try {
     return readFileSync(file, 'utf8').trim()
   } catch (error) {
-    throw new ToolprismError('unavailable', `The master key cannot be read: ${messageOf(error)}`)
+    throw unreadableKey(error)
   }
+}
+
+function unreadableKey(cause: unknown): ToolprismError {
+  return new ToolprismError('unavailable', `The master key cannot be read: ${messageOf(cause)}`)
 }
 
 /** A link appears whole or not at all, so two processes that start at once agree on one key. */
@@ -64,6 +78,7 @@ function createOnce(folder: string, file: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   try {
     writeFileSync(draft, `${randomBytes(32).toString('base64')}\n`, { mode: 0o600, flush: true })
+    giveToFolderOwner(draft)
     linkSync(draft, file)
   } catch (error) {
     if (!existsSync(file)) throw error
@@ -74,10 +89,10 @@ function createOnce(folder: string, file: string): void {
 
 function missingMasterKey(file: string): ToolprismError {
   const problem = `The master key of the stored credentials is missing: there is no ${file}.`
-  return new ToolprismError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
+  return new KeyMismatchError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
 }
 
 export function wrongMasterKey(): ToolprismError {
   const problem = 'This database has another master key: the one given does not open what is stored.'
-  return new ToolprismError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
+  return new KeyMismatchError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
 }

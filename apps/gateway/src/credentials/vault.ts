@@ -34,6 +34,8 @@ export interface SecretRecord {
   role?: SecretRole | undefined
   /** By each file's path, a hash of the value that the file last gave. */
   fileDigests?: Record<string, string> | undefined
+  /** The same for the refresh token alone, where that value was an OAuth grant. */
+  refreshTokenDigests?: Record<string, string> | undefined
   /** Whether a file gave the value that is stored now. */
   isFromFile?: boolean | undefined
   /** Format 1 did not record who gave a secret. */
@@ -111,8 +113,11 @@ export class Vault {
   }
 
   private seal(content: SecretContent): Promise<string> {
-    const { how, value, grant, role, fileDigests, isFromFile, isFromFormat1 } = content
-    return encrypt({ how, value, grant, role, fileDigests, isFromFile, isFromFormat1 }, this.key)
+    const { how, value, grant, role, fileDigests, refreshTokenDigests, isFromFile, isFromFormat1 } = content
+    return encrypt(
+      { how, value, grant, role, fileDigests, refreshTokenDigests, isFromFile, isFromFormat1 },
+      this.key,
+    )
   }
 
   private unseal(sealed: string): Promise<SecretContent> {

@@ -2,7 +2,15 @@
 
 import { sourceNameOf } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
-import { problemOpening, requireMasterKey } from '../credentials/master-key-check.ts'
+import { masterKey } from '../credentials/master-key.ts'
+import {
+  problemOpening,
+  refuseUnusableKey,
+  removeCheckValue,
+  removeCheckValueOfOtherKey,
+  requireMasterKey,
+  storeCheckValue,
+} from '../credentials/master-key-check.ts'
 import { inTransaction, logChange, type Workspace } from '../workspace.ts'
 
 /** What the master key of this process does not open. */
@@ -17,6 +25,12 @@ export interface Unreadable {
 /** A gateway must not start if it could call no source that needs a credential. */
 export function checkMasterKey({ store, masterKey }: Workspace): Promise<void> {
   return requireMasterKey(store, masterKey)
+}
+
+/** So that a command which lacks the gateway's TOOLPRISM_MASTER_KEY makes no second key for the first secret. */
+export function recordKeyOfGateway({ store, settings }: Workspace): Promise<void> {
+  // The workspace's own key would refuse to encrypt beside the check value that this replaces.
+  return settings.masterKey ? storeCheckValue(store, masterKey(settings)) : removeCheckValue(store)
 }
 
 /** The sources of the newest revision that cannot be called for want of the master key. */
@@ -35,6 +49,7 @@ export async function findUnreadable(workspace: Workspace): Promise<Unreadable> 
 export async function removeUnreadable(workspace: Workspace): Promise<Unreadable> {
   const found = await search(workspace)
   const removed = summarize(found)
+  await removeCheckValueOfOtherKey(workspace.store, workspace.masterKey)
   if (removed.sources.length === 0) return removed
   await inTransaction(workspace, async (inside) => {
     const { secrets, revisions } = inside.store
@@ -64,6 +79,7 @@ interface Found {
 }
 
 async function search(workspace: Workspace): Promise<Found> {
+  await refuseUnusableKey(workspace.masterKey)
   const { secrets, revisions } = workspace.store
   const found: Found = { secrets: [], revisions: new Map() }
   for (const sourceId of await secrets.sourceIds())

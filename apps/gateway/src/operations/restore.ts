@@ -6,6 +6,8 @@ import { DocumentError, sourceNameOf, ToolprismError, throwWithPrefix } from '@t
 import { copyCheckedBackup, type KeyRecord, replaceDatabase } from '@toolprism/catalog/store'
 import { keyStatus } from '../auth/api-keys.ts'
 import type { Settings } from '../config/settings.ts'
+import { KeyMismatchError } from '../credentials/master-key.ts'
+import { removeCheckValue } from '../credentials/master-key-check.ts'
 import {
   closeWorkspace,
   DATABASE_FILE,
@@ -93,6 +95,7 @@ async function prepare(
 ): Promise<{ contents: Contents; keys: KeyRecord[] }> {
   const { store, reader, vault } = workspace
   await store.database.unmarkMoved()
+  await removeCheckValue(store)
   const lostCredentials = withoutUnreadable ? (await removeUnreadable(workspace)).sources : []
   await checkMasterKey(workspace).catch(refuseMasterKey)
   await upgradeStoredData(workspace)
@@ -111,7 +114,8 @@ async function prepare(
   return { contents, keys: await store.keys.all() }
 }
 
-function refuseMasterKey(): never {
+function refuseMasterKey(error: unknown): never {
+  if (!(error instanceof KeyMismatchError)) throw error
   const problem = "The master key is missing, or does not open the backup's credentials."
   const advice =
     'Give the one of that time, as TOOLPRISM_MASTER_KEY or as master.key in the data folder. If it is lost, add --without-unreadable.'

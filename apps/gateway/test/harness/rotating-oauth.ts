@@ -30,5 +30,5 @@ export async function rotatingOAuth(box, expiresIn = 0) {
     new Promise((resolve) => {
       onRequest = resolve
     })
-  return { spent, holdNext, setGrant }
+  return { spent, holdNext, setGrant, grant, url }
 }

@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import pg from 'pg'
 import { expect, onTestFinished, test } from 'vitest'
+import { openSqlite } from '../../../../packages/catalog/src/store/sqlite.ts'
 import { databaseEnv, eventually, newKey, twoSources } from '../harness/hosting.ts'
 import { rotatingOAuth } from '../harness/rotating-oauth.ts'
 import { asChildProcess, sandbox } from '../harness/sandbox.ts'
@@ -125,6 +127,28 @@ test('a copy that is killed leaves both sides as they were', async () => {
   await box.ok(['key', 'create', 'late'])
   expect(readdirSync(box.data)).toEqual(['toolprism.db'])
   expect(await box.ok(copyTo(target))).toContain('1 key')
+})
+
+test("after a fault at PostgreSQL's commit, the copy can be repeated, but only once", async () => {
+  const [{ box }, target] = [await twoSources(ON_SQLITE), await databaseEnv()]
+  await box.ok(['key', 'create', 'first'])
+  await box.ok(['sources'], { env: target })
+  const client = new pg.Client(target.TOOLPRISM_DATABASE_URL)
+  await client.connect()
+  onTestFinished(() => client.end())
+  await client.query(`create function fault() returns trigger language plpgsql as $$ begin raise 'a fault'; end $$;
+    create constraint trigger fault after insert on keys initially deferred for each row execute function fault()`)
+  expect((await box.run(copyTo(target))).stderr).toMatch(/did not confirm.*a fault.*Run this command again/)
+  await client.query('drop trigger fault on keys')
+  expect(await box.ok(copyTo(target))).toContain('1 key')
+  expect((await box.run(copyTo(await databaseEnv()))).stderr).toContain('takes no changes')
+})
+
+test('a copy waits for the folder for longer than PostgreSQL lets a transaction be idle', async () => {
+  const [{ box }, target] = [await twoSources(ON_SQLITE), await databaseEnv()]
+  const sqlite = openSqlite(join(box.data, 'toolprism.db')).exec('begin immediate')
+  const [copied] = await Promise.all([box.ok(copyTo(target)), sleep(6500).then(() => sqlite.close())])
+  expect(copied).toContain('1 revision')
 })
 
 test('a refresh token is never rotated on the old side of a move', async () => {

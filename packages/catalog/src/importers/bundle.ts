@@ -2,10 +2,15 @@ import { DocumentError, recoverFrom, ToolprismError } from '../model/errors.ts'
 import { asObject, isObject, type JsonObject } from '../model/json.ts'
 import { followPointer } from '../schemas/pointer.ts'
 import type { MissingPart } from './missing-parts.ts'
+import { type Place, problemOfShape } from './part-shapes.ts'
 
 const MAX_FILES = 5000
 const FILES_KEY = 'x-toolprism-files'
 const PATH_ITEM_KEY = /^(get|put|post|delete|options|head|patch|trace|parameters|\$ref)$/i
+
+interface Reference extends Place {
+  node: { $ref: string }
+}
 
 /** Reads a referenced file, or throws why it may not be read. */
 export type ReadReference = (url: URL) => Promise<unknown>
@@ -48,21 +53,24 @@ export async function bundle(
     return prefixes.get(url.href)
   }
 
-  const followed: { node: { $ref: string }; reference: string }[] = []
+  const followed: (Reference & { reference: string; isWholeFile: boolean })[] = []
   for (const [document, base] of queue) {
-    for (const node of references(document)) {
+    for (const { node, ...place } of references(document)) {
       const [file = '', pointer = ''] = node.$ref.split('#')
       if (!URL.canParse(file, base.href)) continue
       const prefix = await prefixOf(file ? new URL(file, base) : base, file)
       if (!prefix) continue
-      if (prefix !== '#') followed.push({ node, reference: node.$ref })
+      if (prefix !== '#') followed.push({ node, ...place, reference: node.$ref, isWholeFile: !pointer })
       node.$ref = prefix + pointer
     }
   }
   root[FILES_KEY] = files
-  for (const { node, reference } of followed) {
-    const problem = problemOfTarget(followPointer(root, node.$ref), pathItems.has(node))
-    if (problem) missing.set(node.$ref, { reference, problem })
+  for (const { node, reference, isWholeFile, ...place } of followed) {
+    const target = followPointer(root, node.$ref)
+    const wrongShape = isWholeFile && problemOfShape(target, place)
+    const problem = problemOfTarget(target, pathItems.has(node))
+    if (wrongShape) missing.set(node.$ref, { reference, problem: wrongShape, failure: 'invalid' })
+    else if (problem) missing.set(node.$ref, { reference, problem })
   }
   return [...missing.values()]
 }
@@ -78,17 +86,19 @@ function problemOfTarget(target: unknown, isPathItem: boolean): string | undefin
 /** YAML that was cut short is mostly still valid. What gives it away is that the section at its end is gone. */
 export function missingSections(document: unknown): MissingPart[] {
   if (!isObject(document) || !document.paths || document.components || document.definitions) return []
-  const first = references(document).find(({ $ref }) => /^#\/(components|definitions)\//.test($ref))
-  return first ? [{ reference: first.$ref, problem: 'leads to a section that is not there.' }] : []
+  const first = references(document).find(({ node }) => /^#\/(components|definitions)\//.test(node.$ref))
+  return first ? [{ reference: first.node.$ref, problem: 'leads to a section that is not there.' }] : []
 }
 
-function references(document: unknown): { $ref: string }[] {
-  const found: { $ref: string }[] = []
-  const stack = [document]
-  while (stack.length > 0) {
-    const node = stack.pop()
-    if (isObject(node) && typeof node.$ref === 'string') found.push(node as { $ref: string })
-    if (typeof node === 'object' && node !== null) for (const value of Object.values(node)) stack.push(value)
+function references(document: unknown): Reference[] {
+  const found: Reference[] = []
+  const stack: (Place & { node: unknown })[] = [{ node: document }]
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    const { node, key: parentKey } = next
+    if (isObject(node) && typeof node.$ref === 'string') found.push(next as Reference)
+    if (typeof node !== 'object' || node === null) continue
+    for (const [key, value] of Object.entries(node))
+      if (typeof value === 'object') stack.push({ node: value, key, parentKey })
   }
   return found
 }

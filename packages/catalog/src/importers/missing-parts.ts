@@ -9,7 +9,7 @@ export interface MissingPart {
   reference: string
   /** Completes a sentence that starts with the reference. */
   problem: string
-  /** Why it could not be fetched or parsed. None for a part that may not be read, or that has the wrong content. */
+  /** Why it could not be fetched or parsed, or is other JSON. None for a part that may not be read, or that lacks content. */
   failure?: ErrorCode | undefined
 }
 

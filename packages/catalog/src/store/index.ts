@@ -6,6 +6,7 @@ export {
   type PageReads,
 } from './activity.ts'
 export type { Count } from './counters.ts'
+export { giveToFolderOwner } from './folder-owner.ts'
 export type { Grants, KeyRecord } from './keys.ts'
 export type { SearchRecord } from './learning.ts'
 export { refuseOpenDatabase } from './open-databases.ts'

@@ -1,10 +1,20 @@
 /** The steps of a restore that work on SQLite's files. */
 
-import { existsSync, linkSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { DocumentError, isProgrammingError, messageOf, ToolprismError } from '../model/errors.ts'
 import { isDiskFull } from './connection.ts'
 import { flushFolder } from './flush-folder.ts'
+import { giveToFolderOwner } from './folder-owner.ts'
 import { MOVED_MEMO, movedError } from './moved.ts'
 import { COMPANIONS, isOpenDatabase } from './open-databases.ts'
 import { lockExclusively, openSqlite } from './sqlite.ts'
@@ -14,28 +24,55 @@ import { hasForeignWal, refuseForeignWal, WAL_OWNER } from './wal-owner.ts'
 /** Every format has these. */
 const OWN_TABLES = ['migrations', 'revisions', 'editions', 'keys', 'secrets', 'memos']
 
-/** Copies a backup to a new file, if it is ours and intact. It is only read. A `DocumentError` follows its name. */
+/**
+ * Copies a backup to a new file, if it is ours and intact. It is only read. A `DocumentError` follows its name.
+ * The folder of `copy` is the caller's to remove.
+ */
 export function copyCheckedBackup(backup: string, copy: string): void {
-  if (!existsSync(backup)) throw new DocumentError('not_found', 'does not exist.')
-  if (!isOpenDatabase(backup)) refuseForeignWal(backup)
   try {
-    const sqlite = openSqlite(backup, { readonly: true })
-    try {
-      const tables = sqlite.prepare("select name from sqlite_master where type = 'table'").pluck().all()
-      if (!OWN_TABLES.every((name) => tables.includes(name)))
-        throw new DocumentError('invalid', 'is not a Toolprism database.')
-      const verdict = sqlite.pragma('integrity_check(1)', { simple: true })
-      if (verdict !== 'ok') throw new DocumentError('invalid', `is damaged: ${verdict}.`)
-      writeFileSync(copy, '', { flag: 'wx', mode: 0o600 })
-      sqlite.prepare('vacuum into ?').run(copy)
-    } finally {
-      sqlite.close()
-    }
+    if (!statSync(backup, { throwIfNoEntry: false })) throw new DocumentError('not_found', 'does not exist.')
+    if (!isOpenDatabase(backup)) refuseForeignWal(backup)
+    copyFromAnyFolder(backup, copy)
   } catch (error) {
     if (error instanceof ToolprismError) throw error
     if (isDiskFull(error)) throw new DocumentError('unavailable', 'cannot be copied: the disk is full.')
+    if (isAccessError(error)) throw new DocumentError('unavailable', `cannot be read: ${messageOf(error)}.`)
     throw new DocumentError('invalid', `is damaged, or is no database: ${messageOf(error)}.`)
   }
+}
+
+/** To read a database in WAL mode, SQLite makes files beside it. Where it may not, it is given a plain copy. */
+function copyFromAnyFolder(backup: string, copy: string): void {
+  try {
+    checkAndCopy(backup, copy)
+  } catch (error) {
+    if (!isAccessError(error) || isOpenDatabase(backup)) throw error
+    const [original, plainCopy] = [realpathSync(backup), `${copy}-source`]
+    copyFileSync(original, plainCopy)
+    for (const ending of ['-wal', '-journal'])
+      if (existsSync(original + ending)) copyFileSync(original + ending, plainCopy + ending)
+    checkAndCopy(plainCopy, copy)
+  }
+}
+
+function checkAndCopy(backup: string, copy: string): void {
+  const sqlite = openSqlite(backup, { readonly: true })
+  try {
+    const tables = sqlite.prepare("select name from sqlite_master where type = 'table'").pluck().all()
+    if (!OWN_TABLES.every((name) => tables.includes(name)))
+      throw new DocumentError('invalid', 'is not a Toolprism database.')
+    const verdict = sqlite.pragma('integrity_check(1)', { simple: true })
+    if (verdict !== 'ok') throw new DocumentError('invalid', `is damaged: ${verdict}.`)
+    writeFileSync(copy, '', { flag: 'wx', mode: 0o600 })
+    sqlite.prepare('vacuum into ?').run(copy)
+  } finally {
+    sqlite.close()
+  }
+}
+
+function isAccessError(error: unknown): boolean {
+  const code = String((error as { code?: unknown } | undefined)?.code)
+  return /^(SQLITE_(CANTOPEN|READONLY|PERM)|EACCES|EPERM|EISDIR)/.test(code)
 }
 
 export interface Replaced {
@@ -61,10 +98,14 @@ export function replaceDatabase(file: string, next: string, keptIn: string): Rep
     else keys = readLastTime(file)
   }
 
+  giveToFolderOwner(next, dirname(file))
   const kept = (path: string): string => join(keptIn, basename(path))
   const companions = [...COMPANIONS, WAL_OWNER].map((ending) => file + ending).filter(existsSync)
   const isKept = existsSync(file) || companions.length > 0
-  if (isKept) mkdirSync(keptIn, { mode: 0o700 })
+  if (isKept) {
+    mkdirSync(keptIn, { mode: 0o700 })
+    giveToFolderOwner(keptIn)
+  }
   if (existsSync(file)) linkSync(file, kept(file))
   for (const path of companions) renameSync(path, kept(path))
   if (isKept) flushFolder(keptIn)

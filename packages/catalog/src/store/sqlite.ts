@@ -12,6 +12,7 @@ import {
   insideTransaction,
   pendingStatements,
 } from './connection.ts'
+import { giveToFolderOwner } from './folder-owner.ts'
 import { refuseIfMoved } from './moved.ts'
 import { isOpenDatabase, noteOpen } from './open-databases.ts'
 import { SqliteStatements, whenUnlocked } from './sqlite-statements.ts'
@@ -24,7 +25,10 @@ export function openSqlite(file: string, options: Sqlite.Options = {}): Sqlite.D
   const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-v12'
   const Database: typeof Sqlite = createRequire(import.meta.url)(driver)
   // Only for a new file: closing an existing one would drop the locks of this process's other connections.
-  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600))
+  if (!existsSync(file)) {
+    closeSync(openSync(file, 'a', 0o600))
+    giveToFolderOwner(file)
+  }
   return new Database(file, { timeout: 15_000, ...options })
 }
 

@@ -21,6 +21,7 @@ import { dirname } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { ToolprismError } from '../model/errors.ts'
 import { flushFolder } from './flush-folder.ts'
+import { giveToFolderOwner } from './folder-owner.ts'
 
 export const WAL_OWNER = '-wal-owner'
 
@@ -58,6 +59,7 @@ export function claimWal(sqlite: Sqlite.Database, file: string): void {
   sqlite.pragma(`user_version = ${owner}`)
   sqlite.pragma('wal_checkpoint(truncate)')
   writeFileSync(file + WAL_OWNER, String(owner), { mode: 0o600 })
+  giveToFolderOwner(file + WAL_OWNER)
 }
 
 /** After closing. SQLite removes the `-wal` file when the last connection closes. */

@@ -1,5 +1,6 @@
 import { ToolprismError } from '@toolprism/catalog'
 import { SETTINGS, type SettingName } from '../../config/settings.ts'
+import { recordKeyOfGateway } from '../../operations/master-key.ts'
 import { isLoopback } from '../../upstream/address-guard.ts'
 import type { Workspace } from '../../workspace.ts'
 import { type CliCommand, command } from '../command.ts'
@@ -24,6 +25,7 @@ async function serve(workspace: Workspace, { runtime, output }: CliCommand): Pro
     runtime.openLog(logLevel),
   ])
   await checkBeforeServing(workspace, log)
+  await recordKeyOfGateway(workspace)
   await applyConfig(workspace, runtime.host, log)
   await addStarterIfNew(workspace)
   const server = await startServer(workspace, { log, runJob: runtime.runJob })

@@ -6,7 +6,14 @@ import { type OpenSecret, SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import { type PendingSource, roleOf } from '../kinds/source-kind.ts'
 import { originsOf } from '../kinds/source-kinds.ts'
-import { chooseAction, isGivenBy, recordAfter, type SecretAction, type SecretOffer } from './secret-rules.ts'
+import {
+  chooseAction,
+  isGivenBy,
+  keepsRefreshToken,
+  recordAfter,
+  type SecretAction,
+  type SecretOffer,
+} from './secret-rules.ts'
 import {
   isSameScheme,
   parseSecret,
@@ -42,7 +49,15 @@ async function planSecrets(
     const stored = all.find((secret) => isSameScheme(secret.scheme, chosen))
     const isSameValue = stored !== undefined && withoutTokens(stored) === withoutTokens(content)
     const role = roleOf(pending, scheme)
-    const offer = { value, role, file: pending.file, stored, isSameValue, changesAddress }
+    const offer = {
+      value,
+      grant: content.grant,
+      role,
+      file: pending.file,
+      stored,
+      isSameValue,
+      changesAddress,
+    }
     return { ...offer, scheme, action: chooseAction(offer) }
   })
 }
@@ -145,7 +160,13 @@ async function takeStep(workspace: Workspace, source: Source, step: SecretStep):
     // A catalog file vouches for the addresses that it gives, and not for those that its document has named since.
     const keepsOrigins = file?.kind === 'catalog' && !changesAddress
     const origins = keepsOrigins ? stored?.origins : undefined
-    await storeSecret(workspace, source, { scheme, value, origins, record })
+    await storeSecret(workspace, source, {
+      scheme,
+      value,
+      origins,
+      record,
+      keepsRefreshToken: keepsRefreshToken(step),
+    })
     return
   }
   if (!isDeepStrictEqual({ ...stored, ...record }, stored)) await workspace.vault.update(stored, () => record)

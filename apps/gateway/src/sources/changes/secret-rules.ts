@@ -1,7 +1,7 @@
 /** Decides whether a given secret or the stored one counts, and what is remembered of that. */
 
 import { digest, getOwn } from '@toolprism/catalog'
-import type { SecretRecord, SecretRole } from '../../credentials/vault.ts'
+import type { OAuthGrant, SecretContent, SecretRecord, SecretRole } from '../../credentials/vault.ts'
 import type { GivingFile } from '../kinds/source-kind.ts'
 
 /** A pipeline may apply its file from a new folder each time. */
@@ -16,10 +16,12 @@ export type SecretAction = 'store' | 'confirm' | 'keep'
 
 export interface SecretOffer {
   value: string
+  /** What the value says, if it is an OAuth grant. */
+  grant?: OAuthGrant | undefined
   role: SecretRole
   /** Undefined if a person typed the value. */
   file: GivingFile | undefined
-  stored: SecretRecord | undefined
+  stored: (SecretRecord & Pick<SecretContent, 'grant'>) | undefined
   /** An OAuth grant is the same also after its refresh token was rotated. */
   isSameValue: boolean
   /** Whether the same change gives the source another address or command. */
@@ -68,12 +70,34 @@ export function chooseAction({
 /** The file's value is always remembered. The secret takes the role of whoever gave the value that now counts. */
 export function recordAfter(offer: SecretOffer, action: SecretAction): SecretRecord {
   const { role, file, stored, isSameValue } = offer
-  const fileDigests = fileDigestsAfter(offer)
+  const digests: SecretRecord = { fileDigests: digestsAfter(stored?.fileDigests, file, offer.value) }
+  const refreshToken = offer.grant?.refreshToken
+  if (refreshToken)
+    digests.refreshTokenDigests = digestsAfter(stored?.refreshTokenDigests, file, refreshToken)
   // What "secret set" gave stays declared, also when a header or a variable has the same value.
   const wasSetByHand = stored?.role === 'declared' && !stored.isFromFile && !stored.isFromFormat1
   const takesOver = action === 'store' || (isSameValue && !wasSetByHand)
-  if (!takesOver) return { role: stored?.role, fileDigests }
-  return { role, fileDigests, isFromFile: file !== undefined, isFromFormat1: false }
+  if (!takesOver) return { role: stored?.role, ...digests }
+  return { role, ...digests, isFromFile: file !== undefined, isFromFormat1: false }
+}
+
+/** A file that changes another part of a grant still has its first refresh token, which may be spent by now. */
+export function keepsRefreshToken({ grant, file, stored, changesAddress }: SecretOffer): boolean {
+  if (!file || !grant?.refreshToken || !stored?.grant?.refreshToken) return false
+  if (!isSameClient(grant, stored.grant)) return false
+  const givenLast = Object.values(stored.refreshTokenDigests ?? {}).at(-1)
+  // Format 1 did not record what a file gave. The stored token may be the only one that works.
+  if (givenLast === undefined) return stored.isFromFormat1 === true && !changesAddress
+  // With another address, the stored token counts only if it does not come from another file's.
+  const givenBefore = changesAddress
+    ? givenLast
+    : (getOwn(stored.refreshTokenDigests, file.path) ?? givenLast)
+  return givenBefore === digestOf(grant.refreshToken)
+}
+
+/** A refresh token is of use only to its own client, and must go only to its own provider. */
+function isSameClient(a: OAuthGrant, b: OAuthGrant): boolean {
+  return a.clientId === b.clientId && new URL(a.tokenUrl).origin === new URL(b.tokenUrl).origin
 }
 
 /** Whether the stored value is the one that this file gave last. */
@@ -82,8 +106,12 @@ export function isGivenBy(file: GivingFile, secret: SecretRecord & { value: stri
 }
 
 /** The file that was applied last comes last. */
-function fileDigestsAfter({ value, file, stored }: SecretOffer): Record<string, string> {
-  const others = Object.entries(stored?.fileDigests ?? {}).filter(([path]) => path !== file?.path)
+function digestsAfter(
+  before: Record<string, string> | undefined,
+  file: GivingFile | undefined,
+  value: string,
+): Record<string, string> {
+  const others = Object.entries(before ?? {}).filter(([path]) => path !== file?.path)
   const digests = file ? [...others, [file.path, digestOf(value)]] : others
   return Object.fromEntries(digests.slice(-MAX_FILES_REMEMBERED))
 }

@@ -60,6 +60,8 @@ export interface GivenSecret {
   origins?: string[] | undefined
   /** By default a person has declared it. */
   record?: SecretRecord
+  /** Whether the stored refresh token stays, in the place of the one in `value`. */
+  keepsRefreshToken?: boolean
 }
 
 export async function storeSecret(
@@ -76,7 +78,10 @@ export async function storeSecret(
   const before = stored.find((secret) => isSameScheme(secret.scheme, chosen))
   const scheme = before?.scheme ?? chosen
   // What each file last gave is remembered, so that the same file does not undo this.
-  const { record = { role: 'declared', fileDigests: before?.fileDigests } } = given
+  const { fileDigests, refreshTokenDigests } = before ?? {}
+  const { record = { role: 'declared', fileDigests, refreshTokenDigests } } = given
+  if (given.keepsRefreshToken && content.grant && before?.grant)
+    content.grant.refreshToken = before.grant.refreshToken
   await workspace.vault.put({ ...owned, scheme }, origins, { ...content, ...record })
   await logChange(workspace, 'secret.set', describeSecret(source.name, scheme, owner))
   return { source: source.name, scheme, origins, tokenUrl: content.grant?.tokenUrl }
