@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest'
-import { HARBOUR, manyOperations, ORCHARD } from './harness/documents.ts'
-import { eventually } from './harness/hosting.ts'
-import { sandbox } from './harness/sandbox.ts'
-import { AGENT_TOOLS, overStdio, overStdioInProcess, SDK_LINES } from './harness/sdk-clients.ts'
-import { standIn } from './harness/stand-in.ts'
+import { HARBOUR, manyOperations, ORCHARD } from '../harness/documents.ts'
+import { eventually } from '../harness/hosting.ts'
+import { sandbox } from '../harness/sandbox.ts'
+import { AGENT_TOOLS, overStdio, overStdioInProcess, SDK_LINES } from '../harness/sdk-clients.ts'
+import { standIn } from '../harness/stand-in.ts'
 
 const box = sandbox()
 const upstream = await standIn()

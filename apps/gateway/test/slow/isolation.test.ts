@@ -4,10 +4,10 @@ import { once } from 'node:events'
 import { connect } from 'node:net'
 import { gzipSync } from 'node:zlib'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { api, jsonBody } from './harness/documents.ts'
-import { eventually, newKey, sql } from './harness/hosting.ts'
-import { sandbox } from './harness/sandbox.ts'
-import { sendJson, standIn } from './harness/stand-in.ts'
+import { api, jsonBody } from '../harness/documents.ts'
+import { eventually, newKey, sql } from '../harness/hosting.ts'
+import { sandbox } from '../harness/sandbox.ts'
+import { sendJson, standIn } from '../harness/stand-in.ts'
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n))
 const filter = { name: 'filter', in: 'query', style: 'deepObject', explode: true, schema: { type: 'object' } }

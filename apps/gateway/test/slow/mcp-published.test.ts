@@ -5,9 +5,9 @@ import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import { createMcpHandler, Server } from '@modelcontextprotocol/server'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { eventually } from './harness/hosting.ts'
-import { EVERYTHING, FILESYSTEM } from './harness/mcp-servers.ts'
-import { atEnd, ROOT, sandbox } from './harness/sandbox.ts'
+import { eventually } from '../harness/hosting.ts'
+import { EVERYTHING, FILESYSTEM } from '../harness/mcp-servers.ts'
+import { atEnd, ROOT, sandbox } from '../harness/sandbox.ts'
 
 const box = sandbox()
 const modernTools = [

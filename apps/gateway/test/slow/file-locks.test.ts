@@ -2,8 +2,8 @@
 import { linkSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
-import { api, ORCHARD } from './harness/documents.ts'
-import { sandbox } from './harness/sandbox.ts'
+import { api, ORCHARD } from '../harness/documents.ts'
+import { sandbox } from '../harness/sandbox.ts'
 
 const box = sandbox()
 const DATABASE = 'data/toolprism.db'
