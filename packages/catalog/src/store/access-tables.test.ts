@@ -54,6 +54,15 @@ describe('counters', () => {
     expect(new Set(counts.map(({ expiresAt }) => expiresAt)).size).toBe(1)
   })
 
+  test('keep their window when a use that started earlier is counted later', async () => {
+    const { counters } = await testStore()
+    const first = await counters.take('quota', 2, HOUR)
+    for (const admitted of [true, false]) {
+      vi.spyOn(Date, 'now').mockReturnValueOnce(first.expiresAt - HOUR - 50)
+      expect(await counters.take('quota', 2, HOUR)).toEqual({ admitted, expiresAt: first.expiresAt })
+    }
+  })
+
   test('start again with a new window, into which nothing old is given back', async () => {
     const { counters } = await testStore()
     const take = () => counters.take('lease', 1, HOUR)

@@ -11,33 +11,27 @@ export interface Count {
 export class CounterStore {
   constructor(private readonly connection: DatabaseConnection) {}
 
-  /** One statement, so it is exact across processes. A refused use is not counted. */
+  /** It counts in one statement, so it is exact across processes. A refused use is not counted. */
   async take(name: string, limit: number, windowMs: number): Promise<Count> {
-    const { db, tables } = this.connection
+    const { db, tables, clock } = this.connection
     const { counters } = tables
-    const now = this.connection.clock.now()
+    const now = clock.now()
     const isOver = lte(counters.expiresAt, now)
-    const latestEnd = now + windowMs
-    // A window that began while the clock was ahead keeps its count, but ends as if it had begun now.
-    const endsTooLate = gt(counters.expiresAt, latestEnd)
     const [taken] = await db
       .insert(counters)
-      .values({ name, count: 1, expiresAt: latestEnd })
+      .values({ name, count: 1, expiresAt: now + windowMs })
       .onConflictDoUpdate({
         target: counters.name,
         set: {
           count: sql`case when ${isOver} then 1 else ${counters.count} + 1 end`,
-          expiresAt: sql`case when ${isOver} or ${endsTooLate} then ${latestEnd} else ${counters.expiresAt} end`,
+          expiresAt: sql`case when ${isOver} then ${now + windowMs} else ${counters.expiresAt} end`,
         },
         setWhere: sql`${isOver} or ${counters.count} < ${limit}`,
       })
       .returning({ expiresAt: counters.expiresAt })
-    if (taken) return { admitted: true, expiresAt: taken.expiresAt }
-    const isThis = eq(counters.name, name)
-    const [full] = await db.select().from(counters).where(isThis)
-    if (!full || full.expiresAt <= latestEnd) return { admitted: false, expiresAt: full?.expiresAt ?? now }
-    await db.update(counters).set({ expiresAt: latestEnd }).where(and(isThis, endsTooLate))
-    return { admitted: false, expiresAt: latestEnd }
+    const window = taken ?? (await db.select().from(counters).where(eq(counters.name, name)))[0]
+    const expiresAt = await this.endInTime(name, window?.expiresAt ?? now, windowMs)
+    return { admitted: taken !== undefined, expiresAt }
   }
 
   /** Undoes a `take`, unless its window has ended since. */
@@ -55,5 +49,21 @@ export class CounterStore {
   async prune(): Promise<void> {
     const { db, tables } = this.connection
     await db.delete(tables.counters).where(lte(tables.counters.expiresAt, this.connection.clock.now()))
+  }
+
+  /**
+   * A window that began while the clock was ahead keeps its count, but ends as if it had begun now.
+   * The clock is read after the window was, because a use that started later may have been counted first.
+   */
+  private async endInTime(name: string, expiresAt: number, windowMs: number): Promise<number> {
+    const { db, tables, clock } = this.connection
+    const { counters } = tables
+    const latestEnd = clock.now() + windowMs
+    if (expiresAt <= latestEnd) return expiresAt
+    await db
+      .update(counters)
+      .set({ expiresAt: latestEnd })
+      .where(and(eq(counters.name, name), gt(counters.expiresAt, latestEnd)))
+    return latestEnd
   }
 }
