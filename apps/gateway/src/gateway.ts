@@ -5,9 +5,12 @@ import { type Catalog, CatalogSearch, describeError, parseDuration, ToolprismErr
 import type { CallRecord } from '@toolprism/catalog/store'
 import {
   errorResult,
+  matchRoute,
   Pages,
   type PlanSettings,
   planView,
+  Selection,
+  scopesOf,
   selectionFor,
   type ToolCall,
   View,
@@ -130,11 +133,18 @@ export class Gateway {
     this.updateIndex()
   }
 
-  view(request: RequestContext): View {
-    const { caller, address, client } = request
-    const settings = { ...this.planSettings, hasResultLinks: this.resultLinks.areGivenTo(request) }
-    const plan = planView(selectionFor(this.current, caller), address, client, settings)
-    return new View(plan, this.hostFor({ plan, ...request }))
+  /** The view of the revision that is served now. Its scopes are matched in the caller's turns. */
+  async view(request: RequestContext): Promise<View> {
+    const { caller, address } = request
+    const turn = this.capacity.thread.turnsOf(caller.principal.id)
+    const permitted = await selectionFor(this.current, caller, turn)
+    await matchRoute(permitted, address.path, turn)
+    return this.viewWithin(permitted, request)
+  }
+
+  /** For a process with one client, in which nobody else waits. */
+  viewAtOnce(request: RequestContext): View {
+    return this.viewWithin(Selection.of(this.current, scopesOf(this.current, request.caller)), request)
   }
 
   /** The longest that any call may run. */
@@ -178,6 +188,12 @@ export class Gateway {
       this.capacity.workers.close(),
     ])
     await this.flush(true).catch(this.warning('the call log cannot be written'))
+  }
+
+  private viewWithin(permitted: Selection, request: RequestContext): View {
+    const settings = { ...this.planSettings, hasResultLinks: this.resultLinks.areGivenTo(request) }
+    const plan = planView(permitted, request.address, request.client, settings)
+    return new View(plan, this.hostFor({ plan, ...request }))
   }
 
   private hostFor(context: CallContext): ViewHost {

@@ -1,8 +1,8 @@
 /** What streams, scopes and saved views cost, counted in looks at tools and queries. */
 
 import { Catalog } from '@toolprism/catalog'
-import { planView, Selection, savedViewsWith, selectionFor } from '@toolprism/views'
-import { describe, expect, test, vi } from 'vitest'
+import { matchRoute, planView, Selection, savedViewsWith, selectionFor } from '@toolprism/views'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { OpenRequests } from '../src/http/open-requests.ts'
 import { Streams } from '../src/mcp-server/streams.ts'
 import { ProgressiveSessions } from '../src/progressive-session.ts'
@@ -38,7 +38,7 @@ function catalogOf(manifest = {}) {
 }
 
 const planOf = (catalog, address, scope = {}) =>
-  planView(selectionFor(catalog, { scope }), address, CLIENT, SETTINGS)
+  planView(Selection.of(catalog, [scope]), address, CLIENT, SETTINGS)
 
 describe('with 250 saved views', () => {
   const views = Object.fromEntries(numbered(250, (n) => [`v${n}`, { exclude: [`f${n % 100}_*_${n % 7}`] }]))
@@ -62,10 +62,47 @@ describe('with 250 saved views', () => {
   })
 })
 
+describe('a long match', () => {
+  /** Each look at the time finds a millisecond gone. */
+  function slowMachine() {
+    let now = performance.now()
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => ++now)
+    onTestFinished(() => clock.mockRestore())
+  }
+  const views = { few: { include: ['*_get_1'] } }
+
+  test.each([
+    ["a key's view", (catalog, turn) => selectionFor(catalog, { scope: {}, view: 'few' }, turn)],
+    ["a route's view", (catalog, turn) => matchRoute(Selection.of(catalog, []), '/mcp/view/few', turn)],
+    [
+      'the view that a misspelt route suggests',
+      (catalog, turn) => matchRoute(Selection.of(catalog, []), '/mcp/view/feww', turn),
+    ],
+  ])('of %s is done in turns, and once for all who ask', async (_, match) => {
+    const { catalog, counts } = catalogOf({ views })
+    slowMachine()
+    const seen = []
+    const turn = async () => seen.push(counts.matched)
+    await Promise.all([match(catalog, turn), match(catalog, turn)])
+    const slices = [...seen, counts.matched].map((count, at) => count - (seen[at - 1] ?? 0))
+    expect(Math.max(...slices)).toBeLessThan(10)
+    expect(planOf(catalog, { path: '/mcp/view/few' }).selection.size).toBe(100)
+    expect(counts.matched).toBe(3900)
+  })
+
+  test('that is half done gives the whole selection to whoever cannot wait', async () => {
+    const { catalog } = catalogOf({ views })
+    slowMachine()
+    const waiting = selectionFor(catalog, { scope: {}, view: 'few' }, async () => {})
+    expect(planOf(catalog, { path: '/mcp/view/few' }).selection.size).toBe(100)
+    expect((await waiting).size).toBe(100)
+  })
+})
+
 test("a family's counts are right whether a scope takes all of it or a part", () => {
   const { catalog } = catalogOf()
   const { families } = Selection.of(catalog, [{ families: ['f1', 'f2'] }, { exclude: ['f2_get_1*'] }])
-  expect([...families.values()].map(({ name, groups }) => [name, groups])).toEqual([
+  expect([...families.values()].map(({ name, groups }) => [name, groups()])).toEqual([
     ['f1', [{ name: 'all', tools: 40, bytes: 80 }]],
     ['f2', [{ name: 'all', tools: 29, bytes: 58 }]],
   ])
@@ -77,16 +114,20 @@ describe('200 open streams', () => {
     const endedAmong = vi.fn(async (sessions) => sessions.filter(({ id }) => id === 's7'))
     const streams = new Streams({ endedAmong }, 500)
     for (let n = 0; n < 200; n++) {
-      streams.add({
-        principalId: n < 199 ? 'many' : 'one',
-        session: { id: `s${n}` },
-        reopen() {
-          state.looks.push(n)
-          return { plan: planOf(state.catalog, { path: '/mcp', family: `f${n % 100}` }) }
+      const view = () => ({ plan: planOf(state.catalog, { path: '/mcp', family: `f${n % 100}` }) })
+      streams.add(
+        {
+          principalId: n < 199 ? 'many' : 'one',
+          session: { id: `s${n}` },
+          async reopen() {
+            state.looks.push(n)
+            return view()
+          },
+          announce: () => state.announced.push(n),
+          end: () => state.ended.push(n),
         },
-        announce: () => state.announced.push(n),
-        end: () => state.ended.push(n),
-      })
+        view(),
+      )
     }
     return { streams, state, endedAmong }
   }

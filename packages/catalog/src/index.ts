@@ -7,6 +7,7 @@ export { draftToolList } from './importers/tool-list.ts'
 export { type Clock, MAX_TIMER_MS, systemClock } from './model/clock.ts'
 export type { Edition, EditionKind, Listing, Skipped, Tool } from './model/edition.ts'
 export {
+  cancelled,
   DocumentError,
   describeError,
   type ErrorCode,
@@ -15,6 +16,7 @@ export {
   MissingToolsError,
   messageOf,
   recoverFrom,
+  systemCodeOf,
   ToolprismError,
   throwWithPrefix,
   UnreadableRevisionError,
@@ -103,6 +105,7 @@ export { PatternList } from './model/pattern-list.ts'
 export { patternWarnings } from './model/pattern-warnings.ts'
 export { shorten } from './model/prose.ts'
 export { formatSize, parseDuration, parseRate, parseSize, type Rate } from './model/quantities.ts'
+export { runAtOnce, runInTurns, type Steps, type Turn } from './model/steps.ts'
 export { TurnQueue } from './model/turn-queue.ts'
 export type { Callable } from './requests/bind-arguments.ts'
 export { type HttpRequest, resolveServer } from './requests/build-request.ts'

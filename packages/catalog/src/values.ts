@@ -1,7 +1,7 @@
 /** The entry `@toolprism/catalog/values`: JSON values, errors and requests, for a thread that must start quickly. */
 
 export { Budget, noBudget } from './model/budget.ts'
-export { type ErrorCode, messageOf, ToolprismError } from './model/errors.ts'
+export { type ErrorCode, messageOf, systemCodeOf, ToolprismError } from './model/errors.ts'
 export {
   digitsOf,
   exactDigits,

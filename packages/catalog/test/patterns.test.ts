@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { excludesTool, includesTool, matchesPattern } from '../src/model/pattern.ts'
 import { PatternList } from '../src/model/pattern-list.ts'
 import { patternWarnings } from '../src/model/pattern-warnings.ts'
+import { runAtOnce } from '../src/model/steps.ts'
 import { SEEDED } from './compiled.ts'
 
 const textOf = (...pieces) => fc.string({ unit: fc.constantFrom(...pieces), maxLength: 4 })
@@ -89,7 +90,9 @@ test.each([
 
 test('in a long list, each pattern that matches nothing is named', () => {
   const exclude = [...numbered(100, (n) => `*_item_${n}`), '*_item_x', 'shop']
-  expect(patternWarnings({ exclude }, TOOLS)).toEqual(['The exclude pattern "*_item_x" matches no tool.'])
+  expect(runAtOnce(patternWarnings({ exclude }, TOOLS))).toEqual([
+    'The exclude pattern "*_item_x" matches no tool.',
+  ])
 })
 
 test('many stars do not make a match go back over the text', () => {

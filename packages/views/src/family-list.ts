@@ -30,7 +30,7 @@ export function listFamilies({ families, catalog }: Selection, base: string): Fa
       tools,
       tokens: tokensOf(bytes),
       url,
-      groups: groups.map((group) => ({
+      groups: groups().map((group) => ({
         name: group.name,
         tools: group.tools,
         tokens: tokensOf(group.bytes),

@@ -58,7 +58,7 @@ export async function findTools({ plan, host }: HostedPlan, request: ToolQuery):
     if (names.length === 0 && selection.families.size !== 1) {
       return { found: [], hint: `Give a query, or a family to browse: ${describeFamilies(selection, 6000)}.` }
     }
-    const total = selection.tools.length
+    const total = selection.size
     const found = await withListings(selection.tools.slice(offset, offset + limit))
     if (offset + limit >= total) return { found, total }
     const groups = describeFamilies(selection, 600)

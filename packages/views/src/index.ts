@@ -16,17 +16,18 @@ export {
 } from './find-tools.ts'
 export { requireTool, toolNamed } from './imported-tools.ts'
 export { Pages } from './pages.ts'
+export { inspectView, savedViewsWith } from './saved-views.ts'
 export { NO_TOOLS, permits, scopeOfNames, splitNames } from './scope.ts'
 export { Selection } from './selection.ts'
 export { errorResult, View } from './view.ts'
 export type { CallOptions, ProgressiveSession, ToolCall, ViewHost } from './view-host.ts'
 export {
   MODES_WITH_ROUTES,
+  matchRoute,
   type PlanSettings,
   planView,
-  savedViewsWith,
+  scopesOf,
   selectionFor,
   type ViewAddress,
   type ViewPlan,
-  viewWarnings,
 } from './view-plan.ts'

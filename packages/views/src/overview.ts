@@ -1,13 +1,17 @@
 /** What a model is told about a catalog that it cannot see. Each text has a size that no catalog changes. */
 import type { FamilyTally, Selection } from './selection.ts'
 
-export function describeToolCount({ tools }: Selection): string {
-  return `${tools.length.toLocaleString('en-US')} API tool${tools.length === 1 ? '' : 's'}`
+export function describeToolCount({ size }: Selection): string {
+  return `${size.toLocaleString('en-US')} API tool${size === 1 ? '' : 's'}`
+}
+
+function largestFirst({ families }: Selection): FamilyTally[] {
+  return [...families.values()].sort((a, b) => b.tools - a.tools)
 }
 
 /** The families, largest first, within a byte budget. While there is room, each names its main groups. */
-export function describeFamilies({ families }: Selection, budget: number): string {
-  const largest = [...families.values()].sort((a, b) => b.tools - a.tools)
+export function describeFamilies(selection: Selection, budget: number): string {
+  const largest = largestFirst(selection)
   if (largest.length === 0) return 'none yet'
   const mayFitGroups = largest.length * 12 < budget
   for (const groups of mayFitGroups ? [12, 6, 3, 2] : []) {
@@ -35,7 +39,7 @@ const mainGroupsByFamily = new WeakMap<FamilyTally, string[]>()
 function mainGroups(family: FamilyTally): string[] {
   let names = mainGroupsByFamily.get(family)
   if (!names) {
-    const main = family.groups.filter(({ name }) => name !== family.name && name !== 'general')
+    const main = family.groups().filter(({ name }) => name !== family.name && name !== 'general')
     names = main.sort((a, b) => b.tools - a.tools).map(({ name }) => name)
     mainGroupsByFamily.set(family, names)
   }
@@ -57,16 +61,16 @@ export function exampleQueries(selection: Selection): string {
   return `'${selection.tools[0]?.name.replaceAll('_', ' ') ?? 'calendar create event'}'`
 }
 
-function examplesLike(form: RegExp, { tools, families }: Selection): string[] {
-  const best = new Map<string, string>()
-  for (const { family, summary, deprecated } of tools) {
-    if (deprecated || !form.test(summary)) continue
-    const known = best.get(family)
-    if (!known || summary.length < known.length) best.set(family, summary)
+/** The shortest summary of that form in each of the two largest families that have one. */
+function examplesLike(form: RegExp, selection: Selection): string[] {
+  const examples: string[] = []
+  for (const { name } of largestFirst(selection).filter((family) => family.name.length <= 20)) {
+    const [shortest] = selection
+      .toolsOf(name)
+      .filter(({ summary, deprecated }) => !deprecated && form.test(summary))
+      .sort((a, b) => a.summary.length - b.summary.length)
+    if (shortest) examples.push(`'${name} ${shortest.summary.toLowerCase().replace('.', '')}'`)
+    if (examples.length === 2) break
   }
-  return [...best]
-    .filter(([family]) => family.length <= 20)
-    .sort(([a], [b]) => (families.get(b)?.tools ?? 0) - (families.get(a)?.tools ?? 0))
-    .slice(0, 2)
-    .map(([family, summary]) => `'${family} ${summary.toLowerCase().replace('.', '')}'`)
+  return examples
 }

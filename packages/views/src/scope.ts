@@ -15,7 +15,7 @@ export function permits(scope: Scope, allFamilies: FamilyNames): (tool: Tool) =>
   const { families = [], groups = [], include = [], exclude, readOnly } = scope
   const namesEverything = families.length + groups.length + include.length === 0
   const [namedFamilies, namedGroups] = [new Set(families), new Set(groups)]
-  const familiesWithGroups = new Set(groups.map((name) => name.split('/')[0]))
+  const familiesWithGroups = familiesOfGroups(scope)
   const [included, excluded] = [new PatternList(include), new PatternList(exclude)]
   const includes = (pattern: string, tool: Tool): boolean => includesTool(pattern, tool, allFamilies)
 
@@ -25,6 +25,21 @@ export function permits(scope: Scope, allFamilies: FamilyNames): (tool: Tool) =>
     (familiesWithGroups.has(tool.family) && namedGroups.has(`${tool.family}/${tool.group}`)) ||
     included.some(tool, includes)
   return (tool) => (!readOnly || tool.readOnly) && isNamed(tool) && !excluded.some(tool, excludesTool)
+}
+
+export function hasPatterns({ include = [], exclude = [] }: Scope): boolean {
+  return include.length + exclude.length > 0
+}
+
+/** Tells of a family whether `permits` gives one answer for all of its tools. */
+export function goesByFamily(scope: Scope): (family: string) => boolean {
+  if (scope.readOnly || hasPatterns(scope)) return () => false
+  const divided = familiesOfGroups(scope)
+  return (family) => !divided.has(family)
+}
+
+function familiesOfGroups({ groups = [] }: Scope): Set<string | undefined> {
+  return new Set(groups.map((name) => name.split('/')[0]))
 }
 
 export const NO_TOOLS: Scope = { exclude: ['*'] }

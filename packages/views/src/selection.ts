@@ -2,26 +2,22 @@ import {
   byName,
   type Catalog,
   didYouMean,
-  digest,
-  getOwn,
   groupBy,
-  indexAfter,
-  listingOverride,
   type Scope,
   shorten,
   type Tool,
   ToolprismError,
+  type Turn,
 } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
 import { scopeOfNames } from './scope.ts'
+import { HASH_RANGE, ToolColumns } from './tool-columns.ts'
 import { ToolSet } from './tool-set.ts'
 
 /** Bounds what all cached selections of a revision refer to. One that was dropped is made again from its `ToolSet`s. */
 const MAX_REFERENCES = 2_000_000
 /** A family's tallies take about as much memory as this many references. */
 const REFERENCES_PER_FAMILY = 40
-const HASH_DIGITS = 12
-const HASH_RANGE = 16 ** HASH_DIGITS
 const cached = new WeakMap<Catalog, LRUCache<string, Selection>>()
 
 export interface Tally {
@@ -31,15 +27,18 @@ export interface Tally {
 }
 
 export interface FamilyTally extends Tally {
-  groups: Tally[]
+  /** Counted when they are first asked for. */
+  groups(): Tally[]
 }
 
 /** The tools of one revision that some scopes permit. Whatever a caller sees is derived from one of these. */
 export class Selection {
-  readonly tools: readonly Tool[]
-  /** The same tools, for comparing with others. */
+  /** Its tools, for comparing with others. */
   readonly set: ToolSet
-  readonly bytes: number
+  /** How many tools it has. */
+  readonly size: number = 0
+  /** In a list, with a comma for each. */
+  readonly bytes: number = 0
   /** Whether a scope forbids writes. That holds also after the next import, unlike what the tools are now. */
   readonly isReadOnly: boolean
   private readonly derived = new Map<(selection: Selection) => unknown, unknown>()
@@ -51,10 +50,13 @@ export class Selection {
     readonly id: string,
   ) {
     const [first, ...others] = scopes.map((scope) => ToolSet.of(catalog, scope))
-    const set = others.reduce((both, other) => both.and(other), first ?? ToolSet.of(catalog, {}))
-    this.set = set
-    this.tools = first ? catalog.tools.filter((_, index) => set.has(index)) : catalog.tools
-    this.bytes = bytesOf(this.tools)
+    this.set = others.reduce((both, other) => both.and(other), first ?? ToolSet.of(catalog, {}))
+    const { bytes } = ToolColumns.of(catalog)
+    for (let position = 0; position < bytes.length; position++) {
+      if (!this.set.has(position)) continue
+      this.size++
+      this.bytes += bytes[position] ?? 0
+    }
     this.isReadOnly = scopes.some((scope) => scope.readOnly)
   }
 
@@ -63,9 +65,9 @@ export class Selection {
     const id = JSON.stringify(scopes)
     let cache = cached.get(catalog)
     if (!cache) {
-      const sizeCalculation = ({ tools, id, set }: Selection): number =>
-        tools.length +
-        Math.min(tools.length, catalog.families.size) * REFERENCES_PER_FAMILY +
+      const sizeCalculation = ({ size, id, set }: Selection): number =>
+        size +
+        Math.min(size, catalog.families.size) * REFERENCES_PER_FAMILY +
         id.length +
         Math.ceil(set.byteLength / 8) +
         1000
@@ -78,6 +80,12 @@ export class Selection {
       cache.set(id, selection)
     }
     return selection
+  }
+
+  /** The same, with other work between the slices of a long match. */
+  static async inTurns(catalog: Catalog, scopes: readonly Scope[], turn: Turn): Promise<Selection> {
+    for (const scope of scopes.filter(restricts)) await ToolSet.inTurns(catalog, scope, turn)
+    return Selection.of(catalog, scopes)
   }
 
   narrowedTo(scope: Scope): Selection {
@@ -97,8 +105,18 @@ export class Selection {
 
   /** Undefined alike for a tool that is out of scope and for one that does not exist. */
   tool(name: string): Tool | undefined {
-    const tool = this.tools[indexAfter(this.tools, name) - 1]
-    return tool?.name === name ? tool : undefined
+    const position = this.catalog.positionOf(name)
+    return this.set.has(position) ? this.catalog.tools[position] : undefined
+  }
+
+  /** Sorted by name. */
+  get tools(): readonly Tool[] {
+    return this.derive(listTools)
+  }
+
+  toolsOf(family: string): Tool[] {
+    const positions = ToolColumns.of(this.catalog).families.get(family) ?? []
+    return positions.flatMap((position) => (this.set.has(position) && this.catalog.tools[position]) || [])
   }
 
   /** A value that depends on nothing but this selection, computed once. */
@@ -134,8 +152,9 @@ export class Selection {
     const family = this.families.get(familyName)
     if (!family)
       return `There is no family "${shorten(familyName, 80)}".${hint(familyName, [...this.families.keys()])}`
-    if (group === undefined || family.groups.some((each) => each.name === group)) return undefined
-    const groups = family.groups.map((each) => each.name)
+    if (group === undefined) return undefined
+    const groups = family.groups().map((each) => each.name)
+    if (groups.includes(group)) return undefined
     return `The family ${familyName} has no group "${shorten(group, 80)}".${hint(group, groups)}`
   }
 }
@@ -151,45 +170,51 @@ function restricts(scope: Scope): boolean {
   return Object.values(scope).some((value) => (Array.isArray(value) ? value.length > 0 : value === true))
 }
 
+function listTools({ catalog, set, size }: Selection): readonly Tool[] {
+  const { tools } = catalog
+  return size === tools.length ? tools : tools.filter((_, position) => set.has(position))
+}
+
 /** A family that the last scope left whole shares its tally with the wider selection. */
-function tallyFamilies({ tools, wider }: Selection): Map<string, FamilyTally> {
-  const families = [...groupBy(tools, (tool) => tool.family)].map(([name, ofFamily]) => {
+function tallyFamilies(selection: Selection): Map<string, FamilyTally> {
+  const { catalog, set, wider } = selection
+  const columns = ToolColumns.of(catalog)
+  const tallies = new Map<string, FamilyTally>()
+  for (const [name, positions] of columns.families) {
+    let [tools, bytes] = [0, 0]
+    for (const position of positions) {
+      if (!set.has(position)) continue
+      tools++
+      bytes += columns.bytes[position] ?? 0
+    }
+    if (tools === 0) continue
     const whole = wider?.families.get(name)
-    return whole?.tools === ofFamily.length ? whole : tallyFamily(name, ofFamily)
-  })
-  return new Map(families.sort(byName).map((family) => [family.name, family]))
+    let counted: Tally[] | undefined
+    const groups = (): Tally[] => {
+      counted ??= tallyGroups(selection.toolsOf(name))
+      return counted
+    }
+    tallies.set(name, whole?.tools === tools ? whole : { name, tools, bytes, groups })
+  }
+  return tallies
 }
 
-function tallyFamily(name: string, tools: readonly Tool[]): FamilyTally {
-  const groups = [...groupBy(tools, (tool) => tool.group)].map(([group, ofGroup]) => tally(group, ofGroup))
-  return { ...tally(name, tools), groups: groups.sort(byName) }
-}
-
-function tally(name: string, tools: readonly Tool[]): Tally {
-  return { name, tools: tools.length, bytes: bytesOf(tools) }
-}
-
-/** In a list, with a comma for each. */
-function bytesOf(tools: readonly Tool[]): number {
-  let bytes = 0
-  for (const tool of tools) bytes += tool.bytes + 1
-  return bytes
+function tallyGroups(tools: readonly Tool[]): Tally[] {
+  const tallies = [...groupBy(tools, (tool) => tool.group)].map(([name, ofGroup]) => ({
+    name,
+    tools: ofGroup.length,
+    bytes: ofGroup.reduce((sum, tool) => sum + tool.bytes + 1, 0),
+  }))
+  return tallies.sort(byName)
 }
 
 /** The sum of its tools' hashes, so that each tool is hashed once for a revision, and not for each selection. */
-function fingerprintOf({ catalog, set, tools }: Selection): string {
-  const hashes = Selection.of(catalog, []).derive(listingHashes)
+function fingerprintOf({ catalog, set, size }: Selection): string {
+  const hashes = ToolColumns.of(catalog).listingHashes
   let sum = 0
-  for (let index = 0; index < hashes.length; index++) {
-    if (set.has(index)) sum += hashes[index] ?? 0
+  for (let position = 0; position < hashes.length; position++) {
+    if (set.has(position)) sum += hashes[position] ?? 0
     if (sum >= HASH_RANGE) sum -= HASH_RANGE
   }
-  return `${tools.length} ${sum}`
-}
-
-function listingHashes({ tools, catalog }: Selection): Float64Array {
-  return Float64Array.from(tools, ({ name, hash }) => {
-    const override = listingOverride(getOwn(catalog.manifest.tools, name))
-    return Number.parseInt(override ? digest(hash + override, HASH_DIGITS) : hash.slice(0, HASH_DIGITS), 16)
-  })
+  return `${size} ${sum}`
 }

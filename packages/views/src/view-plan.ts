@@ -1,22 +1,19 @@
 /** Turns a route, a key and a client into a scope and a mode. */
 import {
   type Catalog,
-  didYouMean,
-  getOwn,
   MODES,
   type Mode,
-  nearest,
-  patternWarnings,
+  pace,
   type SavedView,
   type Scope,
-  shorten,
   type Tool,
   ToolprismError,
-  TurnQueue,
+  type Turn,
 } from '@toolprism/catalog'
 import type { Grants } from '@toolprism/catalog/store'
 import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './client-profiles.ts'
-import { NO_TOOLS, scopeOfNames, splitNames } from './scope.ts'
+import { findView, noSuchView, scopeOfView, scopeOfViewNamed, viewsNamedLike } from './saved-views.ts'
+import { scopeOfNames, splitNames } from './scope.ts'
 import { Selection } from './selection.ts'
 import { ToolSet } from './tool-set.ts'
 
@@ -49,15 +46,27 @@ export interface PlanSettings {
   resultLimit: number
 }
 
-function scopeOfView({ families, groups, include, exclude, readOnly }: SavedView): Scope {
-  return { families, groups, include, exclude, readOnly }
+type KeyScope = Pick<Grants, 'scope' | 'view'>
+
+/** All of these must permit a tool, for the key to use it. */
+export function scopesOf(catalog: Catalog, { scope, view }: KeyScope): Scope[] {
+  return view === undefined ? [scope] : [scope, scopeOfViewNamed(catalog, view)]
 }
 
-/** All that a key may use. A key tied to a view that is gone has no tools. */
-export function selectionFor(catalog: Catalog, { scope, view }: Pick<Grants, 'scope' | 'view'>): Selection {
-  if (view === undefined) return Selection.of(catalog, [scope])
-  const saved = getOwn(catalog.manifest.views, view)
-  return Selection.of(catalog, [scope, saved ? scopeOfView(saved) : NO_TOOLS])
+/** All that a key may use. */
+export function selectionFor(catalog: Catalog, grants: KeyScope, turn: Turn = pace()): Promise<Selection> {
+  return Selection.inTurns(catalog, scopesOf(catalog, grants), turn)
+}
+
+/** Matches a route's patterns in turns, so that `planView` finds them ready. */
+export async function matchRoute(permitted: Selection, path: string, turn: Turn): Promise<void> {
+  const { catalog } = permitted
+  const name = savedViewAt(path)
+  if (name === undefined) return
+  const match = (view: string): Promise<unknown> =>
+    ToolSet.inTurns(catalog, scopeOfViewNamed(catalog, view), turn)
+  await match(name)
+  if (!findView(permitted, name)) for (const other of viewsNamedLike(catalog, name)) await match(other)
 }
 
 export function planView(
@@ -74,11 +83,11 @@ export function planView(
 
   const profile = profileOf(client, settings.profiles)
   const wanted = asked === 'auto' ? 'list' : asked
-  const needsReadResult = !settings.hasResultLinks && selection.tools.length > 0
+  const needsReadResult = !settings.hasResultLinks && selection.size > 0
   let switched: string | undefined
   if (profile && settings.autoMode && asked === 'auto') {
     const builtInTools = needsReadResult ? 1 : 0
-    switched = overflow(profile, { tools: selection.tools.length, builtInTools, bytes: selection.bytes })
+    switched = overflow(profile, { tools: selection.size, builtInTools, bytes: selection.bytes })
   } else if (asked === 'progressive' && profile?.refreshes === false) {
     switched = `${profile.name} does not refresh its list`
   }
@@ -106,12 +115,18 @@ export const MODES_WITH_ROUTES: readonly Mode[] = MODES.filter((mode) => mode !=
 
 type Route = { selection: Selection } & Pick<SavedView, 'mode' | 'pinned' | 'instructions'>
 
+function savedViewAt(path: string): string | undefined {
+  const [, kind, name, more] = path.split('/').filter(Boolean)
+  return kind === 'view' && more === undefined ? name : undefined
+}
+
 function resolveRoute(permitted: Selection, path: string): Route {
   const [, kind, name, group, ...rest] = path.split('/').filter(Boolean)
   if (kind === undefined) return { selection: permitted }
   const mode = MODES_WITH_ROUTES.find((candidate) => candidate === kind)
   if (mode && !name) return { selection: permitted, mode }
-  if (kind === 'view' && name && !group) return savedRoute(permitted, name)
+  const view = savedViewAt(path)
+  if (view) return savedRoute(permitted, view)
   const families = splitNames(name)
   if (kind === 'family' && families.length > 0 && rest.length === 0) {
     const names = families.map((family) => (group ? `${family}/${group}` : family))
@@ -122,18 +137,9 @@ function resolveRoute(permitted: Selection, path: string): Route {
   throw new ToolprismError('not_found', `There is no such route. The MCP routes are ${routes}.`)
 }
 
-/** Looks at no other view, so it costs the same however many there are. */
 function savedRoute(permitted: Selection, name: string): Route {
-  const { views } = permitted.catalog.manifest
-  const view = getOwn(views, name)
-  if (!view || !existsFor(permitted, view)) {
-    const near = nearest(name, Object.keys(views))
-    const hint = didYouMean(
-      name,
-      near.filter((other) => existsFor(permitted, views[other] ?? NO_TOOLS)),
-    )
-    throw new ToolprismError('not_found', `There is no saved view "${shorten(name, 80)}".${hint}`)
-  }
+  const view = findView(permitted, name)
+  if (!view) throw noSuchView(permitted, name)
   // Instructions speak of the whole view, so a caller who has only a part of it does not get them.
   const isWhole = permitted.set.contains(ToolSet.of(permitted.catalog, scopeOfView(view)))
   return {
@@ -142,39 +148,4 @@ function savedRoute(permitted: Selection, name: string): Route {
     pinned: view.pinned,
     instructions: isWhole ? view.instructions : undefined,
   }
-}
-
-/** A view whose tools are all out of a caller's reach does not exist for that caller. */
-function existsFor({ catalog, set }: Selection, view: SavedView): boolean {
-  const ofView = ToolSet.of(catalog, scopeOfView(view))
-  return ofView.isEmpty || !ofView.and(set).isEmpty
-}
-
-/** Shared, so that many lists of views at once take no more of the event loop than one. */
-const listingTurns = new TurnQueue()
-
-/** The names of the saved views that hold a permitted tool, or one that also passes `test`. */
-export async function savedViewsWith(
-  permitted: Selection,
-  test?: (tool: Tool) => boolean,
-): Promise<string[]> {
-  const { catalog, set } = permitted
-  const wanted = test ? set.and(ToolSet.where(catalog, test)) : set
-  const names: string[] = []
-  for (const [name, view] of Object.entries(catalog.manifest.views)) {
-    await listingTurns.wait()
-    if (!ToolSet.of(catalog, scopeOfView(view)).and(wanted).isEmpty) names.push(name)
-  }
-  return names
-}
-
-/** What a saved view names that the catalog does not have. */
-export function viewWarnings(catalog: Catalog, view: SavedView): string[] {
-  const selection = Selection.of(catalog, [scopeOfView(view)])
-  const pinnedOutside = (view.pinned ?? []).filter((tool) => !selection.tool(tool))
-  return [
-    ...Selection.of(catalog, []).unknownNames([...(view.families ?? []), ...(view.groups ?? [])]),
-    ...patternWarnings(view, catalog.tools, catalog.families),
-    ...pinnedOutside.map((tool) => `The pinned tool ${tool} is not in this view, so it is not listed.`),
-  ]
 }

@@ -1,9 +1,9 @@
 /** Asks an OAuth token endpoint for an access token. */
 
 import { asObject, asString, type Clock, percentEncode, shorten, ToolprismError } from '@toolprism/catalog'
-import { withDeadline } from '../upstream/deadline.ts'
 import { type AllowedPrivateHosts, alsoAllowing } from '../upstream/private-hosts.ts'
 import type { HttpResponse, Upstream } from '../upstream/upstream.ts'
+import { withDeadline } from '../workers/deadline.ts'
 import type { OAuthGrant } from './vault.ts'
 
 const CLIENT_CREDENTIALS_MS = 15_000

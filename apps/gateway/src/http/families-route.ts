@@ -8,7 +8,7 @@ import { baseUrl, type HttpContext } from './context.ts'
 const CACHE_BYTES = 16 * 2 ** 20
 
 /** `GET /mcp/family/`. Its ETag is a hash of what this caller sees, so it says nothing of other scopes. */
-export function familiesRoute(gateway: Gateway): (c: HttpContext) => Response {
+export function familiesRoute(gateway: Gateway): (c: HttpContext) => Promise<Response> {
   const { settings } = gateway.workspace
   const answers = new LRUCache<string, { body: Uint8Array<ArrayBuffer>; etag: string }>({
     maxSize: CACHE_BYTES,
@@ -17,11 +17,15 @@ export function familiesRoute(gateway: Gateway): (c: HttpContext) => Response {
   const { ttlMs, cacheScope } = serverOptionsOf(gateway).cache
   let cachedFor: Catalog | undefined
 
-  return (c) => {
-    gateway.limits.admitDiscovery(c.var.caller)
-    const selection = selectionFor(gateway.catalog, c.var.caller).narrowedToNames(
-      splitNames(c.req.query('family')),
+  return async (c) => {
+    const { caller } = c.var
+    gateway.limits.admitDiscovery(caller)
+    const permitted = await selectionFor(
+      gateway.catalog,
+      caller,
+      gateway.capacity.thread.turnsOf(caller.principal.id),
     )
+    const selection = permitted.narrowedToNames(splitNames(c.req.query('family')))
     if (cachedFor !== selection.catalog) answers.clear()
     cachedFor = selection.catalog
 

@@ -31,6 +31,14 @@ const PAGE_BYTES = 2 ** 20
 
 type McpHandler = ReturnType<typeof createMcpHandler>
 
+/** A client that opens a stream. */
+interface Listener {
+  context: RequestContext
+  session: ClientSession | undefined
+  /** No closure may hold it: that would keep its revision in memory for as long as the stream is open. */
+  view: View
+}
+
 export class McpRoute {
   /** Calls of 2025 sessions, which a later request may cancel. */
   private readonly running = new Map<string, AbortController>()
@@ -58,7 +66,7 @@ export class McpRoute {
     const message = describeMessage(body)
     const session = message.isModern || message.method === 'initialize' ? undefined : await this.sessionOf(c)
     const context = this.contextOf(c, session, message)
-    const view = gateway.view(context)
+    const view = await gateway.view(context)
     this.switches.note(context, view.plan, message.method)
     if (message.body === undefined)
       return rpcError(c, null, {
@@ -79,7 +87,7 @@ export class McpRoute {
       if (id !== null && !method.startsWith('tools/')) gateway.limits.admitDiscovery(context.caller)
     const handler =
       message.method === 'subscriptions/listen'
-        ? this.listeningHandler(c, context, session, signal)
+        ? this.listeningHandler(c, { context, session, view }, signal)
         : this.handlerFor(view, signal)
     const request = new Request(c.req.url, { method: 'POST', headers: c.req.raw.headers, signal })
     const response = await handler.fetch(request, { parsedBody: message.body })
@@ -97,14 +105,17 @@ export class McpRoute {
   async get(c: HttpContext): Promise<Response> {
     const session = await this.sessionOf(c)
     const context = this.contextOf(c, session)
-    // Throws for a route that does not exist.
-    this.gateway.view(context)
+    const view = await this.gateway.view(context)
     if (!session || c.req.method !== 'GET' || !header(c, 'accept')?.includes('text/event-stream'))
       return notAllowed(c)
 
     const { outgoing } = c.env
     const write = (text: string): unknown => outgoing.writableEnded || outgoing.write(text)
-    this.watch(c, context, session, { announce: () => write(LIST_CHANGED), end: () => outgoing.end() })
+    this.watch(
+      c,
+      { context, session, view },
+      { announce: () => write(LIST_CHANGED), end: () => outgoing.end() },
+    )
     outgoing.writeHead(200, {
       'content-type': 'text/event-stream',
       'cache-control': 'no-cache, no-transform',
@@ -165,19 +176,21 @@ export class McpRoute {
   }
 
   private handlerFor(view: View, signal: AbortSignal): McpHandler {
-    return createMcpHandler(() => createSdkServer(() => view, this.serverOptions, signal))
+    return createMcpHandler(() =>
+      createSdkServer(view.instructions, async () => view, this.serverOptions, signal),
+    )
   }
 
-  /** It holds no view, which would keep that view's revision in memory for as long as the stream is open. */
-  private listeningHandler(
-    c: HttpContext,
-    context: RequestContext,
-    session: ClientSession | undefined,
-    signal: AbortSignal,
-  ): McpHandler {
-    const currentView = (): View => this.gateway.view(context)
-    const handler = createMcpHandler(() => createSdkServer(currentView, this.serverOptions, signal))
-    this.watch(c, context, session, {
+  private listeningHandler(c: HttpContext, listener: Listener, signal: AbortSignal): McpHandler {
+    const {
+      context,
+      view: { instructions },
+    } = listener
+    const currentView = (): Promise<View> => this.gateway.view(context)
+    const handler = createMcpHandler(() =>
+      createSdkServer(instructions, currentView, this.serverOptions, signal),
+    )
+    this.watch(c, listener, {
       announce: () => handler.notify.toolsChanged(),
       end: () => void handler.close(),
     })
@@ -186,19 +199,21 @@ export class McpRoute {
 
   private watch(
     c: HttpContext,
-    context: RequestContext,
-    session: ClientSession | undefined,
+    { context, session, view }: Listener,
     { announce, end }: Pick<Stream, 'announce' | 'end'>,
   ): void {
     const { outgoing } = c.env
-    const leave = this.streams.add({
-      principalId: context.caller.principal.id,
-      session,
-      reopen: () => this.gateway.view(context),
-      // A client that has left the socket's buffers full is not listening.
-      announce: () => (outgoing.writableNeedDrain ? outgoing.destroy() : announce()),
-      end,
-    })
+    const leave = this.streams.add(
+      {
+        principalId: context.caller.principal.id,
+        session,
+        reopen: () => this.gateway.view(context),
+        // A client that has left the socket's buffers full is not listening.
+        announce: () => (outgoing.writableNeedDrain ? outgoing.destroy() : announce()),
+        end,
+      },
+      view,
+    )
     whenClosed(c, leave)
     this.openRequests.markAsStream(outgoing, end)
   }

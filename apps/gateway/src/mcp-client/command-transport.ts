@@ -10,7 +10,7 @@ import { StringDecoder } from 'node:string_decoder'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { deserializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
-import { getOwn, messageOf, type SourceLocation } from '@toolprism/catalog'
+import { getOwn, messageOf, type SourceLocation, systemCodeOf } from '@toolprism/catalog'
 import spawn from 'cross-spawn'
 import { expandVariables } from '../config/variables.ts'
 import { redactText } from '../credentials/redact.ts'
@@ -155,7 +155,7 @@ export class CommandTransport implements Transport {
 
   private whyNotStarted(error: unknown): string {
     const { command, cwd } = this.location
-    const { code } = error as NodeJS.ErrnoException
+    const code = systemCodeOf(error)
     if (!existsSync(cwd)) return `its folder ${cwd} does not exist`
     if (code === 'EACCES') return 'it is not executable'
     if (code !== 'ENOENT') return code ?? messageOf(error)

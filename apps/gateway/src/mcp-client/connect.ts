@@ -1,7 +1,7 @@
 import type { ServerLocation } from '@toolprism/catalog'
 import { credentialAdvice } from '../credentials/upstream-auth.ts'
-import { type Deadline, withDeadline } from '../upstream/deadline.ts'
 import { SourceError } from '../upstream/source-error.ts'
+import { type Deadline, withDeadline } from '../workers/deadline.ts'
 import type { ConnectionOptions, Handshake, McpConnection } from './connection.ts'
 import type { ServerListing, ServerTarget } from './server-target.ts'
 

@@ -1,6 +1,6 @@
 import type { Clock } from '@toolprism/catalog'
-import { untilAborted } from '../upstream/deadline.ts'
 import { SourceError } from '../upstream/source-error.ts'
+import { untilAborted } from '../workers/deadline.ts'
 import { Backoff } from './backoff.ts'
 import type { McpConnection } from './connection.ts'
 import { IdleTimer } from './idle-timer.ts'

@@ -47,13 +47,14 @@ export function protocolError(error: unknown, { onError }: ServerOptions): Proto
  * revision follows the catalog. `signal` cancels calls from outside the SDK's own exchange.
  */
 export function createSdkServer(
-  currentView: () => View,
+  instructions: string,
+  currentView: () => Promise<View>,
   options: ServerOptions,
   signal?: AbortSignal,
 ): Server {
   const server = new Server(options.info, {
     capabilities: { tools: { listChanged: true } },
-    instructions: currentView().instructions,
+    instructions,
     cacheHints: { 'tools/list': options.cache, 'server/discover': options.cache },
   })
   const answering = async <T>(work: () => Promise<T>): Promise<T> => {
@@ -66,7 +67,7 @@ export function createSdkServer(
 
   server.setRequestHandler('tools/list', ({ params }) =>
     answering(async () => {
-      const view = currentView()
+      const view = await currentView()
       const { tools: page, nextCursor } = await view.list(params?.cursor)
       const tools = await options.thread.run(view.host.principalId, () => parseExact<Tool[]>(page.toString()))
       return { tools, ...(nextCursor && { nextCursor }) }
@@ -81,7 +82,8 @@ export function createSdkServer(
           .notify({ method: 'notifications/progress', params: { ...progress, progressToken } })
           .catch(() => {})
       }
-      const result = await currentView().call(params.name, (params.arguments ?? {}) as JsonObject, {
+      const view = await currentView()
+      const result = await view.call(params.name, (params.arguments ?? {}) as JsonObject, {
         signal: signal ? AbortSignal.any([signal, mcpReq.signal]) : mcpReq.signal,
         onProgress: progressToken === undefined ? undefined : onProgress,
         announceChange: () => mcpReq.notify({ method: 'notifications/tools/list_changed' }),

@@ -138,12 +138,16 @@ export class StdioServer {
   }
 
   private view(): View {
-    return this.gateway.view({ ...this.context, requestId: randomUUID() })
+    return this.gateway.viewAtOnce({ ...this.context, requestId: randomUUID() })
   }
 
   /** The SDK asks again if a client probes the new protocol version and then falls back. */
   private connect(): Server {
-    const server = createSdkServer(() => this.view(), serverOptionsOf(this.gateway))
+    const server = createSdkServer(
+      this.view().instructions,
+      async () => this.view(),
+      serverOptionsOf(this.gateway),
+    )
     this.connected = { server, state: this.state() }
     return server
   }

@@ -8,7 +8,7 @@ export interface Stream {
   principalId: string
   session: ClientSession | undefined
   /** The view as it is now. Throws once the route is no longer good. */
-  reopen(): View
+  reopen(): Promise<View>
   announce(): void
   end(): void
 }
@@ -16,6 +16,8 @@ export interface Stream {
 /** What a stream's client was last told about. */
 interface Known {
   fingerprint: string
+  /** Of the catalog that it was last checked against. */
+  sequence: number
   /** How many streams its principal already had. Every principal's first stream is checked before any second one. */
   rank: number
 }
@@ -28,7 +30,6 @@ export class Streams {
   private readonly open = new Map<Stream, Known>()
   private readonly counts = new Map<string, number>()
   private readonly turns = new TurnQueue()
-  private followed: Catalog | undefined
   private isClosed = false
 
   constructor(
@@ -37,26 +38,26 @@ export class Streams {
   ) {}
 
   /** Returns a function to call when the client has gone. */
-  add(stream: Stream): () => void {
+  add(stream: Stream, view: View): () => void {
     if (this.isClosed) throw new ToolprismError('unavailable', 'The gateway is shutting down.')
     const count = this.counts.get(stream.principalId) ?? 0
     if (count >= this.maxPerPrincipal) {
       const message = `A key may have at most ${this.maxPerPrincipal} open streams (--max-streams).`
       throw new ToolprismError('rate_limited', message, { retryAfterSeconds: 30 })
     }
-    this.open.set(stream, { fingerprint: listFingerprint(stream.reopen()), rank: count })
+    const { sequence } = view.plan.selection.catalog
+    this.open.set(stream, { fingerprint: listFingerprint(view), sequence, rank: count })
     this.counts.set(stream.principalId, count + 1)
     return () => this.forget(stream)
   }
 
   /** Checks each stream once for a new catalog, a few at a time, between requests. */
-  async follow(catalog: Catalog): Promise<void> {
-    if (catalog === this.followed) return
-    for (const [stream, known] of [...this.open].sort(([, a], [, b]) => a.rank - b.rank)) {
+  async follow({ sequence }: Catalog): Promise<void> {
+    const behind = [...this.open].filter(([, known]) => known.sequence < sequence)
+    for (const [stream, known] of behind.sort(([, a], [, b]) => a.rank - b.rank)) {
       await this.turns.wait()
-      if (this.open.has(stream) && !this.isClosed) this.check(stream, known)
+      if (this.isOpen(stream)) await this.check(stream, known)
     }
-    this.followed = catalog
   }
 
   /** A session may be ended on another replica, so the store is asked, about all of them together. */
@@ -76,15 +77,21 @@ export class Streams {
     for (const stream of this.open.keys()) stream.end()
   }
 
-  private check(stream: Stream, known: Known): void {
+  private isOpen(stream: Stream): boolean {
+    return this.open.has(stream) && !this.isClosed
+  }
+
+  private async check(stream: Stream, known: Known): Promise<void> {
     try {
-      const fingerprint = listFingerprint(stream.reopen())
-      if (fingerprint === known.fingerprint) return
+      const view = await stream.reopen()
+      const fingerprint = listFingerprint(view)
+      known.sequence = view.plan.selection.catalog.sequence
+      if (fingerprint === known.fingerprint || !this.isOpen(stream)) return
       known.fingerprint = fingerprint
       stream.announce()
     } catch (error) {
       // A family that is gone has changed the list too.
-      if (hasCode(error, 'not_found')) stream.announce()
+      if (hasCode(error, 'not_found') && this.isOpen(stream)) stream.announce()
       this.end(stream)
       if (!(error instanceof ToolprismError)) throw error
     }

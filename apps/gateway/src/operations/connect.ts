@@ -84,7 +84,7 @@ export async function connectClient(
   }
   const identity = identityOfProfile(gateway, client) ?? { name: '', version: '', userAgent: '' }
   const asClient = { ...context, address, client: identity, baseUrl: request.baseUrl }
-  const view = request.skipForecast ? undefined : gateway.view(asClient)
+  const view = request.skipForecast ? undefined : await gateway.view(asClient)
   const forecast = view && forecastOf(view, await openingList(view))
   const mayBeList = address.mode !== 'agent' && address.path !== '/mcp/agent'
   const isLongList = forecast ? forecast.mode === 'list' : mayBeList
@@ -109,7 +109,7 @@ export function identityOfProfile({ planSettings }: Gateway, name: string): Clie
 export function forecastOf(view: View, { fixed, tokens }: OpeningList): Forecast {
   const { mode, switched, profile, selection, listsReadResult } = view.plan
 
-  const tools = selection.tools.length
+  const tools = selection.size
   const listed = mode === 'list' ? tools + (listsReadResult ? 1 : 0) : fixed.length
   return {
     mode,

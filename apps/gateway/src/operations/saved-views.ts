@@ -7,11 +7,10 @@ import {
   type SavedView,
   savedViewSchema,
   ToolprismError,
-  TurnQueue,
   withChanges,
   withoutEmptyLists,
 } from '@toolprism/catalog'
-import { selectionFor, tokensOf, viewWarnings } from '@toolprism/views'
+import { inspectView, tokensOf } from '@toolprism/views'
 import { parseInput } from '../config/parse-input.ts'
 import { editCatalog, type Workspace } from '../workspace.ts'
 
@@ -24,29 +23,23 @@ export interface ViewSummary extends SavedView {
   warnings: string[]
 }
 
-function viewSummary(catalog: Catalog, name: string, view: SavedView): ViewSummary {
-  const selection = selectionFor(catalog, { scope: {}, view: name })
-
+async function viewSummary(catalog: Catalog, name: string, view: SavedView): Promise<ViewSummary> {
+  const { selection, warnings } = await inspectView(catalog, view)
   return {
     name,
     ...view,
     url: `/mcp/view/${name}`,
-    tools: selection.tools.length,
+    tools: selection.size,
     tokens: tokensOf(selection.bytes),
-    warnings: viewWarnings(catalog, view),
+    warnings,
   }
 }
-
-/** Each summary takes a pass over the catalog, so requests are served between them. */
-const listingTurns = new TurnQueue()
 
 export async function listViews({ reader }: Workspace): Promise<ViewSummary[]> {
   const catalog = await reader.latest()
   const summaries: ViewSummary[] = []
-  for (const [name, view] of Object.entries(catalog.manifest.views)) {
-    await listingTurns.wait()
-    summaries.push(viewSummary(catalog, name, view))
-  }
+  for (const [name, view] of Object.entries(catalog.manifest.views))
+    summaries.push(await viewSummary(catalog, name, view))
   return summaries
 }
 

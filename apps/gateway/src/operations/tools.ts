@@ -40,12 +40,12 @@ export function selectFamilies(catalog: Catalog, family: string | undefined): Se
 }
 
 /** The ranking that agents get. Unlike `search_tools`, it teaches the ranking nothing. */
-export function searchTools(
+export async function searchTools(
   gateway: Gateway,
   context: RequestContext,
   query: ToolQuery,
 ): Promise<FoundTools> {
-  return findTools(gateway.view(context), query)
+  return findTools(await gateway.view(context), query)
 }
 
 /** A search's answer as `search_tools` gives it. */
@@ -71,7 +71,7 @@ export async function showTool(
   name: string,
   path = '',
 ): Promise<ShownTool> {
-  const { plan } = gateway.view(context)
+  const { plan } = await gateway.view(context)
   const tool = toolNamed(plan.selection, name)
   const [listing = ''] = await plan.selection.catalog.listingTexts([tool])
   return { tool, listing, definition: await describeTool(plan, tool, path) }
@@ -85,11 +85,11 @@ export interface CallInput {
 }
 
 /** As `call_tool` does it: every failure is a result with `isError`. */
-export function callTool(
+export async function callTool(
   gateway: Gateway,
   context: RequestContext,
   request: CallInput,
   signal: AbortSignal,
 ): Promise<CallToolResult> {
-  return gateway.view(context).call('call_tool', { ...request }, { signal })
+  return (await gateway.view(context)).call('call_tool', { ...request }, { signal })
 }

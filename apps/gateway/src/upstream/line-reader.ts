@@ -4,9 +4,11 @@ const LINE_FEED = 0x0a
 
 /** Collects the chunks of a stream into whole lines. */
 export class LineReader {
-  private readonly pending = new ByteBuffer()
+  private readonly pending: ByteBuffer
 
-  constructor(private readonly maxLineBytes: number) {}
+  constructor(private readonly maxLineBytes: number) {
+    this.pending = new ByteBuffer(maxLineBytes)
+  }
 
   /** The length of the line that is not complete yet. */
   get pendingBytes(): number {

@@ -1,6 +1,5 @@
-import type { Readable } from 'node:stream'
-import { promisify } from 'node:util'
-import { brotliDecompress, unzip } from 'node:zlib'
+import type { Readable, Transform } from 'node:stream'
+import { createBrotliDecompress, createUnzip } from 'node:zlib'
 import { formatSize, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import { ByteBuffer } from './byte-buffer.ts'
@@ -23,50 +22,6 @@ export function replyLimit({ maxReply }: Pick<Settings, 'maxReply'>): SizeLimit 
   return { bytes: maxReply, what: 'The reply', flag: '--max-reply' }
 }
 
-/** Shorter chunks are joined, since each one that is kept costs a hundred bytes or more. */
-const MIN_PIECE_BYTES = 16 * 1024
-
-/** Collects the chunks of a body, up to a limit. */
-export class BodyBuffer {
-  private pieces: Buffer[] = []
-  private readonly shortChunks = new ByteBuffer()
-  length = 0
-
-  constructor(private readonly limit: SizeLimit) {}
-
-  /** False once the body is past the limit. What was collected is then dropped. */
-  add(chunk: Buffer): boolean {
-    const isFirst = this.length === 0
-    this.length += chunk.length
-    if (this.length > this.limit.bytes) {
-      this.endPiece()
-      this.pieces = []
-      return false
-    }
-    if (isFirst || chunk.length >= MIN_PIECE_BYTES) {
-      this.endPiece()
-      this.pieces.push(chunk)
-    } else {
-      this.shortChunks.append(chunk)
-      if (this.shortChunks.length >= MIN_PIECE_BYTES) this.endPiece()
-    }
-    return true
-  }
-
-  /** A single chunk is not copied. A large body owns all of its memory, so a worker can take it over. */
-  bytes(): Buffer {
-    this.endPiece()
-    const [first] = this.pieces
-    const whole = first && this.pieces.length === 1 ? first : Buffer.concat(this.pieces)
-    this.pieces = [whole]
-    return whole
-  }
-
-  private endPiece(): void {
-    if (this.shortChunks.length > 0) this.pieces.push(this.shortChunks.takeBytes())
-  }
-}
-
 /** Called after each chunk with the length so far. No more is read until its promise resolves. It may throw. */
 export type OnGrowth = (length: number) => Promise<void> | undefined
 
@@ -80,7 +35,7 @@ export function readStream(
   return new Promise((resolve, reject) => {
     stream.on('error', reject)
     if (Number(declaredLength) > limit.bytes) return reject(tooLarge(limit))
-    const body = new BodyBuffer(limit)
+    const body = new ByteBuffer(Number(declaredLength) || limit.bytes)
     let waiting: Promise<unknown> | undefined
     const stop = (error: unknown): void => {
       stream.off('data', collect).off('end', finish).pause()
@@ -88,7 +43,8 @@ export function readStream(
     }
     const collect = (chunk: Buffer): void => {
       try {
-        if (!body.add(chunk)) throw tooLarge(limit)
+        if (body.length + chunk.length > limit.bytes) throw tooLarge(limit)
+        body.append(chunk)
         waiting = onGrowth?.(body.length)?.then(() => stream.resume(), stop)
         if (waiting) stream.pause()
       } catch (error) {
@@ -96,19 +52,19 @@ export function readStream(
       }
     }
     const finish = (): void => {
-      if (waiting) void waiting.then(() => resolve(body.bytes()))
-      else resolve(body.bytes())
+      if (waiting) void waiting.then(() => resolve(body.takeBytes()))
+      else resolve(body.takeBytes())
     }
     stream.on('data', collect).on('end', finish)
   })
 }
 
 const MAX_CODINGS = 3
-const DECOMPRESSORS = new Map([
-  ['br', promisify(brotliDecompress)],
-  ['gzip', promisify(unzip)],
-  ['x-gzip', promisify(unzip)],
-  ['deflate', promisify(unzip)],
+const DECOMPRESSORS = new Map<string, () => Transform>([
+  ['br', createBrotliDecompress],
+  ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
+  ['deflate', createUnzip],
 ])
 
 /** Undoes a `Content-Encoding`. The limit holds for each step's output. */
@@ -125,10 +81,11 @@ export async function decompress(
     .reverse()
   let bytes = body
   for (const coding of lastAppliedFirst.slice(0, MAX_CODINGS)) {
-    const decompressor = DECOMPRESSORS.get(coding)
+    const decompressor = DECOMPRESSORS.get(coding)?.().end(bytes)
     if (!decompressor) continue
-    bytes = await decompressor(bytes, { maxOutputLength: limit.bytes }).catch((error) => {
-      if (error.code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(limit)
+    bytes = await readStream(decompressor, undefined, limit).catch((error) => {
+      decompressor.destroy()
+      if (error instanceof ToolprismError) throw error
       throw new ToolprismError(
         'upstream',
         `${limit.what} claims to be ${coding}, but cannot be decompressed.`,

@@ -3,7 +3,8 @@ import { mapValues } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
-import { BodyBuffer, type SizeLimit, tooLarge } from './read-body.ts'
+import { ByteBuffer } from './byte-buffer.ts'
+import { type SizeLimit, tooLarge } from './read-body.ts'
 
 /**
  * After so many chunks, other work gets a turn. Each turn reads 64 KB more from the socket, so it must use up at
@@ -32,7 +33,7 @@ export function roundTrip(
     signal.throwIfAborted()
     let running: Dispatcher.DispatchController | undefined
     let head: Omit<RawResponse, 'body'> = { status: 0, headers: {} }
-    const body = new BodyBuffer(limit)
+    let body = new ByteBuffer()
     let chunks = 0
     let waiting: Promise<void> | undefined
     const abort = (): void => {
@@ -60,11 +61,13 @@ export function roundTrip(
           status,
           headers: mapValues(headers, (value) => (Array.isArray(value) ? value.join(', ') : value)),
         }
-        const isTooLong = request.method !== 'HEAD' && Number(headers['content-length']) > limit.bytes
-        if (isTooLong) controller.abort(tooLarge(limit))
+        const declared = Number(headers['content-length'])
+        body = new ByteBuffer(declared || limit.bytes)
+        if (request.method !== 'HEAD' && declared > limit.bytes) controller.abort(tooLarge(limit))
       },
       onResponseData(controller, chunk) {
-        if (!body.add(chunk)) return controller.abort(tooLarge(limit))
+        if (body.length + chunk.length > limit.bytes) return controller.abort(tooLarge(limit))
+        body.append(chunk)
         // What a closed connection has left is delivered even during a pause.
         if (waiting) return
         const pause = waitForRoom() ?? waitForTurn()
@@ -83,7 +86,8 @@ export function roundTrip(
       },
       onResponseEnd() {
         signal.removeEventListener('abort', abort)
-        const finish = (): void => resolve({ status: head.status, headers: head.headers, body: body.bytes() })
+        const finish = (): void =>
+          resolve({ status: head.status, headers: head.headers, body: body.takeBytes() })
         if (waiting) void waiting.then(finish)
         else finish()
       },

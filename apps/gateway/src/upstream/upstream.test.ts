@@ -3,7 +3,8 @@ import { createServer } from 'node:http'
 import { gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { FairShare } from '../workers/fair-share.ts'
-import { BodyBuffer, replyLimit } from './read-body.ts'
+import { ByteBuffer } from './byte-buffer.ts'
+import { replyLimit } from './read-body.ts'
 import { Upstream } from './upstream.ts'
 
 const MB = 2 ** 20
@@ -35,7 +36,7 @@ test.each([
 })
 
 test('other work has turns while a reply comes in one-byte chunks', async () => {
-  const add = vi.spyOn(BodyBuffer.prototype, 'add')
+  const add = vi.spyOn(ByteBuffer.prototype, 'append')
   let mostInOneTurn = 0
   const count = () => {
     mostInOneTurn = Math.max(mostInOneTurn, add.mock.calls.length)

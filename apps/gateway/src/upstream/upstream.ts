@@ -2,7 +2,14 @@
 
 import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type HttpRequest, hasCode, isProgrammingError, messageOf, ToolprismError } from '@toolprism/catalog'
+import {
+  type HttpRequest,
+  hasCode,
+  isProgrammingError,
+  messageOf,
+  systemCodeOf,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
@@ -99,7 +106,8 @@ export class Upstream {
         const isTemporary = reply.status >= 502 && reply.status <= 504 && !reply.headers['retry-after']
         if (!isTemporary || !delay) return reply
       } catch (error) {
-        if (!delay || !BROKEN.has(codeOf(error))) throw networkError(error, request.origin, options.isWrite)
+        if (!delay || !BROKEN.has(systemCodeOf(error)))
+          throw networkError(error, request.origin, options.isWrite)
       }
       await sleep(delay, undefined, { signal: options.signal })
     }
@@ -187,13 +195,9 @@ function redirected(
   return { method, origin: url.origin, target: url.pathname + url.search, headers: Object.fromEntries(kept) }
 }
 
-function codeOf(error: unknown): string {
-  return String((error as { code?: unknown } | undefined)?.code)
-}
-
 /** Whether a request that failed with this error may have arrived. */
 export function wasSent(error: unknown): boolean {
-  return !NEVER_CONNECTED.test(codeOf(error)) && codeOf(error) !== 'forbidden'
+  return !NEVER_CONNECTED.test(systemCodeOf(error)) && systemCodeOf(error) !== 'forbidden'
 }
 
 function networkError(error: unknown, origin: string, isWrite: boolean): Error {

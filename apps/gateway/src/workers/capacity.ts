@@ -22,7 +22,7 @@ export class Capacity {
       const name = `its share of ${formatSize(total)} (${flag})`
       return new FairShare({ total, reservedPart: 1 / 2, allowance: total / 64, maxWaiting, name })
     }
-    this.workers = new WorkerPool(workerFile, settings)
+    this.workers = new WorkerPool(workerFile, settings, this.thread)
     this.requests = memory(requestMemory, '--request-memory')
     this.calls = memory(requestMemory, '--request-memory')
     this.replies = memory(replyMemory, '--reply-memory')

@@ -1,6 +1,6 @@
 /** Something of which there is only so much, such as turns or bytes, shared between callers. */
 
-import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
+import { cancelled, MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
 
 export interface ShareLimit {
   total: number
@@ -256,8 +256,4 @@ export function stepFor(length: number, maximum: number): Step {
 
 export function busy(reason: string): ToolprismError {
   return new ToolprismError('rate_limited', `${reason} Send fewer at once.`, { retryAfterSeconds: 1 })
-}
-
-export function cancelled(): ToolprismError {
-  return new ToolprismError('invalid', 'The request was cancelled.')
 }

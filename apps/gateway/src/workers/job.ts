@@ -59,10 +59,9 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
 }
 
-/** The memory that can be handed over without a copy. A short `Buffer` shares its memory with others. */
+/** The memory of the large bytes in a value, to be handed over. A short `Buffer` shares its memory with others. */
 export function buffersIn(value: unknown, depth: number): ArrayBuffer[] {
-  if (value instanceof Uint8Array)
-    return value.length === value.buffer.byteLength && value.length > 0 ? [value.buffer as ArrayBuffer] : []
+  if (value instanceof Uint8Array) return value.length > LARGE_BYTES ? [value.buffer as ArrayBuffer] : []
   if (depth === 0 || typeof value !== 'object' || value === null) return []
   return Object.values(value).flatMap((part) => buffersIn(part, depth - 1))
 }

@@ -1,28 +1,34 @@
+import { randomBytes } from 'node:crypto'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { afterAll, expect, test, vi } from 'vitest'
 import { WorkerPool } from './pool.ts'
+import { ServingThread } from './serving-thread.ts'
 
 const folder = mkdtempSync(join(tmpdir(), 'toolprism-'))
 const file = join(folder, 'worker.cjs')
 writeFileSync(
   file,
   `const { parentPort, threadId } = require('node:worker_threads')
-  parentPort.on('message', ({ name }) => {
+  parentPort.on('message', ({ name, input }) => {
     while (name === 'spin');
     if (name === 'crash') throw new TypeError('a bug')
-    parentPort.postMessage({ result: threadId })
+    parentPort.postMessage({ result: name === 'echo' ? input : threadId })
   })`,
 )
-const pool = new WorkerPool(file, {
-  workers: 2,
-  workerTime: 20,
-  workerMemory: 2 ** 20,
-  timeout: 60_000,
-  maxWaiting: 9,
-})
+const pool = new WorkerPool(
+  file,
+  {
+    workers: 2,
+    workerTime: 20,
+    workerMemory: 2 ** 20,
+    timeout: 60_000,
+    maxWaiting: 9,
+  },
+  new ServingThread(),
+)
 const run = (name, options = {}) =>
   pool.run(
     { name },
@@ -84,4 +90,16 @@ test('a caller is answered while its thread still stops, and its jobs wait as lo
     expect.stringContaining('waited 60 s (--timeout) for one of 2 workers'),
   ])
   expect(await reply).toBeGreaterThan(0)
+})
+
+test('large bytes reach a job whole. They stay here too, unless they are handed over', async () => {
+  const [kept, given] = [randomBytes(700_000), Buffer.alloc(300_000, 7)]
+  const options = { callerId: 'a', signal: new AbortController().signal, subject: 'It', timeLimit: 'timeout' }
+  const echo = await pool.run(
+    { name: 'echo' },
+    { reply: { body: { kept } }, given },
+    { ...options, handOver: given },
+  )
+  expect([kept.length, kept.equals(echo.reply.body.kept)]).toEqual([700_000, true])
+  expect([given.length, Buffer.alloc(300_000, 7).equals(echo.given)]).toEqual([0, true])
 })

@@ -1,12 +1,17 @@
 import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
-import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
+import { systemCodeOf, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
-import { busy, cancelled, FairShare, type Room } from './fair-share.ts'
+import { copyInTurns, replaceLargeBytes } from './copy-bytes.ts'
+import { withDeadline } from './deadline.ts'
+import { busy, FairShare, type Room } from './fair-share.ts'
 import { buffersIn, type Job, type JobAnswer, type JobMessage, outOfMemory, resultOf } from './job.ts'
+import type { ServingThread } from './serving-thread.ts'
 
 /** An idle worker keeps the heap of its largest job, so it is ended soon. */
 const IDLE_MS = 20_000
+/** How deep in a job's input its large bytes may lie, as in `reply.body.text`. */
+const INPUT_DEPTH = 3
 
 export interface JobOptions {
   callerId: string
@@ -17,7 +22,7 @@ export interface JobOptions {
   timeLimit: 'workerTime' | 'timeout'
   /** The signal aborts at a call's deadline, so the job waits for a worker until then. */
   hasDeadline?: boolean
-  /** Bytes of the input that move to the worker without a copy. They are empty here afterwards. */
+  /** Large bytes of the input that need no copy. Their whole block is empty here afterwards. */
   handOver?: Uint8Array
 }
 
@@ -37,6 +42,7 @@ export class WorkerPool {
   constructor(
     private readonly file: string,
     private readonly settings: PoolSettings,
+    private readonly thread: ServingThread,
   ) {
     const { workers, maxWaiting } = settings
     const name = `one of ${workers} workers (--workers)`
@@ -51,12 +57,6 @@ export class WorkerPool {
     input: Input,
     options: JobOptions,
   ): Promise<Awaited<Result>> {
-    const message = {
-      name: job.name,
-      input,
-      subject: options.subject,
-      workerMemory: this.settings.workerMemory,
-    }
     const turn = this.turns.roomFor(options.callerId)
     const rooms =
       options.timeLimit === 'workerTime' ? [this.costlyTurns.roomFor(options.callerId), turn] : [turn]
@@ -65,7 +65,8 @@ export class WorkerPool {
     }
     try {
       await this.waitFor(rooms, options)
-      return resultOf(await this.askInTime<Awaited<Result>>(message, options, turn))
+      const movable = await this.withMovableBytes(input, options)
+      return resultOf(await this.ask<Awaited<Result>>(job.name, movable, options, turn))
     } finally {
       // A thread inside `JSON.parse` is slow to stop. Its turn waits for that, so there are never more threads than turns.
       const stopping = this.stopping.get(turn)
@@ -78,79 +79,57 @@ export class WorkerPool {
     await Promise.all([...this.idle.keys(), ...this.running].map((worker) => this.end(worker)))
   }
 
-  private async waitFor(rooms: Room[], { signal, timeLimit, hasDeadline }: JobOptions): Promise<void> {
+  private waitFor(rooms: Room[], { signal, timeLimit, hasDeadline }: JobOptions): Promise<void> {
     const takeAll = async (until: AbortSignal): Promise<void> => {
       for (const room of rooms) await room.take(1, until)
     }
     if (hasDeadline) return takeAll(signal)
     const { timeout } = this.settings
     const [ms, limit] = timeLimit === 'timeout' ? [timeout, '--timeout'] : [timeout / 2, 'half of --timeout']
-    const waiting = new AbortController()
-    const giveUp = (): void => waiting.abort()
-    const timer = setTimeout(giveUp, Math.min(ms, MAX_TIMER_MS))
-    signal.addEventListener('abort', giveUp)
-    try {
-      signal.throwIfAborted()
-      await takeAll(waiting.signal)
-    } catch (error) {
-      if (signal.aborted) throw cancelled()
-      if (!waiting.signal.aborted) throw error
-      throw busy(`This waited ${ms / 1000} s (${limit}) for ${this.turns.limit.name}.`)
-    } finally {
-      clearTimeout(timer)
-      signal.removeEventListener('abort', giveUp)
-    }
+    const error = (): Error => busy(`This waited ${ms / 1000} s (${limit}) for ${this.turns.limit.name}.`)
+    return withDeadline({ ms, error }, signal, takeAll)
   }
 
-  private async askInTime<Result>(
-    message: JobMessage,
+  /** Large bytes move to the worker, because sending them would copy them in one step. */
+  private withMovableBytes(input: unknown, { callerId, handOver }: JobOptions): Promise<unknown> {
+    return replaceLargeBytes(input, INPUT_DEPTH, async (bytes) =>
+      bytes === handOver ? bytes : copyInTurns(bytes, this.thread.turnsOf(callerId)),
+    )
+  }
+
+  private async ask<Result>(
+    name: string,
+    input: unknown,
     options: JobOptions,
     turn: Room,
   ): Promise<JobAnswer<Result>> {
     const { signal, subject, timeLimit } = options
-    const ms = this.settings[timeLimit]
-    const ending = new AbortController()
-    const end = (): void => ending.abort()
-    const timer = setTimeout(end, Math.min(ms, MAX_TIMER_MS))
-    signal.addEventListener('abort', end)
-    try {
-      signal.throwIfAborted()
-      return await this.ask(message, buffersIn(options.handOver, 0), ending.signal, turn)
-    } catch (error) {
-      if (signal.aborted) throw cancelled()
-      if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
-        throw outOfMemory(subject, this.settings.workerMemory)
-      if (!ending.signal.aborted) throw error
-      const flag = timeLimit === 'timeout' ? '--timeout' : '--worker-time'
-      throw new ToolprismError('too_large', `${subject} did not end within ${ms / 1000} s (${flag}).`)
-    } finally {
-      clearTimeout(timer)
-      signal.removeEventListener('abort', end)
-    }
-  }
-
-  private async ask<Result>(
-    message: JobMessage,
-    moved: ArrayBuffer[],
-    signal: AbortSignal,
-    turn: Room,
-  ): Promise<JobAnswer<Result>> {
-    const worker = this.takeWorker()
-    try {
-      worker.postMessage(message, moved)
-      const [answer] = await once(worker, 'message', { signal })
-      this.makeIdle(worker)
-      return answer
-    } catch (error) {
-      this.stopping.set(turn, this.end(worker))
-      throw error
-    }
+    const { workerMemory, [timeLimit]: ms } = this.settings
+    const flag = timeLimit === 'timeout' ? '--timeout' : '--worker-time'
+    const error = (): Error =>
+      new ToolprismError('too_large', `${subject} did not end within ${ms / 1000} s (${flag}).`)
+    return withDeadline({ ms, error }, signal, async (deadline) => {
+      const worker = this.takeWorker()
+      try {
+        worker.postMessage(
+          { name, input, subject, workerMemory } satisfies JobMessage,
+          buffersIn(input, INPUT_DEPTH),
+        )
+        const [answer] = await once(worker, 'message', { signal: deadline })
+        this.makeIdle(worker)
+        return answer
+      } catch (failure) {
+        this.stopping.set(turn, this.end(worker))
+        throw systemCodeOf(failure) === 'ERR_WORKER_OUT_OF_MEMORY'
+          ? outOfMemory(subject, workerMemory)
+          : failure
+      }
+    })
   }
 
   private takeWorker(): Worker {
     const [worker = this.startWorker()] = this.idle.keys()
-    clearTimeout(this.idle.get(worker))
-    this.idle.delete(worker)
+    this.stopIdling(worker)
     this.running.add(worker)
     worker.ref()
     return worker
@@ -173,9 +152,13 @@ export class WorkerPool {
     worker.unref()
   }
 
-  private async end(worker: Worker): Promise<void> {
+  private stopIdling(worker: Worker): void {
     clearTimeout(this.idle.get(worker))
     this.idle.delete(worker)
+  }
+
+  private async end(worker: Worker): Promise<void> {
+    this.stopIdling(worker)
     this.running.delete(worker)
     await worker.terminate()
   }

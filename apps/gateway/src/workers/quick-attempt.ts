@@ -1,7 +1,7 @@
 /** Work whose cost a caller chooses gets a moment on the serving thread. Undefined says that it needs a worker. */
 
 import { createContext, Script } from 'node:vm'
-import { Budget } from '@toolprism/catalog/values'
+import { Budget, systemCodeOf } from '@toolprism/catalog/values'
 
 class NotQuickError extends Error {}
 
@@ -28,7 +28,7 @@ export function attemptWithin<T>(ms: number, work: () => T): T | undefined {
   try {
     return timed.script.runInContext(timed.context, { timeout: ms })
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined
+    if (systemCodeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined
     throw error
   } finally {
     timed.context.work = undefined

@@ -1,4 +1,4 @@
-import { type MemberPath, PARSE_STEP_LENGTH, parseInSteps, TurnQueue } from '@toolprism/catalog'
+import { type MemberPath, PARSE_STEP_LENGTH, parseInSteps, type Turn, TurnQueue } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
 
 const SLICE_MS = 5
@@ -21,6 +21,11 @@ export class ServingThread {
   /** Await this before a step. It lasts until the next wait for I/O or a timer. */
   turnFor(callerId: string): Promise<void> {
     return this.accounts.memo(callerId).turns.wait()
+  }
+
+  /** For work of many steps. */
+  turnsOf(callerId: string): Turn {
+    return () => this.turnFor(callerId)
   }
 
   /** For a step that is mostly too short to be worth a turn. It waits for one only when such steps have filled a slice. */

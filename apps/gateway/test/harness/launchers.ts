@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url'
 import { runCli } from '../../src/cli/run.ts'
 import { createLog } from '../../src/config/log.ts'
 import { performJob } from '../../src/sources/background/perform-job.ts'
-import { untilAborted } from '../../src/upstream/deadline.ts'
+import { untilAborted } from '../../src/workers/deadline.ts'
 
 export const ROOT = fileURLToPath(new URL('../../../../', import.meta.url))
 export const CLI = join(ROOT, 'dist/cli.js')

@@ -93,3 +93,13 @@ export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0])
   return error instanceof Error ? error.message : String(error)
 }
+
+export function cancelled(): ToolprismError {
+  return new ToolprismError('invalid', 'The request was cancelled.')
+}
+
+/** The code that Node or a database driver gave an error, such as `ENOENT`. Empty if it has none. */
+export function systemCodeOf(error: unknown): string {
+  const code = (error as { code?: unknown } | null | undefined)?.code
+  return typeof code === 'string' ? code : ''
+}

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { ToolprismError } from './errors.ts'
+import { cancelled } from './errors.ts'
 
 const MAX_SLICE_MS = 20
 
@@ -11,7 +11,7 @@ const MAX_SLICE_MS = 20
 export function pace(signal?: AbortSignal): () => Promise<void> {
   let workUntil = 0
   return async () => {
-    if (signal?.aborted) throw new ToolprismError('invalid', 'The request was cancelled.')
+    if (signal?.aborted) throw cancelled()
     const pausedAt = performance.now()
     if (pausedAt < workUntil) return
     await nextTurn()

@@ -8,13 +8,14 @@ import {
   picksOneEndpoint,
 } from './pattern.ts'
 import { PatternList } from './pattern-list.ts'
+import type { Steps } from './steps.ts'
 
 /** A sentence for each pattern that matches no tool, or that is an id which has moved to another endpoint. */
-export function patternWarnings(
+export function* patternWarnings(
   { include = [], exclude = [] }: Patterns,
   tools: readonly Tool[],
   families?: FamilyNames,
-): string[] {
+): Steps<string[]> {
   if (include.length + exclude.length === 0) return []
   const renumbered = tools.filter((tool) => tool.heldIds && !tool.heldIds.includes(tool.original))
   const warn = (list: string, pattern: string, unmatched: ReadonlySet<string>): string[] => {
@@ -27,19 +28,21 @@ export function patternWarnings(
       `${start} is an id that has moved from one endpoint to another (${taker.name}), and ${outcome}. Write a tool's name instead.`,
     ]
   }
-  const idleIncludes = unmatchedOf(include, tools, (pattern, tool) => includesTool(pattern, tool, families))
-  const idleExcludes = unmatchedOf(exclude, tools, excludesTool)
+  const idleIncludes = yield* unmatchedOf(include, tools, (pattern, tool) =>
+    includesTool(pattern, tool, families),
+  )
+  const idleExcludes = yield* unmatchedOf(exclude, tools, excludesTool)
   return [
     ...include.flatMap((pattern) => warn('include', pattern, idleIncludes)),
     ...exclude.flatMap((pattern) => warn('exclude', pattern, idleExcludes)),
   ]
 }
 
-function unmatchedOf(
+function* unmatchedOf(
   patterns: readonly string[],
   tools: readonly Tool[],
   matches: (pattern: string, tool: Tool) => boolean,
-): Set<string> {
+): Steps<Set<string>> {
   const unmatched = new Set(patterns)
   const list = new PatternList(patterns)
   const strikeOff = (pattern: string, tool: Tool): boolean => {
@@ -49,6 +52,7 @@ function unmatchedOf(
   for (const tool of tools) {
     if (unmatched.size === 0) break
     list.some(tool, strikeOff)
+    yield
   }
   return unmatched
 }

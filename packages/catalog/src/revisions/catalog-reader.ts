@@ -5,11 +5,13 @@ import type { Edition, ToolAddress } from '../model/edition.ts'
 import { UnreadableRevisionError } from '../model/errors.ts'
 import { EMPTY_MANIFEST, type Manifest } from '../model/manifest.ts'
 import { inBatches, pace } from '../model/pace.ts'
+import { runInTurns, type Steps } from '../model/steps.ts'
 import { Callable } from '../requests/bind-arguments.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import { isSameRevision, NO_REVISION, type RevisionStamp } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
 import { Catalog, type Source, type ToolDetails } from './catalog.ts'
+import { filterTools } from './source-filter.ts'
 
 const DEFINITIONS_BUDGET = 24 * 2 ** 20
 const MAX_CALLABLES_PER_EDITION = 500
@@ -76,12 +78,15 @@ export class CatalogReader implements ToolDetails {
       for (const [index, edition] of read.entries()) editions.set(batch[index] ?? '', edition)
       await yieldNow()
     }
-    return records.map(([name, { id, edition: editionId, location, settings, variableOrigins }]) => {
+    const sources = records.map(([name, { id, edition: editionId, location, settings, variableOrigins }]) => {
       const edition = editions.get(editionId)
       if (!edition)
         throw new UnreadableRevisionError(revision, `the tools of ${name} are not in the database`)
       return { id, name, editionId, edition, location, settings, variableOrigins }
     })
+    // The catalog then finds them matched.
+    await runInTurns(filterAll(sources), yieldNow)
+    return sources
   }
 
   listings(addresses: readonly ToolAddress[]): Promise<string[]> {
@@ -118,4 +123,8 @@ export class CatalogReader implements ToolDetails {
       return this.readNewest()
     }
   }
+}
+
+function* filterAll(sources: readonly Source[]): Steps {
+  for (const { edition, settings } of sources) yield* filterTools(edition, settings)
 }

@@ -3,11 +3,11 @@ import { parseExact, stringifyExact } from '../model/exact-json.ts'
 import { getOwn } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceSettings, ToolOverride } from '../model/manifest.ts'
 import { byName } from '../model/names.ts'
-import { excludesTool, includesTool, matchesPattern } from '../model/pattern.ts'
-import { PatternList } from '../model/pattern-list.ts'
 import { firstSentence } from '../model/prose.ts'
+import { runAtOnce } from '../model/steps.ts'
 import type { Callable } from '../requests/bind-arguments.ts'
 import { outsideOtherSources } from './family-claims.ts'
+import { filterTools } from './source-filter.ts'
 
 export interface Source {
   id: string
@@ -67,7 +67,8 @@ export class Catalog {
     const overridden = new Set(Object.keys(manifest.tools))
     const tools: Tool[] = []
     for (const source of sorted) {
-      for (const tool of outsideOtherSources(filtered(source), source, manifest)) {
+      const filtered = runAtOnce(filterTools(source.edition, source.settings))
+      for (const tool of outsideOtherSources(filtered, source, manifest)) {
         const override = overridden.has(tool.name) ? manifest.tools[tool.name] : undefined
         if (!override) tools.push(tool)
         else if (!override.disabled) tools.push(withOverride(tool, override, sizes.get(tool.name)))
@@ -90,8 +91,13 @@ export class Catalog {
   }
 
   tool(name: string): Tool | undefined {
-    const tool = this.tools[indexAfter(this.tools, name) - 1]
-    return tool?.name === name ? tool : undefined
+    return this.tools[this.positionOf(name)]
+  }
+
+  /** The tool's index in `tools`, or -1. */
+  positionOf(name: string): number {
+    const position = indexAfter(this.tools, name) - 1
+    return this.tools[position]?.name === name ? position : -1
   }
 
   sourceOf(tool: Tool): Source {
@@ -142,20 +148,6 @@ function overrideListing(text: string, { description, mark }: ToolOverride): str
     ...listing,
     description: description ?? listing.description,
     annotations: { ...listing.annotations, ...marks },
-  })
-}
-
-/** The owner's patterns and the switches of a client's file each take tools away. */
-function filtered({ edition, settings }: Source): readonly Tool[] {
-  const { include = [], exclude = [], enabledTools, disabledTools = [] } = settings
-  if (include.length + exclude.length + disabledTools.length === 0 && !enabledTools) return edition.tools
-  const [included, excluded] = [new PatternList(include), new PatternList(exclude)]
-  const [enabled, disabled] = [new PatternList(enabledTools), new PatternList(disabledTools)]
-  const isIdOf = (pattern: string, tool: Tool): boolean => matchesPattern(pattern, tool.original)
-  return edition.tools.filter((tool) => {
-    if (disabled.some(tool, isIdOf) || (enabledTools && !enabled.some(tool, isIdOf))) return false
-    if (excluded.some(tool, excludesTool)) return false
-    return include.length === 0 || included.some(tool, includesTool)
   })
 }
 

@@ -1,7 +1,7 @@
 import { readMigrationFiles } from 'drizzle-orm/migrator'
 import type { SqliteRemoteDatabase } from 'drizzle-orm/sqlite-proxy'
 import type { Clock } from '../model/clock.ts'
-import { ToolprismError } from '../model/errors.ts'
+import { systemCodeOf, ToolprismError } from '../model/errors.ts'
 import type { Tables } from './tables.ts'
 
 /** An open, migrated database. */
@@ -54,6 +54,6 @@ export function pendingStatements(folder: string, applied: number): string[] {
 
 /** SQLite reports a quota or a limit on file size as a failed write. 53100 is PostgreSQL's disk_full. */
 export function isDiskFull(error: unknown): boolean {
-  const code = String((error as { code?: unknown } | undefined)?.code)
+  const code = systemCodeOf(error)
   return /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT|53100)$/.test(code)
 }

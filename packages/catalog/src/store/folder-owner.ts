@@ -1,5 +1,6 @@
 import { lchownSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { systemCodeOf } from '../model/errors.ts'
 
 /** What root makes in a service user's folder must be that user's, or the service could not open it. */
 export function giveToFolderOwner(path: string, folder = dirname(path)): void {
@@ -10,6 +11,6 @@ export function giveToFolderOwner(path: string, folder = dirname(path)): void {
     lchownSync(path, uid, gid)
   } catch (error) {
     // Some mounts and containers let nobody change an owner.
-    if ((error as NodeJS.ErrnoException).code !== 'EPERM') throw error
+    if (systemCodeOf(error) !== 'EPERM') throw error
   }
 }

@@ -1,5 +1,6 @@
 import { and, asc, eq, gt, inArray, lte, ne, notInArray, type SQL, sql } from 'drizzle-orm'
 import { pace } from '../model/pace.ts'
+import type { Turn } from '../model/steps.ts'
 import type { DatabaseConnection } from './connection.ts'
 
 /** A result counts as at least this part of the budget, which bounds their number too. */
@@ -17,9 +18,6 @@ export interface StoredResult {
   size: number
   expiresAt: number
 }
-
-/** Awaited before each step of long work. */
-type Turn = () => Promise<void>
 
 /** A result's row holds the first part of its bytes, and `resultParts` any others. */
 export class ResultTable {

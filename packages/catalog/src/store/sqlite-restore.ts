@@ -11,7 +11,13 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { DocumentError, isProgrammingError, messageOf, ToolprismError } from '../model/errors.ts'
+import {
+  DocumentError,
+  isProgrammingError,
+  messageOf,
+  systemCodeOf,
+  ToolprismError,
+} from '../model/errors.ts'
 import { isDiskFull } from './connection.ts'
 import { flushFolder } from './flush-folder.ts'
 import { giveToFolderOwner } from './folder-owner.ts'
@@ -71,7 +77,7 @@ function checkAndCopy(backup: string, copy: string): void {
 }
 
 function isAccessError(error: unknown): boolean {
-  const code = String((error as { code?: unknown } | undefined)?.code)
+  const code = systemCodeOf(error)
   return /^(SQLITE_(CANTOPEN|READONLY|PERM)|EACCES|EPERM|EISDIR)/.test(code)
 }
 

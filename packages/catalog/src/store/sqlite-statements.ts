@@ -8,7 +8,7 @@ import type Sqlite from 'better-sqlite3'
 import { drizzle, type SqliteRemoteDatabase } from 'drizzle-orm/sqlite-proxy'
 import { LRUCache } from 'lru-cache'
 import PQueue from 'p-queue'
-import { ToolprismError } from '../model/errors.ts'
+import { systemCodeOf, ToolprismError } from '../model/errors.ts'
 
 const MAX_WAIT_MS = 15_000
 const MAX_PAUSE_MS = 20
@@ -72,5 +72,5 @@ export async function whenUnlocked<T>(attempt: () => T, since = performance.now(
 }
 
 export function isLocked(error: unknown): boolean {
-  return String((error as { code?: unknown } | undefined)?.code).startsWith('SQLITE_BUSY')
+  return systemCodeOf(error).startsWith('SQLITE_BUSY')
 }

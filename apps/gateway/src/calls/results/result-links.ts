@@ -37,7 +37,7 @@ export class ResultLinks {
     const claims = this.settings.noResultLinks ? undefined : await this.signer.verify('result', token)
     const stored = claims?.jti ? await this.store.results.get(claims.jti) : undefined
     const grants = claims && stored && (await this.currentGrants(stored.principalId, claims))
-    if (stored && grants && selectionFor(catalog, grants).tool(stored.tool)) return stored
+    if (stored && grants && (await selectionFor(catalog, grants)).tool(stored.tool)) return stored
     const rule = 'A link works for ten minutes, and only while its caller may use the tool.'
     throw new ToolprismError('not_found', `This link has expired. ${rule}`)
   }

@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { type Clock, type JsonObject, ToolprismError } from '@toolprism/catalog'
+import { type Clock, cancelled, type JsonObject, ToolprismError } from '@toolprism/catalog'
 import type { Store, StoredResult } from '@toolprism/catalog/store'
 import { parseArguments } from '@toolprism/views'
 import { z } from 'zod'
 import type { Settings } from '../../config/settings.ts'
 import type { CallContext } from '../../request-context.ts'
 import type { Capacity } from '../../workers/capacity.ts'
-import { cancelled } from '../../workers/fair-share.ts'
 import { type Block, noteBlocks, resourceBlock, textBlock } from './blocks.ts'
 import type { ReadOptions } from './excerpt.ts'
 import type { ResultLinks } from './result-links.ts'
@@ -162,7 +161,7 @@ export class ResultStore {
       expiresAt: this.clock.now() + LIFE_MS,
     }
     try {
-      const turn = (): Promise<void> => this.capacity.thread.turnFor(principalId)
+      const turn = this.capacity.thread.turnsOf(principalId)
       await this.results.put(stored, body, this.settings.resultStore, turn)
       return stored
     } catch (error) {

@@ -87,8 +87,8 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
       arguments: z.record(z.string(), z.unknown()).optional(),
       select: z.string().optional(),
     }),
-    run: ({ gateway, context, name, input, signal }) => {
-      requireTool(gateway.view(context), name)
+    run: async ({ gateway, context, name, input, signal }) => {
+      requireTool(await gateway.view(context), name)
       return callTool(gateway, context, { name, ...input }, signal)
     },
   }),

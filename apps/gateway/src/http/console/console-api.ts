@@ -46,12 +46,12 @@ async function me({ context, workspace }: ApiRequest<unknown>): Promise<Me> {
 }
 
 async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choices> {
-  const { selection } = gateway.view(context).plan
+  const { selection } = (await gateway.view(context)).plan
   const views = context.caller.admin
     ? Object.keys(selection.catalog.manifest.views)
     : await savedViewsWith(selection)
   return {
-    tools: selection.tools.length,
+    tools: selection.size,
     modes: MODES_WITH_ROUTES,
     views: views.sort(),
     families: [...selection.families.keys()],

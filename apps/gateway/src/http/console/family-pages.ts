@@ -24,14 +24,14 @@ export interface FamilyPage {
 }
 
 async function costsOf({ gateway, context }: ApiRequest<unknown>): Promise<Costs> {
-  const agent = gateway.view({ ...context, address: { path: '/mcp/agent' } })
+  const agent = await gateway.view({ ...context, address: { path: '/mcp/agent' } })
   const { tools, bytes } = agent.plan.selection
   return { tools: tools.length, fullTokens: tokensOf(bytes), agentTokens: (await openingList(agent)).tokens }
 }
 
 export async function familiesPage(request: ApiRequest<unknown>): Promise<FamiliesPage> {
   const { gateway, context } = request
-  const families = listFamilies(gateway.view(context).plan.selection, context.baseUrl ?? '').map(
+  const families = listFamilies((await gateway.view(context)).plan.selection, context.baseUrl ?? '').map(
     (family) => ({
       ...family,
       description: shorten(family.description, 200),
@@ -43,7 +43,7 @@ export async function familiesPage(request: ApiRequest<unknown>): Promise<Famili
 
 export async function familyPage(request: ApiRequest<unknown>): Promise<FamilyPage> {
   const { gateway, context, name } = request
-  const { selection } = gateway.view(context).plan
+  const { selection } = (await gateway.view(context)).plan
   selection.requireNames([name.replace('/', ' ')])
   const [family] = listFamilies(selection.narrowedTo({ families: [name] }), context.baseUrl ?? '')
   return { family: family as FamilySummary, costs: await costsOf(request) }

@@ -36,7 +36,7 @@ export function contextFrom({
   return { ...context, address: { path: view }, client: identity }
 }
 
-export function viewFrom(request: ApiRequest<Perspective>): View {
+export function viewFrom(request: ApiRequest<Perspective>): Promise<View> {
   return request.gateway.view(contextFrom(request))
 }
 

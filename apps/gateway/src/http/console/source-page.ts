@@ -36,15 +36,15 @@ export function toolCounts(selection: Selection): ReadonlyMap<string, number> {
 
 export async function sourcePage(request: ApiRequest<Perspective>): Promise<SourcePage> {
   const { name, context } = request
-  const { selection } = viewFrom(request).plan
-  const permitted = selectionFor(selection.catalog, context.caller)
+  const { selection } = (await viewFrom(request)).plan
+  const permitted = await selectionFor(selection.catalog, context.caller)
   const holds = (scope: Selection): boolean => toolCounts(scope).has(name)
   const source = selection.catalog.sources.get(name)
   if (!source || !(context.caller.admin || holds(permitted)))
     throw new ToolprismError('not_found', `There is no source "${shorten(name, 80)}".`)
 
   const families = new Set(permitted.tools.filter((tool) => tool.source === name).map((tool) => tool.family))
-  const saved = await savedViewsWith(permitted, (tool) => tool.source === name)
+  const saved = await savedViewsWith(permitted, name)
   const views = [
     ...(holds(permitted) ? ['/mcp', ...MODES_WITH_ROUTES.map((mode) => `/mcp/${mode}`)] : []),
     ...saved.map((view) => `/mcp/view/${view}`),
@@ -72,7 +72,7 @@ async function keysThatSee({ gateway, workspace, name }: ApiRequest<unknown>): P
   const yieldNow = pace()
   for (const key of await workspace.store.keys.all()) {
     if (keyStatus(key, workspace.clock.now()) !== 'active') continue
-    if (toolCounts(selectionFor(gateway.catalog, key)).has(name)) names.push(key.name)
+    if (toolCounts(await selectionFor(gateway.catalog, key)).has(name)) names.push(key.name)
     // A scope that is seen for the first time takes a pass over the whole catalog.
     await yieldNow()
   }

@@ -43,7 +43,7 @@ export async function tryTool(
     onRequest: (httpRequest) => sent.push(httpRequest),
     onToolCall: (params) => messages.push(stringifyExact({ method: 'tools/call', params })),
   }
-  const { selection } = gateway.view(context).plan
+  const { selection } = (await gateway.view(context)).plan
   const tool = toolNamed(selection, name)
   const startedAt = performance.now()
   const result = await callTool(gateway, context, { name: tool.name, arguments: input.arguments }, signal)

@@ -57,12 +57,12 @@ function entryOf(plan: ViewPlan, tool: Tool): ToolEntry {
 }
 
 export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPage> {
-  const view = viewFrom(request)
+  const view = await viewFrom(request)
   const { selection } = view.plan
   const opening = await openingList(view)
   const counts = toolCounts(selection)
   // A source without tools is in no key's scope, so only an admin learns of it, and only where it is not narrowed.
-  const showsEmpty = request.context.caller.admin && selection.tools.length === selection.catalog.tools.length
+  const showsEmpty = request.context.caller.admin && selection.size === selection.catalog.tools.length
   const sources = [...selection.catalog.sources.values()]
     .filter(({ name }) => showsEmpty || counts.has(name))
     .map(({ name, edition }) => ({ name, title: edition.title || name, tools: counts.get(name) ?? 0 }))
@@ -78,7 +78,7 @@ export async function toolsPage(
   request: ApiRequest<Perspective & { source?: string | undefined; page: number }>,
 ): Promise<ToolsPage> {
   const { source } = request.input
-  const { plan } = viewFrom(request)
+  const { plan } = await viewFrom(request)
   const tools = source ? plan.selection.tools.filter((tool) => tool.source === source) : plan.selection.tools
   const page = Math.max(1, Math.min(request.input.page, Math.ceil(tools.length / TOOLS_PER_PAGE)))
   const shown = tools.slice((page - 1) * TOOLS_PER_PAGE, page * TOOLS_PER_PAGE)
@@ -91,7 +91,7 @@ export async function toolsPage(
 }
 
 export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPage> {
-  const view = viewFrom(request)
+  const view = await viewFrom(request)
   const { selection } = view.plan
   if (!selection.tool(request.name)) {
     const listing = (await openingList(view)).fixed.find(({ name }) => name === request.name)
@@ -110,7 +110,7 @@ export async function searchPage(request: ApiRequest<Perspective & { query: stri
     gateway,
     input: { query },
   } = request
-  const { plan } = viewFrom(request)
+  const { plan } = await viewFrom(request)
   // An agent is answered from an index that is catching up. Here, a new keyword must count at once.
   await gateway.search.follow(plan.selection.catalog)
   const { found, suggestions } = await searchTools(gateway, contextFrom(request), {

@@ -12,7 +12,7 @@ import {
   ToolprismError,
   throwWithPrefix,
 } from '@toolprism/catalog'
-import { viewWarnings } from '@toolprism/views'
+import { inspectView } from '@toolprism/views'
 import type { HostAccess, HostEnvironment } from '../../config/host-access.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
@@ -155,7 +155,7 @@ async function applyOnce(
     })),
     ...owners.takenOver(report),
     ...overridesOfUnknownTools(file, changeSet.result),
-    ...problemsOfViews(file, changeSet.result),
+    ...(await problemsOfViews(file, changeSet.result)),
     ...kept.map((input) => ({ input, reason: 'is not in the file. --prune would remove it.' })),
   ]
   return { ...report, ignored }
@@ -249,8 +249,11 @@ function overridesOfUnknownTools({ tools = {} }: CatalogFile, { sources }: Catal
     .map((name) => ({ input: `tools.${name}`, reason: `there is no such tool.${didYouMean(name, names)}` }))
 }
 
-function problemsOfViews({ views = {} }: CatalogFile, catalog: Catalog): InputProblem[] {
-  return Object.entries(views).flatMap(([name, view]) =>
-    viewWarnings(catalog, view).map((reason) => ({ input: `a part of views.${name}`, reason })),
-  )
+async function problemsOfViews({ views = {} }: CatalogFile, catalog: Catalog): Promise<InputProblem[]> {
+  const problems: InputProblem[] = []
+  for (const [name, view] of Object.entries(views)) {
+    const { warnings } = await inspectView(catalog, view)
+    problems.push(...warnings.map((reason) => ({ input: `a part of views.${name}`, reason })))
+  }
+  return problems
 }

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net'
-import { hasTools, patternWarnings, resolveServer, type Source } from '@toolprism/catalog'
+import { hasTools, patternWarnings, resolveServer, runAtOnce, type Source } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
@@ -34,7 +34,9 @@ export function adviceFor(source: Source, secrets: readonly SealedSecret[]): str
 
   if (hasTools(source))
     advice.push(
-      ...patternWarnings(settings, edition.tools).map((problem) => `may have a wrong filter. ${problem}`),
+      ...runAtOnce(patternWarnings(settings, edition.tools)).map(
+        (problem) => `may have a wrong filter. ${problem}`,
+      ),
     )
   if (needsCredential(source, secrets)) advice.push(`needs a credential: toolprism secret set ${name}`)
   const own = secrets.filter((secret) => secret.sourceId === source.id)

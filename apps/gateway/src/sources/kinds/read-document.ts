@@ -17,13 +17,14 @@ import {
   parseDocument,
   type SourceLocation,
   type SourceSettings,
+  systemCodeOf,
   ToolprismError,
 } from '@toolprism/catalog'
 import { refuseOpenDatabase } from '@toolprism/catalog/store'
 import { headersAmong } from '../../credentials/extract-secrets.ts'
-import { withDeadline } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { readStream, type SizeLimit, tooLarge } from '../../upstream/read-body.ts'
+import { withDeadline } from '../../workers/deadline.ts'
 import type { Workspace } from '../../workspace.ts'
 
 const DOWNLOAD_FACTOR = 4
@@ -128,7 +129,7 @@ export async function readLocal(path: string, limit: SizeLimit): Promise<Buffer>
 }
 
 function fileError(error: unknown): ToolprismError {
-  const known = FILE_PROBLEMS.get(String((error as NodeJS.ErrnoException).code))
+  const known = FILE_PROBLEMS.get(systemCodeOf(error))
   return new DocumentError('invalid', known ?? `cannot be read: ${messageOf(error)}`)
 }
 

@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
+import { cancelled, MAX_TIMER_MS } from '@toolprism/catalog'
 
 export interface Deadline {
   ms: number
@@ -13,7 +13,7 @@ export async function withDeadline<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController()
-  const cancel = (): void => controller.abort(new ToolprismError('upstream', 'The call was cancelled.'))
+  const cancel = (): void => controller.abort(cancelled())
   const timer = setTimeout(() => controller.abort(deadline.error()), Math.min(deadline.ms, MAX_TIMER_MS))
   if (outer?.aborted) cancel()
   outer?.addEventListener('abort', cancel)
