@@ -4,8 +4,9 @@ import { once } from 'node:events'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { gzipSync } from 'node:zlib'
 import { keepSending } from './noisy-caller.js'
-import { operation, times } from './site.js'
+import { openapi, operation, times } from './site.js'
 
 const LIST = { '/items': { get: operation('list') } }
 const posting = (schema) => {
@@ -54,11 +55,25 @@ async function queuedArguments(site) {
   return () => Promise.all(times(20, (n) => sleep(n * 300).then(() => caller.call('shop_add', args))))
 }
 
-/** 64 calls at once, each with a reply of 30 MB. */
-async function bigReplies(site) {
+function thirtyMegabytes() {
   const user = (n) => ({ login: `u${n}`, id: n })
   const row = (n) => ({ id: n, title: `Issue ’${n}`, state: 'open', user: user(n), labels: ['a', 'b'] })
-  await site.addShop(LIST, times(275_000, row))
+  return times(275_000, row)
+}
+
+/** 64 calls at once, each with a reply of 30 MB. */
+async function bigReplies(site) {
+  await site.addShop(LIST, thirtyMegabytes())
+  const caller = await site.caller()
+  return (signal) => keepSending(signal, 64, () => caller.call('shop_list'))
+}
+
+/** The same replies, compressed. */
+async function compressedReplies(site) {
+  const bytes = gzipSync(JSON.stringify(thirtyMegabytes()))
+  const headers = { 'content-type': 'application/json', 'content-encoding': 'gzip' }
+  const url = await site.listen((_, response) => response.writeHead(200, headers).end(bytes))
+  await site.command('import', site.save('shop.json', openapi(LIST)), '--base-url', url)
   const caller = await site.caller()
   return (signal) => keepSending(signal, 64, () => caller.call('shop_list'))
 }
@@ -126,6 +141,7 @@ export const CALL_LOADS = {
   'wide-arguments': wideArguments,
   'queued-arguments': queuedArguments,
   'big-replies': bigReplies,
+  'compressed-replies': compressedReplies,
   'select-memory': selectMemory,
   'select-stall': selectStall,
   'batch-lists': batchLists,

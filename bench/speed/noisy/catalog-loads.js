@@ -80,11 +80,19 @@ async function savedViews(site, run) {
 }
 
 /** A view with the longest lists of patterns, which is matched again after each change of the catalog. */
-async function longPatterns(site, run) {
-  await fiftyThousandTools(site, run)
+function longPatterns(site, run) {
   const include = times(500, (n) => `f${n % 100}_${VERBS[Math.floor(n / 100)]}_*`)
-  const exclude = times(500, (n) => `*_${NOUNS[n % 10]}_${n}`)
-  await site.command('apply', site.save('views.json', { views: { long: { include, exclude } } }))
+  return changeBeside({ include, exclude: times(500, (n) => `*_${NOUNS[n % 10]}_${n}`) }, site, run)
+}
+
+/** Patterns without three plain characters in a row, so that each must be tried on every tool. */
+function vaguePatterns(site, run) {
+  return changeBeside({ exclude: times(100, (n) => `*e*${n}*z*`) }, site, run)
+}
+
+async function changeBeside(long, site, run) {
+  await fiftyThousandTools(site, run)
+  await site.command('apply', site.save('views.json', { views: { long } }))
   const [caller, admin] = [await site.caller(), await site.caller('owner', '--admin')]
   const change = (n) => admin.send('PUT', '/api/views/other', JSON.stringify({ families: [`f${n}`] }))
   return (signal) =>
@@ -126,6 +134,7 @@ export const CATALOG_LOADS = {
   'new-scopes': newScopes,
   'saved-views': savedViews,
   'long-patterns': longPatterns,
+  'vague-patterns': vaguePatterns,
   'odd-searches': oddSearches,
   'view-change': viewChange,
 }

@@ -14,4 +14,5 @@ input.on('line', async (line) => {
     setTimeout(() => process.exit(), 15_000)
   }
   console.log(answerTo(message))
+  if (name === 'swell') console.log(FLOODS.changes())
 })

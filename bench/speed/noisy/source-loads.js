@@ -1,5 +1,6 @@
 // Loads that come from MCP sources.
 import { text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { keepSending } from './noisy-caller.js'
 import { answerTo, FLOODS, flood } from './rude-server.js'
@@ -41,8 +42,19 @@ async function unreadStdin(site) {
   return (signal) => keepSending(signal, 4, () => caller.call('deaf_deafen', args, AbortSignal.timeout(200)))
 }
 
+/** Calls to one tool of a command, again and again. */
+function callsTo(tool, atOnce) {
+  return async (site) => {
+    await site.command('import', '--name', 'rude', '--', ...COMMAND)
+    const caller = await site.caller()
+    return (signal) => keepSending(signal, atOnce, () => Promise.all([caller.call(tool), sleep(500)]))
+  }
+}
+
 export const SOURCE_LOADS = {
   'stdio-flood': stdioFlood,
   'http-flood': httpFlood,
   'unread-stdin': unreadStdin,
+  'big-results': callsTo('rude_dump', 8),
+  'long-list': callsTo('rude_swell', 1),
 }

@@ -14,8 +14,8 @@ export {
   stringifyExact,
   unmarkNumbers,
 } from './model/exact-json.ts'
-export { getOwn, isObject, type JsonObject, mapValues } from './model/json.ts'
-export { BYTES_PER_VALUE, bytesOfIndexNames, bytesToParse, weightOf } from './model/json-size.ts'
+export { asObject, getOwn, isObject, type JsonObject, mapValues } from './model/json.ts'
+export { BYTES_PER_VALUE, bytesOfIndexNames, bytesToParse, measureJson, weightOf } from './model/json-size.ts'
 export { compactJson, isJson } from './model/json-text.ts'
 export { didYouMean } from './model/nearest.ts'
 export {

@@ -21,10 +21,15 @@ import { ToolSet } from './tool-set.ts'
 const listingTurns = new TurnQueue()
 const listingTurn = (): Promise<void> => listingTurns.wait()
 
+/** One scope for each view, so that its key is computed once. */
+const scopes = new WeakMap<SavedView, Scope>()
+
 /** A view that is gone has no tools. */
 export function scopeOfView(view: SavedView = NO_TOOLS): Scope {
   const { families, groups, include, exclude, readOnly } = view
-  return { families, groups, include, exclude, readOnly }
+  const scope = scopes.get(view) ?? { families, groups, include, exclude, readOnly }
+  scopes.set(view, scope)
+  return scope
 }
 
 export function scopeOfViewNamed({ manifest }: Catalog, name: string): Scope {

@@ -1,4 +1,5 @@
 import {
+  digest,
   excludesTool,
   type FamilyNames,
   includesTool,
@@ -25,6 +26,15 @@ export function permits(scope: Scope, allFamilies: FamilyNames): (tool: Tool) =>
     (familiesWithGroups.has(tool.family) && namedGroups.has(`${tool.family}/${tool.group}`)) ||
     included.some(tool, includes)
   return (tool) => (!readOnly || tool.readOnly) && isNamed(tool) && !excluded.some(tool, excludesTool)
+}
+
+const keys = new WeakMap<Scope, string>()
+
+/** Short, and the same for equal scopes. */
+export function keyOf(scope: Scope): string {
+  const key = keys.get(scope) ?? digest(JSON.stringify(scope), 32)
+  keys.set(scope, key)
+  return key
 }
 
 export function hasPatterns({ include = [], exclude = [] }: Scope): boolean {

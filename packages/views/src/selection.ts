@@ -10,7 +10,7 @@ import {
   type Turn,
 } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
-import { scopeOfNames } from './scope.ts'
+import { keyOf, scopeOfNames } from './scope.ts'
 import { HASH_RANGE, ToolColumns } from './tool-columns.ts'
 import { ToolSet } from './tool-set.ts'
 
@@ -18,6 +18,7 @@ import { ToolSet } from './tool-set.ts'
 const MAX_REFERENCES = 2_000_000
 /** A family's tallies take about as much memory as this many references. */
 const REFERENCES_PER_FAMILY = 40
+const REFERENCES_PER_NAME = 10
 const cached = new WeakMap<Catalog, LRUCache<string, Selection>>()
 
 export interface Tally {
@@ -62,13 +63,13 @@ export class Selection {
 
   static of(catalog: Catalog, given: readonly Scope[]): Selection {
     const scopes = given.filter(restricts)
-    const id = JSON.stringify(scopes)
+    const id = scopes.map(keyOf).join()
     let cache = cached.get(catalog)
     if (!cache) {
-      const sizeCalculation = ({ size, id, set }: Selection): number =>
+      const sizeCalculation = ({ size, scopes, set }: Selection): number =>
         size +
         Math.min(size, catalog.families.size) * REFERENCES_PER_FAMILY +
-        id.length +
+        namesIn(scopes) * REFERENCES_PER_NAME +
         Math.ceil(set.byteLength / 8) +
         1000
       cache = new LRUCache({ maxSize: MAX_REFERENCES, sizeCalculation })
@@ -115,8 +116,12 @@ export class Selection {
   }
 
   toolsOf(family: string): Tool[] {
-    const positions = ToolColumns.of(this.catalog).families.get(family) ?? []
-    return positions.flatMap((position) => (this.set.has(position) && this.catalog.tools[position]) || [])
+    const tools: Tool[] = []
+    for (const position of ToolColumns.of(this.catalog).families.get(family) ?? []) {
+      const tool = this.set.has(position) && this.catalog.tools[position]
+      if (tool) tools.push(tool)
+    }
+    return tools
   }
 
   /** A value that depends on nothing but this selection, computed once. */
@@ -164,6 +169,10 @@ function hint(typed: string, known: string[]): string {
     didYouMean(typed, known) ||
     (known.length > 0 ? ` There are: ${shorten(known.slice(0, 40).join(', '), 300)}` : '')
   )
+}
+
+function namesIn(scopes: readonly Scope[]): number {
+  return scopes.flatMap(Object.values).reduce((count, value) => count + (value?.length ?? 0), 0)
 }
 
 function restricts(scope: Scope): boolean {

@@ -1,6 +1,6 @@
 import { type Catalog, runAtOnce, runInTurns, type Scope, type Steps, type Turn } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
-import { goesByFamily, hasPatterns, permits } from './scope.ts'
+import { goesByFamily, hasPatterns, keyOf, permits } from './scope.ts'
 import { ToolColumns } from './tool-columns.ts'
 
 /** For each revision: about 2,500 scopes of a catalog with 50,000 tools. */
@@ -68,7 +68,7 @@ export class ToolSet {
     const caches = cached.get(catalog) ?? { withPatterns: newCache(), plain: newCache() }
     cached.set(catalog, caches)
     const cache = hasPatterns(scope) ? caches.withPatterns : caches.plain
-    const key = JSON.stringify(scope)
+    const key = keyOf(scope)
     let matching = cache.get(key)
     if (!matching) {
       const set = ToolSet.none(catalog)
@@ -105,6 +105,6 @@ export class ToolSet {
 function newCache(): LRUCache<string, Matching> {
   return new LRUCache({
     maxSize: CACHE_BYTES,
-    sizeCalculation: ({ set }, key) => set.byteLength + key.length + 500,
+    sizeCalculation: ({ set }) => set.byteLength + 500,
   })
 }

@@ -85,8 +85,8 @@ export class CallRunner {
     const giveBack = await limits.admitCall(context.caller)
     try {
       const callable = await catalog.callable(call.tool)
-      const bound = await checkCall(call, { context, source, callable }, memory, this.parts)
-      const checked = { context, source, callable, bound, replyRoom, ...call }
+      const { bound, server } = await checkCall(call, { context, source, callable }, memory, this.parts)
+      const checked = { context, source, callable, bound, server, replyRoom, ...call }
       const prepared = prepare(checked)
       await limits.admitToSource(source)
       return { checked, prepared }

@@ -18,6 +18,8 @@ export interface CheckedCall extends ToolCall {
   source: Source
   callable: Callable
   bound: Bound
+  /** Where an HTTP call goes, if its source has a usable address. */
+  server: URL | undefined
   /** A large reply waits for this before it is read. It is held until the reply has been shaped. */
   replyRoom: Room
 }

@@ -10,6 +10,7 @@ import { busy, type Room } from '../workers/fair-share.ts'
 import { asBuffer, LARGE_BYTES } from '../workers/job.ts'
 import { attempt, quickBudget } from '../workers/quick-attempt.ts'
 import { BIND_JOB, type Bound, bind, type HttpTarget, headLength } from './bind-job.ts'
+import type { CheckedCall } from './call.ts'
 import { parseSelect } from './results/select/parse-select.ts'
 
 /** About ten milliseconds. */
@@ -55,7 +56,7 @@ export async function checkCall(
   { context, source, callable }: { context: CallContext; source: Source; callable: Callable },
   memory: CallMemory,
   { capacity, settings: { maxUrl, maxRequest } }: CheckParts,
-): Promise<Bound> {
+): Promise<Pick<CheckedCall, 'bound' | 'server'>> {
   const { select } = call
   const { operation } = callable
   const callerId = context.caller.principal.id
@@ -74,7 +75,7 @@ export async function checkCall(
       ? headLength(bound.request) + (bound.request.body?.length ?? 0)
       : weightOf(bound.arguments, Infinity)
   memory.hold(builtBytes)
-  return bound
+  return { bound, server }
 }
 
 async function bindInWorker(

@@ -12,7 +12,7 @@ export function measureRequest(
   { maxDepth, maxValues }: Pick<Settings, 'maxDepth' | 'maxValues'>,
   subject = 'The request',
 ): number {
-  const { values, depth, widestObject } = measureJson(text)
+  const { values, depth, widestObject } = measureJson(text, maxValues)
   const maxMembers = Math.floor(maxValues / VALUES_PER_MEMBER)
   if (depth > maxDepth)
     throw new ToolprismError(

@@ -10,14 +10,7 @@ import {
   SseError,
   type Transport,
 } from '@modelcontextprotocol/client'
-import {
-  formatSize,
-  type JsonObject,
-  jsonBytes,
-  MAX_TIMER_MS,
-  shorten,
-  stringifyExact,
-} from '@toolprism/catalog'
+import { type JsonObject, MAX_TIMER_MS, shorten, stringifyExact, ToolprismError } from '@toolprism/catalog'
 import { z } from 'zod'
 import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
@@ -29,12 +22,16 @@ import { SourceError } from '../upstream/source-error.ts'
 import type { Upstream } from '../upstream/upstream.ts'
 import type { Capacity } from '../workers/capacity.ts'
 import { untilAborted } from '../workers/deadline.ts'
+import type { Job } from '../workers/job.ts'
+import type { JobOptions } from '../workers/pool.ts'
 import { CommandTransport } from './command-transport.ts'
 import { BROKEN, explainFailure, isServersAnswer } from './explain-failure.ts'
 import { limitAnswers, limitProgress } from './flood-limits.ts'
 import { guardedFetch } from './guarded-fetch.ts'
-import { LargeMessages } from './large-messages.ts'
-import { type LargeResult, MCP_RESULT_JOB } from './result-job.ts'
+import { LargeMessages, type StandIn } from './large-messages.ts'
+import { LIST_PAGE_JOB, type ListPage, listPageOf } from './list-page.ts'
+import { readPages } from './read-pages.ts'
+import { type LargeResult, MCP_RESULT_JOB, type ResultInput } from './result-job.ts'
 import { OutputReader } from './server-output.ts'
 import type { ServerListing, ServerTarget } from './server-target.ts'
 import { StreamableTransport } from './streamable-transport.ts'
@@ -44,8 +41,8 @@ const NEVER_MS = MAX_TIMER_MS
 const TERMINATE_SESSION_MS = 500
 const MAX_PROGRESS_LENGTH = 2000
 
-/** Looser than the SDK's, so that one odd tool does not lose the list. */
-const pageSchema = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
+/** `listPageOf` checks it. */
+const ANY_RESULT = z.looseObject({ _meta: z.looseObject({}).optional().catch(undefined) })
 
 /** A gateway passes results on. Judging them against an output schema is left to the caller. */
 const ACCEPT_ALL: ClientOptions['jsonSchemaValidator'] = {
@@ -57,7 +54,7 @@ export type Handshake = 'either' | '2025' | 'sse'
 
 export interface ConnectionOptions {
   upstream: Upstream
-  settings: Pick<Settings, 'maxReply' | 'maxDocument' | 'timeout'>
+  settings: Pick<Settings, 'maxReply' | 'maxDocument' | 'workerMemory' | 'timeout'>
   /** A connection that only reads the server's tools needs none. */
   capacity?: Capacity
   /** Without this, the server's changes are not listened for. */
@@ -97,7 +94,7 @@ export class McpConnection {
     const { client } = this
     const connect = (): Promise<void> => client.connect(this.transport, { signal, timeout: NEVER_MS })
     await this.large
-      .whileListing(() => untilAborted(connect(), signal))
+      .whileOpening(() => untilAborted(connect(), signal))
       .catch((error) => {
         throw signal.aborted ? error : this.explain(error)
       })
@@ -112,36 +109,26 @@ export class McpConnection {
 
   async list(signal: AbortSignal): Promise<ServerListing> {
     const { client } = this
-    const { maxDocument } = this.options.settings
-    const tools: unknown[] = []
-    const cursors = new Set<string | undefined>()
-    let bytes = 0
-    let cursor: string | undefined
     const hasTools = client.getServerCapabilities()?.tools !== undefined
-    while (hasTools) {
-      cursors.add(cursor)
-      const page = await this.large
-        .whileListing(() =>
-          client.request({ method: 'tools/list', params: { cursor } }, pageSchema, {
-            signal,
-            timeout: NEVER_MS,
-          }),
-        )
-        .catch((error) => Promise.reject(signal.aborted ? error : this.explain(error)))
-      for (const tool of page.tools) tools.push(tool)
-      bytes += jsonBytes(page)
-      cursor = page.nextCursor || undefined
-      if (!cursor) break
-      if (cursors.has(cursor))
-        throw new SourceError('not_understood', 'The pages of its list go round in a circle.')
-      if (bytes > maxDocument) {
-        const limit = `the limit of ${formatSize(maxDocument)} (--max-document)`
-        throw new SourceError('not_understood', `Its list is larger than ${limit}.`)
-      }
-    }
+    const pages = hasTools
+      ? await readPages((cursor) => this.listPage(cursor, signal), this.options.settings)
+      : []
     const info = client.getServerVersion()
     const description = info?.description ?? client.getInstructions() ?? ''
-    return this.redacted({ title: info?.title ?? info?.name ?? '', description, tools })
+    return { ...this.redacted({ title: info?.title ?? info?.name ?? '', description }), pages }
+  }
+
+  private async listPage(cursor: string | undefined, signal: AbortSignal): Promise<ListPage | undefined> {
+    const { secrets } = this.target.auth
+    const result = await this.client
+      .request({ method: 'tools/list', params: { cursor } }, ANY_RESULT, { signal, timeout: NEVER_MS })
+      .catch((error) => Promise.reject(signal.aborted ? error : this.explain(error)))
+    if (!this.large.isStandIn(result)) return listPageOf(result, secrets)
+    const reader = { callerId: this.large.holder, signal }
+    return this.readSetAside(result, LIST_PAGE_JOB, (json) => ({ json, secrets }), reader).catch((error) => {
+      if (signal.aborted || !(error instanceof ToolprismError)) throw error
+      throw new SourceError('not_understood', error.message)
+    })
   }
 
   /** An error that the server answers with is a result too. `onLargeResult` is told before a worker reads one. */
@@ -173,28 +160,27 @@ export class McpConnection {
       const text = `The server answered with error ${error.code}: ${error.message}${data}`
       return this.redactedFailure({ isError: true, content: [{ type: 'text', text }] })
     }
-    return this.readLargeResult(result, callerId, signal, onLargeResult)
+    const { target } = this
+    const inputOf = (json: Buffer): ResultInput => {
+      onLargeResult(json.length)
+      return { json, secrets: target.auth.secrets, addressSecrets: hiddenAddressParts(target) }
+    }
+    return this.readSetAside(result, MCP_RESULT_JOB, inputOf, { callerId, signal })
   }
 
-  private async readLargeResult(
-    standIn: CallToolResult,
-    callerId: string,
-    signal: AbortSignal,
-    onLargeResult: (bytes: number) => void,
-  ): Promise<LargeResult> {
-    const { target, options } = this
+  /** Has a worker read the message that a stand-in names. */
+  private async readSetAside<Input, Result>(
+    standIn: StandIn,
+    job: Job<Input, Result>,
+    inputOf: (json: Buffer) => Input,
+    reader: Pick<JobOptions, 'callerId' | 'signal'>,
+  ): Promise<Awaited<Result>> {
+    const { capacity } = this.options
     const setAside = this.large.take(standIn)
-    if (!setAside || !options.capacity) throw new SourceError('not_understood', 'Its result was lost.')
-    onLargeResult(setAside.json.length)
-    const input = {
-      json: setAside.json,
-      secrets: target.auth.secrets,
-      addressSecrets: hiddenAddressParts(target),
-    }
+    if (!setAside || !capacity) throw new SourceError('not_understood', 'Its result was lost.')
     try {
-      return await options.capacity.workers.run(MCP_RESULT_JOB, input, {
-        callerId,
-        signal,
+      return await capacity.workers.run(job, inputOf(setAside.json), {
+        ...reader,
         subject: 'Reading the reply',
         timeLimit: 'timeout',
         hasDeadline: true,

@@ -1,5 +1,5 @@
 /**
- * The SDK parses and checks a message in one go, which for a large one would stall everyone. So a call's large result
+ * The SDK parses and checks a message in one go, which for a large one would stall everyone. So a large result
  * is set aside as bytes, for a worker, and the SDK gets a short stand-in that names it.
  */
 
@@ -14,8 +14,14 @@ import { LARGE_BYTES } from '../workers/job.ts'
 /** The SDK handles this much in about a millisecond. A longer message waits for a turn. */
 const QUICK_BYTES = 16 * 1024
 const MAX_ERROR_BYTES = 16 * 1024
+/** A server's introduction goes to the SDK whole. Its instructions and icons can make it large. */
+const MAX_INTRODUCTION_BYTES = 2 ** 20
 const UNCLAIMED_MS = 5000
 const INTERNAL_ERROR = -32603
+/** The SDK takes it for a call's result, and for a page of tools. */
+const EMPTY_RESULT = { content: [], tools: [], ttlMs: 0, cacheScope: 'private' }
+
+export type StandIn = Pick<CallToolResult, '_meta'>
 
 /** The JSON of a whole message with a result, as it came. Whoever takes it closes its room. */
 export interface SetAside {
@@ -26,10 +32,11 @@ export interface SetAside {
 /** One for each connection. Whose call a message answers is known only at its end, so the source holds its room. */
 export class LargeMessages {
   private readonly setAside = new Map<string, SetAside>()
-  private readonly holder: string
+  /** Who is charged for its messages. */
+  readonly holder: string
   /** Random, so that no server can imitate a stand-in. */
   private readonly tokenKey = randomUUID()
-  private expectedLists = 0
+  private isOpening = false
 
   constructor(
     source: string,
@@ -44,22 +51,19 @@ export class LargeMessages {
     return new Intake(this)
   }
 
-  /** While this work runs, a large result that is not a call's goes to the SDK whole. */
-  async whileListing<T>(work: () => Promise<T>): Promise<T> {
-    this.expectedLists++
-    try {
-      return await work()
-    } finally {
-      this.expectedLists--
-    }
+  async whileOpening(open: () => Promise<void>): Promise<void> {
+    this.isOpening = true
+    await open().finally(() => {
+      this.isOpening = false
+    })
   }
 
-  isStandIn({ _meta }: Pick<CallToolResult, '_meta'>): boolean {
+  isStandIn({ _meta }: StandIn): boolean {
     return _meta?.[this.tokenKey] !== undefined
   }
 
   /** What a stand-in stands for. */
-  take({ _meta }: Pick<CallToolResult, '_meta'>): SetAside | undefined {
+  take({ _meta }: StandIn): SetAside | undefined {
     const token = String(_meta?.[this.tokenKey])
     const found = this.setAside.get(token)
     this.setAside.delete(token)
@@ -97,12 +101,11 @@ export class LargeMessages {
     if (error && !result) return JSON.stringify({ jsonrpc: '2.0', id, error: await shortError(error) })
     if (!result) return ''
 
-    const parts = await findMembers(result, ['resultType', 'content', 'structuredContent'])
-    const isOfCall = parts.has('content') || parts.has('structuredContent')
-    if (!isOfCall && this.expectedLists > 0) return message.toString()
+    if (this.isOpening && message.length <= MAX_INTRODUCTION_BYTES) return message.toString()
+    const parts = await findMembers(result, ['resultType'])
     const resultType = shortValue(parts.get('resultType'))
     const _meta = { [this.tokenKey]: this.putAside(lastOfBatch ?? message, capacity) }
-    return JSON.stringify({ jsonrpc: '2.0', id, result: { resultType, content: [], _meta } })
+    return JSON.stringify({ jsonrpc: '2.0', id, result: { resultType, ...EMPTY_RESULT, _meta } })
   }
 
   /** A call takes its result at once. One that is still there a moment later belongs to a call that has ended. */

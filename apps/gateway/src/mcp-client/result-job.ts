@@ -1,11 +1,17 @@
 /** Does for a large result, in a worker, what the SDK and the connection do for any other. */
 
-import { bytesToParse, parseExactAt, stringifyExact, ToolprismError } from '@toolprism/catalog/values'
+import {
+  type Budget,
+  bytesToParse,
+  parseExactAt,
+  stringifyExact,
+  ToolprismError,
+} from '@toolprism/catalog/values'
 import { redactJson } from '../credentials/redact.ts'
 import { asBuffer, type Job } from '../workers/job.ts'
 import { DATA_PATHS } from './data-paths.ts'
 
-interface ResultInput {
+export interface ResultInput {
   /** The whole message. */
   json: Uint8Array
   secrets: readonly string[]
@@ -24,20 +30,27 @@ export const MCP_RESULT_JOB: Job<ResultInput, Promise<LargeResult>> = {
   async run({ json, secrets, addressSecrets }, memory) {
     // Loaded only here, so that the other jobs start sooner.
     const { specTypeSchemas } = await import('@modelcontextprotocol/client')
-    const text = asBuffer(json).toString().trim()
-    memory.spend(bytesToParse(text))
-    try {
-      const { result } = parseExactAt(text, DATA_PATHS) as { result: unknown }
+    return readResult(json, memory, (result) => {
       const checked = specTypeSchemas.CallToolResult['~standard'].validate(result)
       if (checked.issues) throw notUnderstood()
       const isError = checked.value.isError === true
       const redacted = redactJson(redactJson(checked.value, secrets), isError ? addressSecrets : [])
       return { json: Buffer.from(stringifyExact(redacted)), isError }
-    } catch (error) {
-      // A value that is nested very deep overflows the call stack.
-      throw error instanceof SyntaxError || error instanceof RangeError ? notUnderstood() : error
-    }
+    })
   },
+}
+
+/** Parses a whole message, and has `read` look at its result. */
+export function readResult<T>(json: Uint8Array, memory: Budget, read: (result: unknown) => T): T {
+  const text = asBuffer(json).toString().trim()
+  memory.spend(bytesToParse(text))
+  try {
+    const { result } = parseExactAt(text, DATA_PATHS) as { result: unknown }
+    return read(result)
+  } catch (error) {
+    // A value that is nested very deep overflows the call stack.
+    throw error instanceof SyntaxError || error instanceof RangeError ? notUnderstood() : error
+  }
 }
 
 function notUnderstood(): ToolprismError {

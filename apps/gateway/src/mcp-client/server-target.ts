@@ -7,6 +7,7 @@ import {
 } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import type { UpstreamAuth } from '../credentials/upstream-auth.ts'
+import type { ListPage } from './list-page.ts'
 
 /** A source whose calls must be quick still needs time to start. */
 const MIN_OPENING_MS = 10_000
@@ -23,7 +24,7 @@ export interface ServerTarget {
 export interface ServerListing {
   title: string
   description: string
-  tools: unknown[]
+  pages: ListPage[]
 }
 
 /** What a server's credentials are bound to. For a command, that includes its folder and its variables. */

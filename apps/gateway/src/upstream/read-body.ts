@@ -72,6 +72,7 @@ export async function decompress(
   body: Buffer,
   encoding: string | undefined,
   limit: SizeLimit,
+  onGrowth?: OnGrowth,
 ): Promise<Buffer> {
   if (!encoding || body.length === 0) return body
   const lastAppliedFirst = encoding
@@ -83,7 +84,7 @@ export async function decompress(
   for (const coding of lastAppliedFirst.slice(0, MAX_CODINGS)) {
     const decompressor = DECOMPRESSORS.get(coding)?.().end(bytes)
     if (!decompressor) continue
-    bytes = await readStream(decompressor, undefined, limit).catch((error) => {
+    bytes = await readStream(decompressor, undefined, limit, onGrowth).catch((error) => {
       decompressor.destroy()
       if (error instanceof ToolprismError) throw error
       throw new ToolprismError(

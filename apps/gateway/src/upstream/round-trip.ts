@@ -11,6 +11,8 @@ import { type SizeLimit, tooLarge } from './read-body.ts'
  * least that much, even at six bytes for a chunk. If not, unparsed bytes pile up and are copied again on every turn.
  */
 const CHUNKS_PER_TURN = 16_384
+/** Left alone, Node reads megabytes from each fast socket in one turn, and every step of other requests waits for that. */
+const BYTES_PER_TURN = 256 * 1024
 
 export interface RawResponse {
   status: number
@@ -35,6 +37,7 @@ export function roundTrip(
     let head: Omit<RawResponse, 'body'> = { status: 0, headers: {} }
     let body = new ByteBuffer()
     let chunks = 0
+    let lengthAtLastTurn = 0
     let waiting: Promise<void> | undefined
     const abort = (): void => {
       running?.abort(signal.reason)
@@ -48,8 +51,12 @@ export function roundTrip(
       const wanted = (!encoding && Number(length)) || stepFor(body.length, limit.bytes)
       return room.tryTake(wanted) ? undefined : room.take(wanted, signal)
     }
-    const waitForTurn = (): Promise<void> | undefined =>
-      ++chunks % CHUNKS_PER_TURN === 0 ? nextTurn() : undefined
+    const waitForTurn = (): Promise<void> | undefined => {
+      if (++chunks < CHUNKS_PER_TURN && body.length < lengthAtLastTurn + BYTES_PER_TURN) return undefined
+      chunks = 0
+      lengthAtLastTurn = body.length
+      return nextTurn()
+    }
 
     dispatcher.dispatch(request, {
       onRequestStart(controller) {

@@ -4,7 +4,6 @@ import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type HttpRequest,
-  hasCode,
   isProgrammingError,
   messageOf,
   systemCodeOf,
@@ -133,23 +132,16 @@ export class Upstream {
   }
 }
 
-/** A small body may hold a large one, which needs room first. Each try has twice the room of the last. */
-async function decompressInRoom(
+/** A small body may hold a large one, which takes room as it grows. */
+function decompressInRoom(
   body: Buffer,
   encoding: string | undefined,
   { limit, room, signal }: Pick<SendOptions, 'limit' | 'room' | 'signal'>,
 ): Promise<Buffer> {
-  if (!encoding) return body
-  if (!room) return decompress(body, encoding, limit)
-  for (let bytes = Math.max(LARGE_BYTES, room.size); bytes < limit.bytes; bytes = room.size) {
-    try {
-      return await decompress(body, encoding, { ...limit, bytes })
-    } catch (error) {
-      if (!hasCode(error, 'too_large')) throw error
-      await room.take(stepFor(bytes * 2, limit.bytes), signal)
-    }
-  }
-  return decompress(body, encoding, limit)
+  return decompress(body, encoding, limit, (length) => {
+    const needsRoom = room && length > Math.max(LARGE_BYTES, room.size)
+    return needsRoom ? room.take(stepFor(length, limit.bytes), signal) : undefined
+  })
 }
 
 async function guardedAgent(mayBePrivate: boolean): Promise<Dispatcher> {

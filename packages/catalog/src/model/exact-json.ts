@@ -8,16 +8,13 @@
 
 import { randomBytes } from 'node:crypto'
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads'
+import { MINUS, NINE, QUOTE, ZERO } from './json-codes.ts'
 import { endOfString, PIECES_PER_JOIN } from './json-text.ts'
 
 const MARK = markOfThisProcess()
 const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y
 const COLON_NEXT = /\s*:/y
-const QUOTE = 0x22
-const MINUS = 0x2d
-const ZERO = 0x30
-const NINE = 0x39
 
 export type ExactNumber = string & { readonly brand: 'ExactNumber' }
 

@@ -1,17 +1,19 @@
 /** How large JSON is, found out before the memory for it is taken. */
 
 import { IndexNames, MAX_INDEX_BYTES } from './index-names.ts'
+import {
+  BACKSLASH,
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COMMA,
+  NINE,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  ZERO,
+} from './json-codes.ts'
 import { endOfString } from './json-text.ts'
 
-const QUOTE = 0x22
-const COMMA = 0x2c
-const OPEN_ARRAY = 0x5b
-const CLOSE_ARRAY = 0x5d
-const OPEN_OBJECT = 0x7b
-const CLOSE_OBJECT = 0x7d
-const BACKSLASH = 0x5c
-const ZERO = 0x30
-const NINE = 0x39
 /** Any of the digits may be written as an escape. */
 const NAME_OF_DIGITS = /"((?:\d|\\u003\d){1,10})"\s*:/y
 /** Deeper objects are not counted one by one. */
@@ -27,8 +29,11 @@ export interface JsonSize {
   widestObject: number
 }
 
-/** Any text can be measured. If it is not JSON, a parser builds no more than this before it fails. */
-export function measureJson(text: string): JsonSize {
+/**
+ * Any text can be measured. If it is not JSON, a parser builds no more than this before it fails.
+ * It stops once it has counted more than `maxValues`.
+ */
+export function measureJson(text: string, maxValues = Infinity): JsonSize {
   const size = { values: 1, depth: 0, widestObject: 0 }
   /** By depth: the members of the open object so far, or zero for an array. */
   const members = [0]
@@ -36,7 +41,7 @@ export function measureJson(text: string): JsonSize {
   const indexNames: (IndexNames | undefined)[] = []
   let indexBytes = 0
   let depth = 0
-  for (let at = 0; at < text.length; at++) {
+  for (let at = 0; at < text.length && size.values <= maxValues; at++) {
     const code = text.charCodeAt(at)
     if (code === QUOTE) {
       const digits = nameOfDigitsAt(text, at)

@@ -1,8 +1,7 @@
 /** Work on JSON as text, for the cases where parsing it would cost too much or change its numbers. */
 
-const QUOTE = 0x22
-const BACKSLASH = 0x5c
-const SPACE = 0x20
+import { BACKSLASH, QUOTE, SPACE } from './json-codes.ts'
+
 const WHITESPACE = new Set([SPACE, 0x09, 0x0a, 0x0d])
 const ESCAPE_OR_CONTROL = /[^ -[\]-\uffff]/
 const NUMBER_OR_WORD = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null/y

@@ -1,4 +1,5 @@
 import { performance } from 'node:perf_hooks'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { TurnQueue } from './turn-queue.ts'
 
@@ -42,4 +43,36 @@ test('a user with a small share gets that much of the time', async () => {
   const order = []
   await Promise.all([stepsOf('s', 2, 10, order, { share: 0.25 }), stepsOf('K', 8, 11, order)])
   expect(order.join('')).toBe('sKKKKsKKKK')
+})
+
+test("when the loop turns slowly, all of a light user's steps run in one turn, between another user's", async () => {
+  const order = []
+  const markTurn = () => {
+    order.push('|')
+    timer = setImmediate(markTurn)
+  }
+  let timer = setImmediate(markTurn)
+  await Promise.all([stepsOf('H', 2, 1, order), stepsOf('l', 10, 0.25, order)])
+  clearImmediate(timer)
+  expect(order.join('').split('|')).toContainEqual(expect.stringMatching(/^Hl+Hl+$/))
+  expect(
+    order
+      .join('')
+      .split('|')
+      .filter(Boolean)
+      .map((turn) => turn.length),
+  ).toEqual([12])
+})
+
+test('a light user that was alone does not wait for the burst of a newcomer', async () => {
+  const light = new TurnQueue()
+  for (let step = 0; step < 100; step++) {
+    await light.wait()
+    now += 1
+    await sleep(0)
+    now += 19
+  }
+  const order = []
+  await Promise.all([stepsOf('H', 10, 5, order), light.wait().then(() => order.push('l'))])
+  expect(order.indexOf('l')).toBeLessThan(2)
 })

@@ -4,7 +4,6 @@ import {
   type HttpRequest,
   hasCode,
   isSafeMethod,
-  resolveServer,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -28,8 +27,7 @@ export function prepareHttpCall(
   operation: HttpOperation,
   services: CallServices,
 ): PreparedCall {
-  const { source, bound, context } = call
-  const server = resolveServer(operation.server, source)
+  const { source, bound, server, context } = call
   if (!server || !('request' in bound)) throw noAddress(source)
   requireConfirmedOrigin(source, operation.server, server)
   const { request } = bound

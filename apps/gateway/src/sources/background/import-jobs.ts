@@ -36,8 +36,10 @@ export async function runJobInThread(job: ImportJob, signal: AbortSignal): Promi
     ending.abort()
   }
   signal.addEventListener('abort', endWhenSafe)
+  const pages = ('refresh' in job && job.refresh.listed?.listing.pages) || []
+  const moved = pages.map(({ tools }) => tools.buffer)
   try {
-    return await runInThread(packageFile('dist/import-worker.js'), input, ending.signal)
+    return await runInThread(packageFile('dist/import-worker.js'), input, ending.signal, moved)
   } finally {
     signal.removeEventListener('abort', endWhenSafe)
     ending.abort()

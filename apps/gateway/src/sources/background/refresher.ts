@@ -59,7 +59,8 @@ export class Refresher {
       if (!dryRun) await store.sourceStates.set(name, error.state, error.message)
       return { ...(await unchanged()), failures: [{ input: name, reason: error.message }] }
     }
-    const listed = digest(JSON.stringify(listing), 32)
+    const { title, description, pages } = listing
+    const listed = digest(JSON.stringify([title, description, pages.map(({ hash }) => hash)]), 32)
     if (this.imported.get(name) === `${listed} ${source.editionId}`) {
       if (!dryRun) await store.sourceStates.set(name, 'has_tools')
       return unchanged()

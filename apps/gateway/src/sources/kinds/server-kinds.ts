@@ -1,5 +1,5 @@
 /** Sources that are MCP servers: over HTTP, or as a command. */
-import { type Draft, draftToolList, emptyDraft, type ServerLocation } from '@toolprism/catalog'
+import { type Draft, draftToolList, emptyDraft, parseExact, type ServerLocation } from '@toolprism/catalog'
 import type { CallServices, CheckedCall, PreparedCall } from '../../calls/call.ts'
 import { prepareMcpCall } from '../../calls/mcp-call.ts'
 import { connectToServer, listInTime } from '../../mcp-client/connect.ts'
@@ -41,7 +41,8 @@ export const COMMAND_SERVER: SourceKind<LocationOfType<'command'>> = {
   baseUrl: () => undefined,
 }
 
-export function draftOfListing({ tools, title, description }: ServerListing): Draft {
+export function draftOfListing({ pages, title, description }: ServerListing): Draft {
+  const tools = pages.flatMap((page) => parseExact<unknown[]>(new TextDecoder().decode(page.tools)))
   return draftToolList(tools, { kind: 'mcp', title, description })
 }
 

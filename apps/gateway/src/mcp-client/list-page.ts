@@ -1,0 +1,36 @@
+/** One page of a server's list, as bytes. A list can be very long, so only the import turns it into objects. */
+
+import { createHash } from 'node:crypto'
+import { asObject, BYTES_PER_VALUE, measureJson, stringifyExact } from '@toolprism/catalog/values'
+import { redactJson } from '../credentials/redact.ts'
+import type { Job } from '../workers/job.ts'
+import { readResult } from './result-job.ts'
+
+export interface ListPage {
+  /** A redacted JSON array. It owns all of its memory, so it can move to another thread. */
+  tools: Uint8Array<ArrayBuffer>
+  hash: string
+  /** About what its values will take once they are parsed. */
+  memory: number
+  nextCursor: string | undefined
+}
+
+/** Looser than the SDK's check, so that one odd tool does not lose the list. Undefined if it is no page. */
+export function listPageOf(result: unknown, secrets: readonly string[]): ListPage | undefined {
+  const { tools, nextCursor } = asObject(result)
+  const cursor = nextCursor ?? ''
+  if (!Array.isArray(tools) || typeof cursor !== 'string') return undefined
+  const text = stringifyExact(redactJson(tools, secrets))
+  return {
+    tools: new TextEncoder().encode(text),
+    hash: createHash('sha256').update(text).digest('hex'),
+    memory: measureJson(text).values * BYTES_PER_VALUE,
+    nextCursor: cursor || undefined,
+  }
+}
+
+/** For a large page. `json` is the whole message. */
+export const LIST_PAGE_JOB: Job<{ json: Uint8Array; secrets: readonly string[] }, ListPage | undefined> = {
+  name: 'list page',
+  run: ({ json, secrets }, memory) => readResult(json, memory, (result) => listPageOf(result, secrets)),
+}
