@@ -100,6 +100,7 @@ export {
   includesTool,
   matchesPattern,
   type Patterns,
+  withoutLabelPrefix,
 } from './model/pattern.ts'
 export { PatternList } from './model/pattern-list.ts'
 export { patternWarnings } from './model/pattern-warnings.ts'

@@ -12,5 +12,13 @@ export function createLog(level: string, stream: DestinationStream): Log {
 
 /** A reader that falls far behind, or a full disk, loses lines and stalls nothing. */
 export function batchedStderr(): DestinationStream {
-  return destination({ dest: 2, sync: false, maxLength: 8 * 2 ** 20, ...BATCHING }).on('error', () => {})
+  const stream = destination({ dest: 2, sync: false, maxLength: 8 * 2 ** 20, ...BATCHING })
+  let hasFailed = false
+  stream.on('error', () => {
+    hasFailed = true
+  })
+  // At exit pino writes what is left, and tries for ever if that fails. So the last lines are tried before that.
+  process.once('beforeExit', () => stream.flush())
+  process.prependListener('exit', () => hasFailed && stream.destroy())
+  return stream
 }

@@ -1,5 +1,5 @@
 import type { Tool } from './edition.ts'
-import { labelsOf, matchesPattern } from './pattern.ts'
+import { labelsOf, matchesPattern, withoutLabelPrefix } from './pattern.ts'
 
 /** Up to this many patterns, trying each costs less than the index. */
 const FEW_PATTERNS = 8
@@ -64,7 +64,7 @@ export class PatternList {
 
 /** An upstream's id may itself start with `name:` or `id:`, so such a pattern is filed both ways. */
 function entriesOf(pattern: string): Entry[] {
-  const texts = new Set([pattern, pattern.replace(/^(name|id):/, '')])
+  const texts = new Set([pattern, withoutLabelPrefix(pattern)])
   return [...texts].map((text) => ({ pattern, text }))
 }
 

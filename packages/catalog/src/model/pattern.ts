@@ -28,6 +28,11 @@ export function includesTool(pattern: string, tool: Tool, families?: FamilyNames
   return !isForAnotherSource && !LIKE_AN_ENDPOINT.test(pattern)
 }
 
+/** Without its `name:` or `id:`. */
+export function withoutLabelPrefix(pattern: string): string {
+  return pattern.replace(/^(name|id):/, '')
+}
+
 /** True for `delete_1` and `*delete_1`. False for `delete_*`, which is open to any endpoint that comes later. */
 export function picksOneEndpoint(pattern: string): boolean {
   return !pattern.includes('*') || /\d\*?$/.test(pattern)

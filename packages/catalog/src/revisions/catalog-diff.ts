@@ -3,7 +3,8 @@ import type { Listing, Tool } from '../model/edition.ts'
 import { isJsonNumber, stringifyExact } from '../model/exact-json.ts'
 import { asArray, asObject, getOwn, type JsonObject } from '../model/json.ts'
 import { compareNumbers } from '../model/numbers.ts'
-import { inBatches } from '../model/pace.ts'
+import { inBatches, pace } from '../model/pace.ts'
+import { runInTurns, type Steps } from '../model/steps.ts'
 import type { Catalog } from './catalog.ts'
 import { listingOverride } from './catalog.ts'
 
@@ -23,15 +24,25 @@ export interface ToolChange {
 export async function diffCatalogs(before: Catalog, after: Catalog): Promise<ToolChange[]> {
   const changes: ToolChange[] = []
   const changedPairs: { old: Tool; current: Tool }[] = []
-  for (const current of after.tools) {
-    const old = before.tool(current.name)
-    if (!old) {
-      changes.push(toolChange(current, 'added', []))
-    } else if (old !== current) {
-      const sameOverride = overrideOf(before, old) === overrideOf(after, current)
-      if (!sameOverride || !isDeepStrictEqual(old, current)) changedPairs.push({ old, current })
+  const removed: ToolChange[] = []
+  function* compareNames(): Steps {
+    for (const current of after.tools) {
+      const old = before.tool(current.name)
+      if (!old) changes.push(toolChange(current, 'added', []))
+      else if (differ(old, current)) changedPairs.push({ old, current })
+      yield
+    }
+    for (const old of before.tools) {
+      if (!after.tool(old.name)) removed.push(toolChange(old, 'removed', ['the tool is gone']))
+      yield
     }
   }
+  const differ = (old: Tool, current: Tool): boolean =>
+    old !== current &&
+    (overrideOf(before, old) !== overrideOf(after, current) || !isDeepStrictEqual(old, current))
+
+  const giveWay = pace()
+  await runInTurns(compareNames(), giveWay)
   for (const batch of inBatches(changedPairs, LISTINGS_PER_READ)) {
     const oldListings = await before.listings(batch.map((pair) => pair.old))
     const currentListings = await after.listings(batch.map((pair) => pair.current))
@@ -39,11 +50,9 @@ export async function diffCatalogs(before: Catalog, after: Catalog): Promise<Too
       const [tool] = current
       changes.push(toolChange(tool, 'changed', breakingChanges(oldListings[index] ?? current, current)))
     }
+    await giveWay()
   }
-  for (const tool of before.tools) {
-    if (!after.tool(tool.name)) changes.push(toolChange(tool, 'removed', ['the tool is gone']))
-  }
-  return changes
+  return [...changes, ...removed]
 }
 
 function toolChange({ name, source }: Tool, change: ToolChange['change'], breaking: string[]): ToolChange {

@@ -7,7 +7,7 @@ import { heldIdsOf, withOtherPrefix } from '../model/held-ids.ts'
 import { getOwn } from '../model/json.ts'
 import type { Manifest } from '../model/manifest.ts'
 import { type GivenName, givenNameOf } from '../model/names.ts'
-import { matchesPattern, picksOneEndpoint } from '../model/pattern.ts'
+import { matchesPattern, picksOneEndpoint, withoutLabelPrefix } from '../model/pattern.ts'
 import type { Source } from './catalog.ts'
 
 export interface EarlierNames {
@@ -20,7 +20,7 @@ export function namesInUse({ views, tools }: Manifest, names: readonly GivenName
   if (names.length === 0) return []
   const patterns = Object.values(views)
     .flatMap(({ include = [], exclude = [], pinned = [] }) => [...include, ...exclude, ...pinned])
-    .map((pattern) => pattern.replace(/^(name|id):/, ''))
+    .map(withoutLabelPrefix)
     .filter(picksOneEndpoint)
   const isPicked = (label: string): boolean => patterns.some((pattern) => matchesPattern(pattern, label))
   return names.filter(

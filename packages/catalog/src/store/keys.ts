@@ -23,15 +23,20 @@ function recordOf({ grants, hash: _, ...row }: Tables['keys']['$inferSelect']): 
   return { ...row, ...(JSON.parse(grants) as Grants) }
 }
 
+function grantsText({ admin, scope, view, rate }: Grants): string {
+  return JSON.stringify({ admin, scope, view, rate })
+}
+
 export class KeyStore {
   constructor(private readonly connection: DatabaseConnection) {}
 
   /** False if a key that is not revoked has the name already. */
-  async add({ admin, scope, view, rate, ...row }: KeyRecord, hash: string): Promise<boolean> {
+  async add(key: KeyRecord, hash: string): Promise<boolean> {
+    const { id, name, createdAt, expiresAt, revokedAt } = key
     const added = await this.connection.transaction(({ db, tables }) =>
       db
         .insert(tables.keys)
-        .values({ ...row, hash, grants: JSON.stringify({ admin, scope, view, rate }) })
+        .values({ id, name, createdAt, expiresAt, revokedAt, hash, grants: grantsText(key) })
         .onConflictDoNothing()
         .returning({ id: tables.keys.id }),
     )
@@ -56,10 +61,12 @@ export class KeyStore {
     return (await db.select().from(tables.keys).orderBy(asc(tables.keys.createdAt))).map(recordOf)
   }
 
-  async setGrants({ id, admin, scope, view, rate }: KeyRecord): Promise<void> {
+  async setGrants(key: KeyRecord): Promise<void> {
     const { db, tables } = this.connection
-    const grants = JSON.stringify({ admin, scope, view, rate })
-    await db.update(tables.keys).set({ grants }).where(eq(tables.keys.id, id))
+    await db
+      .update(tables.keys)
+      .set({ grants: grantsText(key) })
+      .where(eq(tables.keys.id, key.id))
   }
 
   async revoke(id: string): Promise<void> {

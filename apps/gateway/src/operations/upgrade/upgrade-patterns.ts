@@ -11,6 +11,7 @@ import {
   type Patterns,
   type Scope,
   type Tool,
+  withoutLabelPrefix,
 } from '@toolprism/catalog'
 import { permits } from '@toolprism/views'
 
@@ -21,7 +22,7 @@ export interface ToolPair {
 }
 
 /** Only a step that was interrupted and now runs again meets these. */
-const ALREADY_REWRITTEN = /^(name|id):/
+const isRewritten = (pattern: string): boolean => withoutLabelPrefix(pattern) !== pattern
 
 /** A source serves exactly the tools that it did. */
 export function keepSourceFilter(filter: Patterns, pairs: ToolPair[]): void {
@@ -31,7 +32,7 @@ export function keepSourceFilter(filter: Patterns, pairs: ToolPair[]): void {
         matchesPattern(pattern, label),
       )
     const isSame = pairs.every(({ before, after }) => matchedBefore(before) === matchesNow(pattern, after))
-    if (isSame || ALREADY_REWRITTEN.test(pattern)) return [pattern]
+    if (isSame || isRewritten(pattern)) return [pattern]
     const narrow = [`name:${pattern}`]
     if (pairs.some(({ after }) => matchesNow(`id:${pattern}`, after))) narrow.push(`id:${pattern}`)
     const missed = pairs.filter(
@@ -49,7 +50,7 @@ export function keepViewIncludes(view: Patterns, pairs: ToolPair[], families: Fa
   view.include = view.include.map((pattern) => {
     const isGained = ({ after }: ToolPair): boolean =>
       includesTool(pattern, after, families) && !matchesPattern(pattern, after.name)
-    return !ALREADY_REWRITTEN.test(pattern) && pairs.some(isGained) ? `name:${pattern}` : pattern
+    return !isRewritten(pattern) && pairs.some(isGained) ? `name:${pattern}` : pattern
   })
 }
 

@@ -2,6 +2,7 @@ import { relative, sep } from 'node:path'
 import {
   defaultName,
   getOwn,
+  groupBy,
   identityKey,
   isObject,
   type Manifest,
@@ -25,12 +26,12 @@ export async function exportCatalog(
   folder?: string,
 ): Promise<CatalogFile> {
   const catalog = await reader.latest()
-  const stored = await store.secrets.find({ principalId: SHARED })
-  const opened = await vault.openIfPossible({ principalId: SHARED })
+  const stored = groupBy(await store.secrets.find({ principalId: SHARED }), ({ sourceId }) => sourceId)
+  const opened = groupBy(await vault.openIfPossible({ principalId: SHARED }), ({ sourceId }) => sourceId)
   const sources = [...catalog.sources.values()].map((source) => {
     const { name, settings } = source
-    const schemes = stored.filter((secret) => secret.sourceId === source.id).map(({ scheme }) => scheme)
-    const { secrets, headers, env } = secretEntries(source, schemes, opened)
+    const schemes = (stored.get(source.id) ?? []).map(({ scheme }) => scheme)
+    const { secrets, headers, env } = secretEntries(source, schemes, opened.get(source.id) ?? [])
     const location = locationEntry(source, folder)
     const entry = Object.entries({
       ...location,
@@ -67,7 +68,7 @@ function secretEntries(
 ): Record<'secrets' | 'headers' | 'env', Record<string, string>> {
   const entries: ReturnType<typeof secretEntries> = { secrets: {}, headers: {}, env: {} }
   for (const [scheme, variable] of Object.entries(maskedSecrets(source, schemes))) {
-    const secret = opened.find((candidate) => candidate.sourceId === source.id && candidate.scheme === scheme)
+    const secret = opened.find((candidate) => candidate.scheme === scheme)
     const how = secret && isData(secret) ? secret.how : undefined
     if (how?.kind === 'header') entries.headers[how.name] = variable
     else if (how?.kind === 'env' && source.location.type === 'command') entries.env[how.name] = variable
