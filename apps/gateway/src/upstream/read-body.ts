@@ -1,7 +1,8 @@
 import type { Readable, Transform } from 'node:stream'
 import { createBrotliDecompress, createUnzip } from 'node:zlib'
-import { formatSize, ToolprismError } from '@toolprism/catalog'
+import { formatSize, ToolprismError, TurnQueue } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
+import { LARGE_BYTES } from '../workers/job.ts'
 import { ByteBuffer } from './byte-buffer.ts'
 
 export interface SizeLimit {
@@ -60,7 +61,8 @@ export function readStream(
 }
 
 const MAX_CODINGS = 3
-const DECOMPRESSORS = new Map<string, () => Transform>([
+const CHUNK_BYTES = 64 * 1024
+const DECOMPRESSORS = new Map<string, (options: { chunkSize: number }) => Transform>([
   ['br', createBrotliDecompress],
   ['gzip', createUnzip],
   ['x-gzip', createUnzip],
@@ -82,10 +84,9 @@ export async function decompress(
     .reverse()
   let bytes = body
   for (const coding of lastAppliedFirst.slice(0, MAX_CODINGS)) {
-    const decompressor = DECOMPRESSORS.get(coding)?.().end(bytes)
+    const decompressor = DECOMPRESSORS.get(coding)?.({ chunkSize: CHUNK_BYTES }).end(bytes)
     if (!decompressor) continue
-    bytes = await readStream(decompressor, undefined, limit, onGrowth).catch((error) => {
-      decompressor.destroy()
+    bytes = await collectInTurns(decompressor, limit, onGrowth).catch((error) => {
       if (error instanceof ToolprismError) throw error
       throw new ToolprismError(
         'upstream',
@@ -94,4 +95,18 @@ export async function decompress(
     })
   }
   return bytes
+}
+
+/** Shared, so that many large bodies at once take no more of the event loop than one. */
+const largeBodyTurns = new TurnQueue()
+
+async function collectInTurns(output: Readable, limit: SizeLimit, onGrowth?: OnGrowth): Promise<Buffer> {
+  const body = new ByteBuffer(limit.bytes)
+  for await (const chunk of output) {
+    if (body.length + chunk.length > limit.bytes) throw tooLarge(limit)
+    if (body.length >= LARGE_BYTES) await largeBodyTurns.wait()
+    body.append(chunk)
+    await onGrowth?.(body.length)
+  }
+  return body.takeBytes()
 }
