@@ -30,9 +30,16 @@ export function splitList(text: string): string[] {
 
 /** Whether every word of a filter is in one of the texts. */
 export function matches(filter: string | undefined, ...texts: string[]): boolean {
-  const all = texts.join(' ').toLowerCase()
-  return (filter ?? '')
-    .toLowerCase()
+  const all = folded(texts.join(' '))
+  return folded(filter ?? '')
     .split(/\s+/)
     .every((word) => all.includes(word))
+}
+
+/** Without case or accents, so that "cafe" finds "Café". */
+function folded(text: string): string {
+  return text
+    .normalize('NFKD')
+    .replace(/\p{Diacritic}/gu, '')
+    .toLowerCase()
 }

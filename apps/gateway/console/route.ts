@@ -38,7 +38,7 @@ export function go(target: string): void {
 
 /** For filters and typing, which should not fill the browser's history. */
 export function adjust(changes: Query): void {
-  history.replaceState(null, '', linkHere(changes))
+  history.replaceState(history.state, '', linkHere(changes))
   dispatchEvent(new Event('hashchange'))
 }
 

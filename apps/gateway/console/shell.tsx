@@ -1,9 +1,10 @@
 import type { VNode } from 'preact'
-import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks'
 import { PLACES } from './pages.ts'
 import { Icon } from './parts/icon.tsx'
 import { Page } from './parts/page.tsx'
 import { Empty, Failure } from './parts/states.tsx'
+import { usePlace } from './place.ts'
 import { go, link, type Route, useRoute } from './route.ts'
 import { useMe } from './session.ts'
 import { ThemeSwitch } from './theme.tsx'
@@ -19,11 +20,7 @@ export function Shell({ onSignOut }: { onSignOut(): void }): VNode {
     addEventListener('keydown', searchOnSlash)
     return () => removeEventListener('keydown', searchOnSlash)
   }, [])
-  // As after a page load: at the top, with the keyboard and a screen reader at the new content.
-  useLayoutEffect(() => {
-    scrollTo(0, 0)
-    if (!main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true })
-  }, [place])
+  usePlace(main, route)
 
   const links = (needsAdmin: boolean): VNode[] =>
     PLACES.filter((entry) => Boolean(entry.needsAdmin) === needsAdmin).map(({ page, title }) => (

@@ -1,16 +1,16 @@
 import type { VNode } from 'preact'
 import type { RevisionEntry } from '../../src/http/console/contract.ts'
-import { count, moment, whole } from '../format.ts'
-import { Badge, Card, Page } from '../parts/page.tsx'
+import { moment, whole } from '../format.ts'
+import { List } from '../parts/list.tsx'
+import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
-import { onePage, Pager, Table } from '../parts/table.tsx'
+import { Table } from '../parts/table.tsx'
 import { useResource } from '../resource.ts'
-import type { Route } from '../route.ts'
 import { PreviewedChange } from './previewed-change.tsx'
 
 const ROLLBACK_NOTE = 'Keywords and saved views go back too. Keys and credentials stay as they are.'
 
-export function HistoryPage({ query }: Route): VNode {
+export function HistoryPage(): VNode {
   const resource = useResource<{ revisions: RevisionEntry[] }>('api/history')
   return (
     <Page
@@ -20,39 +20,43 @@ export function HistoryPage({ query }: Route): VNode {
       <Loaded from={resource}>
         {({ revisions }) => {
           if (revisions.length === 0) return <Empty title="Nothing has been imported yet" icon="history" />
-          const paging = onePage(revisions, query, 50)
           return (
-            <Card title={count(revisions.length, 'revision')}>
-              <Table
-                label="Revisions"
-                rows={paging.rows}
-                keyOf={({ revision }) => revision}
-                columns={[
-                  { title: 'Revision', cell: ({ revision }) => <strong>#{revision}</strong> },
-                  { title: 'Change', cell: ({ summary }) => <span class="clamped">{summary}</span> },
-                  { title: 'By', kind: 'short', cell: ({ actor }) => actor },
-                  { title: 'When', kind: 'short', cell: ({ at }) => moment(at) },
-                  { title: 'Tools', kind: 'number', cell: ({ tools }) => whole(tools) },
-                  {
-                    title: 'Actions',
-                    kind: 'actions',
-                    cell: ({ revision }) =>
-                      revision === revisions[0]?.revision ? (
-                        <Badge tone="accent">Current</Badge>
-                      ) : (
-                        <PreviewedChange
-                          verb="Roll back"
-                          title={`Roll back to revision ${revision}`}
-                          address="api/rollback"
-                          body={{ revision }}
-                          note={ROLLBACK_NOTE}
-                        />
-                      ),
-                  },
-                ]}
-              />
-              <Pager {...paging} />
-            </Card>
+            <List
+              one="revision"
+              rows={revisions}
+              textsOf={({ revision, summary, actor }) => [`#${revision}`, summary, actor]}
+            >
+              {(rows) => (
+                <Table
+                  label="Revisions"
+                  rows={rows}
+                  keyOf={({ revision }) => revision}
+                  columns={[
+                    { title: 'Revision', cell: ({ revision }) => <strong>#{revision}</strong> },
+                    { title: 'Change', cell: ({ summary }) => <span class="clamped">{summary}</span> },
+                    { title: 'By', kind: 'short', cell: ({ actor }) => actor },
+                    { title: 'When', kind: 'short', cell: ({ at }) => moment(at) },
+                    { title: 'Tools', kind: 'number', cell: ({ tools }) => whole(tools) },
+                    {
+                      title: 'Actions',
+                      kind: 'actions',
+                      cell: ({ revision }) =>
+                        revision === revisions[0]?.revision ? (
+                          <Badge tone="accent">Current</Badge>
+                        ) : (
+                          <PreviewedChange
+                            verb="Roll back"
+                            title={`Roll back to revision ${revision}`}
+                            address="api/rollback"
+                            body={{ revision }}
+                            note={ROLLBACK_NOTE}
+                          />
+                        ),
+                    },
+                  ]}
+                />
+              )}
+            </List>
           )
         }}
       </Loaded>

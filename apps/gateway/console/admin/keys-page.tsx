@@ -3,15 +3,16 @@ import { useState } from 'preact/hooks'
 import type { KeySummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { useChoices } from '../catalog/perspective.tsx'
-import { count, day, matches, splitList } from '../format.ts'
+import { day, splitList } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { ConfirmButton, DialogButton } from '../parts/dialog.tsx'
-import { Check, Field, Filter, Form, type Option, type Values } from '../parts/form.tsx'
-import { Badge, Card, Page } from '../parts/page.tsx'
+import { Check, Field, Form, type Option, type Values } from '../parts/form.tsx'
+import { List } from '../parts/list.tsx'
+import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded, Notice } from '../parts/states.tsx'
-import { onePage, Pager, Table } from '../parts/table.tsx'
+import { Table } from '../parts/table.tsx'
 import { type Resource, useResource } from '../resource.ts'
-import { adjust, link, path, type Query, type Route } from '../route.ts'
+import { link, path } from '../route.ts'
 import { useMe } from '../session.ts'
 
 const LIVES: Option[] = [
@@ -27,7 +28,7 @@ export function useKeys(): Resource<{ keys: KeySummary[] }> {
   return useResource('api/keys')
 }
 
-export function KeysPage({ query }: Route): VNode {
+export function KeysPage(): VNode {
   const { needsKey } = useMe()
   const create = (
     <DialogButton label="Create a key" title="Create a key" look="primary">
@@ -41,11 +42,7 @@ export function KeysPage({ query }: Route): VNode {
       )}
       <Loaded from={useKeys()}>
         {({ keys }) =>
-          keys.length > 0 ? (
-            <Keys keys={keys} query={query} />
-          ) : (
-            <Empty title="There are no keys yet" icon="keys" />
-          )
+          keys.length > 0 ? <Keys keys={keys} /> : <Empty title="There are no keys yet" icon="keys" />
         }
       </Loaded>
     </Page>
@@ -58,12 +55,9 @@ function scopeOf({ admin, families, view, readOnly }: KeySummary): string {
   return `${limits || 'Every tool'}${readOnly ? ', read-only' : ''}`
 }
 
-function Keys({ keys, query }: { keys: KeySummary[]; query: Query }): VNode {
+function Keys({ keys }: { keys: KeySummary[] }): VNode {
   const me = useMe()
-  const found = keys
-    .filter(({ name }) => matches(query.filter, name))
-    .sort((a, b) => Number(a.status === 'revoked') - Number(b.status === 'revoked'))
-  const paging = onePage(found, query, 50)
+  const sorted = keys.toSorted((a, b) => Number(a.status === 'revoked') - Number(b.status === 'revoked'))
   const revoke = ({ name, status }: KeySummary): VNode | false =>
     status !== 'revoked' && (
       <ConfirmButton verb="Revoke" subject={name} onConfirm={() => change('DELETE', path`api/keys/${name}`)}>
@@ -73,22 +67,11 @@ function Keys({ keys, query }: { keys: KeySummary[]; query: Query }): VNode {
       </ConfirmButton>
     )
   return (
-    <Card
-      title={count(found.length, 'key')}
-      actions={
-        <Filter
-          label="Filter keys"
-          value={query.filter}
-          onValue={(filter) => adjust({ filter, page: undefined })}
-        />
-      }
-    >
-      {found.length === 0 ? (
-        <Empty title="No key has that name" icon="keys" />
-      ) : (
+    <List one="key" rows={sorted} textsOf={(key) => [key.name, key.status, scopeOf(key)]}>
+      {(rows) => (
         <Table
           label="Keys"
-          rows={paging.rows}
+          rows={rows}
           keyOf={({ name, createdAt }) => name + createdAt}
           columns={[
             { title: 'Name', cell: ({ name }) => <a href={link('activity', '', { key: name })}>{name}</a> },
@@ -108,8 +91,7 @@ function Keys({ keys, query }: { keys: KeySummary[]; query: Query }): VNode {
           ]}
         />
       )}
-      <Pager {...paging} />
-    </Card>
+    </List>
   )
 }
 

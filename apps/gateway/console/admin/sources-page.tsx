@@ -2,14 +2,15 @@ import type { VNode } from 'preact'
 import type { SourceState, SourceSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { KINDS } from '../catalog/source-facts.tsx'
-import { count, matches, whole } from '../format.ts'
+import { whole } from '../format.ts'
 import { DialogButton } from '../parts/dialog.tsx'
-import { Filter, Segments } from '../parts/form.tsx'
-import { Badge, Card, Page, type Tone } from '../parts/page.tsx'
+import { Segments } from '../parts/form.tsx'
+import { List, narrow } from '../parts/list.tsx'
+import { Badge, Page, type Tone } from '../parts/page.tsx'
 import { Empty, Loaded, Notice } from '../parts/states.tsx'
-import { onePage, Pager, Table } from '../parts/table.tsx'
+import { Table } from '../parts/table.tsx'
 import { type Resource, useAction, useResource } from '../resource.ts'
-import { adjust, link, type Query, type Route } from '../route.ts'
+import { link, type Query, type Route } from '../route.ts'
 import { ImportSource } from './import-source.tsx'
 
 const STATES: Record<SourceState, [Tone, string]> = {
@@ -69,37 +70,30 @@ function NoSources(): VNode {
 }
 
 function Sources({ sources, query }: { sources: SourceSummary[]; query: Query }): VNode {
-  const { filter, show = '' } = query
-  const found = sources
-    .filter(({ name, title }) => matches(filter, name, title))
-    .filter(({ state, advice }) => !show || state !== 'has_tools' || advice.length > 0)
-  const paging = onePage(found, query, 50)
-  const filters = (
-    <>
-      <Filter
-        label="Filter sources"
-        value={filter}
-        onValue={(filter) => adjust({ filter, page: undefined })}
-      />
-      <Segments
-        label="Show"
-        options={[
-          ['', 'All'],
-          ['attention', 'Need attention'],
-        ]}
-        value={show}
-        onValue={(show) => adjust({ show, page: undefined })}
-      />
-    </>
+  const { show = '' } = query
+  const shown = (
+    <Segments
+      label="Show"
+      options={[
+        ['', 'All'],
+        ['attention', 'Need attention'],
+      ]}
+      value={show}
+      onValue={(show) => narrow({ show })}
+    />
   )
   return (
-    <Card title={count(found.length, 'source')} actions={filters}>
-      {found.length === 0 ? (
-        <Empty title={filter ? 'No source has that name' : 'No source needs attention'} icon="sources" />
-      ) : (
+    <List
+      one="source"
+      rows={sources.filter(({ state, advice }) => !show || state !== 'has_tools' || advice.length > 0)}
+      textsOf={({ name, title }) => [name, title]}
+      actions={shown}
+      empty={<Empty title="No source needs attention" icon="sources" />}
+    >
+      {(rows) => (
         <Table
           label="Sources"
-          rows={paging.rows}
+          rows={rows}
           keyOf={({ name }) => name}
           columns={[
             { title: 'Source', cell: ({ name }) => <a href={link('sources', name)}>{name}</a> },
@@ -110,7 +104,6 @@ function Sources({ sources, query }: { sources: SourceSummary[]; query: Query })
           ]}
         />
       )}
-      <Pager {...paging} />
-    </Card>
+    </List>
   )
 }

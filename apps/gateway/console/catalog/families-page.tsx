@@ -1,13 +1,13 @@
 import type { VNode } from 'preact'
 import type { FamiliesPage as Families, FamilyCard } from '../../src/http/console/contract.ts'
-import { compact, count, matches } from '../format.ts'
+import { compact, count } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
-import { Filter, Segments } from '../parts/form.tsx'
+import { Segments } from '../parts/form.tsx'
+import { List, narrow } from '../parts/list.tsx'
 import { Card, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
-import { onePage, Pager } from '../parts/table.tsx'
 import { useResource } from '../resource.ts'
-import { adjust, link, type Query, type Route } from '../route.ts'
+import { link, type Query, type Route } from '../route.ts'
 import { useMe } from '../session.ts'
 import { ConnectButton } from './connect.tsx'
 import { CostPicture } from './cost-picture.tsx'
@@ -59,10 +59,6 @@ function Overview({ costs, families, query }: Families & { query: Query }): VNod
   const [largest] = bySize
   if (!largest || !median) return <NoTools />
   const compared = { 'Largest family': largest, ...(bySize.length > 2 && { 'Median family': median }) }
-  const found = (order === 'name' ? families : bySize).filter(({ name, title }) =>
-    matches(filter, name, title),
-  )
-  const paging = onePage(found, query, 24)
   return (
     <>
       <Card
@@ -71,14 +67,14 @@ function Overview({ costs, families, query }: Families & { query: Query }): VNod
       >
         <CostPicture costs={costs} families={compared} bands={families} />
       </Card>
-      <div class="row spread">
-        <h2>{count(found.length, 'family', 'families')}</h2>
-        <div class="row">
-          <Filter
-            label="Filter families"
-            value={filter}
-            onValue={(filter) => adjust({ filter, page: undefined })}
-          />
+      <List
+        one="family"
+        many="families"
+        rows={order === 'name' ? families : bySize}
+        textsOf={({ name, title }) => [name, title]}
+        perPage={24}
+        isBare
+        actions={
           <Segments
             label="Order"
             options={[
@@ -86,22 +82,19 @@ function Overview({ costs, families, query }: Families & { query: Query }): VNod
               ['name', 'A–Z'],
             ]}
             value={order}
-            onValue={(order) => adjust({ order, page: undefined })}
+            onValue={(order) => narrow({ order })}
           />
-        </div>
-      </div>
-      {found.length === 0 ? (
-        <Empty title="No family has that name">
-          <a href={link('search', '', { q: filter })}>Search the tools</a> for it instead.
-        </Empty>
-      ) : (
-        <ul class="families">
-          {paging.rows.map((family) => (
-            <Family key={family.name} {...family} />
-          ))}
-        </ul>
-      )}
-      <Pager {...paging} />
+        }
+        notFound={<a href={link('search', '', { q: filter })}>Search the tools for it</a>}
+      >
+        {(shown) => (
+          <ul class="families">
+            {shown.map((family) => (
+              <Family key={family.name} {...family} />
+            ))}
+          </ul>
+        )}
+      </List>
     </>
   )
 }

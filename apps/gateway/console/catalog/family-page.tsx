@@ -2,15 +2,16 @@ import type { VNode } from 'preact'
 import type { FamilyPage as Family } from '../../src/http/console/contract.ts'
 import { count, whole } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
+import { List } from '../parts/list.tsx'
 import { Card, Page } from '../parts/page.tsx'
 import { Loaded } from '../parts/states.tsx'
-import { onePage, Pager, Table } from '../parts/table.tsx'
+import { Table } from '../parts/table.tsx'
 import { useResource } from '../resource.ts'
 import { link, path, type Route } from '../route.ts'
 import { Connect, ConnectButton } from './connect.tsx'
 import { CostPicture } from './cost-picture.tsx'
 
-export function FamilyPage({ name, query }: Route): VNode {
+export function FamilyPage({ name }: Route): VNode {
   const resource = useResource<Family>(path`console/api/families/${name}`)
   const { title, description, tools } = resource.data?.family ?? {}
   const view = `/mcp/family/${name}`
@@ -34,7 +35,6 @@ export function FamilyPage({ name, query }: Route): VNode {
     >
       <Loaded from={resource}>
         {({ costs, family }) => {
-          const paging = onePage(family.groups, query, 50)
           return (
             <>
               <Card title="Connect a client">
@@ -43,41 +43,46 @@ export function FamilyPage({ name, query }: Route): VNode {
               <Card title="What it costs in context">
                 <CostPicture costs={costs} families={{ 'This family': family }} />
               </Card>
-              <Card
-                title={count(family.groups.length, 'group')}
+              <List
+                one="group"
+                rows={family.groups}
+                textsOf={(group) => [group.name]}
                 lead="Each group is a smaller view with a URL of its own."
               >
-                <Table
-                  label="Groups"
-                  rows={paging.rows}
-                  keyOf={(group) => group.name}
-                  columns={[
-                    {
-                      title: 'Group',
-                      cell: (group) => (
-                        <a href={link('tools', '', { view: `${view}/${group.name}` })}>{group.name}</a>
-                      ),
-                    },
-                    { title: 'Tools', kind: 'number', cell: (group) => whole(group.tools) },
-                    { title: 'Tokens', kind: 'number', cell: (group) => whole(group.tokens) },
-                    {
-                      title: 'URL',
-                      cell: (group) => <Copyable what={`the URL of ${group.name}`} text={group.url} isLine />,
-                    },
-                    {
-                      title: 'Actions',
-                      kind: 'actions',
-                      cell: (group) => (
-                        <ConnectButton
-                          view={`${view}/${group.name}`}
-                          title={`Connect to ${name}/${group.name}`}
-                        />
-                      ),
-                    },
-                  ]}
-                />
-                <Pager {...paging} />
-              </Card>
+                {(shown) => (
+                  <Table
+                    label="Groups"
+                    rows={shown}
+                    keyOf={(group) => group.name}
+                    columns={[
+                      {
+                        title: 'Group',
+                        cell: (group) => (
+                          <a href={link('tools', '', { view: `${view}/${group.name}` })}>{group.name}</a>
+                        ),
+                      },
+                      { title: 'Tools', kind: 'number', cell: (group) => whole(group.tools) },
+                      { title: 'Tokens', kind: 'number', cell: (group) => whole(group.tokens) },
+                      {
+                        title: 'URL',
+                        cell: (group) => (
+                          <Copyable what={`the URL of ${group.name}`} text={group.url} isLine />
+                        ),
+                      },
+                      {
+                        title: 'Actions',
+                        kind: 'actions',
+                        cell: (group) => (
+                          <ConnectButton
+                            view={`${view}/${group.name}`}
+                            title={`Connect to ${name}/${group.name}`}
+                          />
+                        ),
+                      },
+                    ]}
+                  />
+                )}
+              </List>
             </>
           )
         }}

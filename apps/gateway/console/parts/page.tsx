@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
+import { cameFrom } from '../place.ts'
 import { Icon } from './icon.tsx'
 
 interface Headed {
@@ -23,7 +24,7 @@ export function Page({ title, lead, actions, back, isCode, children }: PageProps
     <div class="page">
       <div>
         {back && (
-          <a class="back" href={back.href}>
+          <a class="back" href={back.href} onClick={(event) => goBack(event, back.href)}>
             <Icon name="back" />
             {back.title}
           </a>
@@ -39,6 +40,13 @@ export function Page({ title, lead, actions, back, isCode, children }: PageProps
       {children}
     </div>
   )
+}
+
+/** The list that the user came from is shown as they left it. */
+function goBack(event: MouseEvent, address: string): void {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || !cameFrom(address)) return
+  event.preventDefault()
+  history.back()
 }
 
 export function Card({ title, lead, actions, children }: Headed): VNode {
