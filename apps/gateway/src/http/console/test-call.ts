@@ -5,15 +5,13 @@ import { type HttpRequest, type JsonObject, type Source, stringifyExact } from '
 import { toolNamed } from '@toolprism/views'
 import { isSecretName } from '../../credentials/detect-secrets.ts'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
-import { REDACTED } from '../../credentials/redact.ts'
+import { REDACTED, redactText } from '../../credentials/redact.ts'
 import { callTool } from '../../operations/tools.ts'
 import type { RequestContext } from '../../request-context.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
 import { contextFrom } from './perspective.ts'
 
 const MAX_BODY_LENGTH = 20_000
-/** A shorter part of an address is a version or a region. */
-const MIN_TOKEN_LENGTH = 16
 
 export interface SentRequest {
   method: string
@@ -62,19 +60,9 @@ function shown(request: HttpRequest, source: Source, isAdmin: boolean): SentRequ
   ])
   return {
     method,
-    url: origin + tokensIn(source).reduce((text, token) => text.replaceAll(token, REDACTED), target),
+    url: origin + redactText(target, hiddenAddressParts(source)),
     headers,
     body: body.subarray(0, MAX_BODY_LENGTH).toString(),
     omitted: Math.max(0, body.length - MAX_BODY_LENGTH),
   }
-}
-
-/** Some APIs take their token as a part of the address. */
-function tokensIn(source: Source): string[] {
-  const { baseUrl, serverVariables = {} } = source.settings
-  const base = baseUrl ? new URL(baseUrl) : undefined
-  const parts = [...`${base?.pathname}${base?.search}`.split(/[/?&=]/), ...Object.values(serverVariables)]
-  return [...parts, ...hiddenAddressParts(source)]
-    .filter((part) => part.length >= MIN_TOKEN_LENGTH)
-    .flatMap((part) => [part, encodeURIComponent(part)])
 }
