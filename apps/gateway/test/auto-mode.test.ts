@@ -181,7 +181,7 @@ test('doctor names a client that takes a first page and never the next', async (
   for (const line of SDK_LINES) await (await connect(line, `thorough-${line}`)).tools()
   await own.stop()
 
-  const { findings } = await box.json(['doctor', '--family', 'orchard'])
+  const { findings } = await box.json(['doctor', '--kind', 'first_page_only'])
   const stuck = findings.filter(
     ({ kind, problem }) => kind === 'first_page_only' && /key admin/.test(problem),
   )

@@ -112,20 +112,30 @@ describe('doctor', () => {
     expect(counts).toEqual({
       source: 0,
       master_key: 0,
-      first_page_only: 1,
-      search_without_call: 1,
+      first_page_only: 0,
+      search_without_call: 0,
       weak_description: 1,
       not_found_by_summary: 2,
       near_duplicate: 1,
     })
-    expect(findings.slice(0, 3).map(({ subject }) => subject)).toEqual([
-      'lazy',
-      'launch rocket',
-      'bees_get_bare',
-    ])
+    expect(findings[0]).toMatchObject({ subject: 'bees_get_bare', dismissed: false })
+    const subjects = async (...flags) =>
+      (await box.json(['doctor', '--kind', 'first_page_only,search_without_call', ...flags])).findings.map(
+        ({ subject }) => subject,
+      )
+    expect(await subjects()).toEqual(['lazy', 'launch rocket'])
+    expect(await subjects('--family', 'bulk')).toEqual([])
     expect(await box.ok(['doctor', '--family', 'bees'])).toContain(
       'toolprism tool set bees_get_bare --description',
     )
+
+    await box.ok(['tool', 'set', 'bees_get_bare', '--keywords', 'Rockets'])
+    expect(await subjects()).toEqual(['lazy'])
+    const [{ id }] = (await box.json(['doctor', '--kind', 'first_page_only'])).findings
+    await box.ok(['doctor', '--dismiss', id])
+    expect([await subjects(), await subjects('--show', 'dismissed')]).toEqual([[], ['lazy']])
+    await box.ok(['doctor', '--restore', id])
+    expect(await subjects()).toEqual(['lazy'])
   })
 
   test('scores labelled queries and gates on MRR', async () => {

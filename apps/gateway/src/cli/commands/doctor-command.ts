@@ -4,8 +4,10 @@ import { z } from 'zod'
 import { readNamedFile } from '../../config/named-files.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import type { Gateway } from '../../gateway.ts'
-import { type Diagnosis, diagnose } from '../../operations/doctor/doctor.ts'
-import type { FindingKind } from '../../operations/doctor/findability.ts'
+import { type AdvisedDiagnosis, withCommands } from '../../operations/doctor/command-advice.ts'
+import { setDismissed } from '../../operations/doctor/dismissals.ts'
+import { diagnose, doctorQuery } from '../../operations/doctor/doctor.ts'
+import type { FindingKind } from '../../operations/doctor/finding.ts'
 import { parseQueries, type Score, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
 import { act, type CliCommand, command, type Invocation } from '../command.ts'
 import { count, printable } from '../output.ts'
@@ -22,6 +24,10 @@ const HEADINGS: Record<FindingKind, string> = {
 
 interface DoctorFlags {
   family?: string
+  kind?: string
+  show?: string
+  dismiss?: string
+  restore?: string
   limit: string
   queries?: string
   minMrr?: string
@@ -31,20 +37,31 @@ export function addDoctorCommand(program: CliCommand): void {
   const doctor = command(program, 'doctor', 'report what keeps tools from being found or called', [
     'noLearning',
   ])
-    .option('--family <names>', 'check only the tools of these families')
+    .option('--family <names>', 'report only what is about these families')
+    .option('--kind <kinds>', 'only these kinds of finding, such as weak_description')
+    .option('--show <which>', 'open, dismissed or all findings (default open)')
     .option('--limit <number>', 'the most findings of each kind', '20')
+    .option('--dismiss <id>', 'instead, stop reporting the finding with this id')
+    .option('--restore <id>', 'instead, report a dismissed finding again')
     .option('--queries <file>', 'instead, score search on lines of {"query": "…", "relevant": ["tool"]}')
     .option('--min-mrr <number>', 'with --queries, fail if MRR@10 is below this')
 
   act<DoctorFlags>(doctor, async (invocation) => {
     const { workspace, options, report } = invocation
-    const { queries, minMrr, family } = options
+    const { queries, minMrr, family, kind, show, dismiss, restore } = options
+    const id = dismiss ?? restore
+    if (id !== undefined) {
+      if (dismiss && restore) throw new ToolprismError('invalid', 'Give --dismiss or --restore, not both.')
+      const finding = await setDismissed(workspace, id, dismiss !== undefined)
+      return report(finding, () => `${finding.dismissed ? 'Dismissed' : 'Restored'} ${id}.`)
+    }
     if (minMrr !== undefined && !queries)
       throw new ToolprismError('invalid', '--min-mrr needs --queries FILE.')
     const limit = parseInput(z.coerce.number().int().min(1), options.limit, '--limit')
+    const query = parseInput(doctorQuery, { family, kind, show, limit })
     await doctor.withGateway(workspace, async (gateway) => {
       if (queries) return score(invocation, gateway, queries)
-      const diagnosis = await diagnose(gateway, { family, limit })
+      const diagnosis = withCommands(await diagnose(gateway, query))
       report(diagnosis, () => printable(diagnosisText(diagnosis)))
     })
   })
@@ -77,19 +94,21 @@ function scoreText({ queries, mrr, hitAt1, hitAt5, misses }: Score, limit: numbe
   ].join('\n')
 }
 
-function diagnosisText({ findings, counts, tools, searched }: Diagnosis): string {
+function diagnosisText({ findings, counts, tools, searched }: AdvisedDiagnosis): string {
   const sections = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
     const shown = findings.filter((finding) => finding.kind === kind)
     const total = counts[kind as FindingKind]
     const lines = shown.map(
-      ({ subject, problem, advice }) =>
-        `  ${kind === 'search_without_call' ? `"${subject}"` : subject} ${problem}\n      ${advice}`,
+      ({ id, subject, problem, advice }) =>
+        `  ${kind === 'search_without_call' ? `"${subject}"` : subject} ${problem} [${id}]\n      ${advice}`,
     )
     const more = total > shown.length ? [`  … and ${total - shown.length} more (--limit, --family)`] : []
     return total > 0 ? [`${heading} (${total})`, ...lines, ...more].join('\n') : []
   })
   const sampled =
-    searched < tools ? ` ${count(searched, 'tool')} were searched for; --family checks the others.` : ''
+    searched > 0 && searched < tools
+      ? ` ${count(searched, 'tool')} were searched for; --family checks the others.`
+      : ''
   const total = Object.values(counts).reduce((sum, found) => sum + found, 0)
   return [...sections, `${count(tools, 'tool')} checked: ${count(total, 'finding')}.${sampled}`].join('\n\n')
 }

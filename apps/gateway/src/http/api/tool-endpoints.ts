@@ -1,7 +1,9 @@
 import { familyOverrideSchema, toolOverrideSchema } from '@toolprism/catalog'
 import { listFamilies, MAX_RESULTS, requireTool, Selection } from '@toolprism/views'
 import { z } from 'zod'
-import { diagnose } from '../../operations/doctor/doctor.ts'
+import { withCommands } from '../../operations/doctor/command-advice.ts'
+import { setDismissed } from '../../operations/doctor/dismissals.ts'
+import { diagnose, doctorQuery } from '../../operations/doctor/doctor.ts'
 import { labelledQuerySchema, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
 import { overrideFamily, overrideTool } from '../../operations/overrides.ts'
 import {
@@ -110,8 +112,16 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/doctor',
     summary: 'Report what keeps tools from being found or called',
-    input: z.strictObject({ family, limit: z.coerce.number().int().min(1).default(20) }),
-    run: ({ gateway, input, signal }) => diagnose(gateway, input, signal),
+    input: doctorQuery,
+    run: async ({ gateway, input, signal }) => withCommands(await diagnose(gateway, input, signal)),
+  }),
+  documented({
+    id: 'setFinding',
+    method: 'PATCH',
+    path: '/doctor/findings/{name}',
+    summary: 'Dismiss the finding with this id, or restore it',
+    input: z.strictObject({ dismissed: z.boolean() }),
+    run: ({ workspace, name, input }) => setDismissed(workspace, name, input.dismissed),
   }),
   documented({
     id: 'scoreQueries',

@@ -1,27 +1,36 @@
 import { messageOf, pace, shorten, type Tool } from '@toolprism/catalog'
-import type { Store } from '@toolprism/catalog/store'
-import { Selection } from '@toolprism/views'
-import { MASTER_KEY_ADVICE } from '../../credentials/master-key.ts'
+import { Selection, splitNames } from '@toolprism/views'
+import { z } from 'zod'
 import type { Gateway } from '../../gateway.ts'
 import type { Workspace } from '../../workspace.ts'
 import { checkMasterKey, sourcesLockedOut } from '../master-key.ts'
 import { listSources, type SourceSummary } from '../sources.ts'
 import { selectFamilies } from '../tools.ts'
-import {
-  type Finding,
-  type FindingKind,
-  nearDuplicates,
-  notFoundBySummary,
-  weakDescriptions,
-} from './findability.ts'
+import { dismissedIds, idOf } from './dismissals.ts'
+import { nearDuplicates, notFoundBySummary, weakDescriptions } from './findability.ts'
+import { FINDING_KINDS, type Finding, type FindingKind } from './finding.ts'
+import { firstPageOnly, searchesWithoutCall } from './use-findings.ts'
 
 /** One search a tool is the slow part, and each is slower in a larger catalog, so that is sampled. */
 const MAX_SEARCHED_IN_FULL = 5000
 const SAMPLE = 1000
-const RECENT_SEARCHES = 5000
+
+export const doctorQuery = z.strictObject({
+  family: z.string().optional().describe('Only these families or family/group, separated by commas'),
+  kind: z
+    .string()
+    .transform(splitNames)
+    .pipe(z.array(z.enum(FINDING_KINDS)))
+    .optional()
+    .describe('Only these kinds of finding, separated by commas'),
+  show: z.enum(['open', 'dismissed', 'all']).default('open'),
+  limit: z.coerce.number().int().min(1).default(20).describe('The most findings of each kind'),
+})
+
+export type ListedFinding = Finding & { id: string; dismissed: boolean }
 
 export interface Diagnosis {
-  findings: Finding[]
+  findings: ListedFinding[]
   /** All that were found of each kind, also those past the limit. */
   counts: Record<FindingKind, number>
   tools: number
@@ -29,36 +38,49 @@ export interface Diagnosis {
   searched: number
 }
 
-export interface DoctorOptions {
-  family?: string | undefined
-  /** The most findings of each kind. */
-  limit: number
-}
-
 export async function diagnose(
   gateway: Gateway,
-  { family, limit }: DoctorOptions,
+  { family, kind: kinds = [...FINDING_KINDS], show, limit }: z.infer<typeof doctorQuery>,
   signal?: AbortSignal,
 ): Promise<Diagnosis> {
   await gateway.catchUp()
   const { workspace, search, catalog } = gateway
+  // A finding that was just mended must not be found again in an index that is catching up.
+  await search.follow(catalog)
   const everything = Selection.of(catalog, [])
   const selection = selectFamilies(catalog, family)
-  const sample = evenSample(selection.tools)
+  const only = family ? selection : undefined
+  const sources = only && new Set(only.tools.map((tool) => tool.source))
+  const sample = kinds.includes('not_found_by_summary') ? evenSample(selection.tools) : []
   const yieldNow = pace(signal)
-  const byKind: Record<FindingKind, Finding[]> = {
-    master_key: await masterKeyFindings(workspace),
-    source: (await listSources(workspace)).flatMap(sourceFindings),
-    first_page_only: await firstPageOnly(workspace.store),
-    search_without_call: await searchesWithoutCall(workspace.store),
-    weak_description: await weakDescriptions(selection, yieldNow),
-    not_found_by_summary: await notFoundBySummary(sample, everything, search, yieldNow),
-    near_duplicate: await nearDuplicates(selection, yieldNow),
+  const checks: Record<FindingKind, () => Promise<Finding[]>> = {
+    master_key: () => masterKeyFindings(workspace, sources),
+    source: async () =>
+      (await listSources(workspace)).filter(({ name }) => sources?.has(name) ?? true).flatMap(sourceFindings),
+    first_page_only: () => firstPageOnly(workspace.store, only),
+    search_without_call: () => searchesWithoutCall(workspace.store, { everything, only, search }, yieldNow),
+    weak_description: () => weakDescriptions(selection, yieldNow),
+    not_found_by_summary: () => notFoundBySummary(sample, everything, search, yieldNow),
+    near_duplicate: () => nearDuplicates(selection, yieldNow),
   }
-  const counts = Object.entries(byKind).map(([kind, findings]) => [kind, findings.length])
+
+  const dismissed = await dismissedIds(workspace)
+  const byKind = new Map<FindingKind, ListedFinding[]>()
+  for (const kind of FINDING_KINDS) {
+    const listed: ListedFinding[] = []
+    for (const finding of kinds.includes(kind) ? await checks[kind]() : []) {
+      const id = idOf(finding)
+      if (show === 'all' || dismissed.has(id) === (show === 'dismissed'))
+        listed.push({ id, ...finding, dismissed: dismissed.has(id) })
+      await yieldNow()
+    }
+    byKind.set(kind, listed)
+  }
   return {
-    findings: Object.values(byKind).flatMap((findings) => findings.slice(0, limit)),
-    counts: Object.fromEntries(counts),
+    findings: [...byKind.values()].flatMap((findings) => findings.slice(0, limit)),
+    counts: Object.fromEntries(
+      [...byKind].map(([kind, { length }]) => [kind, length]),
+    ) as Diagnosis['counts'],
     tools: selection.tools.length,
     searched: sample.length,
   }
@@ -69,22 +91,12 @@ function evenSample(tools: readonly Tool[]): readonly Tool[] {
   return tools.filter((_, index) => index % step === 0)
 }
 
-async function masterKeyFindings(workspace: Workspace): Promise<Finding[]> {
-  const sources = shorten((await sourcesLockedOut(workspace)).join(', '), 300)
-  const refusal = await checkMasterKey(workspace).catch(messageOf)
-  if (!sources && !refusal) return []
-  const problem = `does not open the credentials of ${sources || 'earlier revisions'}.`
-  return [{ kind: 'master_key', subject: 'The master key', problem, advice: refusal || MASTER_KEY_ADVICE }]
-}
-
-const STATE_ADVICE: Record<SourceSummary['state'], (name: string) => string> = {
-  has_tools: () => '',
-  has_none: (name) => `Check its include and exclude settings, or remove it: toolprism remove ${name}`,
-  needs_credential: (name) => `toolprism secret set ${name}`,
-  refused: (name) => `Replace its credential: toolprism secret set ${name}`,
-  unreachable: (name) => `Check its address or command, then: toolprism refresh ${name}`,
-  not_understood: (name) => `Check that its address is right, then: toolprism refresh ${name}`,
-  not_asked: (name) => `toolprism refresh ${name}`,
+async function masterKeyFindings(workspace: Workspace, only: Set<string> | undefined): Promise<Finding[]> {
+  const sources = (await sourcesLockedOut(workspace)).filter((name) => only?.has(name) ?? true)
+  const refusal = (await checkMasterKey(workspace).catch(messageOf)) || undefined
+  if (sources.length === 0 && (only || !refusal)) return []
+  const problem = `does not open the credentials of ${shorten(sources.join(', '), 300) || 'earlier revisions'}.`
+  return [{ kind: 'master_key', subject: 'The master key', problem, sources, refusal }]
 }
 
 function sourceFindings({ name, state, cause, at, advice }: SourceSummary): Finding[] {
@@ -95,39 +107,6 @@ function sourceFindings({ name, state, cause, at, advice }: SourceSummary): Find
     cause ? `: ${cause}` : '.',
   ]
   return [
-    {
-      kind: 'source',
-      subject: name,
-      problem: problem.filter(Boolean).join(''),
-      advice: advice.map((text) => `It ${text}`).join(' ') || STATE_ADVICE[state](name),
-    },
+    { kind: 'source', subject: name, problem: problem.filter(Boolean).join(''), source: { state, advice } },
   ]
-}
-
-async function firstPageOnly({ activity }: Store): Promise<Finding[]> {
-  const stuck = (await activity.pageReads()).filter((reads) => reads.firstPages > 0 && reads.laterPages === 0)
-  return stuck.map(({ client, key, view, firstPages }) => ({
-    kind: 'first_page_only',
-    subject: client,
-    problem: `took the first page of ${view} ${firstPages === 1 ? 'once' : `${firstPages} times`} with the key ${key}, and never the next, so it misses tools.`,
-    advice:
-      'Point it at /mcp/agent or at one family, or give it a profile with maxPages: 1 (--client-profiles).',
-  }))
-}
-
-async function searchesWithoutCall({ learning }: Store): Promise<Finding[]> {
-  const byWords = new Map<string, { times: number; top: string | undefined }>()
-  for (const { words, results } of await learning.openSearches(0, RECENT_SEARCHES)) {
-    const known = byWords.get(words) ?? { times: 0, top: results[0] }
-    byWords.set(words, { ...known, times: known.times + 1 })
-  }
-  return [...byWords]
-    .sort(([, a], [, b]) => b.times - a.times)
-    .map(([words, { times, top }]) => ({
-      kind: 'search_without_call',
-      subject: shorten(words, 200),
-      problem: `was searched for ${times === 1 ? 'once' : `${times} times`}, found ${top ? `${top} first` : 'nothing'}, and led to no successful call.`,
-      advice:
-        'If a tool does this, give it these words with "toolprism tool set TOOL --keywords". If none does, import an API that has one.',
-    }))
 }

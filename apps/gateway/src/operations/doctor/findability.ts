@@ -1,22 +1,7 @@
 /** What in the catalog itself keeps search from finding a tool. */
 import { type CatalogSearch, shorten, snakeCase, type Tool } from '@toolprism/catalog'
 import type { Selection } from '@toolprism/views'
-
-export type FindingKind =
-  | 'master_key'
-  | 'source'
-  | 'first_page_only'
-  | 'search_without_call'
-  | 'weak_description'
-  | 'not_found_by_summary'
-  | 'near_duplicate'
-
-export interface Finding {
-  kind: FindingKind
-  subject: string
-  problem: string
-  advice: string
-}
+import type { Finding } from './finding.ts'
 
 const RESULTS_SHOWN = 5
 const MIN_WORDS = 3
@@ -25,7 +10,7 @@ const SHORT_LISTING_BYTES = 6000
 const FILLER = new Set(['a', 'an', 'the', 'of', 'for', 'legacy', 'deprecated', 'beta'])
 
 /** Awaited after each small step, so that requests go on meanwhile. */
-type YieldNow = () => Promise<void>
+export type YieldNow = () => Promise<void>
 
 function wordsOf(text: string): string[] {
   return (
@@ -58,7 +43,6 @@ export async function weakDescriptions(
         problem: isBare
           ? 'has no description.'
           : `is described only as "${description.replaceAll('\n', ' ')}".`,
-        advice: `Say what it does: toolprism tool set ${tool.name} --description "…"`,
       })
     }
     await yieldNow()
@@ -88,7 +72,6 @@ export async function notFoundBySummary(
       kind: 'not_found_by_summary',
       subject: tool.name,
       problem: `is not among the first ${RESULTS_SHOWN} results for "${shorten(tool.summary, 80)}", which finds ${hits[0]?.name ?? 'nothing'}.`,
-      advice: `Add the words that set it apart: toolprism tool set ${tool.name} --keywords "…"`,
     })
   }
   return findings
@@ -125,7 +108,7 @@ export async function nearDuplicates({ tools }: Selection, yieldNow: YieldNow): 
         kind: 'near_duplicate',
         subject: first?.name ?? '',
         problem: `reads the same as ${shorten(others.map((tool) => tool.name).join(', '), 200)}: "${shorten(first?.summary ?? '', 80)}".`,
-        advice: `Describe how they differ, or hide one: toolprism tool set ${others.at(-1)?.name} --disable`,
+        others: others.map((tool) => tool.name),
       }
     })
 }
