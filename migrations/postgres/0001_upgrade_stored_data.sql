@@ -31,6 +31,8 @@ DROP INDEX "calls_at";
 --> statement-breakpoint
 ALTER TABLE "calls" ADD COLUMN "id" text;
 --> statement-breakpoint
+ALTER TABLE "calls" ADD COLUMN "reason" text;
+--> statement-breakpoint
 CREATE UNIQUE INDEX "calls_at_id" ON "calls" USING btree ("at","id");
 --> statement-breakpoint
 INSERT INTO "revision_parts" ("kind", "id") SELECT 'edition', "id" FROM "editions";

@@ -44,8 +44,21 @@ describe('after a few calls', () => {
       durationMs: expect.any(Number),
       bytes: 11,
       arguments: null,
+      reason: null,
     })
     expect((await box.run(['log', 'calls', '--outcome', 'error'])).stderr).toContain('upstream_error')
+  })
+
+  test('every call that did not succeed has a reason, and can be found by it', async () => {
+    const calls = await box.json(['log', 'calls', '--outcome', 'not_ok'])
+    expect(Object.fromEntries(calls.map(({ outcome, reason }) => [outcome, reason]))).toEqual({
+      invalid: expect.stringContaining('kind'),
+      rate_limited: expect.stringContaining('hour'),
+      unknown_tool: expect.stringContaining('no tool of this name'),
+      upstream_error: 'HTTP 500 Internal Server Error: {"ok":true}',
+    })
+    expect(await box.json(['log', 'calls', '--contains', 'BOATS internal'])).toHaveLength(1)
+    expect(await box.json(['log', 'calls', '--contains', '%'])).toEqual([])
   })
 
   test.each([

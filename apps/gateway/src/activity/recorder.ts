@@ -37,7 +37,7 @@ export interface StartedCall {
 export interface OpenCall {
   /** For a write: logs it now, with an unknown outcome. If that fails, it throws, and the write must not be sent. */
   writeAhead(): Promise<void>
-  end(outcome: Outcome, reply?: { status?: number | undefined; bytes: number }): void
+  end(outcome: Outcome, reply?: { status?: number | undefined; bytes: number }, reason?: string): void
 }
 
 /** Collects what happens, and writes it in batches, off the path of any request. */
@@ -73,19 +73,21 @@ export class Recorder {
       durationMs: 0,
       bytes: 0,
       arguments: this.settings.logArguments ? withoutSecrets(given) : null,
+      reason: null,
     }
     return {
       writeAhead: () => this.activity.putCalls([running]).catch(refuseUnloggedWrite),
-      end: (outcome, reply) => {
+      end: (outcome, reply, reason) => {
         const durationMs = Math.round(monotonic.now() - startedAt)
         const { status = null, bytes = 0 } = reply ?? {}
-        this.add({ ...running, outcome, status, durationMs, bytes })
+        this.add({ ...running, outcome, status, durationMs, bytes, reason: reason ? storable(reason) : null })
       },
     }
   }
 
   calledUnknownTool(context: RequestContext, name: string): void {
-    this.start(context, { name, family: '', given: {} }).end('unknown_tool')
+    const reason = 'The view has no tool of this name, or the key may not use it.'
+    this.start(context, { name, family: '', given: {} }).end('unknown_tool', undefined, reason)
   }
 
   listed(context: RequestContext, isLater: boolean): void {
@@ -142,6 +144,11 @@ function refuseUnloggedWrite(error: unknown): never {
     'unavailable',
     `Nothing was sent, because the call could not be logged. ${error.message}`,
   )
+}
+
+/** PostgreSQL refuses a text with a null character. */
+function storable(text: string): string {
+  return text.replace(/(?!\n)\p{Cc}/gu, ' ').toWellFormed()
 }
 
 function asLabel(text: string): string {

@@ -12,6 +12,7 @@ import type { Capacity } from '../workers/capacity.ts'
 import { FairShare, type Room } from '../workers/fair-share.ts'
 import type { Answer, CallReply, CheckedCall, PreparedCall } from './call.ts'
 import { CallMemory, checkCall } from './check-call.ts'
+import { reasonOfError, reasonOfReply } from './failure-reason.ts'
 import { outcomeOfAnswer, unreadReplyError } from './unread-reply.ts'
 
 /** Of a source's turns. One caller leaves these to the others. */
@@ -59,14 +60,15 @@ export class CallRunner {
     } catch (error) {
       const { answer } = progress
       const outcome = answer ? outcomeOfAnswer(answer, isWrite) : outcomeOf(error)
-      entry.end(call.signal.aborted ? 'cancelled' : outcome, answer)
+      entry.end(call.signal.aborted ? 'cancelled' : outcome, answer, reasonOfError(error, call))
       if (!answer) throw error
       if (!(error instanceof ToolprismError)) this.parts.onError(error)
       throw unreadReplyError(error, answer, isWrite)
     } finally {
       memory.release()
     }
-    entry.end(reply.isError ? 'upstream_error' : 'ok', reply)
+    if (reply.isError) entry.end('upstream_error', reply, reasonOfReply(reply, call))
+    else entry.end('ok', reply)
     return reply
   }
 

@@ -32,7 +32,15 @@ export const usageQuery = z.strictObject({
 })
 export const callsQuery = z.strictObject({
   ...filters,
-  outcome: z.enum(OUTCOMES).optional(),
+  outcome: z
+    .enum([...OUTCOMES, 'not_ok'])
+    .optional()
+    .describe('not_ok is every outcome but ok'),
+  contains: z
+    .string()
+    .max(200)
+    .optional()
+    .describe('Words that are all in the tool, key, client, view, request id or reason'),
   before: z.iso
     .datetime()
     .optional()
@@ -87,7 +95,12 @@ export async function listCalls(
 ): Promise<CallEntry[]> {
   const before = query.before === undefined ? undefined : Date.parse(query.before)
   const calls = await store.activity.calls(
-    { ...filterOf(query, clock.now()), before, outcome: query.outcome },
+    {
+      ...filterOf(query, clock.now()),
+      before,
+      outcome: query.outcome,
+      words: query.contains?.match(/[^\s\p{Cc}]+/gu) ?? [],
+    },
     query.limit,
     query.offset,
   )

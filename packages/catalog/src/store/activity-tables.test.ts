@@ -15,7 +15,16 @@ const call = (at, fields = {}) => ({
     view: '/mcp',
     family: 'shop',
   },
-  ...{ tool: 't', outcome: 'ok', status: null, durationMs: 10, bytes: 2 ** 31, arguments: null, ...fields },
+  ...{
+    tool: 't',
+    outcome: 'ok',
+    status: null,
+    durationMs: 10,
+    bytes: 2 ** 31,
+    arguments: null,
+    reason: null,
+    ...fields,
+  },
 })
 
 async function addAll(activity, calls) {

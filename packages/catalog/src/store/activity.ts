@@ -8,6 +8,7 @@ import {
   lt,
   max,
   min,
+  ne,
   type Placeholder,
   type SQL,
   sql,
@@ -15,6 +16,7 @@ import {
 } from 'drizzle-orm'
 import { pace } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
+import { contains } from './contains.ts'
 
 /** SQLite answers on the thread that serves requests, so no one statement may read more calls than this. */
 const SPAN = 10_000
@@ -39,6 +41,8 @@ export interface CallRecord {
   durationMs: number
   bytes: number
   arguments: string | null
+  /** Why it did not succeed. Null in rows of format 1. */
+  reason: string | null
 }
 
 /** A change to sources, keys or secrets. */
@@ -65,7 +69,10 @@ export interface CallFilter {
   key?: string | undefined
   family?: string | undefined
   tool?: string | undefined
-  outcome?: string | undefined
+  /** `not_ok` is every outcome but `ok`. */
+  outcome?: Outcome | 'not_ok' | undefined
+  /** Each is somewhere in the call's tool, key, client, view, request id or reason. */
+  words?: string[] | undefined
 }
 
 export interface Totals {
@@ -110,6 +117,7 @@ export class ActivityStore {
           status: sql`excluded.status`,
           durationMs: sql`excluded.duration_ms`,
           bytes: sql`excluded.bytes`,
+          reason: sql`excluded.reason`,
         },
         setWhere: eq(tables.calls.outcome, 'unknown'),
       })
@@ -128,7 +136,7 @@ export class ActivityStore {
         .select()
         .from(calls)
         .where(span)
-        .orderBy(desc(calls.at), calls.requestId, calls.tool)
+        .orderBy(desc(calls.at), calls.requestId, calls.tool, calls.id)
         .limit(limit - found.length)
         .offset(offset)
       found.push(...(rows as CallRecord[]))
@@ -243,15 +251,23 @@ export class ActivityStore {
     }
   }
 
-  private matching({ since, before, ...exact }: CallFilter): SQL | undefined {
+  private matching({ since, before, outcome, words = [], ...exact }: CallFilter): SQL | undefined {
     const { calls } = this.connection.tables
-    const columns = (['key', 'family', 'tool', 'outcome'] as const).filter(
-      (column) => exact[column] !== undefined,
-    )
+    const columns = (['key', 'family', 'tool'] as const).filter((column) => exact[column] !== undefined)
+    const searched = [
+      calls.tool,
+      calls.key,
+      calls.client,
+      calls.view,
+      calls.requestId,
+      sql`coalesce(${calls.reason}, '')`,
+    ]
     return and(
       since === undefined ? undefined : gte(calls.at, since),
       before === undefined ? undefined : lt(calls.at, before),
+      outcome === 'not_ok' ? ne(calls.outcome, 'ok') : outcome && eq(calls.outcome, outcome),
       ...columns.map((column) => eq(calls[column], exact[column] ?? '')),
+      ...words.map((word) => contains(sql.join(searched, sql` || ' ' || `), word)),
     )
   }
 }

@@ -17,6 +17,7 @@ import {
 } from 'drizzle-orm'
 import { inBatches } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
+import { contains } from './contains.ts'
 
 const MAX_PER_TOOL_AND_KEY = 20
 const MAX_PER_TOOL = 100
@@ -55,10 +56,6 @@ interface Mark extends LessonFilter {
 function covers({ tool, principalId, at }: Mark, search: SearchRecord): boolean {
   const isOfKey = principalId === undefined || principalId === search.principalId
   return search.at <= at && isOfKey && (tool === undefined || search.results.includes(tool))
-}
-
-function contains(column: SQLWrapper, text: string): SQL {
-  return sql`${column} like ${`%${text.replace(/[!%_]/g, '!$&')}%`} escape '!'`
 }
 
 /**

@@ -143,6 +143,7 @@ export function defineTables(dialect: SqlDialect) {
         bytes: number(),
         arguments: dialect.text(),
         id: dialect.text(),
+        reason: dialect.text(),
       },
       (t) => [uniqueIndex('calls_at_id').on(t.at, t.id)],
     ),

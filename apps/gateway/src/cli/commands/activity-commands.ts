@@ -1,3 +1,4 @@
+import { shorten } from '@toolprism/catalog'
 import { parseInput } from '../../config/parse-input.ts'
 import {
   callsQuery,
@@ -10,7 +11,9 @@ import {
 import { act, type CliCommand, command } from '../command.ts'
 import { shortTime } from '../output.ts'
 
-type Flags = Partial<Record<'since' | 'key' | 'family' | 'tool' | 'by' | 'outcome' | 'limit', string>>
+type Flags = Partial<
+  Record<'since' | 'key' | 'family' | 'tool' | 'by' | 'outcome' | 'contains' | 'limit', string>
+>
 
 function withFilters(reading: CliCommand): CliCommand {
   return reading
@@ -51,16 +54,18 @@ export function addActivityCommands(program: CliCommand): void {
   )
 
   const log = program.command('log').description('read the call log, or the log of changes')
-  const calls = command(log, 'calls', 'the latest calls').option(
-    '--outcome <outcome>',
-    'only this outcome, such as ok or upstream_error',
-  )
+  const calls = command(log, 'calls', 'the latest calls')
+    .option('--outcome <outcome>', 'only this outcome, such as upstream_error; not_ok is every one but ok')
+    .option(
+      '--contains <words>',
+      'only calls with these words in their tool, key, client, view, request id or reason',
+    )
   act<Flags>(
     withFilters(calls),
-    async ({ workspace, options: { since, key, family, tool, limit, outcome }, report }) => {
+    async ({ workspace, options: { since, key, family, tool, limit, outcome, contains }, report }) => {
       const entries = await listCalls(
         workspace,
-        parseInput(callsQuery, { since, key, family, tool, limit, outcome }),
+        parseInput(callsQuery, { since, key, family, tool, limit, outcome, contains }),
       )
       const rows = entries.map((c) => [
         shortTime(c.at),
@@ -71,9 +76,14 @@ export function addActivityCommands(program: CliCommand): void {
         `${c.outcome} ${c.status ?? ''}`,
         c.durationMs,
         c.bytes,
+        shorten(c.reason ?? '', 80),
       ])
       report(entries, () =>
-        output.table(['AT', 'KEY', 'CLIENT', 'VIEW', 'TOOL', 'OUTCOME', 'MS', 'BYTES'], rows, 'No calls.'),
+        output.table(
+          ['AT', 'KEY', 'CLIENT', 'VIEW', 'TOOL', 'OUTCOME', 'MS', 'BYTES', 'REASON'],
+          rows,
+          'No calls.',
+        ),
       )
     },
   )
