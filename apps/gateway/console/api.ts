@@ -1,39 +1,52 @@
 /** Requests to the gateway. Paths are relative, so the console also works behind a proxy's prefix. */
-const KEY = 'toolprism.key'
+import type { FieldProblem } from '../src/http/console/contract.ts'
+import { reloadPage } from './reload.ts'
+import { currentKey, signOut } from './stored-key.ts'
+
+/** The `error` of the gateway's answer. */
+interface Refusal {
+  code?: string
+  message: string
+  fields?: FieldProblem[]
+}
 
 export class ApiError extends Error {
+  /** Undefined if the gateway's own answer did not arrive. */
+  readonly code: string | undefined
+  readonly fields: FieldProblem[]
+
   constructor(
-    message: string,
+    { code, message, fields = [] }: Refusal,
     /** 0 if no answer came. */
     readonly status: number,
   ) {
-    super(message)
+    super(code === 'invalid' && fields.length > 0 ? fields.map(sentenceOf).join(' ') : message)
+    this.code = code
+    this.fields = fields
   }
 }
 
-/** `changed` follows every change made here. `refused` carries the reason why the key no longer works. */
-export const gatewayEvents = new EventTarget()
-
-function storedKey(): string | undefined {
-  return sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? undefined
+/** A change was sent, and nothing says whether it was made. */
+export class UnknownOutcomeError extends Error {
+  constructor() {
+    super('No clear answer came back. It may have taken effect, so check before you send it again.')
+  }
 }
 
-export function storeKey(key: string, outlastsTab: boolean): void {
-  const storage = outlastsTab ? localStorage : sessionStorage
-  storage.setItem(KEY, key)
-}
-
-export function forgetKey(): void {
-  sessionStorage.removeItem(KEY)
-  localStorage.removeItem(KEY)
+/** For a problem that no field on the page stands for: `settings.baseUrl` reads "The base url". */
+export function sentenceOf({ path, problem }: FieldProblem): string {
+  const name = path.findLast((step) => typeof step === 'string')
+  if (name === undefined) return `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`
+  return `The ${name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()} ${problem}.`
 }
 
 interface RequestOptions {
   /** A string is JSON already, and is sent as it is. */
   body?: object | string | undefined
-  signal?: AbortSignal
-  /** A key to try, in place of the stored one. */
+  signal?: AbortSignal | undefined
+  /** A key to try, in place of this tab's. */
   key?: string
+  headers?: Record<string, string>
 }
 
 /** A number that JavaScript would change, such as a 64-bit choice of an argument, stays as `JSON.stringify` writes it. */
@@ -44,15 +57,20 @@ function keepDigits(_name: string, value: unknown, context?: { source?: string }
   return isChanged && rawJSON ? rawJSON(context.source ?? '') : value
 }
 
+/** For what changes nothing. */
 export async function request<T>(method: string, path: string, options: RequestOptions = {}): Promise<T> {
-  const { body, signal, key = storedKey() } = options
+  const { body, signal, key = currentKey(), headers } = options
   const response = await fetch(path, {
     method,
     signal,
-    headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+    headers: {
+      'content-type': 'application/json',
+      ...(key && { authorization: `Bearer ${key}` }),
+      ...headers,
+    },
     body: typeof body === 'object' ? JSON.stringify(body) : body,
   }).catch(() => {
-    throw new ApiError('The gateway cannot be reached.', 0)
+    throw new ApiError({ message: 'The gateway cannot be reached.' }, 0)
   })
   const answer = await response
     .text()
@@ -60,18 +78,32 @@ export async function request<T>(method: string, path: string, options: RequestO
     .catch(() => undefined)
   signal?.throwIfAborted()
   if (response.ok && answer !== undefined) return answer
-  const message: string =
-    answer?.error?.message ?? `The gateway's answer was cut or not JSON (HTTP ${response.status}).`
-  if (response.status === 401 && key && !options.key)
-    gatewayEvents.dispatchEvent(new CustomEvent('refused', { detail: message }))
-  throw new ApiError(message, response.status)
+
+  // After many failed sign-ins from one address, a key is refused with a 429.
+  const isKeyRefused = response.status === 401 || response.headers.has('www-authenticate')
+  const refusal: Refusal = answer?.error?.code
+    ? answer.error
+    : { message: `The gateway's answer was cut or not JSON (HTTP ${response.status}).` }
+  if (isKeyRefused && !options.key && key === currentKey()) {
+    const reason = response.status === 401 ? refusal.message : 'The key no longer works.'
+    signOut(key ? reason : '')
+  }
+  throw new ApiError(refusal, response.status)
 }
 
-/** A request after which everything on the page is read again. */
-export async function change<T>(method: string, path: string, body?: object): Promise<T> {
+/** For what changes something, here or at a source. The page is read again afterwards. */
+export async function change<T>(method: string, path: string, body?: object | string): Promise<T> {
+  // A browser sends a request again by itself when a kept connection breaks. The gateway runs an id only once.
+  const headers = { 'toolprism-once': crypto.getRandomValues(new Uint32Array(4)).join('-') }
+  const askBeforeLeaving = (event: Event): void => event.preventDefault()
+  addEventListener('beforeunload', askBeforeLeaving)
   try {
-    return await request<T>(method, path, { body })
+    return await request<T>(method, path, { body, headers })
+  } catch (error) {
+    const { code } = error as ApiError
+    throw code === undefined || code === 'internal' || code === 'repeated' ? new UnknownOutcomeError() : error
   } finally {
-    gatewayEvents.dispatchEvent(new Event('changed'))
+    removeEventListener('beforeunload', askBeforeLeaving)
+    reloadPage()
   }
 }

@@ -1,35 +1,37 @@
 import { render, type VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import type { Me } from '../src/http/console/contract.ts'
-import { type ApiError, forgetKey, gatewayEvents, request } from './api.ts'
+import { type ApiError, request } from './api.ts'
+import { keepFocus } from './focus.ts'
+import { RunningChanges } from './parts/running-changes.tsx'
 import { Failure, Skeleton } from './parts/states.tsx'
 import { Session } from './session.ts'
 import { Shell } from './shell.tsx'
 import { SignIn } from './sign-in.tsx'
+import { signOut, watchSignOut } from './stored-key.ts'
 import { applyTheme } from './theme.tsx'
+
+const CHECK_KEY_MS = 5000
 
 /** Signing out drops the whole shell, so that nothing read with one key is shown under another. */
 type Standing = { me: Me } | { refusal: string } | { error: ApiError }
 
 function Console(): VNode {
   const [standing, setStanding] = useState<Standing>()
-  function signOut(refusal: string): void {
-    forgetKey()
-    setStanding({ refusal })
-  }
   function enter(): void {
+    const unlessSignedOut = (next: Standing): void =>
+      setStanding((now) => (now && 'refusal' in now ? now : next))
     request<Me>('GET', 'console/api/me').then(
-      (me) => setStanding({ me }),
-      (error: ApiError) =>
-        setStanding((now) =>
-          error.status !== 401 ? { error } : now && 'refusal' in now ? now : { refusal: '' },
-        ),
+      (me) => unlessSignedOut({ me }),
+      (error: ApiError) => unlessSignedOut({ error }),
     )
   }
   useEffect(() => {
-    gatewayEvents.addEventListener('refused', (event) => signOut((event as CustomEvent<string>).detail))
+    watchSignOut((refusal) => setStanding({ refusal }))
     enter()
   }, [])
+  const hasKey = standing && 'me' in standing && standing.me.needsKey
+  useEffect(() => (hasKey ? watchKey() : undefined), [hasKey])
 
   if (!standing || 'error' in standing)
     return (
@@ -39,10 +41,26 @@ function Console(): VNode {
     return <SignIn refusal={standing.refusal} onSignedIn={(me) => setStanding({ me })} />
   return (
     <Session.Provider value={standing.me}>
-      <Shell onSignOut={() => signOut('')} />
+      <RunningChanges>
+        <Shell onSignOut={() => signOut()} />
+      </RunningChanges>
     </Session.Provider>
   )
 }
 
+/** A refused request signs the tab out. This asks, so that a page that is only looked at goes too. */
+function watchKey(): () => void {
+  function check(): void {
+    if (!document.hidden) request('GET', 'console/api/me').catch(() => {})
+  }
+  const timer = setInterval(check, CHECK_KEY_MS)
+  document.addEventListener('visibilitychange', check)
+  return () => {
+    clearInterval(timer)
+    document.removeEventListener('visibilitychange', check)
+  }
+}
+
 applyTheme()
+keepFocus()
 render(<Console />, document.getElementById('console') as HTMLElement)

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { Me } from '../src/http/console/contract.ts'
-import { request, storeKey } from './api.ts'
+import { request } from './api.ts'
 import { Check, Field, Form, type Values } from './parts/form.tsx'
 import { Notice } from './parts/states.tsx'
+import { storeKey } from './stored-key.ts'
 
 export function SignIn({ refusal, onSignedIn }: { refusal: string; onSignedIn(me: Me): void }): VNode {
   useEffect(() => {
@@ -28,7 +29,7 @@ export function SignIn({ refusal, onSignedIn }: { refusal: string; onSignedIn(me
           <p class="muted">See the catalog as the model sees it.</p>
         </div>
         {refusal && <Notice tone="warn">You were signed out. {refusal}</Notice>}
-        <Form submit="Sign in" onSubmit={signIn}>
+        <Form submit="Sign in" onlyReads onSubmit={signIn}>
           <Field
             label="Key"
             name="key"

@@ -10,6 +10,7 @@ export {
   DocumentError,
   describeError,
   type ErrorCode,
+  type FieldProblem,
   hasCode,
   isProgrammingError,
   MissingToolsError,

@@ -147,11 +147,7 @@ function Settings({ name, kind, settings, refreshable }: SourceSummary): VNode {
             <Field label="Refresh every" name="refresh" initial={settings.refresh} hint="Such as 12h." />
           )}
         </div>
-        <Check
-          label="Let it reach loopback and private addresses"
-          name="allowPrivate"
-          initial={settings.allowPrivate}
-        />
+        <Check label="Let it reach loopback and private addresses" name="allowPrivate" />
       </Form>
       {isSaved && <Notice tone="good">Saved.</Notice>}
     </Card>

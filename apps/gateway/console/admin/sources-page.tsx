@@ -3,12 +3,13 @@ import type { SourceState, SourceSummary } from '../../src/http/console/contract
 import { change } from '../api.ts'
 import { KINDS } from '../catalog/source-facts.tsx'
 import { count, matches, whole } from '../format.ts'
+import { ActionButton } from '../parts/action-button.tsx'
 import { DialogButton } from '../parts/dialog.tsx'
 import { Filter, Segments } from '../parts/form.tsx'
 import { Badge, Card, Page, type Tone } from '../parts/page.tsx'
-import { Empty, Loaded, Notice } from '../parts/states.tsx'
+import { Empty, Loaded } from '../parts/states.tsx'
 import { onePage, Pager, Table } from '../parts/table.tsx'
-import { type Resource, useAction, useResource } from '../resource.ts'
+import { type Resource, useResource } from '../resource.ts'
 import { adjust, link, type Query, type Route } from '../route.ts'
 import { ImportSource } from './import-source.tsx'
 
@@ -47,19 +48,10 @@ export function SourcesPage({ query }: Route): VNode {
 }
 
 function NoSources(): VNode {
-  const { run, isBusy, error } = useAction()
   const starter = (
-    <>
-      <button
-        type="button"
-        class="button"
-        aria-busy={isBusy}
-        onClick={() => run(() => change('POST', 'api/starter'))}
-      >
-        Add the starter catalog
-      </button>
-      {error && <Notice tone="bad">{error}</Notice>}
-    </>
+    <ActionButton title="Add the starter catalog" onPress={() => change('POST', 'api/starter')}>
+      Add the starter catalog
+    </ActionButton>
   )
   return (
     <Empty title="There are no sources yet" icon="sources" action={starter}>

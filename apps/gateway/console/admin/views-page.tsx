@@ -137,7 +137,7 @@ function ViewForm({ view = {}, taken = [], onDone }: ViewFormProps): VNode {
         />
         <Field label="Leave out" name="exclude" initial={view.exclude?.join(', ')} hint="Such as DELETE *." />
       </div>
-      <Check label="Only tools that change nothing" name="readOnly" initial={view.readOnly} />
+      <Check label="Only tools that change nothing" name="readOnly" />
       <Field label="Mode" name="mode" options={MODES} initial={view.mode} />
       <Field
         label="Pinned tools"

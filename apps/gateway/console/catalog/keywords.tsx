@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import type { ToolEntry, ToolPage } from '../../src/http/console/contract.ts'
+import { useAction } from '../action.ts'
 import { change, request } from '../api.ts'
 import { splitList } from '../format.ts'
 import { DialogButton } from '../parts/dialog.tsx'
 import { Field, Form } from '../parts/form.tsx'
 import { Icon } from '../parts/icon.tsx'
 import { Notice } from '../parts/states.tsx'
-import { useAction } from '../resource.ts'
 import { path } from '../route.ts'
 import { useMe } from '../session.ts'
 
@@ -37,8 +37,8 @@ export function AddKeyword({ tool, suggestion, onEdit }: AddKeywordProps): VNode
           onSubmit={async ({ name = tool ?? '', keywords = '' }) => {
             onEdit?.(name)
             await editKeywords(name, (old) => [...old, ...splitList(keywords)])
-            close()
           }}
+          onDone={close}
         >
           {!tool && <Field label="Tool" name="name" hint="Its exact name." required />}
           <Field
@@ -60,7 +60,7 @@ export function Keywords({
   onEdit,
 }: { entry: ToolEntry } & Omit<AddKeywordProps, 'tool'>): VNode {
   const { admin } = useMe()
-  const { run, error } = useAction()
+  const { run, error } = useAction({ title: `Remove a keyword of ${name}` })
   function remove(keyword: string): void {
     onEdit?.(name)
     run(() => editKeywords(name, (old) => old.filter((other) => other !== keyword)))
@@ -82,7 +82,7 @@ export function Keywords({
         </span>
       ))}
       {admin && <AddKeyword tool={name} suggestion={suggestion} onEdit={onEdit} />}
-      {error && <Notice tone="bad">{error}</Notice>}
+      {error && <Notice tone="bad">{error.message}</Notice>}
     </div>
   )
 }

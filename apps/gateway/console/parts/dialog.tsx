@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { reloadIfDue } from '../reload.ts'
+import { InDialog } from './dialog-context.ts'
 import { Form } from './form.tsx'
 import { Icon } from './icon.tsx'
 
@@ -16,13 +18,16 @@ export function Dialog({ title, onClose, children }: DialogProps): VNode {
   useLayoutEffect(() => {
     const dialog = ref.current
     dialog?.showModal()
-    return () => dialog?.close()
+    return () => {
+      dialog?.close()
+      reloadIfDue()
+    }
   }, [])
   return (
     <dialog ref={ref} aria-labelledby={id} onClose={onClose}>
       <div class="stack">
         <h2 id={id}>{title}</h2>
-        {children}
+        <InDialog.Provider value={{ title, close: onClose }}>{children}</InDialog.Provider>
       </div>
       <button type="button" class="button quiet close" aria-label="Close" onClick={onClose}>
         <Icon name="close" />
@@ -60,19 +65,31 @@ interface ConfirmProps {
   verb: string
   subject: string
   onConfirm(): Promise<unknown>
+  /** What follows on the page, unless the user has left. */
+  onDone?: () => void
   /** What will follow. */
   children: ComponentChildren
 }
 
 /** For what cannot be undone at a click. */
-export function ConfirmButton({ verb, subject, onConfirm, children }: ConfirmProps): VNode {
+export function ConfirmButton(props: ConfirmProps): VNode {
   return (
-    <DialogButton label={verb} title={`${verb} ${subject}`}>
-      {(close) => (
-        <Form submit={verb} tone="danger" onCancel={close} onSubmit={() => onConfirm().then(close)}>
-          <p>{children}</p>
-        </Form>
-      )}
+    <DialogButton label={props.verb} title={`${props.verb} ${props.subject}`}>
+      {(close) => <Confirmation {...props} close={close} />}
     </DialogButton>
+  )
+}
+
+function Confirmation(props: ConfirmProps & { close(): void }): VNode {
+  // What is confirmed is what was shown first, whatever the page reads meanwhile.
+  const [{ verb, onConfirm, onDone, close, children }] = useState(props)
+  function finish(): void {
+    close()
+    onDone?.()
+  }
+  return (
+    <Form submit={verb} tone="danger" onCancel={close} onSubmit={onConfirm} onDone={finish}>
+      <p>{children}</p>
+    </Form>
   )
 }

@@ -1,15 +1,22 @@
-import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useId, useRef } from 'preact/hooks'
-import { useAction } from '../resource.ts'
+import { type ComponentChildren, createContext, type VNode } from 'preact'
+import { useContext, useEffect, useId, useLayoutEffect, useRef } from 'preact/hooks'
+import type { FieldProblem } from '../../src/http/console/contract.ts'
+import { type ActionOptions, useAction } from '../action.ts'
+import { ApiError, sentenceOf, UnknownOutcomeError } from '../api.ts'
+import { UnknownOutcome } from './action-button.tsx'
+import { InDialog } from './dialog-context.ts'
 import { Notice } from './states.tsx'
 
 /** What a form's named fields hold, trimmed. An empty field and an unticked box are left out. */
 export type Values = Record<string, string | undefined>
 
-interface FormProps {
+export interface FormProps<T> extends Omit<ActionOptions<T>, 'title'> {
   submit: string
+  /** Names the change if it is left running. By default it is the dialog's title. */
+  title?: string
   tone?: 'primary' | 'danger'
-  onSubmit(values: Values): Promise<unknown>
+  /** Only the work. What follows it on the page belongs in `onDone`. */
+  onSubmit(values: Values, signal: AbortSignal): Promise<T>
   cancel?: string
   /** For a form that replaces the one that had the focus. */
   takesFocus?: boolean
@@ -17,38 +24,113 @@ interface FormProps {
   children?: ComponentChildren
 }
 
-/** A failure is shown in the form, which keeps what was typed. */
-export function Form(props: FormProps): VNode {
+/** What the gateway found wrong with the form, by the name of the field. */
+const Problems = createContext<ReadonlyMap<string, string>>(new Map())
+
+/** A failure is shown in the form, at its field if it has one, and the form keeps what was typed. */
+export function Form<T>(props: FormProps<T>): VNode {
   const { submit, cancel = 'Cancel', tone = 'primary', takesFocus, onSubmit, onCancel, children } = props
   const form = useRef<HTMLFormElement>(null)
+  const dialog = useContext(InDialog)
+  const { run, isBusy, error, clearError } = useAction({
+    ...props,
+    title: props.title ?? dialog?.title ?? submit,
+  })
+  const isUnknown = error instanceof UnknownOutcomeError
+  const { byField, message } = placeError(error, form.current)
+  // Nothing but the list of running changes may take the place of a change that was sent.
+  const leave = isBusy && !props.onlyReads && dialog ? dialog.close : onCancel
+
   useEffect(() => void (takesFocus && form.current?.querySelector('button')?.focus()), [])
-  const { run, isBusy, error } = useAction()
+  useLayoutEffect(() => {
+    if (error) form.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus()
+  }, [error])
+
   return (
     <form
       ref={form}
       class="stack"
       onSubmit={(event) => {
         event.preventDefault()
-        const fields = [...new FormData(event.currentTarget)].map(([name, value]) => [
-          name,
-          String(value).trim(),
-        ])
-        run(() => onSubmit(Object.fromEntries(fields.filter(([, value]) => value))))
+        const values = valuesOf(event.currentTarget)
+        if (!isUnknown) run((signal) => onSubmit(values, signal))
       }}
     >
-      {children}
-      {error && <Notice tone="bad">{error}</Notice>}
+      <Problems.Provider value={byField}>{children}</Problems.Provider>
+      {isUnknown ? (
+        <UnknownOutcome error={error} onChecked={clearError} />
+      ) : (
+        message && <Notice tone="bad">{message}</Notice>
+      )}
       <div class="row buttons">
         {onCancel && (
-          <button type="button" class="button" onClick={onCancel}>
-            {cancel}
+          <button type="button" class="button" onClick={isUnknown && dialog ? dialog.close : leave}>
+            {isUnknown ? 'Close and check' : cancel}
           </button>
         )}
-        <button type="submit" class={`button ${tone}`} aria-busy={isBusy}>
+        <button type="submit" class={`button ${tone}`} aria-busy={isBusy} disabled={isUnknown}>
           {submit}
         </button>
       </div>
     </form>
+  )
+}
+
+function valuesOf(form: HTMLFormElement): Values {
+  const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()])
+  return Object.fromEntries(fields.filter(([, value]) => value))
+}
+
+/** A problem belongs to the field whose name is the last such step of its path. `message` has all else. */
+function placeError(
+  error: Error | undefined,
+  form: HTMLFormElement | null,
+): { byField: Map<string, string>; message: string | undefined } {
+  const byField = new Map<string, string>()
+  const names = [...(form?.querySelectorAll<HTMLElement>('[data-field]') ?? [])].map(
+    ({ dataset }) => dataset.field,
+  )
+  const unplaced: FieldProblem[] = []
+  for (const problem of error instanceof ApiError ? error.fields : []) {
+    const name = problem.path.map(String).findLast((step) => names.includes(step))
+    if (name === undefined) unplaced.push(problem)
+    else byField.set(name, `This ${problem.problem}.`)
+  }
+  const isAboutFields = error instanceof ApiError && error.code === 'invalid' && byField.size > 0
+  return { byField, message: isAboutFields ? unplaced.map(sentenceOf).join(' ') : error?.message }
+}
+
+interface LabelledProps {
+  label: ComponentChildren
+  /** As the gateway names the field. */
+  name?: string | undefined
+  hint?: ComponentChildren
+  /** One that the page has found itself. */
+  problem?: string | undefined
+  children(control: { id: string; 'aria-describedby': string | undefined; 'aria-invalid': boolean }): VNode
+}
+
+/** Any control, with its label, its hint and what is wrong with it. */
+export function Labelled({ label, name, hint, problem: own, children }: LabelledProps): VNode {
+  const id = useId()
+  const fromGateway = useContext(Problems).get(name ?? '')
+  const problem = own ?? fromGateway
+  const describedBy = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean).join(' ')
+  return (
+    <div class="field" data-field={name}>
+      <label for={id}>{label}</label>
+      {children({ id, 'aria-describedby': describedBy || undefined, 'aria-invalid': Boolean(problem) })}
+      {problem && (
+        <p id={`${id}-problem`} class="problem small" role="alert">
+          {problem}
+        </p>
+      )}
+      {hint && (
+        <p id={`${id}-hint`} class="muted small">
+          {hint}
+        </p>
+      )}
+    </div>
   )
 }
 
@@ -87,11 +169,8 @@ export function Field({
   autocomplete = 'off',
   ...rest
 }: FieldProps): VNode {
-  const id = useId()
   const shared = {
     ...rest,
-    id,
-    'aria-describedby': hint ? `${id}-hint` : undefined,
     onInput: (event: Event) => onValue?.((event.currentTarget as HTMLInputElement).value),
   }
   const typed = {
@@ -104,44 +183,41 @@ export function Field({
     spellcheck: false,
   } as const
   return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      {options ? (
-        <select {...shared} value={value}>
-          {options.map(([choice, text]) => (
-            <option key={choice} value={choice} selected={choice === initial || undefined}>
-              {text}
-            </option>
-          ))}
-        </select>
-      ) : rows ? (
-        <textarea {...typed} rows={rows} />
-      ) : (
-        <input {...typed} type={type as 'text'} />
-      )}
-      {hint && (
-        <p id={`${id}-hint`} class="muted small">
-          {hint}
-        </p>
-      )}
-    </div>
+    <Labelled label={label} name={rest.name} hint={hint}>
+      {(control) =>
+        options ? (
+          <select {...shared} {...control} value={value}>
+            {options.map(([choice, text]) => (
+              <option key={choice} value={choice} selected={choice === initial || undefined}>
+                {text}
+              </option>
+            ))}
+          </select>
+        ) : rows ? (
+          <textarea {...typed} {...control} rows={rows} />
+        ) : (
+          <input {...typed} {...control} type={type as 'text'} />
+        )
+      }
+    </Labelled>
   )
 }
 
 interface CheckProps {
   label: string
-  name: string
-  initial?: boolean | undefined
+  name?: string
+  /** For a box that its owner controls. */
+  value?: boolean
   onValue?(isChecked: boolean): void
 }
 
-export function Check({ label, name, initial, onValue }: CheckProps): VNode {
+export function Check({ label, name, value, onValue }: CheckProps): VNode {
   return (
     <label class="check">
       <input
         type="checkbox"
         name={name}
-        defaultChecked={initial}
+        checked={value}
         onChange={(event) => onValue?.(event.currentTarget.checked)}
       />
       {label}

@@ -10,10 +10,17 @@ interface LoadedProps<T> {
 
 /** Shows a resource once it is there, and until then that it loads or why it cannot. */
 export function Loaded<T>({ from: { data, error, isLoading, reload }, children }: LoadedProps<T>): VNode {
-  if (error) return <Failure error={error} retry={reload} />
-  if (data === undefined) return <Skeleton />
+  if (data === undefined) return error ? <Failure error={error} retry={reload} /> : <Skeleton />
   return (
     <div class="loaded" aria-busy={isLoading}>
+      {error && (
+        <div class="notice warn row spread" role="alert">
+          <span>This may be out of date. {error.message}</span>
+          <button type="button" class="button" onClick={reload}>
+            Try again
+          </button>
+        </div>
+      )}
       {children(data)}
     </div>
   )

@@ -2,7 +2,13 @@ import { type Clock, ToolprismError } from '@toolprism/catalog'
 import type { KeyRecord, Store } from '@toolprism/catalog/store'
 import { LRUCache } from 'lru-cache'
 import { type Caller, keyPrincipal } from './principal.ts'
-import { hashToken, RevokedTokenError, type TokenVerifier, VERIFIED_MS } from './token-verifier.ts'
+import {
+  EndedTokenError,
+  hashToken,
+  RevokedTokenError,
+  type TokenVerifier,
+  VERIFIED_MS,
+} from './token-verifier.ts'
 
 export const KEY_PREFIX = 'tp_'
 
@@ -44,7 +50,7 @@ export class ApiKeyVerifier implements TokenVerifier {
     if (!key) throw unknownKeyError()
     const status = keyStatus(key, this.clock.now())
     if (status === 'revoked') throw new RevokedTokenError('unauthorized', 'The key is revoked.')
-    if (status === 'expired') throw new ToolprismError('unauthorized', 'The key is expired.')
+    if (status === 'expired') throw new EndedTokenError('unauthorized', 'The key is expired.')
     const { admin, scope, view, rate } = key
     return { principal: keyPrincipal(key), admin, scope, view, rate }
   }

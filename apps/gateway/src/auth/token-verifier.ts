@@ -13,8 +13,11 @@ export interface TokenVerifier {
   verify(token: string): Promise<Caller>
 }
 
+/** A token that was valid once. It is no guess, so it does not count as a failed sign-in. */
+export class EndedTokenError extends ToolprismError {}
+
 /** Unlike a token that expires, one that is revoked also ends the requests that are running. */
-export class RevokedTokenError extends ToolprismError {}
+export class RevokedTokenError extends EndedTokenError {}
 
 /** A key is 256 random bits, so a fast hash is as safe as a slow one. */
 export function hashToken(token: string): string {

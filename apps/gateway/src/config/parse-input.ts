@@ -1,5 +1,6 @@
 import { didYouMean, ToolprismError } from '@toolprism/catalog'
 import { z } from 'zod'
+import { fieldProblems } from './field-problems.ts'
 
 /** Checks what a user typed or sent. The error names each wrong field. */
 export function parseInput<Schema extends z.ZodType>(
@@ -15,5 +16,5 @@ export function parseInput<Schema extends z.ZodType>(
     const isTypo = issue.code === 'unrecognized_keys' && issue.path.length === 0
     return `${place && `${place}: `}${issue.message}.${isTypo ? didYouMean(issue.keys[0] ?? '', known) : ''}`
   })
-  throw new ToolprismError('invalid', problems.join(' '))
+  throw new ToolprismError('invalid', problems.join(' '), { fields: fieldProblems(schema, input) })
 }

@@ -21,6 +21,8 @@ import { wellKnown } from './well-known.ts'
 
 /** nginx's status for a client that left before its answer. */
 const CLIENT_CLOSED_REQUEST = 499
+/** Asked all the time, by an orchestrator or by an open console. */
+const PROBES = ['/healthz', '/readyz', '/console/api/me']
 
 export interface AppParts {
   gateway: Gateway
@@ -92,12 +94,17 @@ export function createApp({
 }
 
 /** An MCP client gets a JSON-RPC error, so that it can show the message. */
-function errorResponse(c: HttpContext, { code, message, retryAfterSeconds }: ToolprismError): Response {
+function errorResponse(
+  c: HttpContext,
+  { code, message, fields, retryAfterSeconds }: ToolprismError,
+): Response {
   if (retryAfterSeconds) c.header('retry-after', String(retryAfterSeconds))
   if (code === 'too_large') c.header('connection', 'close')
   const isRpc = c.req.method === 'POST' && c.req.path.startsWith('/mcp')
   return c.json(
-    isRpc ? { jsonrpc: '2.0', id: null, error: { code: -32000, message } } : { error: { code, message } },
+    isRpc
+      ? { jsonrpc: '2.0', id: null, error: { code: -32000, message } }
+      : { error: { code, message, fields } },
     STATUS[code],
   )
 }
@@ -115,7 +122,7 @@ function observe({ log }: Gateway, metrics: Metrics): MiddlewareHandler<Env> {
       const { method } = c.req
       // A result link is itself a credential.
       const path = c.req.path.startsWith('/results/') ? '/results/' : c.req.path.slice(0, 200)
-      const isProbe = status === 200 && (path === '/healthz' || path === '/readyz')
+      const isProbe = status === 200 && PROBES.includes(path)
       metrics.request(path, status)
       log[isProbe ? 'debug' : 'info'](
         {

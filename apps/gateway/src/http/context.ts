@@ -20,6 +20,7 @@ export const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
   forbidden: 403,
   not_found: 404,
   conflict: 409,
+  repeated: 409,
   too_large: 413,
   rate_limited: 429,
   upstream: 502,

@@ -2,6 +2,7 @@ import { hasCode, ToolprismError } from '@toolprism/catalog'
 import type { MiddlewareHandler } from 'hono'
 import { type Authenticator, bearerOf } from '../auth/authenticator.ts'
 import { hasExpired } from '../auth/oidc.ts'
+import { EndedTokenError } from '../auth/token-verifier.ts'
 import type { Gateway } from '../gateway.ts'
 import { type Env, type HttpContext, header } from './context.ts'
 import type { OpenRequests } from './open-requests.ts'
@@ -18,15 +19,15 @@ export function signIn(
       c.set('caller', await authenticator.authenticate(authorization))
     } catch (error) {
       if (!hasCode(error, 'unauthorized')) throw error
-      // A client renews its token only when it gets a 401, so an expired one must always get that.
-      if (authorization && !hasExpired(bearerOf(authorization), clock.now()))
-        limits.countFailedSignIn(clientAddress(c, settings.trustProxy))
       const challenge = [
         'Bearer realm="toolprism"',
         authorization && 'error="invalid_token"',
         settings.oidcIssuer && `resource_metadata="${metadataUrl(c, settings)}"`,
       ]
       c.header('www-authenticate', challenge.filter(Boolean).join(', '))
+      // A client renews its token, or asks for another key, only when it gets a 401.
+      const hasEnded = error instanceof EndedTokenError || hasExpired(bearerOf(authorization), clock.now())
+      if (authorization && !hasEnded) limits.countFailedSignIn(clientAddress(c, settings.trustProxy))
       throw error
     }
     openRequests.add(c.env.outgoing, authorization)

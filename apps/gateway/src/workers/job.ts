@@ -1,7 +1,7 @@
 /** The side of the pool that runs in a worker. */
 
 import { parentPort } from 'node:worker_threads'
-import { Budget, type ErrorCode, formatSize, ToolprismError } from '@toolprism/catalog/values'
+import { Budget, formatSize, ToolprismError } from '@toolprism/catalog/values'
 
 /** Bytes or characters. Work on less is done on the serving thread, where it costs less than sending it away. */
 export const LARGE_BYTES = 256 * 1024
@@ -20,7 +20,8 @@ export interface JobMessage<Input = unknown> {
   workerMemory: number
 }
 
-export type JobAnswer<Result> = { result: Result } | { error: { code: ErrorCode; message: string } }
+export type JobAnswer<Result> =
+  { result: Result } | { error: Pick<ToolprismError, 'code' | 'message' | 'fields'> }
 
 /** A `ToolprismError` goes back as one. Any other error ends the worker, and reaches the pool with its stack. */
 export function serveJobs(jobs: Job<never, unknown>[]): void {
@@ -38,13 +39,14 @@ export async function answerOf<Result>(work: () => Result | Promise<Result>): Pr
     return { result: await work() }
   } catch (error) {
     if (!(error instanceof ToolprismError)) throw error
-    return { error: { code: error.code, message: error.message } }
+    return { error: { code: error.code, message: error.message, fields: error.fields } }
   }
 }
 
 export function resultOf<Result>(answer: JobAnswer<Result>): Result {
-  if ('error' in answer) throw new ToolprismError(answer.error.code, answer.error.message)
-  return answer.result
+  if ('result' in answer) return answer.result
+  const { code, message, fields } = answer.error
+  throw new ToolprismError(code, message, { fields })
 }
 
 export function outOfMemory(subject: string, workerMemory: number): ToolprismError {

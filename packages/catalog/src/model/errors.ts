@@ -4,23 +4,35 @@ export type ErrorCode =
   | 'forbidden'
   | 'not_found'
   | 'conflict'
+  | 'repeated'
   | 'too_large'
   | 'rate_limited'
   | 'upstream'
   | 'unavailable'
 
+/** What is wrong with one field of a request, for a form to show beside it. */
+export interface FieldProblem {
+  path: (string | number)[]
+  /** It follows the field's name, as in "must be a rate". */
+  problem: string
+  /** In a conflict: what the field holds now. */
+  current?: unknown
+}
+
 /** A failure whose message is fit to show to whoever asked. Any other error is a bug. */
 export class ToolprismError extends Error {
   override readonly name = 'ToolprismError'
   readonly retryAfterSeconds: number | undefined
+  readonly fields: FieldProblem[] | undefined
 
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options: ErrorOptions & { retryAfterSeconds?: number } = {},
+    options: ErrorOptions & { retryAfterSeconds?: number; fields?: FieldProblem[] | undefined } = {},
   ) {
     super(message, options)
     this.retryAfterSeconds = options.retryAfterSeconds
+    this.fields = options.fields
   }
 }
 

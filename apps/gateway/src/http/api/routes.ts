@@ -3,6 +3,7 @@
 import { stringifyExact, ToolprismError } from '@toolprism/catalog'
 import { Hono } from 'hono'
 import { z } from 'zod'
+import type { Caller } from '../../auth/principal.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import type { Settings } from '../../config/settings.ts'
 import type { Gateway } from '../../gateway.ts'
@@ -11,17 +12,25 @@ import { baseUrl, clientAbort, type Env, type HttpContext, header, traceparentOf
 import { UnreadAnswer } from '../held-memory.ts'
 import { readJson } from '../read-json.ts'
 import { type Endpoint, readsQuery } from './endpoint.ts'
+import { refuseRepeat } from './run-once.ts'
 
 const NO_INPUT = z.strictObject({})
 /** The numbers of a tool's arguments and of an uploaded document keep their digits. */
 const EXACT_PARTS = [['arguments'], ['document']]
 
-export function routesOf(endpoints: readonly Endpoint[], gateway: Gateway): Hono<Env> {
-  const { settings } = gateway.workspace
+/** `admit` may refuse a request before anything is stored for it. */
+export function routesOf(
+  endpoints: readonly Endpoint[],
+  gateway: Gateway,
+  admit?: (caller: Caller, endpoint: Endpoint) => void,
+): Hono<Env> {
+  const { settings, store } = gateway.workspace
   const routes = new Hono<Env>()
   for (const endpoint of endpoints) {
     routes.on(endpoint.method, endpoint.path.replace('{name}', ':name'), async (c) => {
       const given = readsQuery(endpoint) ? c.req.query() : await readInput(c, gateway)
+      admit?.(c.var.caller, endpoint)
+      await refuseRepeat(c, store)
       const answer = await endpoint.run({
         input: parseInput(endpoint.input ?? NO_INPUT, given),
         name: c.req.param('name') ?? '',

@@ -115,16 +115,9 @@ const ENDPOINTS: Endpoint[] = [
   }),
 ]
 
-/** Each request counts against the key's lists and searches, as it would over MCP. */
+/** Each request counts against the key's lists and searches, as it would over MCP. Asking who one is does not. */
 export function consoleApi(gateway: Gateway): Hono<Env> {
-  const admitted = ENDPOINTS.map((definition) =>
-    endpoint({
-      ...definition,
-      run: (request) => {
-        gateway.limits.admitDiscovery(request.context.caller)
-        return definition.run(request)
-      },
-    }),
-  )
-  return routesOf(admitted, gateway)
+  return routesOf(ENDPOINTS, gateway, (caller, { path }) => {
+    if (path !== '/me') gateway.limits.admitDiscovery(caller)
+  })
 }

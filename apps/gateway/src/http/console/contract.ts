@@ -1,5 +1,5 @@
 /** All that the console's browser code takes from the server's. Values must come from files that import nothing. */
-export type { EditionKind, Mode, Scheme, ToolChange } from '@toolprism/catalog'
+export type { EditionKind, FieldProblem, Mode, Scheme, ToolChange } from '@toolprism/catalog'
 export type { Outcome, SourceState } from '@toolprism/catalog/store'
 export { CLIENTS, DEFAULT_SERVER_NAME } from '../../operations/client-configurations.ts'
 export type { ClientSetup, Forecast } from '../../operations/connect.ts'
