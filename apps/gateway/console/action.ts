@@ -31,7 +31,7 @@ export const LeftRunning = createContext<(title: string, outcome: Promise<Compon
 export function useAction<T>(options: ActionOptions<T>): Action<T> {
   const [state, setState] = useState<{ isBusy: boolean; error?: Error }>({ isBusy: false })
   const leaveRunning = useContext(LeftRunning)
-  const running = useRef<AbortController>()
+  const running = useRef<AbortController | undefined>(undefined)
   const latest = useRef(options)
   latest.current = options
   useLayoutEffect(() => () => running.current?.abort(), [])

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import type { Series, UsageRow } from '../../src/http/console/contract.ts'
-import { gatewayEvents } from '../api.ts'
 import { whole } from '../format.ts'
 import { Segments } from '../parts/form.tsx'
 import { Icon } from '../parts/icon.tsx'
 import { Card, Figures, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { Table } from '../parts/table.tsx'
+import { reloadPage } from '../reload.ts'
 import { useResource } from '../resource.ts'
 import { adjust, linkHere, type Query, type Route, withQuery } from '../route.ts'
 import { CallLog } from './call-log.tsx'
@@ -45,7 +45,7 @@ export function ActivityPage({ query }: Route): VNode {
         value={since}
         onValue={(since) => adjust({ since, before: undefined })}
       />
-      <button type="button" class="button" onClick={() => gatewayEvents.dispatchEvent(new Event('changed'))}>
+      <button type="button" class="button" onClick={reloadPage}>
         Reload
       </button>
     </>
