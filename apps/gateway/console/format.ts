@@ -1,3 +1,5 @@
+export { matches } from '../src/http/console/contract.ts'
+
 const WHOLE = new Intl.NumberFormat('en')
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 })
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
@@ -26,20 +28,4 @@ export function day(at: string): string {
 /** A list as people type it: with commas, or one item a line. */
 export function splitList(text: string): string[] {
   return [...new Set(text.split(/[,\n]/).map((item) => item.trim()))].filter(Boolean)
-}
-
-/** Whether every word of a filter is in one of the texts. */
-export function matches(filter: string | undefined, ...texts: string[]): boolean {
-  const all = folded(texts.join(' '))
-  return folded(filter ?? '')
-    .split(/\s+/)
-    .every((word) => all.includes(word))
-}
-
-/** Without case or accents, so that "cafe" finds "Café". */
-function folded(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replace(/\p{Diacritic}/gu, '')
-    .toLowerCase()
 }

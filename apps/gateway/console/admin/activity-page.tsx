@@ -3,12 +3,13 @@ import type { Series, UsageRow } from '../../src/http/console/contract.ts'
 import { whole } from '../format.ts'
 import { Segments } from '../parts/form.tsx'
 import { Icon } from '../parts/icon.tsx'
+import { FIRST_PAGE, narrow } from '../parts/list.tsx'
 import { Card, Figures, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { Table } from '../parts/table.tsx'
 import { reloadPage } from '../reload.ts'
 import { useResource } from '../resource.ts'
-import { adjust, linkHere, type Query, type Route, withQuery } from '../route.ts'
+import { adjust, link, linkHere, type Query, type Route, withQuery } from '../route.ts'
 import { CallLog } from './call-log.tsx'
 import { TimeChart } from './time-chart.tsx'
 
@@ -33,7 +34,7 @@ export function ActivityPage({ query }: Route): VNode {
           <button
             type="button"
             aria-label={`Show every ${subject}`}
-            onClick={() => adjust({ [subject]: undefined, before: undefined })}
+            onClick={() => narrow({ [subject]: undefined })}
           >
             <Icon name="close" />
           </button>
@@ -43,7 +44,7 @@ export function ActivityPage({ query }: Route): VNode {
         label="The last"
         options={SPANS.map(({ since, title }) => [since, title])}
         value={since}
-        onValue={(since) => adjust({ since, before: undefined })}
+        onValue={(since) => narrow({ since })}
       />
       <button type="button" class="button" onClick={reloadPage}>
         Reload
@@ -55,7 +56,15 @@ export function ActivityPage({ query }: Route): VNode {
       <Loaded from={resource}>
         {(series) =>
           series.points.length === 0 ? (
-            <Empty title="No calls in this time" icon="activity">
+            <Empty
+              title="No calls in this time"
+              icon="activity"
+              action={
+                <a class="button" href={link('tools')}>
+                  Try a tool
+                </a>
+              }
+            >
               Calls from clients, and those tried in this console, appear here.
             </Empty>
           ) : (
@@ -124,7 +133,7 @@ function Busiest({ filters, by, total }: { filters: Query; by: string; total: nu
               {
                 title: 'Name',
                 cell: ({ name }) =>
-                  name ? <a href={linkHere({ [by]: name, before: undefined })}>{name}</a> : 'Unknown tools',
+                  name ? <a href={linkHere({ [by]: name, ...FIRST_PAGE })}>{name}</a> : 'Unknown tools',
               },
               {
                 title: 'Share',

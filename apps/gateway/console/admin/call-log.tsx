@@ -1,20 +1,21 @@
 import type { VNode } from 'preact'
-import type { CallEntry, Outcome } from '../../src/http/console/contract.ts'
+import type { CallEntry, Outcome, ToolPage } from '../../src/http/console/contract.ts'
 import { moment, whole } from '../format.ts'
 import { DialogButton } from '../parts/dialog.tsx'
 import { Field } from '../parts/form.tsx'
 import { JsonText } from '../parts/json-text.tsx'
+import { FIRST_PAGE, ListFilter, NoMatch, narrow, PageLink, TYPING_MS } from '../parts/list.tsx'
 import { Badge, Card, Facts } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { Table } from '../parts/table.tsx'
 import { useResource } from '../resource.ts'
-import { adjust, link, linkHere, type Query, withQuery } from '../route.ts'
+import { link, path, type Query, withQuery } from '../route.ts'
 
 const PER_PAGE = 25
 const OUTCOMES: Record<Outcome, string> = {
   ok: 'OK',
   upstream_error: 'Upstream error',
-  failed: 'Failed',
+  failed: 'Not completed',
   invalid: 'Invalid arguments',
   rate_limited: 'Rate limited',
   cancelled: 'Cancelled',
@@ -22,59 +23,63 @@ const OUTCOMES: Record<Outcome, string> = {
   unknown: 'No outcome yet',
 }
 
-export function CallLog({
-  filters,
-  query: { outcome = '', before },
-}: {
-  filters: Query
-  query: Query
-}): VNode {
+export function CallLog({ filters, query }: { filters: Query; query: Query }): VNode {
+  const { outcome = '', filter, before, offset } = query
   const resource = useResource<{ calls: CallEntry[] }>(
-    withQuery('api/calls', { ...filters, outcome, before, limit: String(PER_PAGE + 1) }),
+    withQuery('api/calls', {
+      ...filters,
+      outcome,
+      contains: filter,
+      before,
+      offset,
+      limit: String(PER_PAGE + 1),
+    }),
+    filter ? TYPING_MS : 0,
   )
-  const outcomes = (
-    <Field
-      label="Outcome"
-      options={[['', 'Any'], ...Object.entries(OUTCOMES)]}
-      value={outcome}
-      onValue={(outcome) => adjust({ outcome, before: undefined })}
-    />
+  const { ok, ...errors } = OUTCOMES
+  const actions = (
+    <>
+      <ListFilter many="calls" />
+      <div class="unlabelled">
+        <Field
+          label="Outcome"
+          options={[['', 'Any outcome'], ['ok', ok], ['not_ok', 'Failed'], ...Object.entries(errors)]}
+          value={outcome}
+          onValue={(outcome) => narrow({ outcome })}
+        />
+      </div>
+    </>
   )
+  const nothing = filter ? <NoMatch one="call" /> : <Empty title="No call matches" icon="activity" />
   return (
-    <Card title="Call log" lead="Newest first." actions={outcomes}>
-      <Loaded from={resource}>
-        {({ calls }) => {
-          const { shown, next } = pageOf(calls)
-          return (
+    <div class="list" tabIndex={-1}>
+      <Card title="Call log" lead="Newest first." actions={actions}>
+        <Loaded from={resource}>
+          {({ calls }) => (
             <>
-              {shown.length > 0 ? <Calls calls={shown} /> : <Empty title="No call matches" icon="activity" />}
-              <div class="row buttons">
-                {before && (
-                  <a class="button" href={linkHere({ before: undefined })}>
-                    Newest
-                  </a>
-                )}
-                {next && (
-                  <a class="button" href={linkHere({ before: next })}>
+              {calls.length > 0 ? <Calls calls={calls.slice(0, PER_PAGE)} /> : nothing}
+              {(before || calls.length > PER_PAGE) && (
+                <nav class="row buttons" aria-label="Pages">
+                  <PageLink to={Boolean(before) && FIRST_PAGE}>Newest</PageLink>
+                  <PageLink to={calls.length > PER_PAGE && nextPage(calls.slice(0, PER_PAGE), query)}>
                     Older
-                  </a>
-                )}
-              </div>
+                  </PageLink>
+                </nav>
+              )}
             </>
-          )
-        }}
-      </Loaded>
-    </Card>
+          )}
+        </Loaded>
+      </Card>
+    </div>
   )
 }
 
-/** The next page starts before a time, so a page ends between two milliseconds where it can. */
-function pageOf(calls: CallEntry[]): { shown: CallEntry[]; next?: string | undefined } {
-  const beyond = calls[PER_PAGE]?.at
-  if (!beyond) return { shown: calls }
-  const newer = calls.filter(({ at }) => at !== beyond)
-  const shown = newer.length > 0 ? newer : calls
-  return { shown, next: shown.at(-1)?.at }
+/** It starts in the millisecond where this page ends, after the calls of that millisecond that were shown. */
+function nextPage(shown: CallEntry[], query: Query): Query {
+  const last = shown.at(-1)?.at ?? ''
+  const before = new Date(Date.parse(last) + 1).toISOString()
+  const earlier = before === query.before ? Number(query.offset ?? 0) : 0
+  return { before, offset: String(earlier + shown.filter(({ at }) => at === last).length) }
 }
 
 function Calls({ calls }: { calls: CallEntry[] }): VNode {
@@ -91,10 +96,11 @@ function Calls({ calls }: { calls: CallEntry[] }): VNode {
         },
         {
           title: 'Outcome',
-          cell: ({ outcome, status }) => (
-            <Badge tone={outcome === 'ok' ? 'good' : 'bad'}>
-              {OUTCOMES[outcome]} {status}
-            </Badge>
+          cell: (call) => (
+            <>
+              <OutcomeMark {...call} />
+              {call.reason && <p class="muted clamped reason">{call.reason}</p>}
+            </>
           ),
         },
         { title: 'Key', cell: ({ key }) => key },
@@ -114,18 +120,55 @@ function Calls({ calls }: { calls: CallEntry[] }): VNode {
   )
 }
 
-function Call({ at, key, client, view, bytes, requestId, arguments: given }: CallEntry): VNode {
+function OutcomeMark({ outcome, status }: CallEntry): VNode {
   return (
-    <Facts
-      of={{
-        When: moment(at),
-        Key: key,
-        Client: client,
-        View: <code>{view}</code>,
-        'Result bytes': whole(bytes),
-        'Request id': <code>{requestId}</code>,
-        Arguments: given === null ? 'Not logged' : <JsonText what="the arguments" text={given} />,
-      }}
-    />
+    <Badge tone={outcome === 'ok' ? 'good' : outcome === 'unknown' ? 'warn' : 'bad'}>
+      {OUTCOMES[outcome]} {status}
+    </Badge>
+  )
+}
+
+function reasonOf({ outcome, reason }: CallEntry): string {
+  if (outcome === 'ok') return reason ?? ''
+  const isOpen = outcome === 'unknown'
+  return (
+    reason ??
+    (isOpen ? 'It is still running, or the gateway stopped first. It may have taken effect.' : 'Not logged')
+  )
+}
+
+function Call(call: CallEntry): VNode {
+  const { at, key, client, view, tool, outcome, bytes, requestId, arguments: given } = call
+  const reason = reasonOf(call)
+  return (
+    <>
+      <Facts
+        of={{
+          Outcome: <OutcomeMark {...call} />,
+          Reason: reason && <span class="prose">{reason}</span>,
+          When: moment(at),
+          Key: key,
+          Client: client,
+          View: <code>{view}</code>,
+          'Result bytes': whole(bytes),
+          'Request id': <code>{requestId}</code>,
+          Arguments: given === null ? 'Not logged' : <JsonText what="the arguments" text={given} />,
+        }}
+      />
+      {(outcome === 'failed' || outcome === 'upstream_error') && <SourceLink tool={tool} />}
+    </>
+  )
+}
+
+/** Most such failures are mended at the source: its address, its credential or its limits. */
+function SourceLink({ tool }: { tool: string }): VNode | null {
+  const source = useResource<ToolPage>(path`console/api/tools/${tool}`).data?.entry?.source
+  if (!source) return null
+  return (
+    <div class="row buttons">
+      <a class="button" href={link('sources', source)}>
+        Manage the source
+      </a>
+    </div>
   )
 }

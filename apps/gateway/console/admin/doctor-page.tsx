@@ -1,51 +1,45 @@
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import type { Choices, Diagnosis, Finding, FindingKind } from '../../src/http/console/contract.ts'
+import type { Choices, Diagnosis, FindingKind, ListedFinding } from '../../src/http/console/contract.ts'
+import { familyChoices } from '../catalog/perspective.tsx'
 import { count, whole } from '../format.ts'
-import { Field, type Option } from '../parts/form.tsx'
-import { Badge, Page } from '../parts/page.tsx'
-import { Empty, Loaded } from '../parts/states.tsx'
+import { Field, type Option, Segments } from '../parts/form.tsx'
+import { List, narrow } from '../parts/list.tsx'
+import { Page } from '../parts/page.tsx'
+import { SearchSelect } from '../parts/search-select.tsx'
+import { Empty, Failure, Loaded, Notice } from '../parts/states.tsx'
 import { useResource } from '../resource.ts'
-import { adjust, link, type Route, withQuery } from '../route.ts'
-
-const KINDS: Record<FindingKind, { title: string; href?(subject: string): string }> = {
-  master_key: { title: 'A missing or wrong master key' },
-  source: { title: 'Sources that need attention', href: (name) => link('sources', name) },
-  first_page_only: { title: 'Clients that read only the first page' },
-  search_without_call: { title: 'Searches that led to no call', href: (q) => link('search', '', { q }) },
-  weak_description: { title: 'Weak descriptions', href: (name) => link('tools', name) },
-  not_found_by_summary: {
-    title: 'Tools that their own summary does not find',
-    href: (name) => link('tools', name),
-  },
-  near_duplicate: { title: 'Near duplicates', href: (name) => link('tools', name) },
-}
+import { adjust, type Query, type Route, withQuery } from '../route.ts'
+import { FindingRow, KINDS } from './finding-row.tsx'
 
 /** Above this, a check of the whole catalog keeps the gateway busy for long, so it waits to be asked for. */
 const MAX_UNASKED = 10_000
+const MAX_OF_A_KIND = 2000
+/** It runs a search for each tool. The other findings are shown without waiting for it. */
+const SLOW_KIND: FindingKind = 'not_found_by_summary'
+const ALL_KINDS = Object.keys(KINDS) as FindingKind[]
 
-export function DoctorPage({ query: { family = '' } }: Route): VNode {
+export function DoctorPage({ query }: Route): VNode {
+  const { family = '', all } = query
   const choices = useResource<Choices>('console/api/choices')
-  const [isAsked, setAsked] = useState(false)
-  const families = [...new Set(['', ...(choices.data?.families ?? []), family])]
-  const options = families.map((name): Option => [name, name || 'Every family'])
+  const families = (
+    <SearchSelect
+      label="Family"
+      choices={[{ value: '', label: 'Every family' }, ...familyChoices(choices.data)]}
+      value={family}
+      onValue={(family) => narrow({ family })}
+    />
+  )
   const ask = (
-    <button type="button" class="button" onClick={() => setAsked(true)}>
+    <button type="button" class="button" onClick={() => adjust({ all: 'yes' })}>
       Check every family
     </button>
   )
   return (
-    <Page
-      title="Doctor"
-      lead="What keeps tools from being found or called."
-      actions={
-        <Field label="Family" options={options} value={family} onValue={(family) => adjust({ family })} />
-      }
-    >
+    <Page title="Doctor" lead="What keeps tools from being found or called." actions={families}>
       <Loaded from={choices}>
         {({ tools }) =>
-          family || isAsked || tools <= MAX_UNASKED ? (
-            <Report family={family} />
+          family || all || tools <= MAX_UNASKED ? (
+            <Report key={family} query={query} />
           ) : (
             <Empty title={`Checking ${count(tools, 'tool')} takes a while`} icon="doctor" action={ask}>
               Choose a family above for a quicker answer.
@@ -57,69 +51,101 @@ export function DoctorPage({ query: { family = '' } }: Route): VNode {
   )
 }
 
-function Report({ family }: { family: string }): VNode {
-  const resource = useResource<Diagnosis>(withQuery('api/doctor', { family }))
+function Report({ query }: { query: Query }): VNode {
+  const address = (kinds: FindingKind[]): string =>
+    withQuery('api/doctor', {
+      family: query.family,
+      kind: kinds.join(),
+      show: 'all',
+      limit: String(MAX_OF_A_KIND),
+    })
+  const quick = useResource<Diagnosis>(address(ALL_KINDS.filter((kind) => kind !== SLOW_KIND)))
+  const slow = useResource<Diagnosis>(address([SLOW_KIND]))
   return (
-    <>
-      {resource.isLoading && <p class="muted">Searching for each tool by its own summary…</p>}
-      <Loaded from={resource}>
-        {({ findings, counts, tools, searched }) => (
+    <Loaded from={quick}>
+      {({ findings, counts, tools }) => {
+        const all = [...findings, ...(slow.data?.findings ?? [])]
+        const isCut = Object.values({ ...counts, [SLOW_KIND]: slow.data?.counts[SLOW_KIND] ?? 0 }).some(
+          (found) => found > MAX_OF_A_KIND,
+        )
+        const searched = slow.data && `, and searched for ${whole(slow.data.searched)} of them`
+        const lead = (
+          <span aria-busy={slow.isLoading}>
+            Checked {count(tools, 'tool')}
+            {slow.isLoading ? '. Searching for each by its own summary…' : `${searched ?? ''}.`}
+          </span>
+        )
+        return (
           <>
-            {findings.length === 0 && <Empty title="Nothing to mend" icon="check" />}
-            {(Object.keys(KINDS) as FindingKind[])
-              .filter((kind) => counts[kind] > 0)
-              .map((kind, _, kinds) => (
-                <Findings
-                  key={kind}
-                  kind={kind}
-                  total={counts[kind]}
-                  isOpen={kinds.length === 1}
-                  findings={findings.filter((finding) => finding.kind === kind)}
-                />
-              ))}
-            <p class="muted small">
-              Checked {count(tools, 'tool')}, and searched for {whole(searched)} of them.
-            </p>
+            {slow.error && <Failure error={slow.error} retry={slow.reload} />}
+            {isCut && (
+              <Notice tone="warn">
+                This lists the first {whole(MAX_OF_A_KIND)} findings of a kind. Choose a family for the
+                others.
+              </Notice>
+            )}
+            <Findings all={all} query={query} lead={lead} isWhole={Boolean(slow.data)} />
           </>
-        )}
-      </Loaded>
-    </>
+        )
+      }}
+    </Loaded>
   )
 }
 
 interface FindingsProps {
-  kind: FindingKind
-  total: number
-  findings: Finding[]
-  isOpen: boolean
+  all: ListedFinding[]
+  query: Query
+  lead: VNode
+  /** Whether every check has answered. */
+  isWhole: boolean
 }
 
-function Findings({ kind, total, findings, isOpen }: FindingsProps): VNode {
-  const { title, href } = KINDS[kind]
+function Findings({ all, query: { kind = '', show = '' }, lead, isWhole }: FindingsProps): VNode {
+  const listed = all.filter(({ dismissed }) => dismissed === (show === 'dismissed'))
+  const ofKind = (wanted: string): ListedFinding[] =>
+    listed.filter((finding) => !wanted || finding.kind === wanted)
+  const kinds = ALL_KINDS.filter((name) => name === kind || ofKind(name).length > 0).map(
+    (name): Option => [name, `${KINDS[name].title} (${whole(ofKind(name).length)})`],
+  )
+  const actions = (
+    <>
+      <div class="unlabelled">
+        <Field
+          label="Kind"
+          options={[['', 'Every kind'], ...kinds]}
+          value={kind}
+          onValue={(kind) => narrow({ kind })}
+        />
+      </div>
+      <Segments
+        label="Show"
+        options={[
+          ['', 'Open'],
+          ['dismissed', 'Dismissed'],
+        ]}
+        value={show}
+        onValue={(show) => narrow({ show })}
+      />
+    </>
+  )
+  const nothing = show ? 'No finding is dismissed' : isWhole ? 'Nothing to mend' : 'Nothing found so far'
   return (
-    <details class="card findings" open={isOpen}>
-      <summary>
-        {title} <Badge tone="warn">{whole(total)}</Badge>
-      </summary>
-      <ul>
-        {findings.map(({ subject, problem, advice }) => (
-          <li key={subject + problem}>
-            <p>
-              <a class="mono small" href={href?.(subject)}>
-                {subject}
-              </a>{' '}
-              {problem}
-            </p>
-            <p class="muted small">{advice}</p>
-          </li>
-        ))}
-        {total > findings.length && (
-          <li class="muted small">
-            And {whole(total - findings.length)} more. <code>toolprism doctor --limit {total}</code> lists
-            them all.
-          </li>
-        )}
-      </ul>
-    </details>
+    <List
+      one="finding"
+      rows={ofKind(kind)}
+      textsOf={({ kind, subject, problem }) => [KINDS[kind].title, subject, problem]}
+      perPage={25}
+      lead={lead}
+      actions={actions}
+      empty={<Empty title={nothing} icon="check" />}
+    >
+      {(shown) => (
+        <ul class="findings" aria-label="Findings">
+          {shown.map((finding) => (
+            <FindingRow key={finding.id} finding={finding} />
+          ))}
+        </ul>
+      )}
+    </List>
   )
 }

@@ -1,16 +1,19 @@
 import type { VNode } from 'preact'
-import { useEffect, useRef, useState } from 'preact/hooks'
+import { useEffect, useRef } from 'preact/hooks'
 import type { ToolsPage, ViewPage } from '../../src/http/console/contract.ts'
-import { matches, whole } from '../format.ts'
+import { count, matches, whole } from '../format.ts'
+import { withoutMarks } from '../markdown.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { Filter } from '../parts/form.tsx'
-import { Pager, pageNumber } from '../parts/list.tsx'
+import { ListFilter, NoMatch, Pager, pageNumber, TYPING_MS } from '../parts/list.tsx'
 import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
+import { Titled } from '../parts/titled.tsx'
 import { useResource } from '../resource.ts'
-import { link, type Query, type Route, withQuery } from '../route.ts'
+import { adjust, link, linkHere, type Query, type Route, withQuery } from '../route.ts'
 import { ConnectButton } from './connect.tsx'
 import { NoTools } from './families-page.tsx'
+import { HiddenTools } from './overrides.tsx'
 import { describeForecast, PerspectiveFields, perspectiveOf } from './perspective.tsx'
 import { SourceFacts } from './source-facts.tsx'
 import { LoadingMark, MethodMark } from './tool-marks.tsx'
@@ -36,7 +39,15 @@ function Catalog({ view, query }: { view: ViewPage; query: Query }): VNode {
     return (query.view ?? '/mcp') === '/mcp' ? (
       <NoTools />
     ) : (
-      <Empty title="No tool is in this view" icon="views" />
+      <Empty
+        title="No tool is in this view"
+        icon="views"
+        action={
+          <a class="button" href={linkHere({ view: undefined })}>
+            Show every tool
+          </a>
+        }
+      />
     )
   const source = query.source ?? (sources.length === 1 ? sources[0]?.name : undefined)
   const hasTools = !source || sources.some(({ name, tools }) => name === source && tools > 0)
@@ -62,7 +73,7 @@ function Opening({ view, query }: { view: ViewPage; query: Query }): VNode {
         <p>
           <Badge tone="accent">{view.mode} mode</Badge> {describeForecast(view)}
         </p>
-        <ConnectButton view={route} client={query.client} title={`Connect to ${route}`} />
+        <ConnectButton view={route} title={`Connect to ${route}`} />
       </div>
       {view.fixed.length > 0 && (
         <p class="row small">
@@ -80,12 +91,13 @@ function Opening({ view, query }: { view: ViewPage; query: Query }): VNode {
           <Copyable what="the instructions" text={view.instructions} />
         </details>
       )}
+      <HiddenTools names={view.disabled} />
     </section>
   )
 }
 
 function SourceList({ view, chosen, query }: { view: ViewPage; chosen?: string; query: Query }): VNode {
-  const [filter, setFilter] = useState('')
+  const { sources: filter } = query
   const list = useRef<HTMLDivElement>(null)
   useEffect(() => {
     const current = list.current?.querySelector<HTMLElement>('[aria-current]')
@@ -98,17 +110,16 @@ function SourceList({ view, chosen, query }: { view: ViewPage; chosen?: string; 
   const entry = (source: string | undefined, title: string, tools: number): VNode => (
     <a
       key={source}
-      href={link('tools', '', { ...perspectiveOf(query), source })}
+      href={link('tools', '', { ...perspectiveOf(query), source, sources: filter })}
       aria-current={source === chosen || undefined}
-      title={source}
     >
-      <span>{title}</span>
+      <Titled title={title} name={source ?? title} />
       <span class="muted small">{whole(tools)}</span>
     </a>
   )
   return (
     <nav class="card source-list" aria-label="Sources">
-      <Filter label="Filter sources" value={filter} onValue={setFilter} />
+      <Filter label="Filter sources" value={filter} onValue={(sources) => adjust({ sources })} />
       <div ref={list}>
         {!filter && entry(undefined, 'All sources', view.tools)}
         {shown.map(({ name, title, tools }) => entry(name, title, tools))}
@@ -124,32 +135,52 @@ function SourceList({ view, chosen, query }: { view: ViewPage; chosen?: string; 
 function Tools({ source, query }: { source: string | undefined; query: Query }): VNode {
   const perspective = perspectiveOf(query)
   const resource = useResource<ToolsPage>(
-    withQuery('console/api/tools', { ...perspective, source, page: String(pageNumber(query)) }),
+    withQuery('console/api/tools', {
+      ...perspective,
+      source,
+      filter: query.filter,
+      page: String(pageNumber(query)),
+    }),
+    query.filter ? TYPING_MS : 0,
   )
   return (
-    <Loaded from={resource}>
-      {({ tools, ...paging }) => (
-        <>
-          <ul class="card tools" aria-label="Tools">
-            {tools.map((tool) => (
-              <li key={tool.name}>
-                <MethodMark {...tool} />
-                <div>
-                  <a class="mono stretched" href={link('tools', tool.name, perspective)}>
-                    {tool.name}
-                  </a>
-                  <p class="muted small">{tool.summary}</p>
-                </div>
-                <span class="row">
-                  {tool.deprecated && <Badge tone="warn">Deprecated</Badge>}
-                  <LoadingMark loading={tool.loading} />
-                </span>
-              </li>
-            ))}
-          </ul>
-          <Pager {...paging} />
-        </>
-      )}
-    </Loaded>
+    <section class="list stack" tabIndex={-1}>
+      <div class="heading">
+        <h2 aria-live="polite">{resource.data ? count(resource.data.total, 'tool') : 'Tools'}</h2>
+        <ListFilter many="tools" />
+      </div>
+      <Loaded from={resource}>
+        {({ tools, ...paging }) =>
+          tools.length === 0 ? (
+            <NoMatch one="tool">
+              <a href={link('search', '', { ...perspective, q: query.filter })}>
+                Search for it as an agent would
+              </a>
+            </NoMatch>
+          ) : (
+            <>
+              <ul class="card tools" aria-label="Tools">
+                {tools.map((tool) => (
+                  <li key={tool.name}>
+                    <MethodMark {...tool} />
+                    <div>
+                      <a class="mono stretched" href={link('tools', tool.name, perspective)}>
+                        {tool.name}
+                      </a>
+                      <p class="muted small">{withoutMarks(tool.summary)}</p>
+                    </div>
+                    <span class="row">
+                      {tool.deprecated && <Badge tone="warn">Deprecated</Badge>}
+                      <LoadingMark loading={tool.loading} />
+                    </span>
+                  </li>
+                ))}
+              </ul>
+              <Pager {...paging} />
+            </>
+          )
+        }
+      </Loaded>
+    </section>
   )
 }

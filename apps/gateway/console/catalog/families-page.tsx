@@ -1,11 +1,13 @@
 import type { VNode } from 'preact'
 import type { FamiliesPage as Families, FamilyCard } from '../../src/http/console/contract.ts'
 import { compact, count } from '../format.ts'
+import { withoutMarks } from '../markdown.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { Segments } from '../parts/form.tsx'
 import { List, narrow } from '../parts/list.tsx'
 import { Card, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
+import { Titled } from '../parts/titled.tsx'
 import { useResource } from '../resource.ts'
 import { link, type Query, type Route } from '../route.ts'
 import { useMe } from '../session.ts'
@@ -61,10 +63,7 @@ function Overview({ costs, families, query }: Families & { query: Query }): VNod
   const compared = { 'Largest family': largest, ...(bySize.length > 2 && { 'Median family': median }) }
   return (
     <>
-      <Card
-        title="What each view costs in context"
-        lead="The tool definitions that a client is handed before the first message."
-      >
+      <Card title="What each view costs before the first message">
         <CostPicture costs={costs} families={compared} bands={families} />
       </Card>
       <List
@@ -106,18 +105,20 @@ function Family({ name, title, description, tools, groups, tokens, url }: Family
     <li class="card family">
       <div class="family-name">
         <span class="monogram" style={{ '--hue': String(hue) }} aria-hidden="true">
-          {name[0]}
+          {[...name][0]}
         </span>
         <div>
           <h3>
-            <a href={link('families', name)}>{title || name}</a>
+            <a href={link('families', name)}>
+              <Titled title={title} name={name} />
+            </a>
           </h3>
           <p class="muted small">
             {count(tools, 'tool')} · {count(groups, 'group')} · {compact(tokens)} tokens
           </p>
         </div>
       </div>
-      <p class="muted small clamped">{description}</p>
+      <p class="muted small clamped">{withoutMarks(description)}</p>
       <div class="family-route">
         <Copyable what={`the URL of ${name}`} text={url} isLine>
           <span class="unseen">{url.slice(0, -view.length)}</span>

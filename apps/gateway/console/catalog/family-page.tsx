@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import type { FamilyPage as Family } from '../../src/http/console/contract.ts'
 import { count, whole } from '../format.ts'
+import { withoutMarks } from '../markdown.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { List } from '../parts/list.tsx'
 import { Card, Page } from '../parts/page.tsx'
@@ -18,7 +19,8 @@ export function FamilyPage({ name }: Route): VNode {
   return (
     <Page
       title={title || name}
-      lead={description}
+      name={name}
+      lead={withoutMarks(description ?? '')}
       back={{ href: link('families'), title: 'Families' }}
       actions={
         tools && (

@@ -2,6 +2,8 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { SearchPage as Answer, SearchEntry } from '../../src/http/console/contract.ts'
 import { count } from '../format.ts'
+import { withoutMarks } from '../markdown.ts'
+import { TYPING_MS } from '../parts/list.tsx'
 import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded, Notice } from '../parts/states.tsx'
 import { useResource } from '../resource.ts'
@@ -11,8 +13,6 @@ import { AddKeyword, Keywords } from './keywords.tsx'
 import { PerspectiveFields, perspectiveOf } from './perspective.tsx'
 import { Chips } from './source-facts.tsx'
 import { MethodMark } from './tool-marks.tsx'
-
-const TYPING_MS = 80
 
 export function SearchPage({ query }: Route): VNode {
   const { q = '' } = query
@@ -75,7 +75,7 @@ function Results({ query }: { query: Query }): VNode {
             {count(answer.results.length, 'result')}
           </p>
           {answer.results.length === 0 ? (
-            <NoResults {...answer} />
+            <NoResults {...answer} view={query.view} />
           ) : (
             <ol class="card hits" aria-label="Results">
               {answer.results.map((hit) => (
@@ -88,7 +88,7 @@ function Results({ query }: { query: Query }): VNode {
           {admin && (
             <div class="row spread">
               <span class="muted small">Is the tool that you meant missing?</span>
-              <AddKeyword suggestion={answer.query} onEdit={onEdit} />
+              <AddKeyword label="Add a keyword to another tool" suggestion={answer.query} onEdit={onEdit} />
             </div>
           )}
         </>
@@ -105,12 +105,17 @@ function movement(tool: string, before: Answer | undefined, after: Answer): stri
   return from === to ? `${tool} did not move: ${to}.` : `${tool} moved from ${from} to ${to}.`
 }
 
-function NoResults({ suggestions }: Answer): VNode {
+function NoResults({ suggestions, view = '/mcp' }: Answer & { view: string | undefined }): VNode {
   const { spellings = [], families = [] } = suggestions ?? {}
   const action = (
     <>
       {spellings.length > 0 && <Chips names={spellings} href={(q) => linkHere({ q })} />}
       {families.length > 0 && <Chips names={families} href={(name) => link('families', name)} />}
+      {view !== '/mcp' && (
+        <a class="button" href={linkHere({ view: undefined })}>
+          Search every tool
+        </a>
+      )}
     </>
   )
   return (
@@ -141,7 +146,7 @@ function Hit({
           {deprecated && <Badge tone="warn">Deprecated</Badge>}
           <span class="muted small">{family}</span>
         </div>
-        <p>{marked(summary, matched)}</p>
+        <p>{marked(withoutMarks(summary), matched)}</p>
         <p class="muted mono signature" title={signature}>
           {signature}
         </p>

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact'
 import type { EditionKind, SourcePage } from '../../src/http/console/contract.ts'
+import { withoutMarks } from '../markdown.ts'
 import { Card, Facts } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
+import { Titled } from '../parts/titled.tsx'
 import { useResource } from '../resource.ts'
-import { link, path, type Query, withQuery } from '../route.ts'
+import { link, linkHere, path, type Query, withQuery } from '../route.ts'
 import { useMe } from '../session.ts'
 import { perspectiveOf } from './perspective.tsx'
 
@@ -22,17 +24,33 @@ export function SourceFacts({ name, query }: { name: string; query: Query }): VN
       Manage
     </a>
   )
+  const showAll = (
+    <a class="button" href={linkHere({ view: undefined })}>
+      Show all its tools
+    </a>
+  )
   return (
     <Loaded from={resource}>
       {({ title, kind, description, endpoints, views, keys, whyEmpty }) => (
         <>
-          <Card title={title} lead={description} actions={admin && manage}>
+          <Card
+            title={<Titled title={title} name={name} />}
+            lead={withoutMarks(description)}
+            actions={admin && manage}
+          >
             <Facts
               of={{
                 'Wire key': title !== name && <code>{name}</code>,
                 Kind: KINDS[kind],
                 Endpoint:
-                  endpoints.length > 0 ? <Chips names={endpoints} /> : 'None, so its tools cannot be called',
+                  endpoints.length > 0 ? (
+                    <Chips names={endpoints} />
+                  ) : (
+                    <>
+                      None, so its tools cannot be called.{' '}
+                      {admin && <a href={link('sources', name)}>Set a base URL</a>}
+                    </>
+                  ),
                 'In the views': (
                   <Chips
                     names={views}
@@ -44,7 +62,11 @@ export function SourceFacts({ name, query }: { name: string; query: Query }): VN
             />
           </Card>
           {whyEmpty && (
-            <Empty title="This source has no tools here" icon="sources">
+            <Empty
+              title="This source has no tools here"
+              icon="sources"
+              action={views.length > 0 ? showAll : admin && manage}
+            >
               {whyEmpty}
             </Empty>
           )}

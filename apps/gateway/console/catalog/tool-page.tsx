@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import type { ToolPage as Tool } from '../../src/http/console/contract.ts'
 import { DEFAULT_SERVER_NAME } from '../../src/http/console/contract.ts'
 import { count } from '../format.ts'
+import { withoutMarks } from '../markdown.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { JsonText } from '../parts/json-text.tsx'
 import { Badge, Card, Facts, Page } from '../parts/page.tsx'
@@ -10,8 +11,10 @@ import { useResource } from '../resource.ts'
 import { link, path, type Query, type Route, withQuery } from '../route.ts'
 import { useMe } from '../session.ts'
 import { Keywords } from './keywords.tsx'
-import { Parameters, parametersOf, type Schema } from './parameters.tsx'
+import { DescribeTool } from './overrides.tsx'
+import { Parameters } from './parameters.tsx'
 import { PerspectiveFields, perspectiveOf } from './perspective.tsx'
+import { parametersOf } from './schema.ts'
 import { LoadingMark, MethodMark } from './tool-marks.tsx'
 import { TryTool } from './try-tool.tsx'
 
@@ -33,7 +36,7 @@ export function ToolPage({ name, query }: Route): VNode {
       }
       back={{
         href: link('tools', '', { ...perspective, source }),
-        title: source ? `Catalog: ${source}` : 'Catalog',
+        title: 'Catalog',
       }}
       actions={<PerspectiveFields query={query} />}
     >
@@ -42,15 +45,19 @@ export function ToolPage({ name, query }: Route): VNode {
   )
 }
 
-function Definition({ listing, tokens, entry, query }: Tool & { query: Query }): VNode {
+function Definition({ listing, schema, tokens, entry, query }: Tool & { query: Query }): VNode {
   const { admin } = useMe()
-  const parameters = parametersOf(listing.inputSchema as Schema)
+  const parameters = parametersOf(schema)
   return (
     <div class="columns">
       <div class="stack">
-        <Card title="As the model reads it" lead={`About ${count(tokens, 'token')}.`}>
+        <Card
+          title="Description"
+          lead={`The whole definition costs the model about ${count(tokens, 'token')}.`}
+          actions={admin && entry && <DescribeTool name={entry.name} />}
+        >
           <Copyable what="the description" text={listing.description}>
-            <span class="words">{listing.description}</span>
+            <span class="words">{withoutMarks(listing.description)}</span>
           </Copyable>
           <Facts
             of={{
@@ -64,6 +71,11 @@ function Definition({ listing, tokens, entry, query }: Tool & { query: Query }):
                   {entry.readOnly ? 'Only reads' : 'May change something'}{' '}
                   {entry.deprecated && <Badge tone="warn">Deprecated</Badge>}
                 </>
+              ),
+              Source: entry && (
+                <a href={link('tools', '', { ...perspectiveOf(query), source: entry.source })}>
+                  {entry.source}
+                </a>
               ),
               Family: entry && (
                 <>
@@ -82,7 +94,7 @@ function Definition({ listing, tokens, entry, query }: Tool & { query: Query }):
             <p class="muted">This tool takes no arguments.</p>
           )}
           <details>
-            <summary>The definition as JSON</summary>
+            <summary>The definition as the model reads it</summary>
             <JsonText what="the definition" text={JSON.stringify(listing)} />
           </details>
         </Card>

@@ -1,27 +1,26 @@
 import type { VNode } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
-import type { SentRequest, TestCall } from '../../src/http/console/contract.ts'
+import type { SentRequest, TestCall, ToolEntry } from '../../src/http/console/contract.ts'
 import { count, whole } from '../format.ts'
 import { Copyable } from '../parts/copy.tsx'
 import { JsonText } from '../parts/json-text.tsx'
 import { Badge, Card } from '../parts/page.tsx'
+import { link } from '../route.ts'
+import { useMe } from '../session.ts'
 
-export function TrialResult({ requests, messages, result, ms }: TestCall): VNode {
+interface TrialProps {
+  trial: TestCall
+  entry: ToolEntry
+}
+
+export function TrialResult({ trial, entry }: TrialProps): VNode {
+  const { requests, messages } = trial
   const top = useRef<HTMLDivElement>(null)
   useEffect(() => void top.current?.scrollIntoView({ block: 'nearest' }), [])
-  const outcome = (
-    <span role="status">
-      <Badge tone={result.isError ? 'bad' : 'good'}>
-        {result.isError ? 'Failed' : 'Succeeded'} in {whole(ms)} ms
-      </Badge>
-    </span>
-  )
   return (
     <div class="stack" ref={top}>
-      <Card title="Result" lead="What the model would be handed." actions={outcome}>
-        {result.content.map((block, at) => (
-          <Block key={at} block={block} />
-        ))}
+      <Card title="Result" lead="What the model would be handed.">
+        <TrialOutcome trial={trial} entry={entry} />
       </Card>
       <Card
         title="Request sent"
@@ -35,6 +34,32 @@ export function TrialResult({ requests, messages, result, ms }: TestCall): VNode
         ))}
       </Card>
     </div>
+  )
+}
+
+export function TrialOutcome({ trial: { requests, messages, result, ms }, entry }: TrialProps): VNode {
+  const { admin } = useMe()
+  // An error does not show that a write which went out has changed nothing.
+  const isSentWrite = !entry.readOnly && requests.length + messages.length > 0
+  const failure = isSentWrite ? 'Sent, and ended with an error' : 'Failed'
+  return (
+    <>
+      <div class="row spread">
+        <span role="status">
+          <Badge tone={result.isError ? 'bad' : 'good'}>
+            {result.isError ? failure : 'Succeeded'} in {whole(ms)} ms
+          </Badge>
+        </span>
+        {result.isError && admin && (
+          <a class="button" href={link('sources', entry.source)}>
+            Manage the source
+          </a>
+        )}
+      </div>
+      {result.content.map((block, at) => (
+        <Block key={at} block={block} />
+      ))}
+    </>
   )
 }
 

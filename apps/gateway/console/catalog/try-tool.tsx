@@ -1,15 +1,17 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { TestCall, ToolEntry } from '../../src/http/console/contract.ts'
-import { request } from '../api.ts'
+import { change, request } from '../api.ts'
 import { Dialog } from '../parts/dialog.tsx'
 import { Field, Form, Segments } from '../parts/form.tsx'
-import { indented, JsonText } from '../parts/json-text.tsx'
+import { JsonText } from '../parts/json-text.tsx'
 import { Card } from '../parts/page.tsx'
+import { Notice } from '../parts/states.tsx'
 import { path } from '../route.ts'
-import { ArgumentFields, argumentsText, type Typed } from './argument-fields.tsx'
-import type { Parameter } from './parameters.tsx'
-import { TrialResult } from './trial-result.tsx'
+import { ArgumentFields } from './argument-fields.tsx'
+import { argumentsText, problemWith, type Typed, typedFrom } from './argument-text.ts'
+import type { Parameter } from './schema.ts'
+import { TrialOutcome, TrialResult } from './trial-result.tsx'
 
 interface TryToolProps {
   entry: ToolEntry
@@ -17,36 +19,44 @@ interface TryToolProps {
   view: string | undefined
 }
 
-export function TryTool({
-  entry: { name, source, readOnly },
-  parameters,
-  view = '/mcp',
-}: TryToolProps): VNode {
-  const [editor, setEditor] = useState('form')
-  const [typed, setTyped] = useState<Typed>(new Map())
-  /** JSON that was written by hand. It stands until the form is changed again. */
-  const [written, setWritten] = useState<string>()
+export function TryTool({ entry, parameters, view = '/mcp' }: TryToolProps): VNode {
+  const { name, source, readOnly } = entry
+  /** The arguments exist once: as the form's fields, or as JSON text. */
+  const [draft, setDraft] = useState<Typed | string>(new Map())
+  const [problem, setProblem] = useState<string>()
   const [isAsking, setAsking] = useState(false)
   const [trial, setTrial] = useState<TestCall>()
-  const fromForm = indented(argumentsText(parameters, typed))
-  const given = editor === 'json' ? (written ?? fromForm) : fromForm
+  const given = typeof draft === 'string' ? draft : argumentsText(parameters, draft)
+  const address = path`console/api/tools/${name}/call`
+  const body = `{"view":${JSON.stringify(view)},"arguments":${given}}`
 
-  async function send(): Promise<void> {
+  function isWellFormed(): boolean {
+    const found = problemWith(given)
+    setProblem(found)
+    return !found
+  }
+
+  function edit(next: Typed | string): void {
+    setDraft(next)
+    setProblem(undefined)
+  }
+
+  function switchTo(editor: string): void {
+    if (editor === 'json') setDraft(given)
+    else if (!given.trim()) edit(new Map())
+    else if (typeof draft === 'string' && isWellFormed()) setDraft(typedFrom(parameters, draft))
+  }
+
+  async function readOrAsk(signal: AbortSignal): Promise<void> {
+    if (!isWellFormed()) return
+    if (!readOnly) return setAsking(true)
     setTrial(undefined)
-    const body = `{"view":${JSON.stringify(view)},"arguments":${given}}`
-    setTrial(await request<TestCall>('POST', path`console/api/tools/${name}/call`, { body }))
-    setAsking(false)
+    setTrial(await request<TestCall>('POST', address, { body, signal }))
   }
 
-  async function submit(): Promise<void> {
-    requireObject(given)
-    if (readOnly) await send()
-    else setAsking(true)
-  }
-
-  function type(values: Typed): void {
-    setTyped(values)
-    setWritten(undefined)
+  function write(): Promise<TestCall> {
+    setTrial(undefined)
+    return change('POST', address, body)
   }
 
   const editors = (
@@ -56,25 +66,37 @@ export function TryTool({
         ['form', 'Form'],
         ['json', 'JSON'],
       ]}
-      value={editor}
-      onValue={setEditor}
+      value={typeof draft === 'string' ? 'json' : 'form'}
+      onValue={switchTo}
     />
   )
   return (
     <div class="stack">
-      <Card title="Try it" lead="A real call, made with your key." actions={parameters.length > 0 && editors}>
-        <Form submit={readOnly ? 'Call' : 'Call…'} onSubmit={submit}>
-          {editor === 'json' ? (
-            <Field label="Arguments as JSON" rows={10} value={given} onValue={setWritten} />
+      <Card title="Try it" lead="A real call, made with your key." actions={editors}>
+        <Form submit={readOnly ? 'Call' : 'Call…'} onlyReads onSubmit={(_, signal) => readOrAsk(signal)}>
+          {typeof draft === 'string' ? (
+            <Field label="Arguments as JSON" rows={10} value={draft} onValue={edit} />
           ) : (
-            <ArgumentFields parameters={parameters} typed={typed} onTyped={type} />
+            <ArgumentFields parameters={parameters} typed={draft} onTyped={edit} />
           )}
+          {problem && <Notice tone="bad">{problem}</Notice>}
         </Form>
       </Card>
-      {trial && <TrialResult {...trial} />}
+      {trial && <TrialResult trial={trial} entry={entry} />}
       {isAsking && (
         <Dialog title={`Call ${name}?`} onClose={() => setAsking(false)}>
-          <Form submit="Send the call" tone="danger" onCancel={() => setAsking(false)} onSubmit={send}>
+          <Form
+            submit="Send the call"
+            title={`Call ${name}`}
+            tone="danger"
+            onCancel={() => setAsking(false)}
+            onSubmit={write}
+            onDone={(trial) => {
+              setTrial(trial)
+              setAsking(false)
+            }}
+            showResult={(trial) => <TrialOutcome trial={trial} entry={entry} />}
+          >
             <p>This tool may change or delete something in {source}. It will be called with:</p>
             <JsonText what="the arguments" text={given} />
           </Form>
@@ -82,13 +104,4 @@ export function TryTool({
       )}
     </div>
   )
-}
-
-function requireObject(text: string): void {
-  try {
-    JSON.parse(text)
-  } catch (error) {
-    throw new Error(`The arguments are not JSON: ${(error as Error).message}`)
-  }
-  if (!text.trimStart().startsWith('{')) throw new Error('The arguments must be a JSON object.')
 }

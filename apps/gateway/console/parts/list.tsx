@@ -7,6 +7,10 @@ import { Filter } from './form.tsx'
 import { Empty } from './states.tsx'
 
 const PER_PAGE = 50
+/** The gateway is asked once the typing has paused for so long. */
+export const TYPING_MS = 80
+/** A list is paged by number or, if it grows at its top, by time. */
+export const FIRST_PAGE: Query = { page: undefined, before: undefined, offset: undefined }
 
 export interface Paging {
   page: number
@@ -65,7 +69,7 @@ export function List<Row>(props: ListProps<Row>): VNode {
 
 /** Changes which rows a list has, so it starts again at its first page. */
 export function narrow(changes: Query): void {
-  adjust({ ...changes, page: undefined })
+  adjust({ ...changes, ...FIRST_PAGE })
 }
 
 /** This and the parts below are for a list that the gateway filters and pages, inside an element of the class `list`. */

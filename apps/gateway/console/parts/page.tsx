@@ -2,21 +2,25 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import { cameFrom } from '../place.ts'
 import { Icon } from './icon.tsx'
+import { Titled } from './titled.tsx'
 
 interface Headed {
-  title: string
+  title: ComponentChildren
   lead?: ComponentChildren
   actions?: ComponentChildren
   children?: ComponentChildren
 }
 
 interface PageProps extends Headed {
+  title: string
+  /** Shown beside a title that is not the thing's name. */
+  name?: string
   back?: { href: string; title: string }
   /** The title is an identifier. */
   isCode?: boolean
 }
 
-export function Page({ title, lead, actions, back, isCode, children }: PageProps): VNode {
+export function Page({ title, name = title, lead, actions, back, isCode, children }: PageProps): VNode {
   useEffect(() => {
     document.title = `${title} · Toolprism`
   }, [title])
@@ -31,7 +35,9 @@ export function Page({ title, lead, actions, back, isCode, children }: PageProps
         )}
         <div class="heading">
           <div>
-            <h1 class={isCode ? 'mono' : undefined}>{title}</h1>
+            <h1 class={isCode ? 'mono' : undefined}>
+              <Titled title={title} name={name} />
+            </h1>
             {lead && <p class="muted">{lead}</p>}
           </div>
           {actions && <div class="row">{actions}</div>}

@@ -3,6 +3,7 @@ import { type Listing, type Mode, parseExact } from '@toolprism/catalog'
 import {
   type ClientIdentity,
   MODES_WITH_ROUTES,
+  type Selection,
   scopeOfNames,
   splitNames,
   tokensOf,
@@ -64,6 +65,8 @@ export interface Forecast {
   tokens: number
   /** The cost of listing every tool in scope. */
   listTokens: number
+  /** For a client that keeps only the names of a long list in context: what those cost. */
+  nameTokens: number | undefined
 }
 
 export interface ClientSetup extends ServerEntry, Configuration {
@@ -119,7 +122,19 @@ export function forecastOf(view: View, { fixed, tokens }: OpeningList): Forecast
     listed,
     tokens,
     listTokens: tokensOf(selection.bytes),
+    nameTokens: loadsOnlyNames(view.plan) ? selection.derive(tokensOfNames) : undefined,
   }
+}
+
+/** Whether the client keeps only the names of the listed tools in context, until the model needs one. */
+export function loadsOnlyNames({ mode, profile }: ViewPlan): boolean {
+  return mode === 'list' && profile?.name === 'claude-code'
+}
+
+/** Each tool's wire name, on a line of its own. */
+export function tokensOfNames({ tools }: Selection): number {
+  const prefix = `mcp__${DEFAULT_SERVER_NAME}__`
+  return tokensOf(tools.reduce((bytes, { name }) => bytes + prefix.length + name.length + 1, 0))
 }
 
 interface OpeningList {

@@ -1,6 +1,6 @@
 /** `/console/api`: what any key may ask. Every answer is derived from that key's own selection. */
 
-import { MODES_WITH_ROUTES, savedViewsWith } from '@toolprism/views'
+import { listFamilies, MODES_WITH_ROUTES, savedViewsWith } from '@toolprism/views'
 import type { Hono } from 'hono'
 import { z } from 'zod'
 import { VERSION } from '../../config/package-files.ts'
@@ -32,6 +32,8 @@ export interface Choices {
   modes: readonly string[]
   views: string[]
   families: string[]
+  /** By family. */
+  titles: Record<string, string>
   clients: string[]
 }
 
@@ -50,11 +52,13 @@ async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choic
   const views = context.caller.admin
     ? Object.keys(selection.catalog.manifest.views)
     : await savedViewsWith(selection)
+  const families = listFamilies(selection, '')
   return {
     tools: selection.tools.length,
     modes: MODES_WITH_ROUTES,
     views: views.sort(),
-    families: [...selection.families.keys()],
+    families: families.map(({ name }) => name),
+    titles: Object.fromEntries(families.map(({ name, title }) => [name, title])),
     clients: gateway.planSettings.profiles.map(({ name }) => name),
   }
 }
@@ -81,6 +85,7 @@ const ENDPOINTS: Endpoint[] = [
     path: '/tools',
     input: perspectiveSchema.extend({
       source: z.string().optional(),
+      filter: z.string().max(500).optional(),
       page: z.coerce.number().int().min(1).default(1),
     }),
     run: toolsPage,

@@ -17,4 +17,5 @@ export type { Costs, FamiliesPage, FamilyCard, FamilyPage } from './family-pages
 export type { Loading } from './perspective.ts'
 export type { SourcePage } from './source-page.ts'
 export type { SentRequest, TestCall } from './test-call.ts'
+export { matches } from './text-filter.ts'
 export type { SearchEntry, SearchPage, ToolEntry, ToolPage, ToolsPage, ViewPage } from './tool-pages.ts'

@@ -1,11 +1,13 @@
 import { shorten } from '@toolprism/catalog'
 import { type FamilySummary, listFamilies, tokensOf } from '@toolprism/views'
-import { openingList } from '../../operations/connect.ts'
+import { openingList, tokensOfNames } from '../../operations/connect.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
 
 export interface Costs {
   tools: number
   fullTokens: number
+  /** The full view, for a client that loads only names. */
+  nameTokens: number
   agentTokens: number
 }
 
@@ -25,8 +27,13 @@ export interface FamilyPage {
 
 async function costsOf({ gateway, context }: ApiRequest<unknown>): Promise<Costs> {
   const agent = gateway.view({ ...context, address: { path: '/mcp/agent' } })
-  const { tools, bytes } = agent.plan.selection
-  return { tools: tools.length, fullTokens: tokensOf(bytes), agentTokens: (await openingList(agent)).tokens }
+  const { selection } = agent.plan
+  return {
+    tools: selection.tools.length,
+    fullTokens: tokensOf(selection.bytes),
+    nameTokens: selection.derive(tokensOfNames),
+    agentTokens: (await openingList(agent)).tokens,
+  }
 }
 
 export async function familiesPage(request: ApiRequest<unknown>): Promise<FamiliesPage> {

@@ -3,7 +3,8 @@
 import { type Tool, ToolprismError } from '@toolprism/catalog'
 import type { ClientIdentity, View, ViewPlan } from '@toolprism/views'
 import { z } from 'zod'
-import { identityOfProfile } from '../../operations/connect.ts'
+import { CLIENTS } from '../../operations/client-configurations.ts'
+import { identityOfProfile, loadsOnlyNames } from '../../operations/connect.ts'
 import type { RequestContext } from '../../request-context.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
 
@@ -22,25 +23,24 @@ export type Loading = 'always' | 'search' | 'client_search'
 
 const CONSOLE_CLIENT: ClientIdentity = { name: 'console', version: '', userAgent: '' }
 
-/** Clients that keep only the names of listed tools in context, unless a tool asks to be always loaded. */
-const DEFERRING_CLIENTS = ['claude-code']
-
 /** The caller's own request, as if the chosen client had sent it to the chosen route. */
 export function contextFrom({
   gateway,
   context,
   input: { view, client },
 }: ApiRequest<Perspective>): RequestContext {
-  const identity = client ? identityOfProfile(gateway, client) : CONSOLE_CLIENT
-  if (!identity) throw new ToolprismError('not_found', `There is no client profile "${client}".`)
-  return { ...context, address: { path: view }, client: identity }
+  const identity = client ? identityOfProfile(gateway, client) : undefined
+  // A client that can be connected may have no profile. It is then served as any other.
+  if (client && !identity && !CLIENTS.some(({ id }) => id === client))
+    throw new ToolprismError('not_found', `There is no client profile "${client}".`)
+  return { ...context, address: { path: view }, client: identity ?? CONSOLE_CLIENT }
 }
 
 export function viewFrom(request: ApiRequest<Perspective>): View {
   return request.gateway.view(contextFrom(request))
 }
 
-export function loadingOf({ mode, pinned, profile }: ViewPlan, tool: Tool): Loading {
-  if (mode === 'list') return DEFERRING_CLIENTS.includes(profile?.name ?? '') ? 'client_search' : 'always'
-  return pinned.some(({ name }) => name === tool.name) ? 'always' : 'search'
+export function loadingOf(plan: ViewPlan, tool: Tool): Loading {
+  if (plan.mode === 'list') return loadsOnlyNames(plan) ? 'client_search' : 'always'
+  return plan.pinned.some(({ name }) => name === tool.name) ? 'always' : 'search'
 }

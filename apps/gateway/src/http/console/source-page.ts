@@ -54,7 +54,7 @@ export async function sourcePage(request: ApiRequest<Perspective>): Promise<Sour
   const isCommand = source.location.type === 'command'
   let whyEmpty: string | undefined
   if (!holds(permitted)) whyEmpty = await whyNoTools(request, source)
-  else if (!holds(selection)) whyEmpty = 'None of its tools is in this view. Choose another view to see them.'
+  else if (!holds(selection)) whyEmpty = 'None of its tools is in this view.'
   return {
     name,
     title: title || name,

@@ -1,18 +1,31 @@
-import { getOwn, type Listing, parseExact, type Tool } from '@toolprism/catalog'
+import {
+  getOwn,
+  inBatches,
+  type JsonObject,
+  type Listing,
+  pace,
+  parseExact,
+  type Tool,
+} from '@toolprism/catalog'
 import { MAX_RESULTS, searchResultOf, tokensOf, type ViewPlan } from '@toolprism/views'
 import { type Forecast, forecastOf, openingList } from '../../operations/connect.ts'
 import { searchTools, showTool } from '../../operations/tools.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
 import { contextFrom, type Loading, loadingOf, type Perspective, viewFrom } from './perspective.ts'
 import { toolCounts } from './source-page.ts'
+import { matches } from './text-filter.ts'
 
 const TOOLS_PER_PAGE = 50
+/** A person has room for more of a schema than a listing does. */
+const SHOWN_SCHEMA_BYTES = 50_000
 
 export interface ViewPage extends Forecast {
   instructions: string
   /** The whole list, in a mode that shows only a few tools. */
   fixed: string[]
   sources: { name: string; title: string; tools: number }[]
+  /** The tools that were hidden from every view. Only an admin learns of them. */
+  disabled: string[]
 }
 
 export interface ToolEntry
@@ -34,6 +47,10 @@ export interface ToolsPage {
 export interface ToolPage {
   listing: Listing
   tokens: number
+  /** The listing's schema, with much of what that leaves out. */
+  schema: JsonObject
+  /** The description that an admin has put in place of the source's. */
+  ownDescription?: string | undefined
   /** Absent for the gateway's own tools. */
   entry?: ToolEntry
 }
@@ -66,20 +83,32 @@ export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPa
   const sources = [...selection.catalog.sources.values()]
     .filter(({ name }) => showsEmpty || counts.has(name))
     .map(({ name, edition }) => ({ name, title: edition.title || name, tools: counts.get(name) ?? 0 }))
+  const overrides = request.context.caller.admin ? Object.entries(selection.catalog.manifest.tools) : []
   return {
     ...forecastOf(view, opening),
     instructions: view.instructions,
     fixed: opening.fixed.map(({ name }) => name),
     sources,
+    disabled: overrides.filter(([, { disabled }]) => disabled).map(([name]) => name),
   }
 }
 
 export async function toolsPage(
-  request: ApiRequest<Perspective & { source?: string | undefined; page: number }>,
+  request: ApiRequest<
+    Perspective & { source?: string | undefined; filter?: string | undefined; page: number }
+  >,
 ): Promise<ToolsPage> {
-  const { source } = request.input
+  const { source, filter } = request.input
   const { plan } = viewFrom(request)
-  const tools = source ? plan.selection.tools.filter((tool) => tool.source === source) : plan.selection.tools
+  const tools: Tool[] = []
+  const yieldNow = pace(request.signal)
+  for (const batch of inBatches(plan.selection.tools, 500)) {
+    const ofSource = batch.filter((tool) => !source || tool.source === source)
+    tools.push(
+      ...ofSource.filter(({ name, summary, method, path }) => matches(filter, name, summary, method, path)),
+    )
+    await yieldNow()
+  }
   const page = Math.max(1, Math.min(request.input.page, Math.ceil(tools.length / TOOLS_PER_PAGE)))
   const shown = tools.slice((page - 1) * TOOLS_PER_PAGE, page * TOOLS_PER_PAGE)
   return {
@@ -95,11 +124,18 @@ export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPa
   const { selection } = view.plan
   if (!selection.tool(request.name)) {
     const listing = (await openingList(view)).fixed.find(({ name }) => name === request.name)
-    if (listing) return { listing, tokens: tokensOf(Buffer.byteLength(JSON.stringify(listing))) }
+    if (listing)
+      return {
+        listing,
+        schema: { ...listing.inputSchema },
+        tokens: tokensOf(Buffer.byteLength(JSON.stringify(listing))),
+      }
   }
   const { tool, listing } = await showTool(request.gateway, contextFrom(request), request.name)
   return {
     listing: parseExact(listing),
+    schema: (await selection.catalog.callable(tool)).expandSchema('', SHOWN_SCHEMA_BYTES).schema,
+    ownDescription: getOwn(selection.catalog.manifest.tools, tool.name)?.description,
     tokens: tokensOf(Buffer.byteLength(listing)),
     entry: entryOf(view.plan, tool),
   }

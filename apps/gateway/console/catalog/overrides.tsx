@@ -1,0 +1,78 @@
+/** Controls for what an admin sets on one tool, besides its keywords. */
+import type { VNode } from 'preact'
+import type { ToolPage } from '../../src/http/console/contract.ts'
+import { change } from '../api.ts'
+import { count } from '../format.ts'
+import { ActionButton } from '../parts/action-button.tsx'
+import { ConfirmButton, DialogButton } from '../parts/dialog.tsx'
+import { Field, Form } from '../parts/form.tsx'
+import { Loaded } from '../parts/states.tsx'
+import { useResource } from '../resource.ts'
+import { path } from '../route.ts'
+
+function setTool(name: string, changes: object): Promise<unknown> {
+  return change('PATCH', path`api/tools/${name}`, changes)
+}
+
+export function DescribeTool({ name, look }: { name: string; look?: string }): VNode {
+  return (
+    <DialogButton label="Edit the description" title={`Edit the description of ${name}`} look={look}>
+      {(close) => <Description name={name} close={close} />}
+    </DialogButton>
+  )
+}
+
+function Description({ name, close }: { name: string; close(): void }): VNode {
+  return (
+    <Loaded from={useResource<ToolPage>(path`console/api/tools/${name}`)}>
+      {({ listing, ownDescription }) => (
+        <Form
+          submit="Save"
+          onCancel={close}
+          onDone={close}
+          onSubmit={async ({ description = '' }) => {
+            // Saved as it is, the source's own text would no longer follow its refreshes.
+            if (description === listing.description.trim()) return
+            await setTool(name, { description, expect: { description: ownDescription ?? null } })
+          }}
+        >
+          <Field
+            label="Description"
+            name="description"
+            rows={6}
+            initial={listing.description}
+            hint="Say what the tool does, in its first sentence. This outlasts imports. Leave it empty for the source's own."
+          />
+        </Form>
+      )}
+    </Loaded>
+  )
+}
+
+export function HideTool({ name }: { name: string }): VNode {
+  return (
+    <ConfirmButton verb="Hide" subject={name} onConfirm={() => setTool(name, { disabled: true })}>
+      No key can then find or call it, in any view. The catalog page lists the hidden tools, and can show them
+      again.
+    </ConfirmButton>
+  )
+}
+
+export function HiddenTools({ names }: { names: string[] }): VNode | null {
+  if (names.length === 0) return null
+  return (
+    <details>
+      <summary>{count(names.length, 'hidden tool')}</summary>
+      <ul class="tool-rows">
+        {names.map((name) => (
+          <li key={name} class="row spread">
+            <code>{name}</code>
+            <ActionButton title={`Show ${name} again`} onPress={() => setTool(name, { disabled: false })}>
+              Show again
+            </ActionButton>
+          </li>
+        ))}
+      </ul>
+    </details>
+  )
+}
