@@ -78,7 +78,7 @@ export async function closeWorkspace({ tokens, upstream, store }: Workspace): Pr
 
 export async function editCatalog(
   { store, reader, actor, clock }: Workspace,
-  options: Pick<EditOptions, 'dryRun' | 'replacesAll'> = {},
+  options: Pick<EditOptions, 'dryRun' | 'preview' | 'replacesAll'> = {},
 ): Promise<CatalogEditor> {
   const history = await storedSetting(store, 'history')
   return CatalogEditor.open(store, reader, { actor, history, clock, ...options })

@@ -73,6 +73,7 @@ export {
   sourceSettingsSchema,
   type ToolOverride,
   toolOverrideSchema,
+  viewNameSchema,
 } from './model/manifest.ts'
 export {
   BUILT_IN_TOOL_NAMES,
@@ -118,7 +119,12 @@ export {
   type Source,
 } from './revisions/catalog.ts'
 export type { ToolChange } from './revisions/catalog-diff.ts'
-export { CatalogEditor, type EditOptions, type Publication } from './revisions/catalog-editor.ts'
+export {
+  CatalogEditor,
+  type EditOptions,
+  type PreviewOptions,
+  type Publication,
+} from './revisions/catalog-editor.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'
 export { compileSource } from './revisions/compile-source.ts'
 export { namesInUse } from './revisions/reserved-names.ts'

@@ -73,7 +73,8 @@ export function reportChanges(
     const totals = `${count(added, 'tool')} added, ${changed} changed, ${removed} removed, ${skipped} skipped`
     const failed = failures.length > 0 ? `; ${count(failures.length, 'input')} failed` : ''
     let outcome = change.published ? `Revision ${change.revision}.` : 'The catalog is unchanged.'
-    if (isDryRun) outcome = 'Dry run: nothing was stored.'
+    if (isDryRun)
+      outcome = `Dry run: nothing was stored.${change.preview ? ` Preview ${change.preview}.` : ''}`
     return printable([...lines, `${totals}${failed}. ${outcome}`].join('\n'))
   })
 }

@@ -2,7 +2,9 @@
 
 import { MODES } from '@toolprism/catalog'
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { parseInput } from '../config/parse-input.ts'
 import type { SettingName } from '../config/settings.ts'
+import { type Expectation, writtenExpectationSchema } from '../sources/changes/expectation.ts'
 
 /** The settings that bear on a call, for the commands that make one. */
 export const CALL_SETTINGS: SettingName[] = [
@@ -48,4 +50,25 @@ export function addViewOptions(command: Command): void {
     .option('--family <names>', 'only these families, or family/group', collectSome)
     .addOption(new Option('--view <name>', 'a saved view').conflicts('family'))
     .addOption(new Option('--mode <mode>', 'how the tools are shown').choices(MODES))
+}
+
+export function addPreviewOptions(
+  command: Command,
+  dryRun = 'show what would change, and store nothing',
+): void {
+  command
+    .option('--dry-run', dryRun)
+    .option('--preview <id>', 'only if it is still the change that this dry run showed')
+}
+
+export interface ExpectFlag {
+  /** In an object, since the parser would turn a bare `null` into an empty string. */
+  expect?: { fields: Expectation }
+}
+
+export function expectOption(): Option {
+  const description = 'only if these fields are still as --json listed them; null if the name must be free'
+  return new Option('--expect <json>', description).argParser((text) => ({
+    fields: parseInput(writtenExpectationSchema, text, '--expect'),
+  }))
 }

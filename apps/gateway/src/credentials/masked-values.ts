@@ -20,7 +20,7 @@ export interface MaskedValue {
   shown: string
 }
 
-function variableNamer(source: string): VariableNamer {
+export function variableNamer(source: string): VariableNamer {
   const values = new Map<string, string>()
   return (name, value, fallback = '') => {
     for (let count = 1; ; count++) {

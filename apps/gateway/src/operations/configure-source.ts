@@ -12,9 +12,10 @@ import {
 } from '@toolprism/catalog'
 import { z } from 'zod'
 import { splitSecrets } from '../credentials/extract-secrets.ts'
-import { unmasked } from '../credentials/masked-values.ts'
+import { withStoredTokens } from '../credentials/unmask-address.ts'
 import { type OpenSecret, SHARED } from '../credentials/vault.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
+import { type Expectation, expectSource } from '../sources/changes/expectation.ts'
 import { mergeSettings } from '../sources/changes/merge-settings.ts'
 import { applySecrets } from '../sources/changes/secret-plan.ts'
 import {
@@ -43,17 +44,19 @@ export async function configureSource(
   workspace: Workspace,
   name: string,
   given: JsonObject,
+  expect?: Expectation,
 ): Promise<ChangeReport> {
   const fixed = SET_AT_IMPORT.find((setting) => given[setting] !== undefined)
   if (fixed) throw new ToolprismError('invalid', `${fixed} can only be set by importing the source again.`)
   const editor = await editCatalog(workspace)
+  expectSource(editor, name, expect)
   const before = sourceNamed(editor.base, name)
   const { secrets } = splitSecrets(mergeSettings({}, { headers: given.headers }))
   const changes = isObject(given.headers)
     ? { ...given, headers: withoutSecretHeaders(given.headers, secrets) }
     : given
   const changed = (settings: SourceSettings): SourceSettings =>
-    withStoredAddresses(mergeSettings(settings, changes), before)
+    withStoredTokens(mergeSettings(settings, changes), { ...before, settings })
 
   const after = { ...before, settings: changed(before.settings) }
   checkSecrets(after, secrets)
@@ -84,19 +87,6 @@ export async function configureSource(
 /** A header that becomes a secret leaves the settings, also if it was there in plain. */
 function withoutSecretHeaders(headers: JsonObject, secrets: Record<string, string>): JsonObject {
   return mapValues(headers, (value, name) => (Object.hasOwn(secrets, `header:${name}`) ? null : value))
-}
-
-/** An address that is given back as it was shown, with a variable in it, stands for the stored one. */
-function withStoredAddresses(settings: SourceSettings, source: Source): SourceSettings {
-  const reveal = (path: string, text: string): string => unmasked(source, path, text) ?? text
-  const { baseUrl, serverVariables } = settings
-  return {
-    ...settings,
-    ...(baseUrl && { baseUrl: reveal('baseUrl', baseUrl) }),
-    ...(serverVariables && {
-      serverVariables: mapValues(serverVariables, (text, name) => reveal(`serverVariables.${name}`, text)),
-    }),
-  }
 }
 
 /** A header that was stored encrypted would otherwise go on being sent. */

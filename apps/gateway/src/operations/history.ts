@@ -1,6 +1,9 @@
-import { getOwn, type Manifest, ToolprismError } from '@toolprism/catalog'
+import { type Catalog, getOwn, type Manifest, type PreviewOptions, ToolprismError } from '@toolprism/catalog'
+import { keyStatus } from '../auth/api-keys.ts'
 import type { HostAccess } from '../config/host-access.ts'
+import { isServer } from '../mcp-client/server-target.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
+import { nextRefresh } from '../sources/changes/source-states.ts'
 import { canRefresh, changeTouchesHost } from '../sources/kinds/source-kinds.ts'
 import { editCatalog, type Workspace } from '../workspace.ts'
 
@@ -19,18 +22,34 @@ export async function listRevisions({ store }: Workspace): Promise<RevisionEntry
   return revisions.map(({ id, at, ...rest }) => ({ revision: id, ...rest, at: new Date(at).toISOString() }))
 }
 
-export interface RollbackOptions {
+export interface RollbackOptions extends PreviewOptions {
   revision?: number | undefined
-  dryRun?: boolean | undefined
+  /** Removes the refresh schedule of each source that the rollback changes, which would otherwise undo it. */
+  stopRefresh?: boolean | undefined
+}
+
+/** A source that the gateway will read again by itself. */
+export interface ComingRefresh {
+  source: string
+  /** Its schedule. An MCP server without one is read when it announces new tools. */
+  every: string | null
+  /** Null if it is due now, or has no schedule. */
+  next: string | null
+}
+
+export interface RollbackReport extends ChangeReport {
+  refreshes: ComingRefresh[]
+  /** The keys that are tied to a view which the rollback adds, changes or removes. */
+  tiedKeys: { name: string; view: string }[]
 }
 
 /** Publishes an earlier catalog as a new revision, by default the one before. Keys and secrets stay as they are. */
 export async function rollBack(
   workspace: Workspace,
-  { revision: to, dryRun }: RollbackOptions,
+  { revision: to, dryRun, preview, stopRefresh }: RollbackOptions,
   hostAccess: HostAccess,
-): Promise<ChangeReport> {
-  const editor = await editCatalog(workspace, { dryRun, replacesAll: true })
+): Promise<RollbackReport> {
+  const editor = await editCatalog(workspace, { dryRun, preview, replacesAll: true })
   const target = to ?? editor.base.revision - 1
   const manifest = await workspace.store.revisions.manifest(target)
   if (!manifest) {
@@ -39,9 +58,48 @@ export async function rollBack(
   }
   editor.edit((current) => {
     if (hostAccess === 'denied') refuseReturningCommands(current, manifest, target)
-    Object.assign(current, { reservedNames: undefined }, structuredClone(manifest))
+    const restored = structuredClone(manifest)
+    for (const [name, record] of stopRefresh ? Object.entries(restored.sources) : []) {
+      if (record.edition !== getOwn(current.sources, name)?.edition) delete record.settings.refresh
+    }
+    Object.assign(current, { reservedNames: undefined }, restored)
   })
-  return reportChange(workspace, editor.base, await editor.publish(`roll back to ${target}`))
+  const publication = await editor.publish(`roll back to ${target}`)
+  const report = await reportChange(workspace, editor.base, publication)
+  return {
+    ...report,
+    refreshes: await comingRefreshes(workspace, editor.base, publication.catalog),
+    tiedKeys: await keysTiedToChangedViews(workspace, report),
+  }
+}
+
+async function comingRefreshes(
+  { store }: Workspace,
+  before: Catalog,
+  after: Catalog,
+): Promise<ComingRefresh[]> {
+  const refreshes: ComingRefresh[] = []
+  for (const source of after.sources.values()) {
+    const { name, editionId, location, settings } = source
+    const isReadAgain = canRefresh(source) && (settings.refresh || isServer(location))
+    if (!isReadAgain || before.sources.get(name)?.editionId === editionId) continue
+    const next = await nextRefresh(store, source)
+    refreshes.push({
+      source: name,
+      every: settings.refresh ?? null,
+      next: next ? new Date(next).toISOString() : null,
+    })
+  }
+  return refreshes
+}
+
+async function keysTiedToChangedViews(
+  { store, clock }: Workspace,
+  { entries }: ChangeReport,
+): Promise<RollbackReport['tiedKeys']> {
+  const changed = new Set(entries.map(({ name }) => name))
+  const active = (await store.keys.all()).filter((key) => keyStatus(key, clock.now()) === 'active')
+  return active.flatMap(({ name, view }) => (view && changed.has(`views.${view}`) ? [{ name, view }] : []))
 }
 
 /** A command that was removed or changed would run again. A file is not read, so it may return. */

@@ -16,14 +16,15 @@ import { KEY_PREFIX, type KeyStatus, keyStatus } from '../auth/api-keys.ts'
 import { keyNamed } from '../auth/principal-names.ts'
 import { hashToken } from '../auth/token-verifier.ts'
 import { parseInput } from '../config/parse-input.ts'
+import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
 import { inTransaction, logChange, type Workspace } from '../workspace.ts'
 
 export const newKeySchema = z.strictObject({
   name: z
     .string()
     .regex(
-      /^[\p{L}\p{N}][\p{L}\p{N} ._@+-]{0,63}$/u,
-      'must be up to 64 letters, digits, spaces and . _ @ + -',
+      /^[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Join_Control} \u3000·・་'’._@+-]{0,63}$/u,
+      "must be up to 64 letters, digits, spaces and ' . _ @ + -, and start with a letter or a digit",
     ),
   admin: z.boolean().optional().describe('May use the management API and the admin pages'),
   families: z
@@ -39,6 +40,8 @@ export const newKeySchema = z.strictObject({
 })
 
 export interface KeySummary {
+  /** A later key of the same name has another. It is no secret. */
+  id: string
   name: string
   status: KeyStatus
   admin: boolean
@@ -54,6 +57,7 @@ export interface KeySummary {
 function keySummary(key: KeyRecord, now: number): KeySummary {
   const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
   return {
+    id: key.id,
     name: key.name,
     status: keyStatus(key, now),
     admin: key.admin,
@@ -113,6 +117,7 @@ export async function createKey(
       throw new ToolprismError(
         'conflict',
         `There is already a key named ${name}. Revoke it first, or choose another name.`,
+        { fields: [{ path: ['name'], problem: 'is taken. Choose another' }] },
       )
     }
     await logChange(inside, 'key.create', name)
@@ -125,12 +130,19 @@ export async function listKeys({ store, clock }: Workspace): Promise<KeySummary[
 }
 
 /** What was the key's alone goes with it: its upstream credentials, its stored replies and its queries. */
-export async function revokeKey(workspace: Workspace, name: string): Promise<{ revoked: string }> {
-  const { id } = await keyNamed(workspace, name)
-  await inTransaction(workspace, async (inside) => {
+export async function revokeKey(
+  workspace: Workspace,
+  name: string,
+  expect?: Expectation,
+): Promise<{ revoked: string }> {
+  const id = await inTransaction(workspace, async (inside) => {
+    const inUse = (await listKeys(inside)).find((key) => key.name === name && key.status !== 'revoked')
+    requireAsExpected('key', name, inUse, expect)
+    const { id } = await keyNamed(inside, name)
     await inside.store.keys.revoke(id)
     await inside.store.secrets.remove({ principalId: id })
     await logChange(inside, 'key.revoke', name)
+    return id
   })
   // These may be large. If this is interrupted, a gateway prunes them.
   await workspace.store.results.forget(id)

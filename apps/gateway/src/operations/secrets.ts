@@ -8,6 +8,12 @@ import { tokenVariables } from '../credentials/address-tokens.ts'
 import { chooseScheme } from '../credentials/secret-content.ts'
 import { SHARED } from '../credentials/vault.ts'
 import {
+  type Expectation,
+  expectSource,
+  requireAsExpected,
+  requireSourceAsExpected,
+} from '../sources/changes/expectation.ts'
+import {
   describeSecret,
   type StoredSecret,
   storeSecret,
@@ -21,6 +27,8 @@ export interface SecretTarget {
   scheme?: string | undefined
   /** The name of the one key or person that uses it. */
   key?: string | undefined
+  /** Of the source when a credential is set, and of the credential when it is removed. */
+  expect?: Expectation
 }
 
 export interface SecretSummary {
@@ -54,7 +62,9 @@ async function checkAndStore(
   value: string,
   hostAccess: HostAccess,
 ): Promise<StoredSecret> {
-  const source = sourceNamed(await workspace.reader.latest(), target.source)
+  const catalog = await workspace.reader.latest()
+  requireSourceAsExpected(target.source, catalog.sources.get(target.source), target.expect)
+  const source = sourceNamed(catalog, target.source)
   const [scheme, how] = chooseScheme(source, target.scheme)
   // A variable such as NODE_OPTIONS or PATH decides what a command runs.
   if (how.kind === 'env' && hostAccess === 'denied') {
@@ -94,10 +104,17 @@ export function removeSecret(workspace: Workspace, target: SecretTarget): Promis
     const { source, scheme } = target
     const { secrets } = inside.store
     const owner = await ownerOf(inside, target)
-    let removed = 0
-    for (const sourceId of (await secrets.sourceIds()).filter((id) => sourceNameOf(id) === source))
-      removed += await secrets.remove({ sourceId, scheme, principalId: owner?.id ?? SHARED })
     const subject = describeSecret(source, scheme, owner)
+    const sourceIds = (await secrets.sourceIds()).filter((id) => sourceNameOf(id) === source)
+    const filters = sourceIds.map((sourceId) => ({ sourceId, scheme, principalId: owner?.id ?? SHARED }))
+    if (target.expect !== undefined) {
+      const stored = await Promise.all(filters.map((filter) => secrets.find(filter)))
+      const times = stored.flat().map(({ updatedAt }) => updatedAt)
+      const newest = times.length > 0 ? { updatedAt: new Date(Math.max(...times)).toISOString() } : undefined
+      requireAsExpected('credential for', subject, newest, target.expect)
+    }
+    let removed = 0
+    for (const filter of filters) removed += await secrets.remove(filter)
     if (removed === 0) throw new ToolprismError('not_found', `No credential is stored for ${subject}.`)
     await logChange(inside, 'secret.remove', subject)
     return { removed }
@@ -105,8 +122,13 @@ export function removeSecret(workspace: Workspace, target: SecretTarget): Promis
 }
 
 /** Binds a source's secrets, and the tokens in its server variables, to the origins that it has now. */
-export async function confirmSecrets(workspace: Workspace, name: string): Promise<{ origins: string[] }> {
+export async function confirmSecrets(
+  workspace: Workspace,
+  name: string,
+  expect?: Expectation,
+): Promise<{ origins: string[] }> {
   const editor = await editCatalog(workspace)
+  expectSource(editor, name, expect)
   const source = sourceNamed(editor.base, name)
   const origins = originsOf(source)
   editor.edit(({ sources }) => {

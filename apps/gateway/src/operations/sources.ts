@@ -1,16 +1,24 @@
 /** The operations on sources that are in the catalog already. */
 
-import type { EditionKind, Scheme, SourceSettings } from '@toolprism/catalog'
+import type { EditionKind, Scheme, SourceLocation, SourceSettings } from '@toolprism/catalog'
 import { countBySource, type Source } from '@toolprism/catalog'
 import type { SealedSecret, SourceState } from '@toolprism/catalog/store'
 import { maskedSettings } from '../credentials/masked-values.ts'
 import { isServer } from '../mcp-client/server-target.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
-import { adviceFor, needsCredential } from '../sources/changes/source-advice.ts'
+import { type Expectation, expectSource } from '../sources/changes/expectation.ts'
+import {
+  adviceOn,
+  needsCredential,
+  problemsOf,
+  type SourceProblem,
+} from '../sources/changes/source-advice.ts'
 import { canRefresh, originsOf, shownLocation } from '../sources/kinds/source-kinds.ts'
 import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
 
 export interface SourceSummary {
+  /** A later source of the same name has another. */
+  id: string
   name: string
   title: string
   description: string
@@ -19,6 +27,7 @@ export interface SourceSummary {
   skipped: number
   /** Where it was imported from. */
   location: string
+  locationType: SourceLocation['type']
   /** Whether a refresh can read it again. */
   refreshable: boolean
   /** Where its calls go. */
@@ -30,6 +39,8 @@ export interface SourceSummary {
   /** When the state was last seen. */
   at: string | null
   advice: string[]
+  /** The same without the commands. */
+  problems: SourceProblem[]
 }
 
 export async function listSources({ reader, store }: Workspace): Promise<SourceSummary[]> {
@@ -42,8 +53,10 @@ export async function listSources({ reader, store }: Workspace): Promise<SourceS
     const { name, edition, settings } = source
     const tools = counts.get(name) ?? 0
     const seen = states.get(name)
+    const problems = problemsOf(source, secrets)
 
     return {
+      id: source.id,
       name,
       title: edition.title,
       description: edition.description,
@@ -51,6 +64,7 @@ export async function listSources({ reader, store }: Workspace): Promise<SourceS
       tools,
       skipped: edition.skipped.length,
       location: shownLocation(source),
+      locationType: source.location.type,
       refreshable: canRefresh(source),
       origins: originsOf(source),
       schemes: edition.schemes,
@@ -58,7 +72,8 @@ export async function listSources({ reader, store }: Workspace): Promise<SourceS
       state: stateOf(source, seen?.state, tools, secrets),
       cause: seen?.cause ?? '',
       at: seen ? new Date(seen.at).toISOString() : null,
-      advice: adviceFor(source, secrets),
+      advice: problems.map((problem) => adviceOn(name, problem)),
+      problems,
     }
   })
 }
@@ -76,9 +91,16 @@ function stateOf(
   return tools > 0 ? 'has_tools' : 'has_none'
 }
 
-export async function removeSources(workspace: Workspace, names: readonly string[]): Promise<ChangeReport> {
+export async function removeSources(
+  workspace: Workspace,
+  names: readonly string[],
+  expect?: Expectation,
+): Promise<ChangeReport> {
   const editor = await editCatalog(workspace)
-  for (const name of names) editor.removeSource(sourceNamed(editor.base, name).name)
+  for (const name of names) {
+    expectSource(editor, name, expect)
+    editor.removeSource(sourceNamed(editor.base, name).name)
+  }
   const publication = await editor.publish(`remove ${names.join(', ')}`)
   return reportChange(workspace, editor.base, publication)
 }

@@ -1,7 +1,13 @@
 /** Reads URL and MCP sources again. A refresh changes only tools: never a source's location or settings. */
 
 import { isDeepStrictEqual } from 'node:util'
-import { type Catalog, type Source, type SourceLocation, ToolprismError } from '@toolprism/catalog'
+import {
+  type Catalog,
+  type PreviewOptions,
+  type Source,
+  type SourceLocation,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { ServerListing } from '../mcp-client/server-target.ts'
 import { sourceNamed, type Workspace } from '../workspace.ts'
 import type { ChangeReport } from './changes/change-report.ts'
@@ -13,6 +19,11 @@ export interface RefreshRequest {
   name: string
   /** What a running gateway read over its own connection, and from where. */
   listed?: { location: SourceLocation; listing: ServerListing } | undefined
+}
+
+export interface RefreshOptions extends PreviewOptions {
+  /** Has a dry run record the source's state, as a real one does. */
+  recordState?: boolean | undefined
 }
 
 export function refreshableSource(catalog: Catalog, name: string): Source {
@@ -28,9 +39,9 @@ export function refreshableSource(catalog: Catalog, name: string): Source {
 export async function refreshSources(
   workspace: Workspace,
   requests: readonly RefreshRequest[],
-  dryRun?: boolean,
+  options: RefreshOptions = {},
 ): Promise<ChangeReport> {
-  const changeSet = await ChangeSet.open(workspace, dryRun)
+  const changeSet = await ChangeSet.open(workspace, options)
   const checked = requests.map(({ name, listed }) => {
     const { location, settings } = refreshableSource(changeSet.editor.base, name)
     if (listed && !isDeepStrictEqual(listed.location, location))
@@ -42,5 +53,6 @@ export async function refreshSources(
     discovery: listing ? { draft: draftOfListing(listing) } : changeSet.refresh(source),
   }))
   for (const { source, discovery } of started) await changeSet.putRefreshed(source, await discovery)
+  if (options.dryRun && options.recordState) await changeSet.recordStates()
   return changeSet.publish(`refresh ${changeSet.describeSources()}`)
 }

@@ -6,6 +6,13 @@ import { parseDuration, parseRate } from './quantities.ts'
 export const nameSchema = z
   .string()
   .regex(/^[a-z][a-z0-9_-]{0,63}$/, 'must be lower-case letters, digits, _ and -, and start with a letter')
+/** A view's name is only a step of a URL, so it may be in any script. */
+export const viewNameSchema = z
+  .string()
+  .regex(
+    /^[\p{Ll}\p{Lm}\p{Lo}][\p{Ll}\p{Lm}\p{Lo}\p{M}\p{N}\p{Join_Control}·・_-]{0,63}$/u,
+    'must be up to 64 lower-case letters, digits, _ and -, and start with a letter',
+  )
 const quantity = (parse: (text: string) => unknown, message: string): z.ZodString =>
   z.string(message).refine(parse, message)
 export const durationSchema = quantity(parseDuration, 'must be a duration such as 30s, 10min, 12h or 30d')
@@ -14,7 +21,7 @@ export const httpUrlSchema = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true })
   .refine(
     (url) => !/^https?:\/\/[^/?#]*@/i.test(url),
-    'may not hold a user or password: use "toolprism secret set"',
+    'may not hold a user or password: store that as a credential',
   )
 const words = z.array(z.string().trim().min(1).max(200)).max(500)
 
@@ -25,6 +32,7 @@ export const sourceSettingsSchema = z.strictObject({
     .optional()
     .describe("Values for the document's server variables"),
   allowPrivate: z.boolean().optional().describe('Lets the source reach loopback and private addresses'),
+  title: z.string().trim().min(1).max(200).optional().describe("Replaces the document's title"),
   familyBy: z.enum(['source', 'tag']).optional().describe('With "tag", each tag is a family'),
   prefix: z.boolean().optional().describe("Whether tool names start with the source's name"),
   keepSlashes: z.boolean().optional().describe('Leaves the slashes in path values unencoded'),
@@ -52,7 +60,7 @@ export const sourceSettingsSchema = z.strictObject({
 export type SourceSettings = z.infer<typeof sourceSettingsSchema>
 
 /** The settings that shape the tools themselves. They can only be given with the document. */
-export const SET_AT_IMPORT = ['familyBy', 'prefix', 'names'] as const
+export const SET_AT_IMPORT = ['title', 'familyBy', 'prefix', 'names'] as const
 
 const scopeSchema = z.strictObject({
   families: words.optional().describe('Whole families'),

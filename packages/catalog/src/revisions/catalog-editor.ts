@@ -11,6 +11,7 @@ import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
 import type { CatalogReader, Snapshot } from './catalog-reader.ts'
 import { compileSource } from './compile-source.ts'
 import { closedFamilies } from './family-claims.ts'
+import { previewId } from './preview-id.ts'
 import { earlierNames, releaseNames, reserveNames } from './reserved-names.ts'
 import {
   type Alongside,
@@ -20,8 +21,13 @@ import {
   writeRevision,
 } from './write-revision.ts'
 
-export interface EditOptions extends WriteOptions {
+export interface PreviewOptions {
   dryRun?: boolean | undefined
+  /** The `preview` of a dry run. The change is refused unless it is exactly that one. */
+  preview?: string | undefined
+}
+
+export interface EditOptions extends WriteOptions, PreviewOptions {
   /** For a change that replaces the whole catalog: a revision that cannot be read then counts as empty. */
   replacesAll?: boolean | undefined
 }
@@ -32,6 +38,8 @@ export interface Publication {
   /** False after a dry run, and when nothing differed. */
   published: boolean
   tools: ToolChange[]
+  /** After a dry run, what names this very change. */
+  preview?: string
 }
 
 /** One change to the catalog. Nothing shows until `publish`, and then all of it does. */
@@ -126,7 +134,10 @@ export class CatalogEditor {
       const catalog = await this.edited(before)
       const isChanged = catalog !== before.catalog
       const tools = isChanged ? await diffCatalogs(before.catalog, catalog) : []
-      if (options.dryRun || (!isChanged && !alongside)) return { catalog, published: false, tools }
+      const preview = (): string => previewId(before.catalog.manifest, catalog.manifest)
+      if (options.preview !== undefined && options.preview !== preview()) throw previewOutdated()
+      if (options.dryRun) return { catalog, published: false, tools, preview: preview() }
+      if (!isChanged && !alongside) return { catalog, published: false, tools }
 
       const stamp = await writeRevision(
         store,
@@ -203,6 +214,13 @@ function explainMissingEdition(error: unknown): never {
 /** As the store would return it: without members that are undefined. */
 function plain<T>(value: T): T {
   return JSON.parse(JSON.stringify(value))
+}
+
+function previewOutdated(): ToolprismError {
+  return new ToolprismError(
+    'conflict',
+    'This is no longer the change that was previewed, so nothing was changed.',
+  )
 }
 
 function changedMeanwhile(name: string): ToolprismError {

@@ -71,7 +71,11 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
   return refusingTooDeep(() =>
     assembleEdition({
       source,
-      facts: { ...facts, warnings: facts.warnings.slice(0, MAX_WARNINGS) },
+      facts: {
+        ...facts,
+        title: settings.title ?? facts.title,
+        warnings: facts.warnings.slice(0, MAX_WARNINGS),
+      },
       tools,
       definitions,
       families: Object.fromEntries(families),

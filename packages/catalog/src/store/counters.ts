@@ -40,6 +40,13 @@ export class CounterStore {
     return { admitted: false, expiresAt: latestEnd }
   }
 
+  /** When the window ends, if one is open. It counts nothing. */
+  async endOf(name: string): Promise<number | undefined> {
+    const { db, tables, clock } = this.connection
+    const [row] = await db.select().from(tables.counters).where(eq(tables.counters.name, name))
+    return row && row.expiresAt > clock.now() ? row.expiresAt : undefined
+  }
+
   /** Undoes a `take`, unless its window has ended since. */
   async giveBack(name: string, { expiresAt }: Count): Promise<void> {
     const { db, tables } = this.connection

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { getOwn, recoverFrom, ToolprismError } from '@toolprism/catalog'
+import { getOwn, type PreviewOptions, recoverFrom, ToolprismError } from '@toolprism/catalog'
 import type { HostEnvironment } from '../../config/host-access.ts'
 import {
   commandLocation,
@@ -18,17 +18,16 @@ import {
 } from '../../sources/import/inputs.ts'
 import { reportChanges } from '../change-output.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { repeatable } from '../options.ts'
+import { addPreviewOptions, type ExpectFlag, expectOption, repeatable } from '../options.ts'
 import { addSourceOptions, readSourceOptions, type SourceOptions } from '../source-options.ts'
 
-interface ImportFlags extends SourceOptions {
+interface ImportFlags extends SourceOptions, PreviewOptions, ExpectFlag {
   name?: string
   starter?: boolean
   mcp?: string
   env?: string[]
   plainEnv?: string[]
   cwd?: string
-  dryRun?: boolean
 }
 
 function serverOfFlags(
@@ -78,7 +77,12 @@ export function addImportCommand(program: CliCommand): void {
     .option('--starter', 'add the starter catalog')
     .option('--family-by <source|tag>', 'with "tag", each tag is a family')
     .option('--no-prefix', "do not start tool names with the source's name")
-    .option('--dry-run', 'show what would change, and store nothing; a command is started to read its tools')
+    .option('--title <text>', "replace the document's title")
+  addPreviewOptions(
+    importing,
+    'show what would change, and store nothing; a command is started to read its tools',
+  )
+  importing.addOption(expectOption())
 
   act<ImportFlags>(addSourceOptions(importing), async (invocation) => {
     const { workspace, args: operands, options, host } = invocation
@@ -111,11 +115,16 @@ export function addImportCommand(program: CliCommand): void {
       )
     }
 
-    const given = { name: options.name, ...splitSecrets(readSourceOptions(options)) }
+    const given = {
+      name: options.name,
+      expect: options.expect?.fields,
+      ...splitSecrets(readSourceOptions(options)),
+    }
     const inputs = server ? [serverInput(server, given)] : found.map((input) => ({ ...input, ...given }))
     const { show, end } = output.progress()
     const report = await importSources(workspace, inputs, host, {
       dryRun: options.dryRun,
+      preview: options.preview,
       onProgress: show,
     }).finally(end)
     if (report.sources.length === 0) output.hasFailed = true

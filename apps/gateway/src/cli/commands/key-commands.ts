@@ -1,6 +1,6 @@
 import { createKey, type KeySummary, listKeys, revokeKey } from '../../operations/keys.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { collectSome } from '../options.ts'
+import { collectSome, type ExpectFlag, expectOption } from '../options.ts'
 import { shortTime } from '../output.ts'
 
 interface KeyFlags {
@@ -65,10 +65,9 @@ export function addKeyCommands(program: CliCommand): void {
     )
   })
 
-  act(
-    command(key, 'revoke <name>', 'revoke a key; running gateways refuse it within two seconds'),
-    async ({ workspace, args, report }) => {
-      report(await revokeKey(workspace, args[0] ?? ''), () => `Revoked ${args[0]}.`)
-    },
-  )
+  const revoke = command(key, 'revoke <name>', 'revoke a key; running gateways refuse it within two seconds')
+  revoke.addOption(expectOption())
+  act<ExpectFlag>(revoke, async ({ workspace, args: [name = ''], options, report }) => {
+    report(await revokeKey(workspace, name, options.expect?.fields), () => `Revoked ${name}.`)
+  })
 }

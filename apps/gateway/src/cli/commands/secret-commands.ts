@@ -11,8 +11,11 @@ import {
   setSecret,
 } from '../../operations/secrets.ts'
 import { act, type CliCommand, command } from '../command.ts'
+import { type ExpectFlag, expectOption } from '../options.ts'
 import { count, printable, shortTime } from '../output.ts'
 import type { Runtime } from '../runtime.ts'
+
+type TargetFlags = Pick<SecretTarget, 'scheme' | 'key'> & ExpectFlag
 
 const EXIT_INTERRUPTED = 130
 const FORMS = `
@@ -51,17 +54,18 @@ export function addSecretCommands(program: CliCommand): void {
         '--key <name>',
         'for this key or person (oidc:SUBJECT) alone, in place of the shared credentials',
       )
+      .addOption(expectOption())
 
   const set = targeted('set <source>', 'read a credential from stdin and store it encrypted').addHelpText(
     'after',
     FORMS,
   )
-  act<Omit<SecretTarget, 'source'>>(
+  act<TargetFlags>(
     set,
-    async ({ workspace, args: [source = ''], options: { scheme, key }, host, report }) => {
+    async ({ workspace, args: [source = ''], options: { scheme, key, expect }, host, report }) => {
       const stored = await setSecret(
         workspace,
-        { source, scheme, key },
+        { source, scheme, key, expect: expect?.fields },
         await readSecret(program.runtime),
         host,
       )
@@ -91,19 +95,16 @@ export function addSecretCommands(program: CliCommand): void {
     },
   )
 
-  act<Omit<SecretTarget, 'source'>>(
-    targeted('remove <source>', 'remove a credential'),
-    async (invocation) => {
-      const {
-        workspace,
-        args: [source = ''],
-        options: { scheme, key },
-        report,
-      } = invocation
-      const result = await removeSecret(workspace, { source, scheme, key })
-      report(result, () => `Removed ${count(result.removed, 'credential')} of ${source}.`)
-    },
-  )
+  act<TargetFlags>(targeted('remove <source>', 'remove a credential'), async (invocation) => {
+    const {
+      workspace,
+      args: [source = ''],
+      options: { scheme, key, expect },
+      report,
+    } = invocation
+    const result = await removeSecret(workspace, { source, scheme, key, expect: expect?.fields })
+    report(result, () => `Removed ${count(result.removed, 'credential')} of ${source}.`)
+  })
 
   const unreadable = command(
     secret,
@@ -125,9 +126,9 @@ export function addSecretCommands(program: CliCommand): void {
     secret,
     'confirm <source>',
     'let its credentials go to the addresses that the source has now',
-  )
-  act(confirm, async ({ workspace, args: [source = ''], report }) => {
-    const result = await confirmSecrets(workspace, source)
+  ).addOption(expectOption())
+  act<ExpectFlag>(confirm, async ({ workspace, args: [source = ''], options, report }) => {
+    const result = await confirmSecrets(workspace, source, options.expect?.fields)
     report(result, () => printable(`The credentials of ${source} now go to ${result.origins.join(', ')}.`))
   })
 }

@@ -7,13 +7,13 @@ import {
   ToolprismError,
 } from '@toolprism/catalog'
 import { configureSource, hasSetting } from '../../operations/configure-source.ts'
-import { listRevisions, rollBack } from '../../operations/history.ts'
+import { listRevisions, type RollbackOptions, rollBack } from '../../operations/history.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
 import { canRefresh } from '../../sources/kinds/source-kinds.ts'
-import { refreshSources } from '../../sources/refresh.ts'
+import { type RefreshOptions, refreshSources } from '../../sources/refresh.ts'
 import { reportChanges } from '../change-output.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { collectSome } from '../options.ts'
+import { addPreviewOptions, collectSome, type ExpectFlag, expectOption } from '../options.ts'
 import { printable, shortTime } from '../output.ts'
 import { addSourceOptions, readSourceOptions, type SourceOptions } from '../source-options.ts'
 
@@ -53,7 +53,8 @@ export function addSourceCommands(program: CliCommand): void {
     'remove settings, such as base-url,timeout, or one value, such as header:X-Locale',
     collectSome,
   )
-  act<SourceOptions & { unset?: string[] }>(configure, async (invocation) => {
+  configure.addOption(expectOption())
+  act<SourceOptions & ExpectFlag & { unset?: string[] }>(configure, async (invocation) => {
     const {
       workspace,
       options,
@@ -66,27 +67,28 @@ export function addSourceCommands(program: CliCommand): void {
       if (!(await hasSetting(workspace, source, settingOf(flag), member || undefined)))
         throw new ToolprismError('not_found', `${source} has no ${removal} to unset. Nothing was changed.`)
     }
-    reportChanges(invocation, await configureSource(workspace, source, changes))
+    reportChanges(invocation, await configureSource(workspace, source, changes, options.expect?.fields))
   })
 
-  act(
-    command(program, 'remove <source...>', 'remove sources, with their credentials'),
-    async (invocation) => {
-      reportChanges(invocation, await removeSources(invocation.workspace, invocation.args))
-    },
-  )
+  const remove = command(program, 'remove <source...>', 'remove sources, with their credentials')
+  remove.addOption(expectOption())
+  act<ExpectFlag>(remove, async (invocation) => {
+    const { workspace, args, options } = invocation
+    reportChanges(invocation, await removeSources(workspace, args, options.expect?.fields))
+  })
 
   const refresh = command(
     program,
     'refresh [source...]',
     'read URL and MCP sources again (default: all of them)',
     ['timeout', 'maxDocument', 'history'],
-  ).option('--dry-run', 'show what would change, and store nothing')
-  act<{ dryRun?: boolean }>(refresh, async (invocation) => {
+  ).option('--record-state', "with --dry-run, record each source's state all the same")
+  addPreviewOptions(refresh)
+  act<RefreshOptions>(refresh, async (invocation) => {
     const { workspace, args, options } = invocation
     const remote = [...(await workspace.reader.latest()).sources.values()].filter(canRefresh)
     const requests = args.length > 0 ? [...new Set(args)].map((name) => ({ name })) : remote
-    reportChanges(invocation, await refreshSources(workspace, requests, options.dryRun), options.dryRun)
+    reportChanges(invocation, await refreshSources(workspace, requests, options), options.dryRun)
   })
 
   act(command(program, 'history', "list the catalog's revisions"), async ({ workspace, report }) => {
@@ -105,29 +107,26 @@ export function addSourceCommands(program: CliCommand): void {
     program,
     'rollback [revision]',
     'return the catalog to the revision before, or to a named one',
-  )
-  act<{ dryRun?: boolean }>(
-    rollback.option('--dry-run', 'show what would change, and store nothing'),
-    async (invocation) => {
-      const {
-        workspace,
-        options,
-        args: [revision],
-      } = invocation
-      if (revision !== undefined && !/^\d{1,15}$/.test(revision)) {
-        throw new ToolprismError('invalid', 'A revision is a number from "toolprism history".')
-      }
-      const change = await rollBack(
-        workspace,
-        {
-          revision: revision === undefined ? undefined : Number(revision),
-          dryRun: options.dryRun,
-        },
-        invocation.host,
-      )
-      reportChanges(invocation, change, options.dryRun)
-    },
-  )
+  ).option('--stop-refresh', 'remove the refresh schedules that would undo it')
+  addPreviewOptions(rollback)
+  act<RollbackOptions>(rollback, async (invocation) => {
+    const { workspace, options, args, host } = invocation
+    const [revision] = args
+    if (revision !== undefined && !/^\d{1,15}$/.test(revision))
+      throw new ToolprismError('invalid', 'A revision is a number from "toolprism history".')
+    const change = await rollBack(
+      workspace,
+      { ...options, revision: revision === undefined ? undefined : Number(revision) },
+      host,
+    )
+    for (const { source, every } of change.refreshes) {
+      const when = every ? `every ${every} (--stop-refresh ends that)` : 'when its server announces new tools'
+      output.note(`warning: a refresh may undo this: ${source} is read again ${when}.`)
+    }
+    for (const { name, view } of change.tiedKeys)
+      output.note(`warning: the key ${name} is tied to the view ${view}.`)
+    reportChanges(invocation, change, options.dryRun)
+  })
 }
 
 /** Adds a `null` for each setting, or each `setting:NAME`, that is to be removed. */

@@ -1,8 +1,10 @@
 import { getOwn, MODES, type SavedView, ToolprismError, withoutUndefined } from '@toolprism/catalog'
 import { scopeOfNames } from '@toolprism/views'
+import { parseInput } from '../../config/parse-input.ts'
 import { listViews, removeView, updateView } from '../../operations/saved-views.ts'
+import { previewScope, scopeQuerySchema } from '../../operations/scope-preview.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { collect, collectSome } from '../options.ts'
+import { collect, collectSome, type ExpectFlag, expectOption } from '../options.ts'
 import { count } from '../output.ts'
 
 interface ViewFlags extends Pick<SavedView, 'include' | 'exclude' | 'readOnly' | 'mode' | 'instructions'> {
@@ -34,10 +36,8 @@ function removalsOf(flags: string[]): Record<string, null> {
   return Object.fromEntries(fields.map((field) => [field, null]))
 }
 
-export function addViewCommands(program: CliCommand): void {
-  const { output } = program
-  const view = program.command('view').description('make, list and remove saved views')
-  const save = command(view, 'set <name>', 'make the view at /mcp/view/<name>, or change what is given')
+function addScopeOptions(command: CliCommand): CliCommand {
+  return command
     .option('--family <names>', 'these families, or family/group', collectSome)
     .option(
       '--include <patterns>',
@@ -46,11 +46,20 @@ export function addViewCommands(program: CliCommand): void {
     )
     .option('--exclude <patterns>', 'no tools that match', collectSome)
     .option('--read-only', 'only tools that change nothing')
+    .option('--pin <tools>', 'tools that are listed in every mode', collect)
+}
+
+export function addViewCommands(program: CliCommand): void {
+  const { output } = program
+  const view = program.command('view').description('make, list and remove saved views')
+  const save = addScopeOptions(
+    command(view, 'set <name>', 'make the view at /mcp/view/<name>, or change what is given'),
+  )
     .option('--mode <mode>', `${MODES.join(', ')} (default auto)`)
     .option('--instructions <text>', 'what the model is told about this view')
-    .option('--pin <tools>', 'tools that are listed in every mode', collect)
     .option('--unset <flags>', 'remove what these flags set, such as exclude,read-only', collectSome)
-  act<ViewFlags>(save, async ({ workspace, args: [name = ''], options, report }) => {
+  save.addOption(expectOption())
+  act<ViewFlags & ExpectFlag>(save, async ({ workspace, args: [name = ''], options, report }) => {
     const { family, include, exclude, readOnly, mode, instructions, pin } = options
     const { families, groups } = scopeOfNames(family ?? [])
     const given = {
@@ -62,10 +71,8 @@ export function addViewCommands(program: CliCommand): void {
       instructions,
       pinned: pin,
     }
-    const saved = await updateView(workspace, name, {
-      ...removalsOf(options.unset ?? []),
-      ...withoutUndefined(given),
-    })
+    const changes = { ...removalsOf(options.unset ?? []), ...withoutUndefined(given) }
+    const saved = await updateView(workspace, name, changes, options.expect?.fields)
     for (const warning of saved.warnings) output.note(`warning: ${warning}`)
     report(saved, () => `${saved.url}: ${count(saved.tools, 'tool')}`)
   })
@@ -84,10 +91,31 @@ export function addViewCommands(program: CliCommand): void {
     )
   })
 
-  act(
-    command(view, 'remove <name>', 'remove a saved view; keys that are tied to it lose all tools'),
-    async ({ workspace, args, report }) => {
-      report(await removeView(workspace, args[0] ?? ''), () => `Removed the view ${args[0]}.`)
+  const remove = command(
+    view,
+    'remove <name>',
+    'remove a saved view; keys that are tied to it lose all tools',
+  )
+  remove.addOption(expectOption())
+  act<ExpectFlag>(remove, async ({ workspace, args: [name = ''], options, report }) => {
+    report(await removeView(workspace, name, options.expect?.fields), () => `Removed the view ${name}.`)
+  })
+
+  const preview = addScopeOptions(
+    command(view, 'preview', 'list the tools that a view or a key with this scope would have'),
+  )
+    .option('--view <name>', 'only within this saved view')
+    .option('--filter <words>', 'list only the tools whose names have each of these words')
+    .option('--limit <number>', 'how many to list (default 100)', Number)
+  act<ViewFlags & { view?: string; filter?: string; limit?: number }>(
+    preview,
+    async ({ workspace, options, report }) => {
+      const { family = [], include, exclude, readOnly, pin, view, filter, limit } = options
+      const query = { ...scopeOfNames(family), include, exclude, readOnly, pinned: pin, view, filter, limit }
+      const found = await previewScope(workspace, parseInput(scopeQuerySchema, query))
+      for (const warning of found.warnings) output.note(`warning: ${warning}`)
+      const total = `${count(found.tools, 'tool')} of ${found.toolsInCatalog}`
+      report(found, () => [...found.listed.map(({ name }) => name), total].join('\n'))
     },
   )
 }

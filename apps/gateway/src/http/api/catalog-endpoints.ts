@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { listRevisions, rollBack } from '../../operations/history.ts'
 import { asYaml, exportCatalog } from '../../sources/catalog-file/export.ts'
-import { type DocumentedEndpoint, documented, dryRunField } from './endpoint.ts'
+import { type DocumentedEndpoint, documented, dryRunField, previewFields } from './endpoint.ts'
 
 export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
   documented({
@@ -37,7 +37,11 @@ export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/rollback',
     summary: 'Return the catalog to the revision before, or to a named one',
-    input: z.strictObject({ revision: z.int().positive().optional(), dryRun: dryRunField }),
+    input: z.strictObject({
+      revision: z.int().positive().optional(),
+      stopRefresh: z.boolean().optional().describe('Remove the refresh schedules that would undo it'),
+      ...previewFields,
+    }),
     run: ({ workspace, input }) => rollBack(workspace, input, 'denied'),
   }),
 ]

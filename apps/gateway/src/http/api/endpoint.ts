@@ -45,3 +45,11 @@ export function readsQuery({ method }: Endpoint): boolean {
 }
 
 export const dryRunField = z.boolean().optional().describe('Only report what would change')
+
+export const previewFields = {
+  dryRun: dryRunField,
+  preview: z
+    .string()
+    .optional()
+    .describe("The `preview` of a dry run's answer. Any other change is a conflict"),
+}

@@ -1,4 +1,6 @@
+import { z } from 'zod'
 import { createKey, listKeys, newKeySchema, revokeKey } from '../../operations/keys.ts'
+import { writtenExpectationSchema } from '../../sources/changes/expectation.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
 export const KEY_ENDPOINTS: DocumentedEndpoint[] = [
@@ -22,6 +24,7 @@ export const KEY_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/keys/{name}',
     summary: 'Revoke a key',
-    run: ({ workspace, name }) => revokeKey(workspace, name),
+    input: z.strictObject({ expect: writtenExpectationSchema }),
+    run: ({ workspace, name, input }) => revokeKey(workspace, name, input.expect),
   }),
 ]

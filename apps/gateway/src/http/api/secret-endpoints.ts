@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { confirmSecrets, listSecrets, removeSecret, setSecret } from '../../operations/secrets.ts'
+import { expectationSchema, writtenExpectationSchema } from '../../sources/changes/expectation.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
 const secretTarget = {
@@ -23,7 +24,7 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PUT',
     path: '/sources/{name}/secret',
     summary: 'Store a credential for a source',
-    input: z.strictObject({ secret: z.string(), ...secretTarget }),
+    input: z.strictObject({ secret: z.string(), ...secretTarget, expect: expectationSchema }),
     run: ({ workspace, name, input: { secret, ...target } }) =>
       setSecret(workspace, { source: name, ...target }, secret, 'denied'),
   }),
@@ -32,7 +33,7 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/sources/{name}/secret',
     summary: "Remove a source's credential",
-    input: z.strictObject(secretTarget),
+    input: z.strictObject({ ...secretTarget, expect: writtenExpectationSchema }),
     run: ({ workspace, name, input }) => removeSecret(workspace, { source: name, ...input }),
   }),
   documented({
@@ -40,6 +41,7 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/sources/{name}/secret/confirm',
     summary: "Let a source's credentials go to the origins that it has now",
-    run: ({ workspace, name }) => confirmSecrets(workspace, name),
+    input: z.strictObject({ expect: expectationSchema }),
+    run: ({ workspace, name, input }) => confirmSecrets(workspace, name, input.expect),
   }),
 ]

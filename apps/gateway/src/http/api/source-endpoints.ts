@@ -1,18 +1,22 @@
 import {
   httpUrlSchema,
   isText,
+  mapValues,
   nameSchema,
+  type PreviewOptions,
   sourceSettingsSchema,
   stringifyExact,
   ToolprismError,
+  withChanges,
 } from '@toolprism/catalog'
 import { z } from 'zod'
 import { mcpLocation, splitSecrets } from '../../credentials/extract-secrets.ts'
 import { configureSource, settingChangesSchema } from '../../operations/configure-source.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
 import type { ChangeReport } from '../../sources/changes/change-report.ts'
+import { expectationSchema, writtenExpectationSchema } from '../../sources/changes/expectation.ts'
 import { type ImportInput, serverInput, starterInputs, urlInput } from '../../sources/import/inputs.ts'
-import { type ApiRequest, type DocumentedEndpoint, documented, dryRunField } from './endpoint.ts'
+import { type ApiRequest, type DocumentedEndpoint, documented, previewFields } from './endpoint.ts'
 
 const importSchema = z.strictObject({
   url: httpUrlSchema.optional().describe('The address of an OpenAPI document or a saved tool list'),
@@ -23,8 +27,12 @@ const importSchema = z.strictObject({
     .describe('The document itself, instead of a url'),
   filename: z.string().max(200).optional().describe("The document's file name, which gives the default name"),
   name: nameSchema.optional(),
-  settings: sourceSettingsSchema.optional(),
-  dryRun: dryRunField,
+  settings: z
+    .strictObject(mapValues<z.ZodType, z.ZodType>(sourceSettingsSchema.shape, (setting) => setting.nullish()))
+    .optional()
+    .describe('A source keeps the settings that are not given; null removes one'),
+  expect: expectationSchema,
+  ...previewFields,
 })
 
 function inputOf({
@@ -34,27 +42,25 @@ function inputOf({
   filename = 'openapi',
   name,
   settings = {},
+  expect,
 }: z.infer<typeof importSchema>): ImportInput {
   if ([url, mcp, document].filter((given) => given !== undefined).length !== 1)
     throw new ToolprismError('invalid', 'Give one of url, mcp and document.')
   if (mcp && !name) throw new ToolprismError('invalid', 'An MCP server needs a name.')
   const bytes = Buffer.from(isText(document) ? document : stringifyExact(document ?? ''))
   const input: ImportInput = url ? urlInput(url) : { location: { type: 'upload' }, label: filename, bytes }
-  const given = { name, ...splitSecrets(settings) }
-  return mcp ? serverInput(mcpLocation(mcp), given) : { ...input, ...given }
+  const given = { name, ...splitSecrets(withChanges({}, settings)) }
+  const unset = Object.keys(settings).filter((setting) => settings[setting] === null)
+  return { ...(mcp ? serverInput(mcpLocation(mcp), given) : { ...input, ...given }), unset, expect }
 }
 
 async function runImport(
-  { workspace, gateway }: ApiRequest<unknown>,
+  { workspace, gateway, signal }: ApiRequest<unknown>,
   inputs: ImportInput[],
-  dryRun?: boolean,
+  { dryRun, preview }: PreviewOptions = {},
 ): Promise<ChangeReport> {
-  const report = await gateway.imports.run({
-    settings: workspace.settings,
-    actor: workspace.actor,
-    inputs,
-    dryRun,
-  })
+  const { settings, actor } = workspace
+  const report = await gateway.imports.run({ settings, actor, inputs, dryRun, preview }, signal)
   const [failure] = report.failures
   if (failure && report.sources.length === 0)
     throw new ToolprismError('invalid', `${failure.input}: ${failure.reason}`)
@@ -75,7 +81,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     path: '/sources',
     summary: 'Add or update a source from a URL, an uploaded document or an MCP server over HTTP',
     input: importSchema,
-    run: (request) => runImport(request, [inputOf(request.input)], request.input.dryRun),
+    run: (request) => runImport(request, [inputOf(request.input)], request.input),
   }),
   documented({
     id: 'importStarter',
@@ -89,10 +95,16 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/sources/{name}/refresh',
     summary: 'Read a URL or MCP source again; one that fails or comes back empty keeps its tools',
-    input: z.strictObject({ dryRun: dryRunField }),
-    run: async ({ gateway, workspace, name, input }) => {
+    input: z.strictObject({
+      ...previewFields,
+      recordState: z
+        .boolean()
+        .optional()
+        .describe("Has a dry run record the source's state, as a real one does"),
+    }),
+    run: async ({ gateway, workspace, name, input, signal }) => {
       await gateway.catchUp()
-      const report = await gateway.refresher.refresh(name, workspace.actor, input.dryRun)
+      const report = await gateway.refresher.refresh(name, workspace.actor, input, signal)
       const [failure] = report.failures
       if (failure) throw new ToolprismError('upstream', failure.reason)
       return report
@@ -103,14 +115,16 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PATCH',
     path: '/sources/{name}',
     summary: 'Change only the given settings, headers and server variables of a source; null removes one',
-    input: settingChangesSchema,
-    run: ({ workspace, name, input }) => configureSource(workspace, name, input),
+    input: settingChangesSchema.extend({ expect: expectationSchema }),
+    run: ({ workspace, name, input: { expect, ...changes } }) =>
+      configureSource(workspace, name, changes, expect),
   }),
   documented({
     id: 'removeSource',
     method: 'DELETE',
     path: '/sources/{name}',
     summary: 'Remove a source and its credentials',
-    run: ({ workspace, name }) => removeSources(workspace, [name]),
+    input: z.strictObject({ expect: writtenExpectationSchema }),
+    run: ({ workspace, name, input }) => removeSources(workspace, [name], input.expect),
   }),
 ]

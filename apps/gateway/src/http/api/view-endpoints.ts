@@ -4,6 +4,8 @@ import { z } from 'zod'
 import { CLIENTS } from '../../operations/client-configurations.ts'
 import { connectClient, flattenSetup, viewAddressOf } from '../../operations/connect.ts'
 import { listViews, removeView, replaceView, updateView } from '../../operations/saved-views.ts'
+import { previewScope, scopeQuerySchema } from '../../operations/scope-preview.ts'
+import { expectationSchema, writtenExpectationSchema } from '../../sources/changes/expectation.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
 export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
@@ -19,23 +21,35 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PUT',
     path: '/views/{name}',
     summary: 'Make or replace a saved view',
-    input: savedViewSchema,
-    run: ({ workspace, name, input }) => replaceView(workspace, name, input),
+    input: savedViewSchema.safeExtend({ expect: expectationSchema }),
+    run: ({ workspace, name, input: { expect, ...view } }) => replaceView(workspace, name, view, expect),
   }),
   documented({
     id: 'updateView',
     method: 'PATCH',
     path: '/views/{name}',
     summary: 'Make a saved view, or change only the fields that are given; null removes one',
-    input: z.strictObject(mapValues<z.ZodType, z.ZodType>(savedViewSchema.shape, (field) => field.nullish())),
-    run: ({ workspace, name, input }) => updateView(workspace, name, input),
+    input: z.strictObject({
+      ...mapValues<z.ZodType, z.ZodType>(savedViewSchema.shape, (field) => field.nullish()),
+      expect: expectationSchema,
+    }),
+    run: ({ workspace, name, input: { expect, ...changes } }) => updateView(workspace, name, changes, expect),
   }),
   documented({
     id: 'removeView',
     method: 'DELETE',
     path: '/views/{name}',
     summary: 'Remove a saved view',
-    run: ({ workspace, name }) => removeView(workspace, name),
+    input: z.strictObject({ expect: writtenExpectationSchema }),
+    run: ({ workspace, name, input }) => removeView(workspace, name, input.expect),
+  }),
+  documented({
+    id: 'previewScope',
+    method: 'POST',
+    path: '/scope',
+    summary: 'Give the tools that a view or a key with this scope would have. It changes nothing',
+    input: scopeQuerySchema,
+    run: ({ workspace, input }) => previewScope(workspace, input),
   }),
 ]
 

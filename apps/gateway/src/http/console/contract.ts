@@ -1,17 +1,27 @@
 /** All that the console's browser code takes from the server's. Values must come from files that import nothing. */
-export type { EditionKind, FieldProblem, Mode, Scheme, ToolChange } from '@toolprism/catalog'
+export type {
+  EditionKind,
+  FieldProblem,
+  Mode,
+  SavedView,
+  Scheme,
+  SourceSettings,
+  ToolChange,
+} from '@toolprism/catalog'
 export type { Outcome, SourceState } from '@toolprism/catalog/store'
 export { CLIENTS, DEFAULT_SERVER_NAME } from '../../operations/client-configurations.ts'
 export type { ClientSetup, Forecast } from '../../operations/connect.ts'
 export type { Diagnosis, ListedFinding } from '../../operations/doctor/doctor.ts'
 export type { FindingKind } from '../../operations/doctor/finding.ts'
-export type { RevisionEntry } from '../../operations/history.ts'
+export type { ComingRefresh, RevisionEntry, RollbackReport } from '../../operations/history.ts'
 export type { KeySummary } from '../../operations/keys.ts'
 export type { ViewSummary } from '../../operations/saved-views.ts'
+export type { ScopePreview } from '../../operations/scope-preview.ts'
 export type { SecretSummary } from '../../operations/secrets.ts'
 export type { SourceSummary } from '../../operations/sources.ts'
 export type { CallEntry, Series, UsageRow } from '../../operations/usage.ts'
 export type { ChangeReport, SourceReport } from '../../sources/changes/change-report.ts'
+export type { SourceProblem } from '../../sources/changes/source-advice.ts'
 export type { Choices, Me } from './console-api.ts'
 export type { Costs, FamiliesPage, FamilyCard, FamilyPage } from './family-pages.ts'
 export type { Loading } from './perspective.ts'

@@ -1,21 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { ToolprismError } from '@toolprism/catalog'
 import PQueue from 'p-queue'
 import { packageFile } from '../../config/package-files.ts'
 import type { Settings } from '../../config/settings.ts'
 import { runInThread } from '../../workers/thread.ts'
 import type { ChangeReport } from '../changes/change-report.ts'
 import type { ImportInput } from '../import/inputs.ts'
-import type { RefreshRequest } from '../refresh.ts'
+import type { RefreshOptions, RefreshRequest } from '../refresh.ts'
 
 /** At shutdown. A download may hang for minutes, and an import that is ended leaves nothing half done. */
 const GRACE_MS = 2000
 const POLL_MS = 20
 
-export type ImportJob = { settings: Settings; actor: string; dryRun?: boolean | undefined } & (
-  | { inputs: ImportInput[] }
-  | { refresh: RefreshRequest }
-  | { catalogFile: string; prune: boolean | undefined }
-)
+export type ImportJob = { settings: Settings; actor: string } & RefreshOptions &
+  (
+    | { inputs: ImportInput[] }
+    | { refresh: RefreshRequest }
+    | { catalogFile: string; prune: boolean | undefined }
+  )
 
 /** Has `performJob` run somewhere, and gives up when the signal aborts. */
 export type JobRunner = (job: ImportJob, signal: AbortSignal) => Promise<ChangeReport>
@@ -51,8 +53,18 @@ export class ImportJobs {
 
   constructor(private readonly runJob: JobRunner) {}
 
-  run(job: ImportJob): Promise<ChangeReport> {
-    return this.queue.add(() => this.runJob(job, this.stopping.signal))
+  /** A dry run stops when its caller leaves, so that it holds up no other job. A real one goes on. */
+  run(job: ImportJob, callerLeft?: AbortSignal): Promise<ChangeReport> {
+    const { signal: stopping } = this.stopping
+    const isStoppable = job.dryRun && callerLeft
+    const signal = isStoppable ? AbortSignal.any([stopping, callerLeft]) : stopping
+    return this.queue
+      .add(() => this.runJob(job, signal))
+      .catch((error) => {
+        throw isStoppable && callerLeft.aborted
+          ? new ToolprismError('invalid', 'The caller has left.')
+          : error
+      })
   }
 
   async close(): Promise<void> {

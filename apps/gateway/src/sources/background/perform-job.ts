@@ -7,11 +7,11 @@ import type { ImportJob } from './import-jobs.ts'
 
 /** Does a job on a workspace of its own. Jobs come from requests and schedules, so none has host access. */
 export async function performJob(job: ImportJob, runtime: WorkspaceRuntime): Promise<ChangeReport> {
-  const { settings, actor, dryRun } = job
+  const { settings, actor, dryRun, preview } = job
   const workspace = await openWorkspace(settings, actor, runtime)
   try {
-    if ('inputs' in job) return await importSources(workspace, job.inputs, 'denied', { dryRun })
-    if ('refresh' in job) return await refreshSources(workspace, [job.refresh], dryRun)
+    if ('inputs' in job) return await importSources(workspace, job.inputs, 'denied', { dryRun, preview })
+    if ('refresh' in job) return await refreshSources(workspace, [job.refresh], job)
     // Without host access, a path is only compared with the one that its source has already.
     const file = { text: job.catalogFile, label: 'The file', folder: process.cwd() }
     return await applyCatalog(workspace, file, 'denied', { dryRun, prune: job.prune })

@@ -7,7 +7,7 @@ import type { Workspace } from '../../workspace.ts'
 import { type ChangeReport, reportChange } from '../changes/change-report.ts'
 import { takeRefreshTurn } from '../changes/source-states.ts'
 import { canRefresh } from '../kinds/source-kinds.ts'
-import { refreshableSource } from '../refresh.ts'
+import { type RefreshOptions, refreshableSource } from '../refresh.ts'
 import { ImportJobs, type JobRunner } from './import-jobs.ts'
 
 /** Servers announce each tool of a batch by itself. */
@@ -42,12 +42,18 @@ export class Refresher {
   }
 
   /** A server is asked over the gateway's own connection, so that a command stays one process. */
-  async refresh(name: string, actor: string, dryRun?: boolean): Promise<ChangeReport> {
+  async refresh(
+    name: string,
+    actor: string,
+    options: RefreshOptions = {},
+    callerLeft?: AbortSignal,
+  ): Promise<ChangeReport> {
+    const { dryRun, preview, recordState } = options
     const { reader, settings, store } = this.workspace
     const catalog = await reader.latest()
     const source = refreshableSource(catalog, name)
-    const job = { settings, actor, dryRun }
-    if (!isServer(source.location)) return this.downloads.run({ ...job, refresh: { name } })
+    const job = { settings, actor, ...options }
+    if (!isServer(source.location)) return this.downloads.run({ ...job, refresh: { name } }, callerLeft)
 
     const unchanged = (): Promise<ChangeReport> =>
       reportChange(this.workspace, catalog, { catalog, published: false, tools: [] }, [name])
@@ -56,12 +62,13 @@ export class Refresher {
       listing = await this.connections.list(source, this.stopping.signal)
     } catch (error) {
       if (!(error instanceof SourceError)) throw error
-      if (!dryRun) await store.sourceStates.set(name, error.state, error.message)
+      if (!dryRun || recordState) await store.sourceStates.set(name, error.state, error.message)
       return { ...(await unchanged()), failures: [{ input: name, reason: error.message }] }
     }
     const listed = digest(JSON.stringify(listing), 32)
-    if (this.imported.get(name) === `${listed} ${source.editionId}`) {
-      if (!dryRun) await store.sourceStates.set(name, 'has_tools')
+    const isPlainRefresh = !dryRun && preview === undefined
+    if (isPlainRefresh && this.imported.get(name) === `${listed} ${source.editionId}`) {
+      await store.sourceStates.set(name, 'has_tools')
       return unchanged()
     }
     const report = await this.listings.run({

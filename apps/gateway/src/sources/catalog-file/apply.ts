@@ -64,7 +64,7 @@ export async function applyCatalog(
   const keptNarrow = keepNarrowPatterns(parsed.file, catalog)
   for (let attempt = 1; ; attempt++) {
     try {
-      const changeSet = await ChangeSet.open(workspace, options.dryRun)
+      const changeSet = await ChangeSet.open(workspace, { dryRun: options.dryRun })
       const sources = await declaredSources(workspace, parsed, changeSet, {
         hostAccess,
         folder: input.folder,

@@ -6,6 +6,7 @@ import {
   savedViewSchema,
   sourceSettingsSchema,
   toolOverrideSchema,
+  viewNameSchema,
 } from '@toolprism/catalog'
 import { z } from 'zod'
 
@@ -52,7 +53,10 @@ export const catalogFileSchema = z.strictObject({
   sources: z.record(nameSchema, SECTIONS.sources).optional().describe('The sources, by name'),
   tools: z.record(z.string(), SECTIONS.tools).optional().describe("Overrides, by the tool's name"),
   families: z.record(z.string(), SECTIONS.families).optional().describe("Overrides, by the family's name"),
-  views: z.record(nameSchema, SECTIONS.views).optional().describe('Saved views, served at /mcp/view/NAME'),
+  views: z
+    .record(viewNameSchema, SECTIONS.views)
+    .optional()
+    .describe('Saved views, served at /mcp/view/NAME'),
 })
 export type CatalogFile = z.infer<typeof catalogFileSchema>
 

@@ -9,7 +9,7 @@ import {
   type ToolChange,
 } from '@toolprism/catalog'
 import type { Workspace } from '../../workspace.ts'
-import { adviceFor } from './source-advice.ts'
+import { adviceOn, problemsOf, type SourceProblem } from './source-advice.ts'
 import type { SecretChange } from './source-secrets.ts'
 
 export interface InputProblem {
@@ -19,6 +19,7 @@ export interface InputProblem {
 
 export interface SourceReport {
   name: string
+  title: string
   status: 'added' | 'updated' | 'unchanged' | 'removed'
   tools: number
   added: number
@@ -28,12 +29,16 @@ export interface SourceReport {
   warnings: string[]
   /** What the operator must still do before its tools work. */
   advice: string[]
+  /** The same without the commands. */
+  problems: SourceProblem[]
 }
 
 /** What a change to the catalog did, or would do. */
 export interface ChangeReport {
   revision: number
   published: boolean
+  /** After a dry run. Given with the real run, it makes sure that exactly this is published. */
+  preview?: string | undefined
   added: number
   changed: number
   removed: number
@@ -70,7 +75,7 @@ function changedEntries(before: Manifest, after: Manifest): ChangeReport['entrie
 export async function reportChange(
   { store }: Pick<Workspace, 'store'>,
   before: Catalog,
-  { catalog, published, tools: changes }: Publication,
+  { catalog, published, preview, tools: changes }: Publication,
   named: readonly string[] = [],
 ): Promise<ChangeReport> {
   const secrets = await store.secrets.find()
@@ -93,8 +98,10 @@ export async function reportChange(
   )
   const sources = [...new Set([...named, ...touched])].map((name): SourceReport => {
     const source = catalog.sources.get(name)
+    const problems = source ? problemsOf(source, secrets) : []
     return {
       name,
+      title: (source ?? before.sources.get(name))?.edition.title ?? '',
       status: statusOf(name),
       tools: toolCounts.get(name) ?? 0,
       added: changeCounts.added.get(name) ?? 0,
@@ -102,7 +109,8 @@ export async function reportChange(
       removed: changeCounts.removed.get(name) ?? 0,
       skipped: source?.edition.skipped ?? [],
       warnings: source?.edition.warnings ?? [],
-      advice: source ? adviceFor(source, secrets) : [],
+      advice: problems.map((problem) => adviceOn(name, problem)),
+      problems,
     }
   })
   const total = (change: ToolChange['change']): number =>
@@ -110,6 +118,7 @@ export async function reportChange(
   return {
     revision: published ? catalog.revision : before.revision,
     published,
+    preview,
     added: total('added'),
     changed: total('changed'),
     removed: total('removed'),

@@ -3,6 +3,7 @@ import {
   type CatalogEditor,
   type Draft,
   hasTools,
+  type PreviewOptions,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -16,7 +17,7 @@ import { kindOf } from '../kinds/source-kinds.ts'
 import { type ChangeReport, type InputProblem, reportChange } from './change-report.ts'
 import { applySecrets } from './secret-plan.ts'
 import { checkSecrets, refuseAdminKeys, refuseNewAdminKeys, type SecretChange } from './source-secrets.ts'
-import { type Discovery, recordDiscovery } from './source-states.ts'
+import { type Discovery, recordDiscovery, recordState } from './source-states.ts'
 import { variableOriginsAfter } from './variable-origins.ts'
 
 const DISCOVERED_AT_ONCE = 6
@@ -39,8 +40,11 @@ export class ChangeSet {
     this.documents = new DocumentReader(workspace)
   }
 
-  static async open(workspace: Workspace, dryRun = false): Promise<ChangeSet> {
-    return new ChangeSet(workspace, await editCatalog(workspace, { dryRun }), dryRun)
+  static async open(
+    workspace: Workspace,
+    { dryRun = false, preview }: PreviewOptions = {},
+  ): Promise<ChangeSet> {
+    return new ChangeSet(workspace, await editCatalog(workspace, { dryRun, preview }), dryRun)
   }
 
   has(name: string): boolean {
@@ -109,6 +113,15 @@ export class ChangeSet {
       return this.updateWithoutReading(source)
     await this.putDraft(source, kindOf(source).emptyDraft())
     this.added.set(source.name, { source })
+  }
+
+  /** For a dry run, which stores nothing by itself: records for each source whether it could be read. */
+  async recordStates(): Promise<void> {
+    for (const [name, { discovery }] of this.added) {
+      // A source that has never given tools is asked again until it has, so an answer is not recorded for it.
+      if (discovery && ('failure' in discovery || hasTools(this.existing(name))))
+        await recordState(this.workspace.store, name, discovery)
+    }
   }
 
   /** The sources of the change as a revision's summary names them. */

@@ -9,15 +9,33 @@ export function needsCredential({ id, edition }: Source, secrets: readonly Seale
   return edition.secured && !secrets.some((secret) => secret.sourceId === id)
 }
 
-/** What stands between a source and working calls, each with the command that mends it. */
-export function adviceFor(source: Source, secrets: readonly SealedSecret[]): string[] {
-  const { name, edition, settings } = source
-  const advice: string[] = []
+export interface SourceProblem {
+  kind: 'no_operations' | 'no_server' | 'private_address' | 'wrong_filter' | 'no_credential' | 'new_origin'
+  /** It follows the source's name. */
+  text: string
+}
+
+const COMMANDS: Partial<Record<SourceProblem['kind'], (name: string) => string>> = {
+  no_server: (name) => `Give one: toolprism configure ${name} --base-url URL`,
+  private_address: (name) => `Allow it: toolprism configure ${name} --allow-private`,
+  no_credential: (name) => `Set one: toolprism secret set ${name}`,
+  new_origin: (name) => `Confirm the address: toolprism secret confirm ${name}`,
+}
+
+/** The problem with the command that mends it. The console has a control for each kind instead. */
+export function adviceOn(source: string, { kind, text }: SourceProblem): string {
+  return [text, COMMANDS[kind]?.(source)].filter(Boolean).join(' ')
+}
+
+/** What stands between a source and working calls. */
+export function problemsOf(source: Source, secrets: readonly SealedSecret[]): SourceProblem[] {
+  const { edition, settings } = source
+  const problems: SourceProblem[] = []
+  const add = (kind: SourceProblem['kind'], text: string): unknown => problems.push({ kind, text })
   const urls = edition.servers.map((server) => resolveServer(server, source))
   if (edition.kind === 'openapi' && edition.tools.length === 0 && edition.title)
-    advice.push('has no operations, so it gives no tools.')
-  if (urls.includes(undefined))
-    advice.push(`has no usable server. Give one: toolprism configure ${name} --base-url URL`)
+    add('no_operations', 'has no operations, so it gives no tools.')
+  if (urls.includes(undefined)) add('no_server', 'has no usable server.')
 
   const privateHosts = allowedPrivateHosts(source)
   const blocked = urls.find(
@@ -27,25 +45,16 @@ export function adviceFor(source: Source, secrets: readonly SealedSecret[]): str
       !privateHosts.hostnames.includes(url.hostname) &&
       looksPrivate(url.hostname),
   )
-  if (blocked)
-    advice.push(
-      `is at the private address ${blocked.host}. Allow it: toolprism configure ${name} --allow-private`,
-    )
+  if (blocked) add('private_address', `is at the private address ${blocked.host}.`)
 
-  if (hasTools(source))
-    advice.push(
-      ...patternWarnings(settings, edition.tools).map((problem) => `may have a wrong filter. ${problem}`),
-    )
-  if (needsCredential(source, secrets)) advice.push(`needs a credential: toolprism secret set ${name}`)
+  for (const warning of hasTools(source) ? patternWarnings(settings, edition.tools) : [])
+    add('wrong_filter', `may have a wrong filter. ${warning}`)
+  if (needsCredential(source, secrets)) add('no_credential', 'needs a credential.')
   const own = secrets.filter((secret) => secret.sourceId === source.id)
   const bound = source.variableOrigins ? [...own, { origins: source.variableOrigins }] : own
   const moved = new Set(bound.flatMap((secret) => unconfirmedOrigins(source, secret)))
-  if (moved.size > 0) {
-    advice.push(
-      `now goes to ${[...moved].join(', ')}, which gets no credential until you run: toolprism secret confirm ${name}`,
-    )
-  }
-  return advice
+  if (moved.size > 0) add('new_origin', `now goes to ${[...moved].join(', ')}, which gets no credential yet.`)
+  return problems
 }
 
 /** Without a DNS lookup: an import contacts no host that a document names. */

@@ -16,6 +16,7 @@ function requireOrigins(source: Source): string[] {
   throw new ToolprismError(
     'invalid',
     `A credential is bound to its source's address, and this source has none. ${advice}`,
+    { fields: [{ path: ['secret'], problem: 'has no address to go to. Give the source a base URL first' }] },
   )
 }
 
@@ -95,6 +96,9 @@ export async function refuseAdminKeys({ store }: Workspace, values: string[]): P
   throw new ToolprismError(
     'forbidden',
     `This is an admin key of this gateway, so it cannot be a shared credential. ${advice}`,
+    {
+      fields: [{ path: ['secret'], problem: 'is an admin key of this gateway, so only one key may use it' }],
+    },
   )
 }
 

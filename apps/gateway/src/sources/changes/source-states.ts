@@ -13,11 +13,16 @@ export async function recordDiscovery(
   source: PendingSource,
   discovery: Discovery,
 ): Promise<void> {
-  if ('failure' in discovery)
-    return store.sourceStates.set(source.name, discovery.failure.state, discovery.failure.message)
+  if ('failure' in discovery) return recordState(store, source.name, discovery)
   if (!canRefresh(source)) return store.sourceStates.forget(source.name)
-  await store.sourceStates.set(source.name, 'has_tools')
+  await recordState(store, source.name, discovery)
   await takeRefreshTurn(store, source)
+}
+
+export function recordState({ sourceStates }: Store, name: string, discovery: Discovery): Promise<void> {
+  return 'failure' in discovery
+    ? sourceStates.set(name, discovery.failure.state, discovery.failure.message)
+    : sourceStates.set(name, 'has_tools')
 }
 
 /**
@@ -29,5 +34,14 @@ export async function takeRefreshTurn(
   { name, settings }: Pick<Source, 'name' | 'settings'>,
 ): Promise<Count | undefined> {
   const everyMs = parseDuration(settings.refresh ?? '')
-  return everyMs ? counters.take(`refresh ${name} ${everyMs}`, 1, everyMs) : undefined
+  return everyMs ? counters.take(turnName(name, everyMs), 1, everyMs) : undefined
+}
+
+/** When a source's schedule reads it next. Undefined if that is due already. */
+export function nextRefresh({ counters }: Store, { name, settings }: Source): Promise<number | undefined> {
+  return counters.endOf(turnName(name, parseDuration(settings.refresh ?? '') ?? 0))
+}
+
+function turnName(source: string, everyMs: number): string {
+  return `refresh ${source} ${everyMs}`
 }

@@ -3,29 +3,33 @@ import {
   asString,
   hasCode,
   nameSchema,
+  type PreviewOptions,
   recoverFrom,
   SERVER_LIST,
+  type Source,
+  type SourceLocation,
   sourceSettingsSchema,
   ToolprismError,
 } from '@toolprism/catalog'
 import type { HostAccess } from '../../config/host-access.ts'
 import { parseInput } from '../../config/parse-input.ts'
+import { unmaskAddress, withStoredTokens } from '../../credentials/unmask-address.ts'
 import type { Workspace } from '../../workspace.ts'
 import { sourceNamed } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import { ChangeSet } from '../changes/change-set.ts'
+import { requireSourceAsExpected } from '../changes/expectation.ts'
 import { mergeSettings } from '../changes/merge-settings.ts'
 import { withoutStoredVariables, withUnchangedSecrets } from '../changes/secret-plan.ts'
 import type { Discovery } from '../changes/source-states.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { kindOf, locationText } from '../kinds/source-kinds.ts'
+import { kindOf, locationText, shownLocation } from '../kinds/source-kinds.ts'
 import { hasUniqueLocation, type ImportInput } from './inputs.ts'
 import { recordServerList, requireSameApi, requireSameServer } from './replacing.ts'
 import { type ServerList, serversIn } from './server-list.ts'
 import { defaultNames } from './source-names.ts'
 
-export interface ImportOptions {
-  dryRun?: boolean | undefined
+export interface ImportOptions extends PreviewOptions {
   onProgress?: (done: number, total: number, label: string) => void
 }
 
@@ -47,16 +51,18 @@ export async function importSources(
   workspace: Workspace,
   given: readonly ImportInput[],
   hostAccess: HostAccess,
-  { dryRun, onProgress }: ImportOptions = {},
+  { dryRun, preview, onProgress }: ImportOptions = {},
 ): Promise<ChangeReport> {
   const inputs = withoutRepeats(given)
   for (const input of inputs) checkInput(input, hostAccess)
-  const changeSet = await ChangeSet.open(workspace, dryRun)
+  const changeSet = await ChangeSet.open(workspace, { dryRun, preview })
   const run: ImportRun = { workspace, changeSet, hostAccess, ignored: [], listedIn: new Map() }
   const names = await defaultNames(inputs, changeSet.editor.base, (input) => titleOf(changeSet, input))
   for (const [done, input] of inputs.entries()) {
     onProgress?.(done, inputs.length, input.label)
     const name = input.name ?? names.get(input) ?? ''
+    // The editor refuses to publish if the source changes after this.
+    requireSourceAsExpected(name, changeSet.existing(name), input.expect)
     await reportingFailure(changeSet, input, () => importOne(run, input, name))
   }
   const report = await changeSet.publish(`import ${changeSet.describeSources()}`)
@@ -173,7 +179,22 @@ async function putOnce(changeSet: ChangeSet, source: PendingSource, discovery: D
 }
 
 function pendingSource(changeSet: ChangeSet, input: ImportInput, name: string): PendingSource {
-  const { location, label, bytes, file, secrets = {} } = input
-  const settings = mergeSettings(changeSet.existing(name)?.settings ?? {}, input.settings ?? {})
-  return { name, label, location, bytes, settings, secrets, file }
+  const { location, label, bytes, file, secrets = {}, unset = [] } = input
+  const existing = changeSet.existing(name)
+  const removals = Object.fromEntries(unset.map((setting) => [setting, null]))
+  const settings = mergeSettings(existing?.settings ?? {}, { ...input.settings, ...removals })
+  const source = { name, label, location, bytes, settings, secrets, file }
+  // Only an address that was typed for this very source can be the one that was shown.
+  if (!existing || file || !input.name) return source
+  return {
+    ...source,
+    location: withStoredAddress(location, existing),
+    settings: withStoredTokens(settings, existing),
+  }
+}
+
+function withStoredAddress(location: SourceLocation, existing: Source): SourceLocation {
+  if (!('url' in location) || location.type !== existing.location.type) return location
+  if (location.url === shownLocation(existing)) return existing.location
+  return { ...location, url: unmaskAddress(existing, 'url', location.url) }
 }

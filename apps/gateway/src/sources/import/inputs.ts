@@ -5,6 +5,7 @@ import type { HostEnvironment } from '../../config/host-access.ts'
 import { packageFile } from '../../config/package-files.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import type { LocationWithSecrets } from '../../credentials/extract-secrets.ts'
+import type { Expectation } from '../changes/expectation.ts'
 import type { DocumentInput } from '../kinds/read-document.ts'
 import type { GivingFile } from '../kinds/source-kind.ts'
 
@@ -17,6 +18,10 @@ export interface ImportInput extends DocumentInput {
   name?: string | undefined
   /** The client's file that lists it, if one does. */
   file?: GivingFile
+  /** The settings of the source that are to be removed. */
+  unset?: string[]
+  /** What it must replace. With `null`, it may only be a new source. */
+  expect?: Expectation
 }
 
 export function urlInput(url: string): ImportInput {
@@ -31,7 +36,7 @@ export function labelOf(argument: string): string {
 /** An MCP server, with the secrets that were found in how it is reached added to the given ones. */
 export function serverInput(
   { location, secrets }: LocationWithSecrets,
-  given: Pick<ImportInput, 'name' | 'settings' | 'secrets'>,
+  given: Pick<ImportInput, 'name' | 'settings' | 'secrets' | 'expect'>,
 ): ImportInput {
   if (!given.name) throw new ToolprismError('invalid', 'An MCP server needs a name: give one with --name.')
   return { ...given, location, label: given.name, secrets: { ...secrets, ...given.secrets } }

@@ -186,6 +186,6 @@ async function download(
   )
   if (reply.status === 200) return { bytes: reply.body, url: new URL(reply.url) }
   const isRefusal = reply.status === 401 || reply.status === 403
-  const advice = isRefusal ? ' Give its credential with --header, or import a downloaded copy.' : ''
+  const advice = isRefusal ? ' Give its credential as a header (--header), or import a downloaded copy.' : ''
   throw new DocumentError(isRefusal ? 'unauthorized' : 'upstream', `answered HTTP ${reply.status}.${advice}`)
 }

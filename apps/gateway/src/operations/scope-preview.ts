@@ -1,0 +1,52 @@
+/** Which tools a scope would give, before a view or a key is saved with it. */
+
+import { savedViewSchema } from '@toolprism/catalog'
+import { selectionFor, tokensOf, viewWarnings } from '@toolprism/views'
+import { z } from 'zod'
+import type { Workspace } from '../workspace.ts'
+
+const { families, groups, include, exclude, readOnly, pinned } = savedViewSchema.shape
+
+export const scopeQuerySchema = z.strictObject({
+  families,
+  groups,
+  include,
+  exclude,
+  readOnly,
+  pinned,
+  view: z.string().optional().describe('Only within this saved view, as for a key that is tied to it'),
+  filter: z.string().max(200).optional().describe('List only the tools whose names have each of these words'),
+  limit: z.int().min(0).max(1000).default(100),
+})
+
+export interface ScopePreview {
+  tools: number
+  /** How many of them may change something. */
+  writes: number
+  tokens: number
+  toolsInCatalog: number
+  /** The first of those that pass the filter, and how many do. */
+  listed: { name: string; summary: string; readOnly: boolean }[]
+  matching: number
+  /** What the scope names that the catalog does not have. */
+  warnings: string[]
+}
+
+export async function previewScope(
+  { reader }: Workspace,
+  { view, filter = '', limit, pinned, ...scope }: z.infer<typeof scopeQuerySchema>,
+): Promise<ScopePreview> {
+  const catalog = await reader.latest()
+  const { tools, bytes } = selectionFor(catalog, { scope, view })
+  const words = filter.toLowerCase().split(/\s+/)
+  const matching = tools.filter(({ name }) => words.every((word) => name.includes(word)))
+  return {
+    tools: tools.length,
+    writes: tools.filter((tool) => !tool.readOnly).length,
+    tokens: tokensOf(bytes),
+    toolsInCatalog: catalog.tools.length,
+    listed: matching.slice(0, limit).map(({ name, summary, readOnly }) => ({ name, summary, readOnly })),
+    matching: matching.length,
+    warnings: viewWarnings(catalog, { ...scope, pinned }),
+  }
+}

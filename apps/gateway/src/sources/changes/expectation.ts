@@ -1,0 +1,104 @@
+/** Lets a change say what its author saw, so that it is refused if someone else was first. */
+
+import { isDeepStrictEqual } from 'node:util'
+import {
+  type CatalogEditor,
+  type FieldProblem,
+  getOwn,
+  type JsonObject,
+  type Source,
+  shorten,
+  ToolprismError,
+} from '@toolprism/catalog'
+import { z } from 'zod'
+import { maskedSettings } from '../../credentials/masked-values.ts'
+import { originsOf, shownLocation } from '../kinds/source-kinds.ts'
+
+export const expectationSchema = z
+  .record(z.string(), z.unknown())
+  .nullable()
+  .optional()
+  .describe('Fields as a list gave them, or null for a name that is free. Anything else is a conflict')
+export type Expectation = z.infer<typeof expectationSchema>
+
+/** In a query or a flag, it is written as JSON. */
+export const writtenExpectationSchema = z
+  .string()
+  .transform((text, context): unknown => {
+    try {
+      return JSON.parse(text)
+    } catch {
+      context.addIssue('must be JSON')
+      return z.NEVER
+    }
+  })
+  .pipe(expectationSchema)
+  .optional()
+  .describe('As JSON, fields as a list gave them. Anything else is a conflict')
+
+/** Call it inside the edit or the transaction that makes the change. A field that is not set counts as `null`. */
+export function requireAsExpected(
+  kind: string,
+  name: string,
+  found: object | undefined,
+  expected: Expectation,
+): void {
+  if (expected === undefined || (expected === null && !found)) return
+  if (expected === null) {
+    throw new ToolprismError('conflict', `There is already a ${kind} named ${name}.`, {
+      fields: [{ path: ['name'], problem: 'is taken. Choose another' }],
+    })
+  }
+  const conflict = (what: string, fields?: FieldProblem[]): ToolprismError =>
+    new ToolprismError('conflict', `The ${kind} ${name} ${what} meanwhile, so nothing was done.`, { fields })
+  if (!found) throw conflict('was removed')
+
+  const currentOf = (field: string): unknown => getOwn(found as JsonObject, field) ?? null
+  const changed = Object.keys(expected).filter(
+    (field) => !isDeepStrictEqual(currentOf(field), expected[field]),
+  )
+  if (changed.includes('id')) throw conflict('was replaced by another of that name')
+  if (changed.length > 0)
+    throw conflict(
+      'was changed',
+      changed.map((field) => changedField(field, currentOf(field))),
+    )
+}
+
+function changedField(field: string, current: unknown): FieldProblem {
+  const shown = shorten([current].flat().map(String).join(', '), 200)
+  const problem =
+    current === null ? 'was cleared by someone else' : `was changed to "${shown}" by someone else`
+  return { path: [field], problem, current }
+}
+
+/** What a change may expect of a source: its `id`, `location`, `origins` and each of its settings, as they are listed. */
+export function requireSourceAsExpected(
+  name: string,
+  source: Source | undefined,
+  expected: Expectation,
+): void {
+  if (expected === undefined) return
+  const listed = source && {
+    ...source.settings,
+    ...maskedSettings(source),
+    id: source.id,
+    location: shownLocation(source),
+    origins: originsOf(source),
+  }
+  requireAsExpected('source', name, listed, expected)
+}
+
+/** Checks now, and again on the manifest that the change is published on. Call it before the other edits. */
+export function expectSource(editor: CatalogEditor, name: string, expected: Expectation): void {
+  const source = editor.base.sources.get(name)
+  requireSourceAsExpected(name, source, expected)
+  editor.edit(({ sources }) => {
+    const record = getOwn(sources, name)
+    requireSourceAsExpected(
+      name,
+      source && record && { ...source, ...record, edition: source.edition },
+      expected,
+    )
+  })
+}
