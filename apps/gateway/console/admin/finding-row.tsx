@@ -53,6 +53,12 @@ export function FindingRow({ finding }: { finding: ListedFinding }): VNode {
           {withoutMarks(problem)}
         </p>
         {advice && <p class="muted small">{advice}</p>}
+        {finding.kind === 'source' &&
+          finding.problems.map(({ text }) => (
+            <p key={text} class="muted small">
+              It {text}
+            </p>
+          ))}
         {finding.kind === 'near_duplicate' && <Duplicates names={[subject, ...finding.others]} />}
       </div>
       <div class="row">

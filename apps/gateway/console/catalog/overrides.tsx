@@ -2,6 +2,7 @@
 import type { VNode } from 'preact'
 import type { ToolPage } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
+import { useEdit } from '../edit.ts'
 import { count } from '../format.ts'
 import { ActionButton } from '../parts/action-button.tsx'
 import { ConfirmButton, DialogButton } from '../parts/dialog.tsx'
@@ -23,29 +24,27 @@ export function DescribeTool({ name, look }: { name: string; look?: string }): V
 }
 
 function Description({ name, close }: { name: string; close(): void }): VNode {
+  const resource = useResource<ToolPage>(path`console/api/tools/${name}`)
+  return <Loaded from={resource}>{(tool) => <DescriptionForm {...tool} close={close} />}</Loaded>
+}
+
+function DescriptionForm({ listing, override, close }: ToolPage & { close(): void }): VNode {
+  const { values, set, changes, expect, save } = useEdit(override)
+  async function submit(): Promise<void> {
+    if (!('description' in changes)) return
+    await save(setTool(listing.name, { description: changes.description ?? '', expect }))
+  }
   return (
-    <Loaded from={useResource<ToolPage>(path`console/api/tools/${name}`)}>
-      {({ listing, ownDescription }) => (
-        <Form
-          submit="Save"
-          onCancel={close}
-          onDone={close}
-          onSubmit={async ({ description = '' }) => {
-            // Saved as it is, the source's own text would no longer follow its refreshes.
-            if (description === listing.description.trim()) return
-            await setTool(name, { description, expect: { description: ownDescription ?? null } })
-          }}
-        >
-          <Field
-            label="Description"
-            name="description"
-            rows={6}
-            initial={listing.description}
-            hint="Say what the tool does, in its first sentence. This outlasts imports. Leave it empty for the source's own."
-          />
-        </Form>
-      )}
-    </Loaded>
+    <Form submit="Save" onCancel={close} onDone={close} onSubmit={submit}>
+      <Field
+        label="Description"
+        name="description"
+        rows={6}
+        value={values.description ?? listing.description}
+        onValue={(description) => set({ description })}
+        hint="Say what the tool does, in its first sentence. This outlasts imports. Leave it empty for the source's own."
+      />
+    </Form>
   )
 }
 

@@ -34,5 +34,5 @@ export async function orchardGateway() {
   await box.ok(['import', ...files, '--base-url', upstream.url])
   const gateway = await box.serve()
   await gateway.api('PUT', '/sources/orchard/secret', { secret: SECRET })
-  return { gateway, upstream }
+  return { box, gateway, upstream }
 }

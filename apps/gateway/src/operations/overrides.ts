@@ -12,6 +12,7 @@ import {
 } from '@toolprism/catalog'
 import { Selection } from '@toolprism/views'
 import { parseInput } from '../config/parse-input.ts'
+import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
 import { editCatalog, type Workspace } from '../workspace.ts'
 
 /** Merges the fields that are given. An empty one is removed, and so is an entry that has none left. */
@@ -37,10 +38,14 @@ export async function overrideTool(
   workspace: Workspace,
   name: string,
   changes: Omit<ToolOverride, 'mark'> & { mark?: string | undefined },
+  expect?: Expectation,
 ): Promise<ToolOverride> {
   const editor = await editCatalog(workspace)
   requireTool(editor.base, name)
-  editor.edit(({ tools }) => merge(tools, name, changes, (value) => parseInput(toolOverrideSchema, value)))
+  editor.edit(({ tools }) => {
+    requireAsExpected('tool', name, getOwn(tools, name) ?? {}, expect)
+    merge(tools, name, changes, (value) => parseInput(toolOverrideSchema, value))
+  })
   return getOwn((await editor.publish(`set tool ${name}`)).catalog.manifest.tools, name) ?? {}
 }
 

@@ -1,7 +1,7 @@
 import { Option } from 'commander'
 import { overrideFamily, overrideTool } from '../../operations/overrides.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { collect } from '../options.ts'
+import { collect, type ExpectFlag, expectOption } from '../options.ts'
 
 interface ToolFlags {
   keywords?: string[]
@@ -38,14 +38,20 @@ export function addOverrideCommands(program: CliCommand): void {
     )
     .addOption(new Option('--destructive', 'mark it as a destructive write').conflicts('unmark'))
     .option('--unmark', 'mark it as its source does')
-  act<ToolFlags>(tool, async ({ workspace, args: [name = ''], options, report }) => {
+    .addOption(expectOption())
+  act<ToolFlags & ExpectFlag>(tool, async ({ workspace, args: [name = ''], options, report }) => {
     const { keywords, description, disable, enable } = options
-    const override = await overrideTool(workspace, name, {
-      keywords,
-      description,
-      disabled: enable ? false : disable,
-      mark: markOf(options),
-    })
+    const override = await overrideTool(
+      workspace,
+      name,
+      {
+        keywords,
+        description,
+        disabled: enable ? false : disable,
+        mark: markOf(options),
+      },
+      options.expect?.fields,
+    )
     report(override, () => `${name}: ${JSON.stringify(override)}`)
   })
 

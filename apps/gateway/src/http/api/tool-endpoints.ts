@@ -14,6 +14,7 @@ import {
   showTool,
   toolRow,
 } from '../../operations/tools.ts'
+import { expectationSchema } from '../../sources/changes/expectation.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
 const family = z.string().optional().describe('Only these families or family/group, separated by commas')
@@ -77,8 +78,10 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     input: toolOverrideSchema.extend({
       description: z.string().optional(),
       mark: toolOverrideSchema.shape.mark.or(z.literal('')),
+      expect: expectationSchema,
     }),
-    run: ({ workspace, name, input }) => overrideTool(workspace, name, input),
+    run: ({ workspace, name, input: { expect, ...changes } }) =>
+      overrideTool(workspace, name, changes, expect),
   }),
   documented({
     id: 'runTool',

@@ -6,6 +6,7 @@ import {
   pace,
   parseExact,
   type Tool,
+  type ToolOverride,
 } from '@toolprism/catalog'
 import { MAX_RESULTS, searchResultOf, tokensOf, type ViewPlan } from '@toolprism/views'
 import { type Forecast, forecastOf, openingList } from '../../operations/connect.ts'
@@ -49,8 +50,8 @@ export interface ToolPage {
   tokens: number
   /** The listing's schema, with much of what that leaves out. */
   schema: JsonObject
-  /** The description that an admin has put in place of the source's. */
-  ownDescription?: string | undefined
+  /** What an admin has set in place of the source's own words. */
+  override: Pick<ToolOverride, 'description'>
   /** Absent for the gateway's own tools. */
   entry?: ToolEntry
 }
@@ -128,6 +129,7 @@ export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPa
       return {
         listing,
         schema: { ...listing.inputSchema },
+        override: {},
         tokens: tokensOf(Buffer.byteLength(JSON.stringify(listing))),
       }
   }
@@ -135,7 +137,7 @@ export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPa
   return {
     listing: parseExact(listing),
     schema: (await selection.catalog.callable(tool)).expandSchema('', SHOWN_SCHEMA_BYTES).schema,
-    ownDescription: getOwn(selection.catalog.manifest.tools, tool.name)?.description,
+    override: { description: getOwn(selection.catalog.manifest.tools, tool.name)?.description },
     tokens: tokensOf(Buffer.byteLength(listing)),
     entry: entryOf(view.plan, tool),
   }

@@ -1,5 +1,6 @@
 /** What to do about a finding, for those who work with commands. The console offers controls instead. */
 import { MASTER_KEY_ADVICE } from '../../credentials/master-key.ts'
+import { adviceOn } from '../../sources/changes/source-advice.ts'
 import type { SourceSummary } from '../sources.ts'
 import type { Diagnosis, ListedFinding } from './doctor.ts'
 import type { Finding } from './finding.ts'
@@ -19,18 +20,21 @@ const STATE_ADVICE: Record<SourceSummary['state'], (name: string) => string> = {
 }
 
 export function withCommands(diagnosis: Diagnosis): AdvisedDiagnosis {
-  const findings = diagnosis.findings.map((finding) => ({ ...finding, advice: adviceOn(finding) }))
+  const findings = diagnosis.findings.map((finding) => ({ ...finding, advice: adviceFor(finding) }))
   return { ...diagnosis, findings }
 }
 
-function adviceOn(finding: Finding): string {
+function adviceFor(finding: Finding): string {
   const { subject } = finding
   switch (finding.kind) {
     case 'master_key':
       return finding.refusal ?? MASTER_KEY_ADVICE
     case 'source': {
-      const { state, advice } = finding.source
-      return advice.map((text) => `It ${text}`).join(' ') || STATE_ADVICE[state](subject)
+      const { state, problems } = finding
+      return (
+        problems.map((problem) => `It ${adviceOn(subject, problem)}`).join(' ') ||
+        STATE_ADVICE[state](subject)
+      )
     }
     case 'first_page_only':
       return 'Point it at /mcp/agent or at one family, or give it a profile with maxPages: 1 (--client-profiles).'

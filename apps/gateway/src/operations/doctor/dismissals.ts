@@ -18,7 +18,7 @@ export function idOf(finding: Finding): string {
 /** What makes it another finding about the same subject. */
 function detailOf(finding: Finding): unknown {
   if (finding.kind === 'master_key') return finding.sources
-  if (finding.kind === 'source') return finding.source
+  if (finding.kind === 'source') return [finding.state, finding.problems]
   if (finding.kind === 'first_page_only') return [finding.key, finding.view]
   return finding.kind === 'near_duplicate' ? finding.others : undefined
 }

@@ -99,14 +99,12 @@ async function masterKeyFindings(workspace: Workspace, only: Set<string> | undef
   return [{ kind: 'master_key', subject: 'The master key', problem, sources, refusal }]
 }
 
-function sourceFindings({ name, state, cause, at, advice }: SourceSummary): Finding[] {
-  if (state === 'has_tools' && advice.length === 0) return []
+function sourceFindings({ name, state, cause, at, problems }: SourceSummary): Finding[] {
+  if (state === 'has_tools' && problems.length === 0) return []
   const problem = [
     `is in the state "${state.replaceAll('_', ' ')}"`,
     at && ` since ${at}`,
     cause ? `: ${cause}` : '.',
   ]
-  return [
-    { kind: 'source', subject: name, problem: problem.filter(Boolean).join(''), source: { state, advice } },
-  ]
+  return [{ kind: 'source', subject: name, problem: problem.filter(Boolean).join(''), state, problems }]
 }

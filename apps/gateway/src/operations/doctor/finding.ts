@@ -7,7 +7,7 @@ interface Facts {
     /** Why the key cannot be used at all, if that is so. */
     refusal: string | undefined
   }
-  source: { source: Pick<SourceSummary, 'state' | 'advice'> }
+  source: Pick<SourceSummary, 'state' | 'problems'>
   first_page_only: { key: string; view: string }
   search_without_call: { firstResult: string | undefined }
   weak_description: object
