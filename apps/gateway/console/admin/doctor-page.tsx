@@ -70,7 +70,7 @@ function Report({ query }: { query: Query }): VNode {
         )
         const searched = slow.data && `, and searched for ${whole(slow.data.searched)} of them`
         const lead = (
-          <span aria-busy={slow.isLoading}>
+          <span aria-busy={slow.isLoading && query.kind === SLOW_KIND}>
             Checked {count(tools, 'tool')}
             {slow.isLoading ? '. Searching for each by its own summary…' : `${searched ?? ''}.`}
           </span>
@@ -84,7 +84,7 @@ function Report({ query }: { query: Query }): VNode {
                 others.
               </Notice>
             )}
-            <Findings all={all} query={query} lead={lead} isWhole={Boolean(slow.data)} />
+            <Findings all={all} query={query} lead={lead} isSearching={slow.isLoading} />
           </>
         )
       }}
@@ -96,11 +96,11 @@ interface FindingsProps {
   all: ListedFinding[]
   query: Query
   lead: VNode
-  /** Whether every check has answered. */
-  isWhole: boolean
+  /** The slow check has not answered yet, or its findings may be from before the last change. */
+  isSearching: boolean
 }
 
-function Findings({ all, query: { kind = '', show = '' }, lead, isWhole }: FindingsProps): VNode {
+function Findings({ all, query: { kind = '', show = '' }, lead, isSearching }: FindingsProps): VNode {
   const listed = all.filter(({ dismissed }) => dismissed === (show === 'dismissed'))
   const ofKind = (wanted: string): ListedFinding[] =>
     listed.filter((finding) => !wanted || finding.kind === wanted)
@@ -128,7 +128,7 @@ function Findings({ all, query: { kind = '', show = '' }, lead, isWhole }: Findi
       />
     </>
   )
-  const nothing = show ? 'No finding is dismissed' : isWhole ? 'Nothing to mend' : 'Nothing found so far'
+  const nothing = show ? 'No finding is dismissed' : isSearching ? 'Nothing found so far' : 'Nothing to mend'
   return (
     <List
       one="finding"
@@ -142,7 +142,11 @@ function Findings({ all, query: { kind = '', show = '' }, lead, isWhole }: Findi
       {(shown) => (
         <ul class="findings" aria-label="Findings">
           {shown.map((finding) => (
-            <FindingRow key={finding.id} finding={finding} />
+            <FindingRow
+              key={finding.id}
+              finding={finding}
+              isInDoubt={isSearching && finding.kind === SLOW_KIND}
+            />
           ))}
         </ul>
       )}

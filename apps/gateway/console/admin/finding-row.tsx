@@ -38,7 +38,7 @@ export const KINDS: Record<FindingKind, { title: string; advice?: string; href?(
     },
   }
 
-export function FindingRow({ finding }: { finding: ListedFinding }): VNode {
+export function FindingRow({ finding, isInDoubt }: { finding: ListedFinding; isInDoubt: boolean }): VNode {
   const { id, kind, subject, problem, dismissed } = finding
   const { title, advice, href } = KINDS[kind]
   const verb = dismissed ? 'Restore' : 'Dismiss'
@@ -46,7 +46,7 @@ export function FindingRow({ finding }: { finding: ListedFinding }): VNode {
     <li>
       <div>
         <p>
-          <Badge tone="warn">{title}</Badge>{' '}
+          {isInDoubt ? <Badge>Checking again…</Badge> : <Badge tone="warn">{title}</Badge>}{' '}
           <a class="mono small" href={href?.(subject)}>
             {subject}
           </a>{' '}

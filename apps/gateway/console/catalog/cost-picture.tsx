@@ -58,8 +58,8 @@ export function CostPicture({ costs, families, bands = [] }: CostPictureProps): 
       ))}
       <figcaption class="muted">
         Claude Code loads only the names of a long list: about {compact(nameTokens)} tokens for the full view.{' '}
-        {showsWindow && `The dashed line is a context window of ${whole(WINDOW_TOKENS)} tokens. `}
-        Tokens are estimated as bytes / 4.
+        {showsWindow && `The dashed line is a context window of ${whole(WINDOW_TOKENS)} tokens. `}A token is
+        about 4 bytes.
       </figcaption>
     </figure>
   )

@@ -53,7 +53,7 @@ function Definition({ listing, schema, tokens, entry, query }: Tool & { query: Q
       <div class="stack">
         <Card
           title="Description"
-          lead={`The whole definition costs the model about ${count(tokens, 'token')}.`}
+          lead={`The whole tool costs about ${count(tokens, 'token')}.`}
           actions={admin && entry && <DescribeTool name={entry.name} />}
         >
           <Copyable what="the description" text={listing.description}>
