@@ -8,6 +8,7 @@ export interface ActionOptions<T> {
   onlyReads?: boolean | undefined
   /** What follows on the page, such as closing or going elsewhere. It is not called once the user has left. */
   onDone?: ((result: T) => void) | undefined
+  onFail?: ((error: Error) => void) | undefined
   /** What the user must still see of the result after leaving, such as a new key. */
   showResult?: ((result: T) => ComponentChildren) | undefined
 }
@@ -57,6 +58,7 @@ export function useAction<T>(options: ActionOptions<T>): Action<T> {
     if (signal.aborted) return
     setState({ isBusy: false, error: settled.status === 'rejected' ? settled.reason : undefined })
     if (settled.status === 'fulfilled') latest.current.onDone?.(settled.value)
+    else latest.current.onFail?.(settled.reason)
   }
 
   return { run, isBusy: state.isBusy, error: state.error, clearError: () => setState({ isBusy: false }) }

@@ -1,6 +1,8 @@
 /** Requests to the gateway. Paths are relative, so the console also works behind a proxy's prefix. */
 import type { FieldProblem } from '../src/http/console/contract.ts'
+import { withoutCommands } from './format.ts'
 import { reloadPage } from './reload.ts'
+import { type Query, withQuery } from './route.ts'
 import { currentKey, signOut } from './stored-key.ts'
 
 /** The `error` of the gateway's answer. */
@@ -20,7 +22,9 @@ export class ApiError extends Error {
     /** 0 if no answer came. */
     readonly status: number,
   ) {
-    super(code === 'invalid' && fields.length > 0 ? fields.map(sentenceOf).join(' ') : message)
+    super(
+      code !== 'conflict' && fields.length > 0 ? fields.map(sentenceOf).join(' ') : withoutCommands(message),
+    )
     this.code = code
     this.fields = fields
   }
@@ -70,6 +74,7 @@ export async function request<T>(method: string, path: string, options: RequestO
     },
     body: typeof body === 'object' ? JSON.stringify(body) : body,
   }).catch(() => {
+    signal?.throwIfAborted()
     throw new ApiError({ message: 'The gateway cannot be reached.' }, 0)
   })
   const answer = await response
@@ -106,4 +111,9 @@ export async function change<T>(method: string, path: string, body?: object | st
     removeEventListener('beforeunload', askBeforeLeaving)
     reloadPage()
   }
+}
+
+/** The address of a DELETE that is refused unless its subject still has these fields. */
+export function expecting(path: string, fields: object, query: Query = {}): string {
+  return withQuery(path, { ...query, expect: JSON.stringify(fields) })
 }

@@ -1,6 +1,8 @@
 import { useState } from 'preact/hooks'
 import { ApiError } from './api.ts'
 
+type Fields = Record<string, unknown>
+
 interface EditedField {
   /** The stored value that the user saw when they began to edit. */
   was: unknown
@@ -11,70 +13,75 @@ interface EditedField {
 
 export interface Edit<T> {
   /** The stored values, with the user's edits on top. */
-  values: Partial<T>
+  values: T
   set(values: Partial<T>): void
-  /** Only the fields that were changed. An emptied one is `null`. */
-  changes: Record<string, unknown>
-  /** What those fields held, for the gateway to refuse the change if someone else was first. */
-  expect: Record<string, unknown>
+  /** Only the fields that differ from what was seen, with any that the form works out itself. An emptied one is `null`. */
+  changes(derived?: Partial<T>): Fields
+  /** What these fields held. As a change's `expect`, it has the gateway refuse it if someone else was first. */
+  seen(names: readonly string[]): Fields
   /** Wraps the request. After a conflict, saving again replaces the value that the conflict showed. */
   save<Result>(request: Promise<Result>): Promise<Result>
 }
 
-/** As it is sent. */
-function normal(given: unknown): unknown {
-  const value = typeof given === 'string' ? given.trim() : given
-  const isEmpty = Array.isArray(value) ? value.length === 0 : !value && value !== 0
-  return isEmpty ? null : value
-}
-
-function isChanged({ was, now }: EditedField): boolean {
-  return JSON.stringify(normal(was)) !== JSON.stringify(normal(now))
-}
-
 /** A form's edits to something that is stored. `stored` must be the same object until it is read again. */
 export function useEdit<T extends object>(stored: T): Edit<T> {
-  const [fields, setFields] = useState<Record<string, EditedField>>({})
-  const holds = (field: EditedField): boolean => isChanged(field) || field.reading === stored
-  const shown = Object.entries(fields).filter(([, field]) => holds(field))
-  const changed = shown.filter(([, field]) => isChanged(field))
+  const [edited, setEdited] = useState<Record<string, EditedField>>({})
 
-  function set(values: Partial<T>): void {
-    setFields((last) => {
-      const next = { ...last }
-      for (const [name, now] of Object.entries(values)) {
-        const field = last[name]
-        next[name] = {
-          was: field && holds(field) ? field.was : stored[name as keyof T],
-          now,
-          reading: stored,
-        }
-      }
-      return next
+  function fieldOf(name: string, among = edited): EditedField {
+    const field = among[name]
+    if (field && (differ(field.was, field.now) || field.reading === stored)) return field
+    const value = stored[name as keyof T]
+    return { was: value, now: value, reading: stored }
+  }
+
+  function update(name: string, change: (field: EditedField) => Partial<EditedField>): void {
+    setEdited((last) => {
+      const field = fieldOf(name, last)
+      return { ...last, [name]: { ...field, ...change(field), reading: stored } }
     })
   }
 
-  function learnStored(name: string, was: unknown): void {
-    setFields((last) => (last[name] ? { ...last, [name]: { ...last[name], was, reading: stored } } : last))
+  const edits = Object.fromEntries(Object.keys(edited).map((name) => [name, fieldOf(name).now]))
+
+  function changes(derived = {}): Fields {
+    const changed = Object.entries({ ...edits, ...derived }).filter(([name, now]) =>
+      differ(fieldOf(name).was, now),
+    )
+    return Object.fromEntries(changed.map(([name, now]) => [name, asSent(now)]))
   }
 
   async function save<Result>(request: Promise<Result>): Promise<Result> {
     try {
       const result = await request
-      for (const [name, { now }] of changed) learnStored(name, normal(now))
+      for (const [name, sent] of Object.entries(changes())) update(name, () => ({ was: sent }))
       return result
     } catch (error) {
-      for (const { path, current } of error instanceof ApiError ? error.fields : [])
-        if (current !== undefined) learnStored(String(path.at(-1)), current)
+      for (const { path, current } of error instanceof ApiError ? error.fields : []) {
+        if (current === undefined) continue
+        const value = current ?? undefined
+        update(String(path.at(-1)), ({ was, now }) => ({ was: value, now: differ(was, now) ? now : value }))
+      }
       throw error
     }
   }
 
   return {
-    values: { ...stored, ...Object.fromEntries(shown.map(([name, { now }]) => [name, now])) },
-    set,
-    changes: Object.fromEntries(changed.map(([name, { now }]) => [name, normal(now)])),
-    expect: Object.fromEntries(changed.map(([name, { was }]) => [name, was ?? null])),
+    values: { ...stored, ...edits },
+    set(values) {
+      for (const [name, now] of Object.entries(values)) update(name, () => ({ now }))
+    },
+    changes,
+    seen: (names) => Object.fromEntries(names.map((name) => [name, fieldOf(name).was ?? null])),
     save,
   }
+}
+
+function asSent(given: unknown): unknown {
+  const value = typeof given === 'string' ? given.trim() : given
+  const isEmpty = Array.isArray(value) ? value.length === 0 : !value && value !== 0
+  return isEmpty ? null : value
+}
+
+function differ(a: unknown, b: unknown): boolean {
+  return JSON.stringify(asSent(a)) !== JSON.stringify(asSent(b))
 }

@@ -29,3 +29,9 @@ export function day(at: string): string {
 export function splitList(text: string): string[] {
   return [...new Set(text.split(/[,\n]/).map((item) => item.trim()))].filter(Boolean)
 }
+
+/** The gateway's messages quote the command that helps. A page has a control for it, so that sentence goes. */
+export function withoutCommands(message: string): string {
+  const sentences = message.split(/(?<=[.?]) (?=[A-Z"])/)
+  return sentences.filter((sentence) => !sentence.includes('"toolprism ')).join(' ') || message
+}

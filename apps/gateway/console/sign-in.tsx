@@ -42,7 +42,8 @@ export function SignIn({ refusal, onSignedIn }: { refusal: string; onSignedIn(me
         </Form>
       </div>
       <p class="muted small">
-        The first start made an admin key, and showed it or the file that holds it. To make another, run{' '}
+        The first start made an admin key, and showed it or the file that holds it. An admin can make you one
+        under Keys. If every admin key is lost, run this on the gateway's host:{' '}
         <code>toolprism key create NAME --admin</code>
       </p>
     </main>

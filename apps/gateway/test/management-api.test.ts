@@ -124,7 +124,7 @@ const OPERATIONS = {
     confirm: 'confirmSecret',
     'remove-unreadable': null,
   },
-  view: { set: 'saveView', list: 'listViews', remove: 'removeView' },
+  view: { set: 'saveView', list: 'listViews', remove: 'removeView', preview: 'previewScope' },
   tool: { set: 'setTool' },
   family: { set: 'setFamily' },
   learned: { list: 'listLessons', reset: 'forgetLessons' },

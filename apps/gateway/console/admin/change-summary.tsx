@@ -1,8 +1,9 @@
 import type { VNode } from 'preact'
 import type { ChangeReport, SourceReport, ToolChange } from '../../src/http/console/contract.ts'
-import { count, whole } from '../format.ts'
+import { count, whole, withoutCommands } from '../format.ts'
 import { Badge, type Tone } from '../parts/page.tsx'
 import { Notice } from '../parts/states.tsx'
+import { Titled } from '../parts/titled.tsx'
 
 const MAX_SOURCES = 20
 const MAX_LINES = 100
@@ -13,9 +14,23 @@ const TONES: Record<ToolChange['change'] | SourceReport['status'], Tone> = {
   removed: 'bad',
   unchanged: 'plain',
 }
+const SECTIONS: Record<string, string> = {
+  views: 'The saved view',
+  tools: 'Your keywords and corrections for',
+  families: 'The other names of the family',
+}
 
 /** What a change to the catalog did, or would do. What breaks callers comes first. */
-export function ChangeSummary({ sources, changes, failures, added, changed, removed }: ChangeReport): VNode {
+export function ChangeSummary({
+  sources,
+  changes,
+  entries,
+  secrets,
+  failures,
+  added,
+  changed,
+  removed,
+}: ChangeReport): VNode {
   const breaking = changes.filter((tool) => tool.breaking.length > 0).length
   const ordered = changes.toSorted((a, b) => b.breaking.length - a.breaking.length)
   return (
@@ -32,8 +47,14 @@ export function ChangeSummary({ sources, changes, failures, added, changed, remo
       )}
       {failures.map(({ input, reason }) => (
         <Notice key={input} tone="warn">
-          {input}: {reason}
+          {input}: {withoutCommands(reason)}
         </Notice>
+      ))}
+      {entries.length > 0 && <Entries entries={entries} />}
+      {secrets.map(({ source, scheme, change }) => (
+        <p key={`${source} ${scheme}`}>
+          The credential <code>{scheme}</code> of {source} <Badge tone="warn">{change}</Badge>
+        </p>
       ))}
       {sources.slice(0, MAX_SOURCES).map((source) => (
         <SourceChange key={source.name} {...source} />
@@ -53,15 +74,30 @@ export function ChangeSummary({ sources, changes, failures, added, changed, remo
   )
 }
 
-function SourceChange({ name, status, tools, skipped, warnings, advice }: SourceReport): VNode {
+function Entries({ entries }: Pick<ChangeReport, 'entries'>): VNode {
+  return (
+    <Lines label="Changed views and corrections" total={entries.length}>
+      {entries.slice(0, MAX_LINES).map(({ name, change }) => {
+        const [section = '', subject] = name.split(/\.(.*)/s)
+        return (
+          <li key={name}>
+            {SECTIONS[section]} <code>{subject}</code> <Badge tone={TONES[change]}>{change}</Badge>
+          </li>
+        )
+      })}
+    </Lines>
+  )
+}
+
+function SourceChange({ name, title, status, tools, skipped, warnings, problems }: SourceReport): VNode {
   const notes = [...skipped.map(({ operation, reason }) => `Skipped ${operation}: ${reason}`), ...warnings]
   return (
     <div class="source-change">
       <p>
-        The source <code>{name}</code> <Badge tone={TONES[status]}>{status}</Badge>{' '}
+        The source <Titled title={title} name={name} /> <Badge tone={TONES[status]}>{status}</Badge>{' '}
         {status !== 'removed' && <span class="muted">{count(tools, 'tool')}</span>}
       </p>
-      {advice.map((text) => (
+      {problems.map(({ text }) => (
         <Notice key={text} tone="warn">
           It {text}
         </Notice>
@@ -82,7 +118,7 @@ function SourceChange({ name, status, tools, skipped, warnings, advice }: Source
   )
 }
 
-function Lines({
+export function Lines({
   label,
   total,
   children,

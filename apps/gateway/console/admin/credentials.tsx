@@ -1,15 +1,15 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Scheme, SecretSummary, SourceSummary } from '../../src/http/console/contract.ts'
-import { change } from '../api.ts'
+import { change, expecting } from '../api.ts'
 import { day } from '../format.ts'
 import { ConfirmButton, DialogButton } from '../parts/dialog.tsx'
 import { Field, Form, type Option, type Values } from '../parts/form.tsx'
 import { Card } from '../parts/page.tsx'
-import { Loaded } from '../parts/states.tsx'
+import { Loaded, Notice } from '../parts/states.tsx'
 import { Table } from '../parts/table.tsx'
-import { useResource } from '../resource.ts'
-import { path, withQuery } from '../route.ts'
+import { type Resource, useResource } from '../resource.ts'
+import { path } from '../route.ts'
 import { useKeys } from './keys-page.tsx'
 
 const GENERAL: Option[] = [
@@ -26,21 +26,53 @@ const HINTS: Record<string, string> = {
   oauth2: 'An access token, or JSON such as {"client_id":"…","client_secret":"…"}.',
 }
 
-export function Credentials(source: SourceSummary): VNode {
-  const { name } = source
-  const resource = useResource<{ secrets: SecretSummary[] }>('api/secrets')
-  const set = (
-    <DialogButton label="Set a credential" title={`Set a credential for ${name}`}>
+function isCommand({ locationType }: SourceSummary): boolean {
+  return locationType === 'command'
+}
+
+function useSecrets(): Resource<{ secrets: SecretSummary[] }> {
+  return useResource('api/secrets')
+}
+
+export function SetCredentialButton({
+  source,
+  label,
+}: {
+  source: SourceSummary
+  label?: string
+}): VNode | null {
+  if (isCommand(source)) return null
+  return (
+    <DialogButton label={label ?? 'Set a credential'} title={label ?? `Set a credential for ${source.name}`}>
       {(close) => <SetCredential source={source} onDone={close} />}
     </DialogButton>
   )
-  const isCommand = source.origins.some((origin) => origin.startsWith('command:'))
+}
+
+export function ConfirmAddress({ source: { id, name, origins } }: { source: SourceSummary }): VNode {
   return (
-    <Card title="Credentials" lead="Stored encrypted, and never shown again." actions={!isCommand && set}>
-      {isCommand && (
+    <ConfirmButton
+      verb="Confirm"
+      subject="the new address"
+      onConfirm={() => change('POST', path`api/sources/${name}/secret/confirm`, { expect: { id, origins } })}
+    >
+      The credentials of {name} will be sent to {origins.join(', ')}.
+    </ConfirmButton>
+  )
+}
+
+export function Credentials({ source }: { source: SourceSummary }): VNode {
+  const { name } = source
+  const resource = useSecrets()
+  return (
+    <Card
+      title="Credentials"
+      lead="Stored encrypted, and never shown again."
+      actions={<SetCredentialButton source={source} />}
+    >
+      {isCommand(source) && (
         <p class="small">
-          A command's variables are set on the gateway's host:{' '}
-          <code>toolprism secret set {name} --scheme env:NAME</code>
+          A command's variables decide what runs on the gateway's host, so they can be set only there.
         </p>
       )}
       <Loaded from={resource}>
@@ -53,42 +85,32 @@ export function Credentials(source: SourceSummary): VNode {
 function Stored({ name, secrets }: { name: string; secrets: SecretSummary[] }): VNode {
   if (secrets.length === 0) return <p class="muted">None is stored.</p>
   const address = path`api/sources/${name}/secret`
-  const unconfirmed = [...new Set(secrets.flatMap((secret) => secret.unconfirmed))]
   return (
-    <>
-      <Table
-        label="Credentials"
-        rows={secrets}
-        keyOf={({ scheme, key }) => `${scheme} ${key}`}
-        columns={[
-          { title: 'Scheme', cell: ({ scheme }) => <code>{scheme}</code> },
-          { title: 'Used by', cell: ({ key }) => key ?? 'Every key' },
-          { title: 'Set', kind: 'short', cell: ({ updatedAt }) => day(updatedAt) },
-          {
-            title: 'Actions',
-            kind: 'actions',
-            cell: ({ scheme, key }) => (
-              <ConfirmButton
-                verb="Delete"
-                subject={`the credential ${scheme}${key ? ` of ${key}` : ''}`}
-                onConfirm={() => change('DELETE', withQuery(address, { scheme, key: key ?? undefined }))}
-              >
-                Calls to {name} will be sent without it.
-              </ConfirmButton>
-            ),
-          },
-        ]}
-      />
-      {unconfirmed.length > 0 && (
-        <ConfirmButton
-          verb="Confirm"
-          subject="the new address"
-          onConfirm={() => change('POST', `${address}/confirm`)}
-        >
-          The credentials of {name} will be sent to {unconfirmed.join(', ')}.
-        </ConfirmButton>
-      )}
-    </>
+    <Table
+      label="Credentials"
+      rows={secrets}
+      keyOf={({ scheme, key }) => `${scheme} ${key}`}
+      columns={[
+        { title: 'Scheme', cell: ({ scheme }) => <code>{scheme}</code> },
+        { title: 'Used by', cell: ({ key }) => key ?? 'Every key' },
+        { title: 'Set', kind: 'short', cell: ({ updatedAt }) => day(updatedAt) },
+        {
+          title: 'Actions',
+          kind: 'actions',
+          cell: ({ scheme, key, updatedAt }) => (
+            <ConfirmButton
+              verb="Delete"
+              subject={`the credential ${scheme}${key ? ` of ${key}` : ''}`}
+              onConfirm={() =>
+                change('DELETE', expecting(address, { updatedAt }, { scheme, key: key ?? undefined }))
+              }
+            >
+              Calls to {name} will be sent without it.
+            </ConfirmButton>
+          ),
+        },
+      ]}
+    />
   )
 }
 
@@ -106,14 +128,24 @@ function SetCredential({ source, onDone }: { source: SourceSummary; onDone(): vo
   ]
   const [scheme, setScheme] = useState(options[0]?.[0] ?? '')
   const keys = useKeys().data?.keys.filter(({ status }) => status === 'active') ?? []
-  async function save({ secret = '', place = '', key }: Values): Promise<void> {
-    await change('PUT', path`api/sources/${source.name}/secret`, { secret, scheme: scheme + place, key })
-    onDone()
+  const [place, setPlace] = useState('')
+  const [key, setKey] = useState('')
+  const fullScheme = scheme.endsWith(':') ? scheme + place.trim() : scheme
+  const replaced = useSecrets().data?.secrets.find(
+    (stored) =>
+      stored.source === source.name &&
+      stored.scheme.toLowerCase() === fullScheme.toLowerCase() &&
+      (stored.key ?? '') === key,
+  )
+  function save({ secret = '' }: Values): Promise<unknown> {
+    const { id, name, origins } = source
+    const body = { secret, scheme: fullScheme, key: key || undefined, expect: { id, origins } }
+    return change('PUT', path`api/sources/${name}/secret`, body)
   }
   return (
-    <Form submit="Store" onSubmit={save} onCancel={onDone}>
+    <Form submit="Store" onSubmit={save} onDone={onDone} onCancel={onDone}>
       <Field label="Sent as" options={options} value={scheme} onValue={setScheme} />
-      {scheme.endsWith(':') && <Field label="Its name" name="place" required />}
+      {scheme.endsWith(':') && <Field label="Its name" value={place} onValue={setPlace} required />}
       <Field
         label="Secret"
         name="secret"
@@ -125,8 +157,13 @@ function SetCredential({ source, onDone }: { source: SourceSummary; onDone(): vo
       <Field
         label="Used by"
         name="key"
+        value={key}
+        onValue={setKey}
         options={[['', 'Every key'], ...keys.map(({ name }): Option => [name, name])]}
       />
+      {replaced && (
+        <Notice tone="warn">This replaces the credential that was set on {day(replaced.updatedAt)}.</Notice>
+      )}
       <p class="muted small">It goes only to {source.origins.join(', ') || "the source's address"}.</p>
     </Form>
   )

@@ -1,14 +1,13 @@
 import type { VNode } from 'preact'
 import type { RevisionEntry } from '../../src/http/console/contract.ts'
 import { moment, whole } from '../format.ts'
+import { DialogButton } from '../parts/dialog.tsx'
 import { List } from '../parts/list.tsx'
 import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { Table } from '../parts/table.tsx'
 import { useResource } from '../resource.ts'
-import { PreviewedChange } from './previewed-change.tsx'
-
-const ROLLBACK_NOTE = 'Keywords and saved views go back too. Keys and credentials stay as they are.'
+import { RollBack } from './roll-back.tsx'
 
 export function HistoryPage(): VNode {
   const resource = useResource<{ revisions: RevisionEntry[] }>('api/history')
@@ -44,13 +43,9 @@ export function HistoryPage(): VNode {
                         revision === revisions[0]?.revision ? (
                           <Badge tone="accent">Current</Badge>
                         ) : (
-                          <PreviewedChange
-                            verb="Roll back"
-                            title={`Roll back to revision ${revision}`}
-                            address="api/rollback"
-                            body={{ revision }}
-                            note={ROLLBACK_NOTE}
-                          />
+                          <DialogButton label="Roll back" title={`Roll back to revision ${revision}`}>
+                            {(close) => <RollBack revision={revision} onDone={close} />}
+                          </DialogButton>
                         ),
                     },
                   ]}

@@ -1,111 +1,157 @@
 import type { VNode } from 'preact'
-import { useId, useState } from 'preact/hooks'
-import type { ChangeReport } from '../../src/http/console/contract.ts'
-import { change, request } from '../api.ts'
+import { useState } from 'preact/hooks'
+import type { ChangeReport, SourceSettings, SourceSummary } from '../../src/http/console/contract.ts'
+import { useEdit } from '../edit.ts'
 import { whole } from '../format.ts'
-import { Check, Field, Form, Segments, type Values } from '../parts/form.tsx'
+import { Check, Field, Labelled, Segments, type Values } from '../parts/form.tsx'
 import { go, link } from '../route.ts'
 import { useMe } from '../session.ts'
-import { ChangeSummary } from './change-summary.tsx'
+import { PreviewedForm, type Proposal } from './previewed-change.tsx'
+import { AddressFields, maskHint } from './source-settings.tsx'
 
 const WAYS = [
   ['url', 'Document URL'],
   ['upload', 'Upload'],
   ['mcp', 'MCP server'],
 ] as const
+const WIRE_KEY = /^[a-z][a-z0-9_-]{0,63}$/
+const NO_SETTINGS: SourceSettings = {}
 
-/** Nothing is stored before its preview has been seen. With a `name`, it updates that source. */
-export function ImportSource({ name, onDone }: { name?: string; onDone(): void }): VNode {
+/** Nothing is stored before its preview has been seen. With a `source`, it updates that one, and otherwise none. */
+export function ImportSource({ source, onDone }: { source?: SourceSummary; onDone(): void }): VNode {
   const { maxRequest } = useMe()
-  const [way, setWay] = useState(name ? 'upload' : 'url')
+  const hasUrl = source?.locationType === 'url' || source?.locationType === 'mcp'
+  const [way, setWay] = useState<string>(hasUrl ? source.locationType : source ? 'upload' : 'url')
+  const [url, setUrl] = useState(hasUrl ? source.location : '')
   const [file, setFile] = useState<File>()
-  const [preview, setPreview] = useState<{ body: object; report: ChangeReport }>()
-  const fileId = useId()
+  const edit = useEdit(source?.settings ?? NO_SETTINGS)
   const isServer = way === 'mcp'
 
-  async function showPreview({ url, baseUrl, allowPrivate, byTag, ...typed }: Values): Promise<void> {
-    const from = way === 'upload' && file ? await uploadOf(file, maxRequest) : { [way]: url }
-    const settings = { baseUrl, allowPrivate: allowPrivate && true, familyBy: byTag && 'tag' }
-    const body = { ...from, name: name ?? typed.name, settings }
-    setPreview({ body, report: await request('POST', 'api/sources', { body: { ...body, dryRun: true } }) })
+  async function propose({ name, title, authorization }: Values): Promise<Proposal> {
+    const from = way === 'upload' && file ? await uploadOf(file, maxRequest) : { [way]: url.trim() }
+    const changes = isServer ? {} : edit.changes()
+    const settings = { ...changes, title, headers: authorization && { Authorization: authorization } }
+    const expect = source
+      ? { id: source.id, location: source.location, ...edit.seen(Object.keys(changes)) }
+      : null
+    return { address: 'api/sources', body: { ...from, name: source?.name ?? name, settings, expect } }
   }
 
-  async function publish(): Promise<void> {
-    const { sources } = await change<ChangeReport>('POST', 'api/sources', preview?.body)
+  function finish({ sources: [imported] }: ChangeReport): void {
     onDone()
-    if (sources.length === 1) go(link('sources', sources[0]?.name))
+    if (!source && imported) go(link('sources', imported.name))
   }
 
   return (
-    <>
-      <div hidden={preview !== undefined}>
-        <Form submit="Preview" onSubmit={showPreview} onCancel={onDone}>
-          <Segments
-            label="Where it comes from"
-            options={WAYS.filter(([way]) => !name || way !== 'mcp')}
-            value={way}
-            onValue={setWay}
-          />
-          {way === 'upload' ? (
-            <div class="field">
-              <label for={fileId}>Document</label>
-              <input
-                id={fileId}
-                type="file"
-                required
-                onChange={(event) => setFile(event.currentTarget.files?.[0])}
-              />
-              <p class="muted small">OpenAPI or Swagger, as JSON or YAML, or a saved tool list.</p>
-            </div>
-          ) : (
-            <Field label="URL" name="url" type="url" placeholder="https://" required />
-          )}
-          {!name && (
-            <Field
-              label="Name"
-              name="name"
-              required={isServer}
-              hint={`It starts each tool's name.${isServer ? '' : ' By default it comes from the document.'}`}
+    <PreviewedForm verb="Import" propose={propose} onCancel={onDone} onDone={finish}>
+      {!(source && isServer) && (
+        <Segments
+          label="Where it comes from"
+          options={WAYS.filter(([way]) => !source || way !== 'mcp')}
+          value={way}
+          onValue={setWay}
+        />
+      )}
+      {/* It stays, since a file field cannot be filled in again. */}
+      <div hidden={way !== 'upload'}>
+        <Labelled
+          label="Document"
+          name="document"
+          hint="OpenAPI or Swagger, as JSON or YAML, or a saved tool list."
+        >
+          {(control) => (
+            <input
+              {...control}
+              type="file"
+              required={way === 'upload'}
+              onChange={(event) => setFile(event.currentTarget.files?.[0])}
             />
           )}
-          {!isServer && (
-            <>
-              <Field
-                label="Base URL"
-                name="baseUrl"
-                type="url"
-                hint="Where calls go, in place of the document's servers. Optional."
-              />
-              <Check label="Let it reach loopback and private addresses" name="allowPrivate" />
-              <Check label="Make each tag a family" name="byTag" />
-            </>
-          )}
-        </Form>
+        </Labelled>
       </div>
-      {preview && (
-        <Form
-          submit="Import"
-          cancel="Back"
-          onSubmit={publish}
-          onCancel={() => setPreview(undefined)}
-          takesFocus
-        >
-          <p class="muted">This is a preview. Nothing is stored yet.</p>
-          <ChangeSummary {...preview.report} />
-        </Form>
+      {way !== 'upload' && (
+        <Field
+          label="URL"
+          name={way}
+          type="url"
+          placeholder="https://"
+          value={url}
+          onValue={setUrl}
+          hint={maskHint(url)}
+          required
+        />
       )}
-    </>
+      {!source && <NameFields isRequired={isServer} />}
+      {!isServer && (
+        <>
+          <AddressFields edit={edit} />
+          <Check
+            label="Make each tag a family"
+            value={edit.values.familyBy === 'tag'}
+            onValue={(byTag) => edit.set({ familyBy: byTag ? 'tag' : undefined })}
+          />
+        </>
+      )}
+      {way === 'url' && (
+        <details>
+          <summary>If the document needs a credential</summary>
+          <Field
+            label="Authorization header"
+            name="authorization"
+            type="password"
+            autocomplete="new-password"
+            hint="Such as Bearer abc123. It is stored encrypted, and sent with the source's calls too."
+          />
+        </details>
+      )}
+    </PreviewedForm>
   )
+}
+
+/** Tool names must be ASCII. So any other name becomes the source's title, and its tools get a wire key. */
+function NameFields({ isRequired }: { isRequired: boolean }): VNode {
+  const [name, setName] = useState('')
+  const [wireKey, setWireKey] = useState<string>()
+  const isTitle = name.trim() !== '' && !WIRE_KEY.test(name.trim())
+  const byDefault = isRequired ? '' : ' By default it comes from the document.'
+  return (
+    <div class="pair">
+      <Field
+        label="Name"
+        name={isTitle ? 'title' : 'name'}
+        value={name}
+        onValue={setName}
+        required={isRequired}
+        hint={isTitle ? 'Shown as its title.' : `It starts each tool's name.${byDefault}`}
+      />
+      {isTitle && (
+        <Field
+          label="Wire key"
+          name="name"
+          value={wireKey ?? wireKeyOf(name)}
+          onValue={setWireKey}
+          required={isRequired}
+          hint={`It starts each tool's name, which clients need in a to z.${byDefault}`}
+        />
+      )}
+    </div>
+  )
+}
+
+function wireKeyOf(title: string): string {
+  const plain = title.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
+  const words = plain.replace(/^[^a-z]+/, '').match(/[a-z0-9]+/g) ?? []
+  return words.join('_').slice(0, 64)
 }
 
 async function uploadOf(file: File, maxRequest: number): Promise<{ filename: string; document: string }> {
   if (file.size > maxRequest) {
-    const limit = `a request may have ${whole(maxRequest)} (--max-request)`
-    throw new Error(
-      `${file.name} has ${whole(file.size)} bytes, and ${limit}. Import it by URL, or with "toolprism import".`,
-    )
+    const limit = `an upload may have ${whole(maxRequest)} (--max-request)`
+    throw new Error(`${file.name} has ${whole(file.size)} bytes, and ${limit}. Add it by its URL instead.`)
   }
-  const bytes = await file.arrayBuffer()
+  const bytes = await file.arrayBuffer().catch(() => {
+    throw new Error(`${file.name} has changed or moved since it was chosen. Choose it again.`)
+  })
   try {
     return { filename: file.name, document: new TextDecoder('utf-8', { fatal: true }).decode(bytes) }
   } catch {

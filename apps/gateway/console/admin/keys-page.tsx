@@ -1,12 +1,8 @@
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
 import type { KeySummary } from '../../src/http/console/contract.ts'
-import { change } from '../api.ts'
-import { useChoices } from '../catalog/perspective.tsx'
-import { day, splitList } from '../format.ts'
-import { Copyable } from '../parts/copy.tsx'
+import { change, expecting } from '../api.ts'
+import { day } from '../format.ts'
 import { ConfirmButton, DialogButton } from '../parts/dialog.tsx'
-import { Check, Field, Form, type Option, type Values } from '../parts/form.tsx'
 import { List } from '../parts/list.tsx'
 import { Badge, Page } from '../parts/page.tsx'
 import { Empty, Loaded, Notice } from '../parts/states.tsx'
@@ -14,15 +10,8 @@ import { Table } from '../parts/table.tsx'
 import { type Resource, useResource } from '../resource.ts'
 import { link, path } from '../route.ts'
 import { useMe } from '../session.ts'
-
-const LIVES: Option[] = [
-  ['', 'Never'],
-  ['1d', 'In a day'],
-  ['7d', 'In 7 days'],
-  ['30d', 'In 30 days'],
-  ['90d', 'In 90 days'],
-  ['365d', 'In a year'],
-]
+import { signOut } from '../stored-key.ts'
+import { NewKey } from './new-key.tsx'
 
 export function useKeys(): Resource<{ keys: KeySummary[] }> {
   return useResource('api/keys')
@@ -58,12 +47,16 @@ function scopeOf({ admin, families, view, readOnly }: KeySummary): string {
 function Keys({ keys }: { keys: KeySummary[] }): VNode {
   const me = useMe()
   const sorted = keys.toSorted((a, b) => Number(a.status === 'revoked') - Number(b.status === 'revoked'))
-  const revoke = ({ name, status }: KeySummary): VNode | false =>
-    status !== 'revoked' && (
-      <ConfirmButton verb="Revoke" subject={name} onConfirm={() => change('DELETE', path`api/keys/${name}`)}>
+  async function revokeKey({ id, name }: KeySummary): Promise<void> {
+    await change('DELETE', expecting(path`api/keys/${name}`, { id }))
+    if (name === me.name && me.needsKey) signOut('The key is revoked.')
+  }
+  const revoke = (key: KeySummary): VNode | false =>
+    key.status !== 'revoked' && (
+      <ConfirmButton verb="Revoke" subject={key.name} onConfirm={() => revokeKey(key)}>
         Clients that use this key lose access at once, and its own upstream credentials are deleted. This
         cannot be undone.
-        {name === me.name && <strong> You are signed in with it.</strong>}
+        {key.name === me.name && <strong> You are signed in with it.</strong>}
       </ConfirmButton>
     )
   return (
@@ -72,7 +65,7 @@ function Keys({ keys }: { keys: KeySummary[] }): VNode {
         <Table
           label="Keys"
           rows={rows}
-          keyOf={({ name, createdAt }) => name + createdAt}
+          keyOf={({ id }) => id}
           columns={[
             { title: 'Name', cell: ({ name }) => <a href={link('activity', '', { key: name })}>{name}</a> },
             {
@@ -95,58 +88,13 @@ function Keys({ keys }: { keys: KeySummary[] }): VNode {
   )
 }
 
-function NewKey({ onDone }: { onDone(): void }): VNode {
-  const views = useChoices()?.views ?? []
-  const [admin, setAdmin] = useState(false)
-  const [made, setMade] = useState<{ name: string; key: string; warnings: string[] }>()
-  async function create({ name = '', families, view, readOnly, rate, expires }: Values): Promise<void> {
-    const scope = {
-      families: families && splitList(families.toLowerCase()),
-      view,
-      readOnly: Boolean(readOnly),
-    }
-    setMade(await change('POST', 'api/keys', { name, admin, rate, expires, ...scope }))
-  }
-  if (made) {
-    return (
-      <Form key="made" submit="Done" onSubmit={async () => onDone()} takesFocus>
-        <p>
-          This is the key <strong>{made.name}</strong>. Copy it now: it is shown only once.
-        </p>
-        <Copyable what="the key" text={made.key} />
-        {made.warnings.map((warning) => (
-          <Notice key={warning} tone="warn">
-            {warning}
-          </Notice>
-        ))}
-      </Form>
-    )
-  }
+/** Names the keys that are tied to a view, if there are any. The children say what becomes of them. */
+export function TiedKeys({ view, children }: { view: string; children: string }): VNode | null {
+  const tied = useKeys().data?.keys.filter((key) => key.view === view && key.status === 'active') ?? []
+  if (tied.length === 0) return null
   return (
-    <Form submit="Create" onSubmit={create} onCancel={onDone}>
-      <Field label="Name" name="name" hint="The person or program that will use it." required />
-      <Check label="Admin: every tool, and these admin pages" name="admin" onValue={setAdmin} />
-      {!admin && (
-        <>
-          <Field
-            label="Families"
-            name="families"
-            hint="Such as github, slack/chat. Empty, it has every family."
-          />
-          {views.length > 0 && (
-            <Field
-              label="Saved view"
-              name="view"
-              options={[['', 'Not tied to one'], ...views.map((name): Option => [name, name])]}
-            />
-          )}
-          <Check label="Only tools that change nothing" name="readOnly" />
-        </>
-      )}
-      <div class="pair">
-        <Field label="Rate limit" name="rate" hint="Such as 100/min. Optional." />
-        <Field label="Expires" name="expires" options={LIVES} />
-      </div>
-    </Form>
+    <strong>
+      {tied.length === 1 ? 'The key' : 'The keys'} {tied.map(({ name }) => name).join(', ')} {children}.
+    </strong>
   )
 }

@@ -10,6 +10,7 @@ import { List, narrow } from '../parts/list.tsx'
 import { Badge, Page, type Tone } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
 import { Table } from '../parts/table.tsx'
+import { Titled } from '../parts/titled.tsx'
 import { type Resource, useResource } from '../resource.ts'
 import { link, type Query, type Route } from '../route.ts'
 import { ImportSource } from './import-source.tsx'
@@ -23,9 +24,10 @@ const STATES: Record<SourceState, [Tone, string]> = {
   not_understood: ['bad', 'Not understood'],
   not_asked: ['plain', 'Not asked yet'],
 }
+const NEEDS_ATTENTION: [Tone, string] = ['warn', 'Needs attention']
 
-export function StateMark({ state }: { state: SourceState }): VNode {
-  const [tone, text] = STATES[state]
+export function StateMark({ source: { state, problems } }: { source: SourceSummary }): VNode {
+  const [tone, text] = state === 'has_tools' && problems.length > 0 ? NEEDS_ATTENTION : STATES[state]
   return <Badge tone={tone}>{text}</Badge>
 }
 
@@ -77,7 +79,7 @@ function Sources({ sources, query }: { sources: SourceSummary[]; query: Query })
   return (
     <List
       one="source"
-      rows={sources.filter(({ state, advice }) => !show || state !== 'has_tools' || advice.length > 0)}
+      rows={sources.filter(({ state, problems }) => !show || state !== 'has_tools' || problems.length > 0)}
       textsOf={({ name, title }) => [name, title]}
       actions={shown}
       empty={<Empty title="No source needs attention" icon="sources" />}
@@ -88,11 +90,17 @@ function Sources({ sources, query }: { sources: SourceSummary[]; query: Query })
           rows={rows}
           keyOf={({ name }) => name}
           columns={[
-            { title: 'Source', cell: ({ name }) => <a href={link('sources', name)}>{name}</a> },
-            { title: 'Title', cell: ({ title }) => title },
+            {
+              title: 'Source',
+              cell: ({ name, title }) => (
+                <a href={link('sources', name)}>
+                  <Titled title={title} name={name} />
+                </a>
+              ),
+            },
             { title: 'Kind', kind: 'short', cell: ({ kind }) => KINDS[kind] },
             { title: 'Tools', kind: 'number', cell: ({ tools }) => whole(tools) },
-            { title: 'State', cell: ({ state }) => <StateMark state={state} /> },
+            { title: 'State', cell: (source) => <StateMark source={source} /> },
           ]}
         />
       )}

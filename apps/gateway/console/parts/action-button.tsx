@@ -36,10 +36,20 @@ export function ActionButton<T>({
 }
 
 /** Stands in for the button that would send the change again, until the user says that it did not happen. */
-export function UnknownOutcome({ error, onChecked }: { error: Error; onChecked(): void }): VNode {
+export function UnknownOutcome({
+  error,
+  advice,
+  onChecked,
+}: {
+  error: Error
+  advice?: string | undefined
+  onChecked(): void
+}): VNode {
   return (
     <div class="notice warn row spread" role="alert">
-      <span>{error.message}</span>
+      <span>
+        {error.message} {advice}
+      </span>
       <button type="button" class="button" onClick={onChecked}>
         It did not take effect
       </button>

@@ -17,6 +17,10 @@ export interface FormProps<T> extends Omit<ActionOptions<T>, 'title'> {
   tone?: 'primary' | 'danger'
   /** Only the work. What follows it on the page belongs in `onDone`. */
   onSubmit(values: Values, signal: AbortSignal): Promise<T>
+  /** It cannot be sent yet, because what it shows is loading. */
+  isWaiting?: boolean
+  /** What to do when a reply is lost, beyond checking. */
+  ifUnknown?: string
   cancel?: string
   /** For a form that replaces the one that had the focus. */
   takesFocus?: boolean
@@ -53,12 +57,12 @@ export function Form<T>(props: FormProps<T>): VNode {
       onSubmit={(event) => {
         event.preventDefault()
         const values = valuesOf(event.currentTarget)
-        if (!isUnknown) run((signal) => onSubmit(values, signal))
+        if (!isUnknown && !props.isWaiting) run((signal) => onSubmit(values, signal))
       }}
     >
       <Problems.Provider value={byField}>{children}</Problems.Provider>
       {isUnknown ? (
-        <UnknownOutcome error={error} onChecked={clearError} />
+        <UnknownOutcome error={error} advice={props.ifUnknown} onChecked={clearError} />
       ) : (
         message && <Notice tone="bad">{message}</Notice>
       )}
@@ -68,7 +72,12 @@ export function Form<T>(props: FormProps<T>): VNode {
             {isUnknown ? 'Close and check' : cancel}
           </button>
         )}
-        <button type="submit" class={`button ${tone}`} aria-busy={isBusy} disabled={isUnknown}>
+        <button
+          type="submit"
+          class={`button ${tone}`}
+          aria-busy={isBusy || props.isWaiting === true}
+          disabled={isUnknown}
+        >
           {submit}
         </button>
       </div>
@@ -94,9 +103,13 @@ function placeError(
   for (const problem of error instanceof ApiError ? error.fields : []) {
     const name = problem.path.map(String).findLast((step) => names.includes(step))
     if (name === undefined) unplaced.push(problem)
-    else byField.set(name, `This ${problem.problem}.`)
+    else
+      byField.set(
+        name,
+        `This ${problem.problem}.${problem.current === undefined ? '' : ' Look it over, and save again.'}`,
+      )
   }
-  const isAboutFields = error instanceof ApiError && error.code === 'invalid' && byField.size > 0
+  const isAboutFields = error instanceof ApiError && error.code !== 'conflict' && byField.size > 0
   return { byField, message: isAboutFields ? unplaced.map(sentenceOf).join(' ') : error?.message }
 }
 

@@ -21,7 +21,8 @@ export function RunningChanges({ children }: { children: ComponentChildren }): V
     setEntries((all) => [...all, { id, title }])
     outcome.then(
       (result) => end({ result }),
-      (error) => end({ error }),
+      // Left while it was still being checked, it was never sent.
+      (error) => (error.name === 'AbortError' ? dismiss(id) : end({ error })),
     )
   }, [])
   const dismiss = (id: number): void => setEntries((all) => all.filter((entry) => entry.id !== id))

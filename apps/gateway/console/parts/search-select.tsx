@@ -23,11 +23,13 @@ interface SearchSelectProps {
   onValue(value: string): void
   /** Whatever is typed is the value, and the owner finds the choices for it. */
   takesAnyText?: boolean
+  /** For a field that adds to a list: gets the choice in place of `onValue`, or nothing for Enter on typed text. */
+  onTake?(value?: string): void
 }
 
 /** One of many choices. Typing narrows them, the arrow keys move through them, and Enter takes one. */
 export function SearchSelect(props: SearchSelectProps): VNode {
-  const { label, name, hint, required, choices, value, onValue, takesAnyText } = props
+  const { label, name, hint, required, choices, value, onValue, takesAnyText, onTake } = props
   const listId = useId()
   const list = useRef<HTMLDivElement>(null)
   /** Undefined while the list is closed. */
@@ -38,7 +40,9 @@ export function SearchSelect(props: SearchSelectProps): VNode {
   const exact = found.find((choice) => textOf(choice) === open?.typed)
   const shown = (exact ? [exact, ...found.filter((choice) => choice !== exact)] : found).slice(0, MAX_SHOWN)
   const active = open && shown[open.active]
-  const isOpen = open !== undefined && !(takesAnyText && exact && found.length === 1)
+  // Free text needs no list that only repeats it, and a pattern none that says it is no name.
+  const isSettled = (takesAnyText && exact && found.length === 1) || (onTake && found.length === 0)
+  const isOpen = open !== undefined && !isSettled
   const chosen = choices.find((choice) => choice.value === value) ?? { value }
 
   useEffect(() => {
@@ -47,7 +51,8 @@ export function SearchSelect(props: SearchSelectProps): VNode {
 
   function take(choice: Choice | undefined): void {
     setOpen(undefined)
-    if (choice && choice.value !== value) onValue(choice.value)
+    if (choice && onTake) onTake(choice.value)
+    else if (choice && choice.value !== value) onValue(choice.value)
   }
 
   function show(): void {
@@ -65,7 +70,10 @@ export function SearchSelect(props: SearchSelectProps): VNode {
       setOpen({ ...open, active: Math.max(0, Math.min(shown.length - 1, open.active + step)) })
     else if (step) show()
     else if (event.key === 'Enter' && active && !event.isComposing) take(active)
-    else if (event.key === 'Escape' && isOpen) take(undefined)
+    else if (event.key === 'Enter' && onTake && value && !event.isComposing) {
+      setOpen(undefined)
+      onTake()
+    } else if (event.key === 'Escape' && isOpen) take(undefined)
     else return
     event.preventDefault()
   }
@@ -91,7 +99,7 @@ export function SearchSelect(props: SearchSelectProps): VNode {
             onClick={show}
             onInput={(event) => type(event.currentTarget.value)}
             onKeyDown={onKeyDown}
-            onBlur={() => take(exact)}
+            onBlur={() => take(onTake ? undefined : exact)}
           />
           {isOpen && (
             // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps the focus in the field

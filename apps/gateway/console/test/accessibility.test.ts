@@ -27,6 +27,15 @@ const STATES = [
   ['doctor'],
 ]
 
+function tooSmallForAFinger() {
+  const controls = 'button, summary, select, textarea, input:not([type="checkbox"]), .check, a[href]:not(p a)'
+  return [...document.querySelectorAll(controls)]
+    .filter(
+      (control) => control.checkVisibility() && Math.min(control.offsetWidth, control.offsetHeight) < 44,
+    )
+    .map((control) => control.outerHTML)
+}
+
 test.for([
   ['light', { colorScheme: 'light' }],
   ['dark', { colorScheme: 'dark' }],
@@ -37,6 +46,7 @@ test.for([
     expect.soft(await user.violations(), state).toEqual([])
     const overflow = await user.page.locator('html').evaluate((html) => html.scrollWidth - html.clientWidth)
     expect.soft(overflow, state).toBeLessThanOrEqual(0)
+    if (options.hasTouch) expect.soft(await user.page.evaluate(tooSmallForAFinger), state).toEqual([])
   }
   await user.open('families')
   await check('signing in')

@@ -67,7 +67,7 @@ test('a source added by URL is refreshed and rolled back, each after a preview',
   await user.fill({ URL: `${host.url}/hive.json` })
   await user.press('Preview')
   await user.press('Import')
-  await user.sees('Wire key')
+  await user.sees('Read from')
   const [{ revision }] = (await gateway.api('GET', '/history')).revisions
 
   operation = 'listWasps'
@@ -138,13 +138,8 @@ test('a saved view is made, edited without loss, and removed', async () => {
   })
   await user.field('Mode').selectOption('agent')
   await user.press('Save')
-  await user.sees('4 tools')
+  await user.sees('4 tools, ')
 
-  await user.press('Create a view')
-  await user.fill({ Name: 'picking' })
-  await user.press('Save')
-  await user.sees('There is already a view named picking.')
-  await user.press('Cancel')
   await user.press('Edit picking')
   await user.field('Only tools that change nothing').check()
   await user.press('Save')

@@ -18,14 +18,7 @@ atEnd(() => browser.close())
 
 export async function visit(gateway, { key = gateway.key, ...options } = {}) {
   const context = await browser.newContext({ permissions: ['clipboard-read', 'clipboard-write'], ...options })
-  const page = await context.newPage()
   const problems = []
-  page.on('pageerror', (error) => problems.push(error.message))
-  page.on('console', (message) => {
-    // The browser also logs each refusal by the gateway, which tests ask for on purpose.
-    if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
-      problems.push(message.text())
-  })
   await context.route(
     (url) => url.origin !== gateway.url,
     (route) => problems.push(`asked for ${route.request().url()}`) && route.abort(),
@@ -33,6 +26,24 @@ export async function visit(gateway, { key = gateway.key, ...options } = {}) {
   onTestFinished(async () => {
     await context.close()
     expect(problems).toEqual([])
+  })
+
+  const user = await newTab(context, gateway, problems)
+  if (key) {
+    await user.page.goto(gateway.url)
+    await user.signIn(key)
+    await user.page.getByRole('heading', { name: 'Families', level: 1 }).waitFor()
+  }
+  return user
+}
+
+async function newTab(context, gateway, problems) {
+  const page = await context.newPage()
+  page.on('pageerror', (error) => problems.push(error.message))
+  page.on('console', (message) => {
+    // The browser also logs each refusal by the gateway, which tests ask for on purpose.
+    if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
+      problems.push(message.text())
   })
 
   const top = () => page.locator('dialog[open], body:not(:has(dialog[open]))')
@@ -61,17 +72,26 @@ export async function visit(gateway, { key = gateway.key, ...options } = {}) {
       await user.fill({ Key: as })
       await user.press('Sign in')
     },
+    newTab: () => newTab(context, gateway, problems),
+    /** Holds back the next change sent to a matching address. `arrived` gives its route, for the test to go on with. */
+    async hold(address) {
+      let arrive
+      const arrived = new Promise((resolve) => {
+        arrive = resolve
+      })
+      await page.route(address, (route) => {
+        if (!arrive || route.request().method() === 'GET') return route.fallback()
+        arrive(route)
+        arrive = undefined
+      })
+      return { arrived }
+    },
     async violations() {
       await settled()
       if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source)
       const { violations } = await page.evaluate('axe.run({ preload: false })')
       return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))
     },
-  }
-  if (key) {
-    await page.goto(gateway.url)
-    await user.signIn(key)
-    await page.getByRole('heading', { name: 'Families', level: 1 }).waitFor()
   }
   return user
 }

@@ -4,6 +4,7 @@ import {
   isObject,
   type JsonObject,
   mapValues,
+  type PreviewOptions,
   SET_AT_IMPORT,
   type Source,
   type SourceSettings,
@@ -44,11 +45,11 @@ export async function configureSource(
   workspace: Workspace,
   name: string,
   given: JsonObject,
-  expect?: Expectation,
+  { expect, dryRun, preview }: PreviewOptions & { expect?: Expectation } = {},
 ): Promise<ChangeReport> {
   const fixed = SET_AT_IMPORT.find((setting) => given[setting] !== undefined)
   if (fixed) throw new ToolprismError('invalid', `${fixed} can only be set by importing the source again.`)
-  const editor = await editCatalog(workspace)
+  const editor = await editCatalog(workspace, { dryRun, preview })
   expectSource(editor, name, expect)
   const before = sourceNamed(editor.base, name)
   const { secrets } = splitSecrets(mergeSettings({}, { headers: given.headers }))

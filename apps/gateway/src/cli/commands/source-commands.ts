@@ -3,6 +3,7 @@ import {
   didYouMean,
   getOwn,
   type JsonObject,
+  type PreviewOptions,
   sourceSettingsSchema,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -54,7 +55,8 @@ export function addSourceCommands(program: CliCommand): void {
     collectSome,
   )
   configure.addOption(expectOption())
-  act<SourceOptions & ExpectFlag & { unset?: string[] }>(configure, async (invocation) => {
+  addPreviewOptions(configure)
+  act<SourceOptions & PreviewOptions & ExpectFlag & { unset?: string[] }>(configure, async (invocation) => {
     const {
       workspace,
       options,
@@ -67,7 +69,13 @@ export function addSourceCommands(program: CliCommand): void {
       if (!(await hasSetting(workspace, source, settingOf(flag), member || undefined)))
         throw new ToolprismError('not_found', `${source} has no ${removal} to unset. Nothing was changed.`)
     }
-    reportChanges(invocation, await configureSource(workspace, source, changes, options.expect?.fields))
+    const { dryRun, preview, expect } = options
+    const report = await configureSource(workspace, source, changes, {
+      dryRun,
+      preview,
+      expect: expect?.fields,
+    })
+    reportChanges(invocation, report, dryRun)
   })
 
   const remove = command(program, 'remove <source...>', 'remove sources, with their credentials')

@@ -115,9 +115,9 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PATCH',
     path: '/sources/{name}',
     summary: 'Change only the given settings, headers and server variables of a source; null removes one',
-    input: settingChangesSchema.extend({ expect: expectationSchema }),
-    run: ({ workspace, name, input: { expect, ...changes } }) =>
-      configureSource(workspace, name, changes, expect),
+    input: settingChangesSchema.extend({ expect: expectationSchema, ...previewFields }),
+    run: ({ workspace, name, input: { expect, dryRun, preview, ...changes } }) =>
+      configureSource(workspace, name, changes, { expect, dryRun, preview }),
   }),
   documented({
     id: 'removeSource',

@@ -12,6 +12,7 @@ import { routesOf } from '../api/routes.ts'
 import type { Env } from '../context.ts'
 import { familiesPage, familyPage } from './family-pages.ts'
 import { perspectiveSchema } from './perspective.ts'
+import { scopeNames, scopeNamesSchema } from './scope-names.ts'
 import { sourcePage } from './source-page.ts'
 import { tryTool } from './test-call.ts'
 import { searchPage, toolPage, toolsPage, viewPage } from './tool-pages.ts'
@@ -66,6 +67,7 @@ async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choic
 const ENDPOINTS: Endpoint[] = [
   endpoint({ method: 'GET', path: '/me', run: me }),
   endpoint({ method: 'GET', path: '/choices', run: choices }),
+  endpoint({ method: 'GET', path: '/names', input: scopeNamesSchema, run: scopeNames }),
   endpoint({ method: 'GET', path: '/families', run: familiesPage }),
   endpoint({ method: 'GET', path: '/families/{name}', run: familyPage }),
   endpoint({

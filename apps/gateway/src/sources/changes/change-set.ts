@@ -193,7 +193,7 @@ export class ChangeSet {
     else await this.putDraft(source, kindOf(source).emptyDraft())
     const outcome = keepsTools
       ? `${name} keeps the tools that it had.`
-      : `${name} has no tools yet: "toolprism refresh ${name}" asks again.`
+      : `${name} has no tools yet. "toolprism refresh ${name}" asks again.`
     this.failures.push({ input: label, reason: `${failure.message} ${outcome}` })
   }
 

@@ -1,0 +1,102 @@
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { change } from '../api.ts'
+import { useChoices } from '../catalog/perspective.tsx'
+import { Copyable } from '../parts/copy.tsx'
+import { Check, Field, Form, type Option, type Values } from '../parts/form.tsx'
+import { ScopePicker } from '../parts/scope-picker.tsx'
+import { Notice } from '../parts/states.tsx'
+import { ResultingTools, splitFamilies, useScopeCheck } from './scope-check.tsx'
+
+const LIVES: Option[] = [
+  ['', 'Never'],
+  ['1d', 'In a day'],
+  ['7d', 'In 7 days'],
+  ['30d', 'In 30 days'],
+  ['90d', 'In 90 days'],
+  ['365d', 'In a year'],
+]
+
+interface MadeKey {
+  name: string
+  key: string
+}
+
+export function NewKey({ onDone }: { onDone(): void }): VNode {
+  const views = useChoices()?.views ?? []
+  const [admin, setAdmin] = useState(false)
+  // These outlast their fields, which go while Admin is ticked.
+  const [families, setFamilies] = useState<string[]>([])
+  const [view, setView] = useState('')
+  const [readOnly, setReadOnly] = useState(false)
+  const [made, setMade] = useState<MadeKey>()
+  const limits = { view: view || undefined, readOnly }
+  const check = useScopeCheck({ ...splitFamilies(families), ...limits })
+
+  async function create({ name = '', rate, expires }: Values, signal: AbortSignal): Promise<MadeKey> {
+    if (!admin) await check.requireAccepted(signal)
+    const rights = admin ? { admin } : { families: families.length > 0 ? families : undefined, ...limits }
+    return change('POST', 'api/keys', { name: name.normalize(), rate, expires, ...rights })
+  }
+
+  if (made) {
+    return (
+      <Form key="made" submit="Done" onlyReads onSubmit={async () => {}} onDone={onDone} takesFocus>
+        <Secret made={made} />
+      </Form>
+    )
+  }
+  return (
+    <Form
+      submit="Create"
+      onSubmit={create}
+      onDone={setMade}
+      showResult={(made) => <Secret made={made} />}
+      ifUnknown="If the key is in the list, revoke it: nobody has its secret."
+      onCancel={onDone}
+    >
+      <Field label="Name" name="name" hint="The person or program that will use it." required />
+      <Check label="Admin: every tool, and these admin pages" value={admin} onValue={setAdmin} />
+      {admin ? (
+        <Notice tone="warn">An admin key has no limits: it can call every tool and make other keys.</Notice>
+      ) : (
+        <>
+          <ScopePicker
+            label="Families"
+            name="families"
+            of="families"
+            hint="Or groups, such as github/issues. With none, it has every family."
+            values={families}
+            onValues={setFamilies}
+          />
+          {views.length > 0 && (
+            <Field
+              label="Saved view"
+              name="view"
+              options={[['', 'Not tied to one'], ...views.map((name): Option => [name, name])]}
+              value={view}
+              onValue={setView}
+            />
+          )}
+          <Check label="Only tools that change nothing" value={readOnly} onValue={setReadOnly} />
+          <ResultingTools check={check} />
+        </>
+      )}
+      <div class="pair">
+        <Field label="Rate limit" name="rate" hint="Such as 100/min. Optional." />
+        <Field label="Expires" name="expires" options={LIVES} />
+      </div>
+    </Form>
+  )
+}
+
+function Secret({ made: { name, key } }: { made: MadeKey }): VNode {
+  return (
+    <>
+      <p>
+        This is the key <strong>{name}</strong>. Copy it now: it is shown only once.
+      </p>
+      <Copyable what="the key" text={key} />
+    </>
+  )
+}
