@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import type { CallEntry, Outcome, ToolPage } from '../../src/http/console/contract.ts'
-import { moment, whole } from '../format.ts'
+import { moment, whole, withoutCommands } from '../format.ts'
 import { DialogButton } from '../parts/dialog.tsx'
 import { Field } from '../parts/form.tsx'
 import { JsonText } from '../parts/json-text.tsx'
@@ -99,7 +99,7 @@ function Calls({ calls }: { calls: CallEntry[] }): VNode {
           cell: (call) => (
             <>
               <OutcomeMark {...call} />
-              {call.reason && <p class="muted clamped reason">{call.reason}</p>}
+              {call.reason && <p class="muted clamped reason">{withoutCommands(call.reason)}</p>}
             </>
           ),
         },
@@ -145,7 +145,7 @@ function Call(call: CallEntry): VNode {
       <Facts
         of={{
           Outcome: <OutcomeMark {...call} />,
-          Reason: reason && <span class="prose">{reason}</span>,
+          Reason: reason && <span class="prose">{withoutCommands(reason)}</span>,
           When: moment(at),
           Key: key,
           Client: client,

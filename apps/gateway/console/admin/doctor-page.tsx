@@ -10,6 +10,7 @@ import { Empty, Failure, Loaded, Notice } from '../parts/states.tsx'
 import { useResource } from '../resource.ts'
 import { adjust, type Query, type Route, withQuery } from '../route.ts'
 import { FindingRow, KINDS } from './finding-row.tsx'
+import { useSources } from './sources-page.tsx'
 
 /** Above this, a check of the whole catalog keeps the gateway busy for long, so it waits to be asked for. */
 const MAX_UNASKED = 10_000
@@ -101,6 +102,7 @@ interface FindingsProps {
 }
 
 function Findings({ all, query: { kind = '', show = '' }, lead, isSearching }: FindingsProps): VNode {
+  const sources = useSources().data?.sources ?? []
   const listed = all.filter(({ dismissed }) => dismissed === (show === 'dismissed'))
   const ofKind = (wanted: string): ListedFinding[] =>
     listed.filter((finding) => !wanted || finding.kind === wanted)
@@ -145,6 +147,7 @@ function Findings({ all, query: { kind = '', show = '' }, lead, isSearching }: F
             <FindingRow
               key={finding.id}
               finding={finding}
+              sources={sources}
               isInDoubt={isSearching && finding.kind === SLOW_KIND}
             />
           ))}

@@ -1,15 +1,17 @@
 /** One finding of the doctor, with the controls that mend it. */
 import type { VNode } from 'preact'
-import type { FindingKind, ListedFinding } from '../../src/http/console/contract.ts'
+import type { FindingKind, ListedFinding, SourceSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { ConnectButton } from '../catalog/connect.tsx'
 import { AddKeyword } from '../catalog/keywords.tsx'
 import { DescribeTool, HideTool } from '../catalog/overrides.tsx'
 import { Chips } from '../catalog/source-facts.tsx'
+import { withoutCommands } from '../format.ts'
 import { withoutMarks } from '../markdown.ts'
 import { ActionButton } from '../parts/action-button.tsx'
 import { Badge } from '../parts/page.tsx'
 import { link, path } from '../route.ts'
+import { remedyFor } from './source-remedies.tsx'
 
 const MAX_DUPLICATES = 50
 
@@ -38,7 +40,14 @@ export const KINDS: Record<FindingKind, { title: string; advice?: string; href?(
     },
   }
 
-export function FindingRow({ finding, isInDoubt }: { finding: ListedFinding; isInDoubt: boolean }): VNode {
+interface FindingRowProps {
+  finding: ListedFinding
+  sources: SourceSummary[]
+  /** It was found before the last change, and is being checked again. */
+  isInDoubt: boolean
+}
+
+export function FindingRow({ finding, sources, isInDoubt }: FindingRowProps): VNode {
   const { id, kind, subject, problem, dismissed } = finding
   const { title, advice, href } = KINDS[kind]
   const verb = dismissed ? 'Restore' : 'Dismiss'
@@ -50,7 +59,7 @@ export function FindingRow({ finding, isInDoubt }: { finding: ListedFinding; isI
           <a class="mono small" href={href?.(subject)}>
             {subject}
           </a>{' '}
-          {withoutMarks(problem)}
+          {kind === 'source' ? withoutCommands(problem) : withoutMarks(problem)}
         </p>
         {advice && <p class="muted small">{advice}</p>}
         {finding.kind === 'source' &&
@@ -62,7 +71,7 @@ export function FindingRow({ finding, isInDoubt }: { finding: ListedFinding; isI
         {finding.kind === 'near_duplicate' && <Duplicates names={[subject, ...finding.others]} />}
       </div>
       <div class="row">
-        <Remedies finding={finding} />
+        <Remedies finding={finding} sources={sources} />
         <ActionButton
           title={`${verb} the finding about ${subject}`}
           look="button quiet"
@@ -75,19 +84,19 @@ export function FindingRow({ finding, isInDoubt }: { finding: ListedFinding; isI
   )
 }
 
-function Remedies({ finding }: { finding: ListedFinding }): VNode | null {
+function Remedies({ finding, sources }: Omit<FindingRowProps, 'isInDoubt'>): VNode | null {
   const { subject } = finding
   switch (finding.kind) {
     case 'master_key':
       return finding.sources.length > 0 ? (
         <Chips names={finding.sources} href={(name) => link('sources', name)} />
       ) : null
-    case 'source':
-      return (
-        <a class="button" href={link('sources', subject)}>
-          Manage the source
-        </a>
-      )
+    case 'source': {
+      const source = sources.find(({ name }) => name === subject)
+      const wrongs = new Set(finding.problems.map(({ kind }) => kind))
+      const first = source?.cause || wrongs.size === 0 ? [finding.state] : []
+      return source ? <>{[...first, ...wrongs].map((what) => remedyFor(what, source))}</> : null
+    }
     case 'first_page_only':
       return (
         <>

@@ -43,7 +43,7 @@ export function Filters({ source, label }: ControlProps): VNode {
   )
 }
 
-function remedyFor(what: SourceProblem['kind'] | SourceState, source: SourceSummary): VNode | null {
+export function remedyFor(what: SourceProblem['kind'] | SourceState, source: SourceSummary): VNode | null {
   const { id, name, origins } = source
   switch (what) {
     case 'no_server':

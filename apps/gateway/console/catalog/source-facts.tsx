@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import type { EditionKind, SourcePage } from '../../src/http/console/contract.ts'
+import { withoutCommands } from '../format.ts'
 import { withoutMarks } from '../markdown.ts'
 import { Card, Facts } from '../parts/page.tsx'
 import { Empty, Loaded } from '../parts/states.tsx'
@@ -67,7 +68,7 @@ export function SourceFacts({ name, query }: { name: string; query: Query }): VN
               icon="sources"
               action={views.length > 0 ? showAll : admin && manage}
             >
-              {whyEmpty}
+              {withoutCommands(whyEmpty)}
             </Empty>
           )}
         </>

@@ -16,6 +16,7 @@ const STATES = [
   ['tools?source=fallow'],
   ['tools/orchard_list_trees', 'Call', 'Succeeded'],
   ['tools/orchard_graft_tree', 'JSON', 'Arguments as JSON'],
+  ['tools/harbour_list_boats', 'Edit the description of harbour_list_boats', 'outlasts imports'],
   ['tools/missing'],
   ['search?q=trees', 'Add a keyword to orchard_list_trees', 'Separate several'],
   ['sources', 'Add a source', 'Base URL'],
@@ -23,8 +24,8 @@ const STATES = [
   ['history', 'Roll back to revision 1', 'This is a preview'],
   ['views', 'Edit picking', 'Pinned tools'],
   ['keys', 'Create a key', 'Rate limit'],
-  ['activity'],
-  ['doctor'],
+  ['activity', 'Details of a call of orchard_list_trees', 'Request id'],
+  ['doctor', 'Dismissed', 'No finding is dismissed'],
 ]
 
 function tooSmallForAFinger() {

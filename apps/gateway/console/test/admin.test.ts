@@ -181,6 +181,5 @@ test('activity charts the calls, pages through the log, and the doctor reports',
   await expect.poll(rows).toBe(1)
 
   await user.open('doctor')
-  await user.page.getByText('Sources that need attention').click()
   await user.sees('fallow is in the state "has none"')
 })

@@ -74,3 +74,13 @@ test('a duplicate is hidden from its finding, and shown again from the catalog',
   await user.press('Show bees_south again')
   await user.page.getByRole('link', { name: 'bees_south' }).waitFor()
 })
+
+test("a source's finding has the control that mends it", async () => {
+  const serverless = { ...api({ 'GET /jars': { summary: 'List the honey jars' } }), servers: [] }
+  await gateway.api('POST', '/sources', { name: 'honey', document: serverless })
+  const user = await atTheDoctor('?family=honey')
+  await user.press('Set a base URL for honey')
+  await user.fill({ 'Base URL': 'https://honey.example' })
+  await user.page.keyboard.press('Enter')
+  await user.sees('Nothing to mend')
+})

@@ -202,13 +202,11 @@ test('a source may be named in any script, and each of its problems has a contro
   await user.open('sources')
   await user.press('Add a source')
   await user.press('Upload')
-  await user
-    .field('Document')
-    .setInputFiles({
-      name: 'port.json',
-      mimeType: 'application/json',
-      buffer: Buffer.from(JSON.stringify(document)),
-    })
+  await user.field('Document').setInputFiles({
+    name: 'port.json',
+    mimeType: 'application/json',
+    buffer: Buffer.from(JSON.stringify(document)),
+  })
   await user.fill({ Name: '東京港' })
   await user.press('Preview')
   await user.sees('The source 東京港 port')
