@@ -1,5 +1,5 @@
 /** One finding of the doctor, with the controls that mend it. */
-import type { VNode } from 'preact'
+import type { ComponentChildren, VNode } from 'preact'
 import type { FindingKind, ListedFinding, SourceSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { ConnectButton } from '../catalog/connect.tsx'
@@ -84,7 +84,7 @@ export function FindingRow({ finding, sources, isInDoubt }: FindingRowProps): VN
   )
 }
 
-function Remedies({ finding, sources }: Omit<FindingRowProps, 'isInDoubt'>): VNode | null {
+function Remedies({ finding, sources }: Omit<FindingRowProps, 'isInDoubt'>): ComponentChildren {
   const { subject } = finding
   switch (finding.kind) {
     case 'master_key':
@@ -95,7 +95,7 @@ function Remedies({ finding, sources }: Omit<FindingRowProps, 'isInDoubt'>): VNo
       const source = sources.find(({ name }) => name === subject)
       const wrongs = new Set(finding.problems.map(({ kind }) => kind))
       const first = source?.cause || wrongs.size === 0 ? [finding.state] : []
-      return source ? <>{[...first, ...wrongs].map((what) => remedyFor(what, source))}</> : null
+      return source && [...first, ...wrongs].map((what) => remedyFor(what, source))
     }
     case 'first_page_only':
       return (
