@@ -20,6 +20,9 @@ export interface Action<T> {
   clearError(): void
 }
 
+/** The dialog that a form is in. */
+export const InDialog = createContext<{ title: string; close(): void } | undefined>(undefined)
+
 /** Takes over a change whose form or page has gone. */
 export const LeftRunning = createContext<(title: string, outcome: Promise<ComponentChildren>) => void>(
   () => {},
@@ -36,6 +39,18 @@ export function useAction<T>(options: ActionOptions<T>): Action<T> {
   const latest = useRef(options)
   latest.current = options
   useLayoutEffect(() => () => running.current?.abort(), [])
+
+  // The page is read again after a failure, and that may take the form away, with its message.
+  const isInDialog = useContext(InDialog) !== undefined
+  const shownError = useRef(state.error)
+  shownError.current = isInDialog || options.onlyReads ? undefined : state.error
+  useLayoutEffect(() => {
+    const page = location.hash
+    return () => {
+      if (shownError.current && location.hash === page)
+        leaveRunning(latest.current.title, Promise.reject(shownError.current))
+    }
+  }, [])
 
   async function run(work: (signal: AbortSignal) => Promise<T>): Promise<void> {
     if (running.current) return

@@ -19,8 +19,10 @@ export interface Edit<T> {
   changes(derived?: Partial<T>): Fields
   /** What these fields held. As a change's `expect`, it has the gateway refuse it if someone else was first. */
   seen(names: readonly string[]): Fields
-  /** Wraps the request. After a conflict, saving again replaces the value that the conflict showed. */
-  save<Result>(request: Promise<Result>): Promise<Result>
+  /** For a form that stays: call it when the changes are stored. */
+  onSaved(): void
+  /** For the form's `onFail`. After a conflict, saving again replaces the value that the conflict showed. */
+  onFail(error: Error): void
 }
 
 /** A form's edits to something that is stored. `stored` must be the same object until it is read again. */
@@ -50,18 +52,11 @@ export function useEdit<T extends object>(stored: T): Edit<T> {
     return Object.fromEntries(changed.map(([name, now]) => [name, asSent(now)]))
   }
 
-  async function save<Result>(request: Promise<Result>): Promise<Result> {
-    try {
-      const result = await request
-      for (const [name, sent] of Object.entries(changes())) update(name, () => ({ was: sent }))
-      return result
-    } catch (error) {
-      for (const { path, current } of error instanceof ApiError ? error.fields : []) {
-        if (current === undefined) continue
-        const value = current ?? undefined
-        update(String(path.at(-1)), ({ was, now }) => ({ was: value, now: differ(was, now) ? now : value }))
-      }
-      throw error
+  function onFail(error: Error): void {
+    for (const { path, current } of error instanceof ApiError ? error.fields : []) {
+      if (current === undefined) continue
+      const value = current ?? undefined
+      update(String(path.at(-1)), ({ was, now }) => ({ was: value, now: differ(was, now) ? now : value }))
     }
   }
 
@@ -72,7 +67,10 @@ export function useEdit<T extends object>(stored: T): Edit<T> {
     },
     changes,
     seen: (names) => Object.fromEntries(names.map((name) => [name, fieldOf(name).was ?? null])),
-    save,
+    onSaved() {
+      for (const [name, sent] of Object.entries(changes())) update(name, () => ({ was: sent }))
+    },
+    onFail,
   }
 }
 

@@ -43,7 +43,7 @@ export function ImportSource({ source, onDone }: { source?: SourceSummary; onDon
   }
 
   return (
-    <PreviewedForm verb="Import" propose={propose} onCancel={onDone} onDone={finish}>
+    <PreviewedForm verb="Import" propose={propose} onFail={edit.onFail} onCancel={onDone} onDone={finish}>
       {!(source && isServer) && (
         <Segments
           label="Where it comes from"

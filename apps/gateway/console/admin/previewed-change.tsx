@@ -102,6 +102,7 @@ export function Preview<Report extends ChangeReport>(props: PreviewProps<Report>
 interface PreviewedFormProps {
   verb: string
   propose(values: Values): Promise<Proposal>
+  onFail(error: Error): void
   onCancel(): void
   onDone(report: ChangeReport): void
   /** The fields. */
@@ -109,7 +110,14 @@ interface PreviewedFormProps {
 }
 
 /** A form, and then its preview. Back returns to the form as it was. */
-export function PreviewedForm({ verb, propose, onCancel, onDone, children }: PreviewedFormProps): VNode {
+export function PreviewedForm({
+  verb,
+  propose,
+  onFail,
+  onCancel,
+  onDone,
+  children,
+}: PreviewedFormProps): VNode {
   const [previewed, setPreviewed] = useState<{ proposal: Proposal; first: ChangeReport }>()
   async function preview(values: Values, signal: AbortSignal): Promise<typeof previewed> {
     const proposal = await propose(values)
@@ -118,7 +126,14 @@ export function PreviewedForm({ verb, propose, onCancel, onDone, children }: Pre
   return (
     <>
       <div hidden={previewed !== undefined}>
-        <Form submit="Preview" onlyReads onSubmit={preview} onDone={setPreviewed} onCancel={onCancel}>
+        <Form
+          submit="Preview"
+          onlyReads
+          onSubmit={preview}
+          onFail={onFail}
+          onDone={setPreviewed}
+          onCancel={onCancel}
+        >
           {children}
         </Form>
       </div>

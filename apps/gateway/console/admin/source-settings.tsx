@@ -22,9 +22,10 @@ function proposalOf({ id, name }: SourceSummary, edit: Edit<SourceSettings>): Pr
   return { method: 'PATCH', address: path`api/sources/${name}`, body: { ...changes, expect } }
 }
 
-function save(source: SourceSummary, edit: Edit<SourceSettings>): Promise<unknown> {
+async function save(source: SourceSummary, edit: Edit<SourceSettings>): Promise<void> {
   const { address, body } = proposalOf(source, edit)
-  return edit.save(change('PATCH', address, body))
+  await change('PATCH', address, body)
+  edit.onSaved()
 }
 
 export function maskHint(address = ''): string | undefined {
@@ -80,6 +81,7 @@ export function Settings({ source }: { source: SourceSummary }): VNode {
         submit="Save"
         title={`Save the settings of ${source.name}`}
         onSubmit={submit}
+        onFail={edit.onFail}
         onDone={() => setSaved(true)}
       >
         {source.kind === 'mcp' ? <PrivateCheck {...edit} /> : <AddressFields edit={edit} />}
@@ -97,7 +99,13 @@ export function Settings({ source }: { source: SourceSummary }): VNode {
 export function AddressForm({ source, onDone }: SourceFormProps): VNode {
   const edit = useEdit(source.settings)
   return (
-    <Form submit="Save" onSubmit={() => save(source, edit)} onDone={onDone} onCancel={onDone}>
+    <Form
+      submit="Save"
+      onSubmit={() => save(source, edit)}
+      onFail={edit.onFail}
+      onDone={onDone}
+      onCancel={onDone}
+    >
       <AddressFields edit={edit} />
     </Form>
   )
@@ -109,6 +117,7 @@ export function FiltersForm({ source, onDone }: SourceFormProps): VNode {
   return (
     <PreviewedForm
       verb="Save"
+      onFail={edit.onFail}
       propose={async () => proposalOf(source, edit)}
       onDone={onDone}
       onCancel={onDone}

@@ -50,11 +50,11 @@ export function ViewForm({ view, onDone }: { view?: ViewSummary; onDone(): void 
     if (changesScope || 'pinned' in changes) await check.requireAccepted(signal)
     // The tools that were shown follow from the whole scope, so none of it may have changed.
     const expect = view ? edit.seen([...Object.keys(changes), ...(changesScope ? SCOPE_FIELDS : [])]) : null
-    await edit.save(change('PATCH', path`api/views/${name}`, { ...changes, expect }))
+    await change('PATCH', path`api/views/${name}`, { ...changes, expect })
   }
 
   return (
-    <Form submit="Save" onSubmit={save} onDone={onDone} onCancel={onDone}>
+    <Form submit="Save" onSubmit={save} onFail={edit.onFail} onDone={onDone} onCancel={onDone}>
       {!view && (
         <Field
           label="Name"

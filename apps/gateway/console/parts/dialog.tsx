@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { InDialog } from '../action.ts'
 import { reloadIfDue } from '../reload.ts'
-import { InDialog } from './dialog-context.ts'
 import { Form } from './form.tsx'
 import { Icon } from './icon.tsx'
 

@@ -1,10 +1,9 @@
 import { type ComponentChildren, createContext, type VNode } from 'preact'
-import { useContext, useEffect, useId, useLayoutEffect, useRef } from 'preact/hooks'
+import { useContext, useEffect, useId, useRef } from 'preact/hooks'
 import type { FieldProblem } from '../../src/http/console/contract.ts'
-import { type ActionOptions, useAction } from '../action.ts'
+import { type ActionOptions, InDialog, useAction } from '../action.ts'
 import { ApiError, sentenceOf, UnknownOutcomeError } from '../api.ts'
 import { UnknownOutcome } from './action-button.tsx'
-import { InDialog } from './dialog-context.ts'
 import { Notice } from './states.tsx'
 
 /** What a form's named fields hold, trimmed. An empty field and an unticked box are left out. */
@@ -46,7 +45,7 @@ export function Form<T>(props: FormProps<T>): VNode {
   const leave = isBusy && !props.onlyReads && dialog ? dialog.close : onCancel
 
   useEffect(() => void (takesFocus && form.current?.querySelector('button')?.focus()), [])
-  useLayoutEffect(() => {
+  useEffect(() => {
     if (error) form.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus()
   }, [error])
 

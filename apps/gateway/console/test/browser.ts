@@ -75,14 +75,14 @@ async function newTab(context, gateway, problems) {
     newTab: () => newTab(context, gateway, problems),
     /** Holds back the next change sent to a matching address. `arrived` gives its route, for the test to go on with. */
     async hold(address) {
-      let arrive
+      let arrive = null
       const arrived = new Promise((resolve) => {
         arrive = resolve
       })
       await page.route(address, (route) => {
         if (!arrive || route.request().method() === 'GET') return route.fallback()
         arrive(route)
-        arrive = undefined
+        arrive = null
       })
       return { arrived }
     },

@@ -10,7 +10,7 @@ const documentOf = (operationId) => api({ [`GET /${operationId}`]: { operationId
 
 async function askToFell(user) {
   await user.open('tools/orchard_fell_tree')
-  await user.page.locator('form input').first().fill('7')
+  await user.page.locator('form').getByRole('textbox').first().fill('7')
   await user.press('Call…')
 }
 
@@ -33,7 +33,7 @@ test('a key whose creation is cancelled is said to be running, and is then shown
 
   await user.press('Sign out')
   await user.signIn(gateway.key)
-  await user.sees('revisions')
+  await user.sees('1 revision')
   expect(await user.text()).not.toContain('tp_')
 })
 

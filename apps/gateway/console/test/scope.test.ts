@@ -111,7 +111,7 @@ test("the gateway's refusal is shown at its field, in plain words, with the focu
   await user.fill({ Instructions: 'x'.repeat(2001) })
   await user.press('Save')
   await user.sees('This may have at most 2000 characters.')
-  expect(await user.page.locator(':focus').getAttribute('name')).toBe('instructions')
+  await expect.poll(() => user.page.locator(':focus').getAttribute('name')).toBe('instructions')
   expect(await user.field('Instructions').getAttribute('aria-invalid')).toBe('true')
   expect(await user.violations()).toEqual([])
   await user.press('Cancel')

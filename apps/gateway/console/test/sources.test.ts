@@ -191,6 +191,19 @@ test('an old page removes nothing that has taken the name since', async () => {
   }
 })
 
+test('settings for a source that was replaced are not saved, and the page says so', async () => {
+  const add = () => gateway.api('POST', '/sources', { document: HARBOUR, name: 'jetty' })
+  await add()
+  const user = await visit(gateway)
+  await user.open('sources/jetty')
+  await gateway.api('DELETE', '/sources/jetty')
+  await add()
+  await user.fill({ Timeout: '2s' })
+  await user.press('Save')
+  await user.sees('It failed. The source jetty was replaced by another of that name')
+  expect((await sourceNamed('jetty')).settings).toEqual({})
+})
+
 test('a source may be named in any script, and each of its problems has a control', async () => {
   const document = {
     ...HARBOUR,

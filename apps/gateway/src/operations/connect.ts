@@ -30,7 +30,8 @@ export interface ViewChoice {
 
 /** The plainest route that serves a choice. */
 export function viewAddressOf({ family = [], view, mode }: ViewChoice): ViewAddress {
-  if (view !== undefined) return { path: `/mcp/view/${encodeURIComponent(view)}`, mode }
+  // As a route's path is after decoding: a name in another script is plain, and stays one step.
+  if (view !== undefined) return { path: `/mcp/view/${view.replace(/[/?#%\\]/g, encodeURIComponent)}`, mode }
   const names = splitNames(family.join().toLowerCase())
   if (names.length === 0)
     return mode && MODES_WITH_ROUTES.includes(mode) ? { path: `/mcp/${mode}` } : { path: '/mcp', mode }

@@ -145,3 +145,19 @@ test('a replica with another master key does not start, until the credentials ar
   await own.ok(['secret', 'set', 'orchard'], { env, input: 'token' })
   await own.serve([], { env })
 })
+
+test('of changes that saw the same state, one lands and the others conflict', async () => {
+  const landed = async (method, path, bodyOf) => {
+    const sent = [0, 1, 2, 3].map((n) => either(n).api(method, path, bodyOf(n), admin))
+    return (await Promise.all(sent)).map(({ httpStatus }) => httpStatus).sort()
+  }
+  const once = [200, 409, 409, 409]
+  expect(await landed('PUT', '/views/contested', (n) => ({ instructions: `${n}`, expect: null }))).toEqual(
+    once,
+  )
+  expect(
+    await landed('PATCH', '/sources/harbour', (n) => ({ timeout: `${n + 20}s`, expect: { timeout: null } })),
+  ).toEqual(once)
+  const { preview } = await one.api('POST', '/rollback', { dryRun: true }, admin)
+  expect(await landed('POST', '/rollback', () => ({ preview }))).toEqual(once)
+})
