@@ -54,7 +54,7 @@ test('a view in another script can be previewed, connected, exported and applied
   expect(await box.json(['view', 'preview', '--family', 'harbour', '--read-only'])).toMatchObject({
     tools: 1,
   })
-  await box.ok(['view', 'set', 'सहायता', '--family', 'harbour'])
+  await server.api('PUT', encodeURI('/views/सहायता'), { families: ['harbour'] })
   const setup = await server.api('GET', `/connect?client=codex&view=${encodeURIComponent('सहायता')}`)
   expect(setup.url).toBe(encodeURI(`${server.url}/mcp/view/सहायता`))
   const file = box.write('exported.yaml', await box.ok(['export']))

@@ -29,13 +29,14 @@ function Description({ name, close }: { name: string; close(): void }): VNode {
 }
 
 function DescriptionForm({ listing, override, close }: ToolPage & { close(): void }): VNode {
-  const { values, set, changes, expect, save } = useEdit(override)
+  const { values, set, changes, seen, onFail } = useEdit(override)
   async function submit(): Promise<void> {
-    if (!('description' in changes)) return
-    await save(setTool(listing.name, { description: changes.description ?? '', expect }))
+    const { description } = changes()
+    if (description === undefined) return
+    await setTool(listing.name, { description: description ?? '', expect: seen(['description']) })
   }
   return (
-    <Form submit="Save" onCancel={close} onDone={close} onSubmit={submit}>
+    <Form submit="Save" onCancel={close} onDone={close} onSubmit={submit} onFail={onFail}>
       <Field
         label="Description"
         name="description"
