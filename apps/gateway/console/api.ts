@@ -1,6 +1,6 @@
 /** Requests to the gateway. Paths are relative, so the console also works behind a proxy's prefix. */
 import type { FieldProblem } from '../src/http/console/contract.ts'
-import { withoutCommands } from './format.ts'
+import { inWords, withoutCommands } from './format.ts'
 import { reloadPage } from './reload.ts'
 import { type Query, withQuery } from './route.ts'
 import { currentKey, signOut } from './stored-key.ts'
@@ -37,11 +37,11 @@ export class UnknownOutcomeError extends Error {
   }
 }
 
-/** For a problem that no field on the page stands for: `settings.baseUrl` reads "The base url". */
+/** For a problem that no field on the page stands for: `settings.baseUrl` reads "The base URL". */
 export function sentenceOf({ path, problem }: FieldProblem): string {
   const name = path.findLast((step) => typeof step === 'string')
   if (name === undefined) return `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`
-  return `The ${name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()} ${problem}.`
+  return `The ${inWords(name)} ${problem}.`
 }
 
 interface RequestOptions {

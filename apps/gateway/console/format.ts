@@ -35,3 +35,11 @@ export function withoutCommands(message: string): string {
   const sentences = message.split(/(?<=[.?]) (?=[A-Z"])/)
   return sentences.filter((sentence) => !sentence.includes('"toolprism ')).join(' ') || message
 }
+
+/** A field's name for a sentence: `baseUrl` reads "base URL". */
+export function inWords(name: string): string {
+  return name
+    .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
+    .toLowerCase()
+    .replace(/\burl\b/, 'URL')
+}

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import type { ChangeReport, SourceReport, ToolChange } from '../../src/http/console/contract.ts'
-import { count, whole, withoutCommands } from '../format.ts'
+import { count, inWords, whole, withoutCommands } from '../format.ts'
 import { Badge, type Tone } from '../parts/page.tsx'
 import { Notice } from '../parts/states.tsx'
 import { Titled } from '../parts/titled.tsx'
@@ -89,7 +89,16 @@ function Entries({ entries }: Pick<ChangeReport, 'entries'>): VNode {
   )
 }
 
-function SourceChange({ name, title, status, tools, skipped, warnings, problems }: SourceReport): VNode {
+function SourceChange({
+  name,
+  title,
+  status,
+  tools,
+  skipped,
+  warnings,
+  problems,
+  changedSettings,
+}: SourceReport): VNode {
   const notes = [...skipped.map(({ operation, reason }) => `Skipped ${operation}: ${reason}`), ...warnings]
   return (
     <div class="source-change">
@@ -97,6 +106,11 @@ function SourceChange({ name, title, status, tools, skipped, warnings, problems 
         The source <Titled title={title} name={name} /> <Badge tone={TONES[status]}>{status}</Badge>{' '}
         {status !== 'removed' && <span class="muted">{count(tools, 'tool')}</span>}
       </p>
+      {changedSettings.map(({ name, from, to }) => (
+        <p key={name} class="small">
+          Its {inWords(name)} changes from <Setting value={from} /> to <Setting value={to} />.
+        </p>
+      ))}
       {problems.map(({ text }) => (
         <Notice key={text} tone="warn">
           It {text}
@@ -116,6 +130,11 @@ function SourceChange({ name, title, status, tools, skipped, warnings, problems 
       )}
     </div>
   )
+}
+
+function Setting({ value }: { value: unknown }): VNode {
+  if (value === null) return <span>the default</span>
+  return <code>{typeof value === 'string' ? value : JSON.stringify(value)}</code>
 }
 
 export function Lines({

@@ -100,7 +100,7 @@ export function ViewForm({ view, onDone }: { view?: ViewSummary; onDone(): void 
           label="Leave out"
           name="exclude"
           of="both"
-          hint="Tools, families, or patterns such as DELETE *."
+          hint="Names, or patterns such as DELETE *."
           values={exclude}
           onValues={(exclude) => edit.set({ exclude })}
         />

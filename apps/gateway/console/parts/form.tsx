@@ -44,7 +44,10 @@ export function Form<T>(props: FormProps<T>): VNode {
   // Nothing but the list of running changes may take the place of a change that was sent.
   const leave = isBusy && !props.onlyReads && dialog ? dialog.close : onCancel
 
-  useEffect(() => void (takesFocus && form.current?.querySelector('button')?.focus()), [])
+  useEffect(
+    () => void (takesFocus && form.current?.querySelector('button')?.focus({ preventScroll: true })),
+    [],
+  )
   useEffect(() => {
     if (error) form.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus()
   }, [error])

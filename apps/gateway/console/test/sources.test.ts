@@ -97,6 +97,8 @@ test('Update starts from the current values, and the settings then send only wha
   await user.fill({ URL: `${host.url}/v2.json?token=\${FIELD_TOKEN}`, 'Base URL': `${upstream.url}/v2` })
   await user.field('Let it reach loopback and private addresses').uncheck()
   await user.press('Preview')
+  await user.sees(`Its base URL changes from ${upstream.url} to ${upstream.url}/v2.`)
+  expect(await user.text()).not.toContain(TOKEN)
   await user.press('Import')
   await user.sees('Read from')
   await user.sees('/v2.json')

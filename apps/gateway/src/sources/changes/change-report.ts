@@ -3,12 +3,15 @@ import {
   type Catalog,
   countBySource,
   getOwn,
+  type JsonObject,
   type Manifest,
   type Publication,
   type Skipped,
+  type Source,
   type ToolChange,
 } from '@toolprism/catalog'
 import type { Workspace } from '../../workspace.ts'
+import { listedFields } from './expectation.ts'
 import { adviceOn, problemsOf, type SourceProblem } from './source-advice.ts'
 import type { SecretChange } from './source-secrets.ts'
 
@@ -25,6 +28,8 @@ export interface SourceReport {
   added: number
   changed: number
   removed: number
+  /** Its `location` and its settings, where they differ. Tokens are hidden. */
+  changedSettings: { name: string; from: unknown; to: unknown }[]
   skipped: Skipped[]
   warnings: string[]
   /** What the operator must still do before its tools work. */
@@ -71,6 +76,22 @@ function changedEntries(before: Manifest, after: Manifest): ChangeReport['entrie
   )
 }
 
+function changedSettings(
+  before: Source | undefined,
+  after: Source | undefined,
+): SourceReport['changedSettings'] {
+  if (!before || !after) return []
+  const stored = ({ location, settings }: Source): JsonObject => ({ ...settings, location })
+  const [was, now] = [stored(before), stored(after)]
+  return Object.keys({ ...was, ...now })
+    .filter((name) => !isDeepStrictEqual(was[name], now[name]))
+    .map((name) => ({
+      name,
+      from: listedFields(before)[name] ?? null,
+      to: listedFields(after)[name] ?? null,
+    }))
+}
+
 /** Reports on the named sources, and on any other that the change touched. */
 export async function reportChange(
   { store }: Pick<Workspace, 'store'>,
@@ -107,6 +128,7 @@ export async function reportChange(
       added: changeCounts.added.get(name) ?? 0,
       changed: changeCounts.changed.get(name) ?? 0,
       removed: changeCounts.removed.get(name) ?? 0,
+      changedSettings: changedSettings(before.sources.get(name), source),
       skipped: source?.edition.skipped ?? [],
       warnings: source?.edition.warnings ?? [],
       advice: problems.map((problem) => adviceOn(name, problem)),

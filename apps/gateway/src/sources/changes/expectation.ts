@@ -73,20 +73,23 @@ function changedField(field: string, current: unknown): FieldProblem {
 }
 
 /** What a change may expect of a source: its `id`, `location`, `origins` and each of its settings, as they are listed. */
+export function listedFields(source: Source): JsonObject {
+  const { id, settings } = source
+  return {
+    ...settings,
+    ...maskedSettings(source),
+    id,
+    location: shownLocation(source),
+    origins: originsOf(source),
+  }
+}
+
 export function requireSourceAsExpected(
   name: string,
   source: Source | undefined,
   expected: Expectation,
 ): void {
-  if (expected === undefined) return
-  const listed = source && {
-    ...source.settings,
-    ...maskedSettings(source),
-    id: source.id,
-    location: shownLocation(source),
-    origins: originsOf(source),
-  }
-  requireAsExpected('source', name, listed, expected)
+  if (expected !== undefined) requireAsExpected('source', name, source && listedFields(source), expected)
 }
 
 /** Checks now, and again on the manifest that the change is published on. Call it before the other edits. */
