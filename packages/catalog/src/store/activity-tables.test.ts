@@ -32,6 +32,15 @@ async function addAll(activity, calls) {
 }
 
 describe('the call log', () => {
+  test('gives a write its reason later, and is searched by words and for what is not ok', async () => {
+    const { activity } = await testStore()
+    const failed = call(1, { id: 'w', outcome: 'failed', reason: 'Disk 100% full' })
+    await activity.putCalls([call(0), { ...failed, outcome: 'unknown', reason: null }])
+    await activity.putCalls([failed])
+    for (const filter of [{ outcome: 'not_ok' }, { words: ['disk', 'ADA'] }, { words: ['%'] }])
+      expect(await activity.calls(filter, 9)).toEqual([failed])
+  })
+
   test('is filtered, summed and pruned', async () => {
     const { activity } = await testStore()
     const calls = [call(0), call(1, { outcome: 'failed', status: 500 }), call(60_000, { key: 'bo' })]
