@@ -87,9 +87,15 @@ function changedSettings(
     .filter((name) => !isDeepStrictEqual(was[name], now[name]))
     .map((name) => ({
       name,
-      from: listedFields(before)[name] ?? null,
-      to: listedFields(after)[name] ?? null,
+      from: shownSetting(before, name),
+      to: shownSetting(after, name),
     }))
+}
+
+/** Of headers only the names, since the change may be the one that makes a value a secret. */
+function shownSetting(source: Source, name: string): unknown {
+  const { headers } = source.settings
+  return (name === 'headers' ? headers && Object.keys(headers) : listedFields(source)[name]) ?? null
 }
 
 /** Reports on the named sources, and on any other that the change touched. */
