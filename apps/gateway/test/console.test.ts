@@ -7,7 +7,7 @@ import { standIn } from './harness/stand-in.ts'
 const PATH_TOKEN = 'bot0123456789abcdef'
 const upstream = await standIn()
 const gateway = await sandbox().serve()
-const settings = { baseUrl: `${upstream.url}/${PATH_TOKEN}`, headers: { 'X-Tenant': 'north-field' } }
+const settings = { baseUrl: `${upstream.url}/inventory-service/${PATH_TOKEN}`, headers: { 'X-Tenant': 'north-field' } }
 await gateway.api('POST', '/sources', { name: 'orchard', document: ORCHARD, settings })
 await gateway.api('POST', '/sources', { name: 'harbour', document: HARBOUR, settings })
 await gateway.api('PUT', '/views/boats', { families: ['harbour'] })
@@ -75,9 +75,9 @@ test('a trial stays within the scope of both the key and the view', async () => 
 test("a trial hides from an ordinary key what the source's settings add", async () => {
   const { requests } = await (await call('orchard_list_trees')).json()
   expect(upstream.requests).toMatchObject([
-    { url: `/${PATH_TOKEN}/trees`, headers: { 'x-tenant': 'north-field' } },
+    { url: `/inventory-service/${PATH_TOKEN}/trees`, headers: { 'x-tenant': 'north-field' } },
   ])
-  expect(requests[0].url).toBe(`${upstream.url}/[redacted]/trees`)
+  expect(requests[0].url).toBe(`${upstream.url}/inventory-service/[redacted]/trees`)
   expect(requests[0].headers).toContainEqual(['x-tenant', '[redacted]'])
 })
 

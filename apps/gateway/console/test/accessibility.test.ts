@@ -5,7 +5,7 @@ import { orchardGateway } from './orchard.ts'
 const { gateway } = await orchardGateway()
 await gateway.api('PUT', '/views/picking', { families: ['orchard'], pinned: ['orchard_gone'] })
 await gateway.api('PATCH', '/tools/orchard_list_trees', { keywords: ['grove'] })
-await gateway.api('POST', '/tools/orchard_list_trees/call', {})
+await gateway.api('POST', '/tools/harbour_list_boats/call', {})
 await vi.waitUntil(async () => (await gateway.api('GET', '/calls')).calls.length === 1, 20_000)
 
 /** Each page, then a button to press there and the text that shows its effect. */
@@ -24,7 +24,7 @@ const STATES = [
   ['history', 'Roll back to revision 1', 'This is a preview'],
   ['views', 'Edit picking', 'Pinned tools'],
   ['keys', 'Create a key', 'Rate limit'],
-  ['activity', 'Details of a call of orchard_list_trees', 'Request id'],
+  ['activity', 'Details of a call of harbour_list_boats', 'Request id'],
   ['doctor', 'Dismissed', 'No finding is dismissed'],
 ]
 

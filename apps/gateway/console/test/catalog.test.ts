@@ -34,7 +34,7 @@ test('the catalog describes a source and its tools for the chosen view', async (
   await user.press('Copy the description')
   await expect.poll(user.clipboard).toBe((await gateway.api('GET', '/tools/orchard_graft_tree')).description)
   await user.field('View').fill('agent')
-  await user.page.keyboard.press('Enter')
+  await user.page.getByRole('option', { name: '/mcp/agent' }).click()
   await user.sees('Found by search')
 
   await user.open('tools/orchard_list_crates')

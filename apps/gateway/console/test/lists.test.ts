@@ -78,7 +78,7 @@ test('the view picker is searched by route or title, and Escape leaves it as it 
   const user = await visit(gateway)
   await user.open('tools')
   await user.field('View').fill('cafe')
-  expect(await user.page.getByRole('listbox').getByRole('option').count()).toBe(2)
+  await expect.poll(() => user.page.getByRole('listbox').getByRole('option').count()).toBe(2)
   expect(await user.violations()).toEqual([])
   await user.page.keyboard.press('Escape')
   expect(await user.field('View').inputValue()).toBe('/mcp')
