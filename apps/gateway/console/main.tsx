@@ -18,16 +18,18 @@ type Standing = { me: Me } | { refusal: string } | { error: ApiError }
 
 function Console(): VNode {
   const [standing, setStanding] = useState<Standing>()
+  /** A request that ends after the sign-out must not replace its reason. */
+  function unlessSignedOut(next: Standing): void {
+    setStanding((now) => (now && 'refusal' in now ? now : next))
+  }
   function enter(): void {
-    const unlessSignedOut = (next: Standing): void =>
-      setStanding((now) => (now && 'refusal' in now ? now : next))
     request<Me>('GET', 'console/api/me').then(
       (me) => unlessSignedOut({ me }),
       (error: ApiError) => unlessSignedOut({ error }),
     )
   }
   useEffect(() => {
-    watchSignOut((refusal) => setStanding({ refusal }))
+    watchSignOut((refusal) => unlessSignedOut({ refusal }))
     enter()
   }, [])
   const hasKey = standing && 'me' in standing && standing.me.needsKey

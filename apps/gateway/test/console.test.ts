@@ -7,7 +7,10 @@ import { standIn } from './harness/stand-in.ts'
 const PATH_TOKEN = 'bot0123456789abcdef'
 const upstream = await standIn()
 const gateway = await sandbox().serve()
-const settings = { baseUrl: `${upstream.url}/inventory-service/${PATH_TOKEN}`, headers: { 'X-Tenant': 'north-field' } }
+const settings = {
+  baseUrl: `${upstream.url}/inventory-service/${PATH_TOKEN}`,
+  headers: { 'X-Tenant': 'north-field' },
+}
 await gateway.api('POST', '/sources', { name: 'orchard', document: ORCHARD, settings })
 await gateway.api('POST', '/sources', { name: 'harbour', document: HARBOUR, settings })
 await gateway.api('PUT', '/views/boats', { families: ['harbour'] })
