@@ -6,9 +6,9 @@ import type { RateLimits } from '../auth/rate-limits.ts'
 import type { Settings } from '../config/settings.ts'
 import { requireUnsealed } from '../credentials/sealed-sources.ts'
 import type { CallContext } from '../request-context.ts'
-import { withDeadline } from '../upstream/deadline.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
 import type { Capacity } from '../workers/capacity.ts'
+import { withDeadline } from '../workers/deadline.ts'
 import { FairShare, type Room } from '../workers/fair-share.ts'
 import type { Answer, CallReply, CheckedCall, PreparedCall } from './call.ts'
 import { CallMemory, checkCall } from './check-call.ts'
@@ -87,8 +87,8 @@ export class CallRunner {
     const giveBack = await limits.admitCall(context.caller)
     try {
       const callable = await catalog.callable(call.tool)
-      const bound = await checkCall(call, { context, source, callable }, memory, this.parts)
-      const checked = { context, source, callable, bound, replyRoom, ...call }
+      const { bound, server } = await checkCall(call, { context, source, callable }, memory, this.parts)
+      const checked = { context, source, callable, bound, server, replyRoom, ...call }
       const prepared = prepare(checked)
       await limits.admitToSource(source)
       return { checked, prepared }

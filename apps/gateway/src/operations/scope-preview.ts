@@ -1,7 +1,7 @@
 /** Which tools a scope would give, before a view or a key is saved with it. */
 
 import { savedViewSchema } from '@toolprism/catalog'
-import { selectionFor, tokensOf, viewWarnings } from '@toolprism/views'
+import { inspectView, selectionFor, tokensOf } from '@toolprism/views'
 import { z } from 'zod'
 import type { Workspace } from '../workspace.ts'
 
@@ -37,7 +37,8 @@ export async function previewScope(
   { view, filter = '', limit, pinned, ...scope }: z.infer<typeof scopeQuerySchema>,
 ): Promise<ScopePreview> {
   const catalog = await reader.latest()
-  const { tools, bytes } = selectionFor(catalog, { scope, view })
+  const { tools, bytes } = await selectionFor(catalog, { scope, view })
+  const { warnings } = await inspectView(catalog, { ...scope, pinned })
   const words = filter.toLowerCase().split(/\s+/)
   const matching = tools.filter(({ name }) => words.every((word) => name.includes(word)))
   return {
@@ -47,6 +48,6 @@ export async function previewScope(
     toolsInCatalog: catalog.tools.length,
     listed: matching.slice(0, limit).map(({ name, summary, readOnly }) => ({ name, summary, readOnly })),
     matching: matching.length,
-    warnings: viewWarnings(catalog, { ...scope, pinned }),
+    warnings,
   }
 }

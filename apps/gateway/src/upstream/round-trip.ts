@@ -3,13 +3,16 @@ import { mapValues } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
-import { BodyBuffer, type SizeLimit, tooLarge } from './read-body.ts'
+import { ByteBuffer } from './byte-buffer.ts'
+import { type SizeLimit, tooLarge } from './read-body.ts'
 
 /**
  * After so many chunks, other work gets a turn. Each turn reads 64 KB more from the socket, so it must use up at
  * least that much, even at six bytes for a chunk. If not, unparsed bytes pile up and are copied again on every turn.
  */
 const CHUNKS_PER_TURN = 16_384
+/** Left alone, Node reads megabytes from each fast socket in one turn, and every step of other requests waits for that. */
+const BYTES_PER_TURN = 256 * 1024
 
 export interface RawResponse {
   status: number
@@ -32,8 +35,9 @@ export function roundTrip(
     signal.throwIfAborted()
     let running: Dispatcher.DispatchController | undefined
     let head: Omit<RawResponse, 'body'> = { status: 0, headers: {} }
-    const body = new BodyBuffer(limit)
+    let body = new ByteBuffer()
     let chunks = 0
+    let lengthAtLastTurn = 0
     let waiting: Promise<void> | undefined
     const abort = (): void => {
       running?.abort(signal.reason)
@@ -47,8 +51,12 @@ export function roundTrip(
       const wanted = (!encoding && Number(length)) || stepFor(body.length, limit.bytes)
       return room.tryTake(wanted) ? undefined : room.take(wanted, signal)
     }
-    const waitForTurn = (): Promise<void> | undefined =>
-      ++chunks % CHUNKS_PER_TURN === 0 ? nextTurn() : undefined
+    const waitForTurn = (): Promise<void> | undefined => {
+      if (++chunks < CHUNKS_PER_TURN && body.length < lengthAtLastTurn + BYTES_PER_TURN) return undefined
+      chunks = 0
+      lengthAtLastTurn = body.length
+      return nextTurn()
+    }
 
     dispatcher.dispatch(request, {
       onRequestStart(controller) {
@@ -60,11 +68,13 @@ export function roundTrip(
           status,
           headers: mapValues(headers, (value) => (Array.isArray(value) ? value.join(', ') : value)),
         }
-        const isTooLong = request.method !== 'HEAD' && Number(headers['content-length']) > limit.bytes
-        if (isTooLong) controller.abort(tooLarge(limit))
+        const declared = Number(headers['content-length'])
+        body = new ByteBuffer(declared || limit.bytes)
+        if (request.method !== 'HEAD' && declared > limit.bytes) controller.abort(tooLarge(limit))
       },
       onResponseData(controller, chunk) {
-        if (!body.add(chunk)) return controller.abort(tooLarge(limit))
+        if (body.length + chunk.length > limit.bytes) return controller.abort(tooLarge(limit))
+        body.append(chunk)
         // What a closed connection has left is delivered even during a pause.
         if (waiting) return
         const pause = waitForRoom() ?? waitForTurn()
@@ -83,7 +93,8 @@ export function roundTrip(
       },
       onResponseEnd() {
         signal.removeEventListener('abort', abort)
-        const finish = (): void => resolve({ status: head.status, headers: head.headers, body: body.bytes() })
+        const finish = (): void =>
+          resolve({ status: head.status, headers: head.headers, body: body.takeBytes() })
         if (waiting) void waiting.then(finish)
         else finish()
       },

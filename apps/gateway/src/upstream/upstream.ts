@@ -2,7 +2,13 @@
 
 import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type HttpRequest, hasCode, isProgrammingError, messageOf, ToolprismError } from '@toolprism/catalog'
+import {
+  type HttpRequest,
+  isProgrammingError,
+  messageOf,
+  systemCodeOf,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
@@ -99,7 +105,8 @@ export class Upstream {
         const isTemporary = reply.status >= 502 && reply.status <= 504 && !reply.headers['retry-after']
         if (!isTemporary || !delay) return reply
       } catch (error) {
-        if (!delay || !BROKEN.has(codeOf(error))) throw networkError(error, request.origin, options.isWrite)
+        if (!delay || !BROKEN.has(systemCodeOf(error)))
+          throw networkError(error, request.origin, options.isWrite)
       }
       await sleep(delay, undefined, { signal: options.signal })
     }
@@ -125,23 +132,16 @@ export class Upstream {
   }
 }
 
-/** A small body may hold a large one, which needs room first. Each try has twice the room of the last. */
-async function decompressInRoom(
+/** A small body may hold a large one, which takes room as it grows. */
+function decompressInRoom(
   body: Buffer,
   encoding: string | undefined,
   { limit, room, signal }: Pick<SendOptions, 'limit' | 'room' | 'signal'>,
 ): Promise<Buffer> {
-  if (!encoding) return body
-  if (!room) return decompress(body, encoding, limit)
-  for (let bytes = Math.max(LARGE_BYTES, room.size); bytes < limit.bytes; bytes = room.size) {
-    try {
-      return await decompress(body, encoding, { ...limit, bytes })
-    } catch (error) {
-      if (!hasCode(error, 'too_large')) throw error
-      await room.take(stepFor(bytes * 2, limit.bytes), signal)
-    }
-  }
-  return decompress(body, encoding, limit)
+  return decompress(body, encoding, limit, (length) => {
+    const needsRoom = room && length > Math.max(LARGE_BYTES, room.size)
+    return needsRoom ? room.take(stepFor(length, limit.bytes), signal) : undefined
+  })
 }
 
 async function guardedAgent(mayBePrivate: boolean): Promise<Dispatcher> {
@@ -187,13 +187,9 @@ function redirected(
   return { method, origin: url.origin, target: url.pathname + url.search, headers: Object.fromEntries(kept) }
 }
 
-function codeOf(error: unknown): string {
-  return String((error as { code?: unknown } | undefined)?.code)
-}
-
 /** Whether a request that failed with this error may have arrived. */
 export function wasSent(error: unknown): boolean {
-  return !NEVER_CONNECTED.test(codeOf(error)) && codeOf(error) !== 'forbidden'
+  return !NEVER_CONNECTED.test(systemCodeOf(error)) && systemCodeOf(error) !== 'forbidden'
 }
 
 function networkError(error: unknown, origin: string, isWrite: boolean): Error {

@@ -4,7 +4,6 @@ import {
   type HttpRequest,
   hasCode,
   isSafeMethod,
-  resolveServer,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -12,10 +11,10 @@ import { requireConfirmedOrigin, withoutAddressTokens } from '../../credentials/
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { redactHeaders, redactText } from '../../credentials/redact.ts'
 import { credentialAdvice, redactAuth, type UpstreamAuth, withAuth } from '../../credentials/upstream-auth.ts'
-import { untilAborted } from '../../upstream/deadline.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { replyLimit } from '../../upstream/read-body.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
+import { untilAborted } from '../../workers/deadline.ts'
 import { LARGE_BYTES } from '../../workers/job.ts'
 import type { Answer, CallReply, CallServices, CheckedCall, PreparedCall } from '../call.ts'
 import type { ReplyBody } from '../results/whole-reply.ts'
@@ -28,8 +27,7 @@ export function prepareHttpCall(
   operation: HttpOperation,
   services: CallServices,
 ): PreparedCall {
-  const { source, bound, context } = call
-  const server = resolveServer(operation.server, source)
+  const { source, bound, server, context } = call
   if (!server || !('request' in bound)) throw noAddress(source)
   requireConfirmedOrigin(source, operation.server, server)
   const { request } = bound

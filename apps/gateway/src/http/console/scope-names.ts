@@ -24,7 +24,7 @@ export async function scopeNames({
   context,
   input: { of, filter },
 }: ApiRequest<z.infer<typeof scopeNamesSchema>>): Promise<{ names: ScopeName[] }> {
-  const { selection } = gateway.view(context).plan
+  const { selection } = (await gateway.view(context)).plan
   const families = of === 'tools' ? [] : listFamilies(selection, '')
   const all: ScopeName[] = [
     ...families.map(({ name, title, tools }) => ({ name, about: title, tools })),

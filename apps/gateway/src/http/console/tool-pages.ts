@@ -75,12 +75,12 @@ function entryOf(plan: ViewPlan, tool: Tool): ToolEntry {
 }
 
 export async function viewPage(request: ApiRequest<Perspective>): Promise<ViewPage> {
-  const view = viewFrom(request)
+  const view = await viewFrom(request)
   const { selection } = view.plan
   const opening = await openingList(view)
   const counts = toolCounts(selection)
   // A source without tools is in no key's scope, so only an admin learns of it, and only where it is not narrowed.
-  const showsEmpty = request.context.caller.admin && selection.tools.length === selection.catalog.tools.length
+  const showsEmpty = request.context.caller.admin && selection.size === selection.catalog.tools.length
   const sources = [...selection.catalog.sources.values()]
     .filter(({ name }) => showsEmpty || counts.has(name))
     .map(({ name, edition }) => ({ name, title: edition.title || name, tools: counts.get(name) ?? 0 }))
@@ -100,7 +100,7 @@ export async function toolsPage(
   >,
 ): Promise<ToolsPage> {
   const { source, filter } = request.input
-  const { plan } = viewFrom(request)
+  const { plan } = await viewFrom(request)
   const tools: Tool[] = []
   const yieldNow = pace(request.signal)
   for (const batch of inBatches(plan.selection.tools, 500)) {
@@ -121,7 +121,7 @@ export async function toolsPage(
 }
 
 export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPage> {
-  const view = viewFrom(request)
+  const view = await viewFrom(request)
   const { selection } = view.plan
   if (!selection.tool(request.name)) {
     const listing = (await openingList(view)).fixed.find(({ name }) => name === request.name)
@@ -148,7 +148,7 @@ export async function searchPage(request: ApiRequest<Perspective & { query: stri
     gateway,
     input: { query },
   } = request
-  const { plan } = viewFrom(request)
+  const { plan } = await viewFrom(request)
   // An agent is answered from an index that is catching up. Here, a new keyword must count at once.
   await gateway.search.follow(plan.selection.catalog)
   const { found, suggestions } = await searchTools(gateway, contextFrom(request), {

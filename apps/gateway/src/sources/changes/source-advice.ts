@@ -1,5 +1,5 @@
 import { isIP } from 'node:net'
-import { hasTools, patternWarnings, resolveServer, type Source } from '@toolprism/catalog'
+import { hasTools, patternWarnings, resolveServer, runAtOnce, type Source } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
@@ -47,7 +47,7 @@ export function problemsOf(source: Source, secrets: readonly SealedSecret[]): So
   )
   if (blocked) add('private_address', `is at the private address ${blocked.host}.`)
 
-  for (const warning of hasTools(source) ? patternWarnings(settings, edition.tools) : [])
+  for (const warning of hasTools(source) ? runAtOnce(patternWarnings(settings, edition.tools)) : [])
     add('wrong_filter', `may have a wrong filter. ${warning}`)
   if (needsCredential(source, secrets)) add('no_credential', 'needs a credential.')
   const own = secrets.filter((secret) => secret.sourceId === source.id)
