@@ -1,3 +1,5 @@
+export { matches } from '../src/http/console/contract.ts'
+
 const WHOLE = new Intl.NumberFormat('en')
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 })
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
@@ -28,11 +30,16 @@ export function splitList(text: string): string[] {
   return [...new Set(text.split(/[,\n]/).map((item) => item.trim()))].filter(Boolean)
 }
 
-/** Whether every word of a filter is in one of the texts. */
-export function matches(filter: string | undefined, ...texts: string[]): boolean {
-  const all = texts.join(' ').toLowerCase()
-  return (filter ?? '')
+/** The gateway's messages quote the command that helps. A page has a control for it, so that sentence goes. */
+export function withoutCommands(message: string): string {
+  const sentences = message.split(/(?<=[.?]) (?=[A-Z"])/)
+  return sentences.filter((sentence) => !sentence.includes('"toolprism ')).join(' ') || message
+}
+
+/** A field's name for a sentence: `baseUrl` reads "base URL". */
+export function inWords(name: string): string {
+  return name
+    .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
     .toLowerCase()
-    .split(/\s+/)
-    .every((word) => all.includes(word))
+    .replace(/\burl\b/, 'URL')
 }

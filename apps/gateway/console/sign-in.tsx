@@ -1,9 +1,10 @@
 import type { VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { Me } from '../src/http/console/contract.ts'
-import { request, storeKey } from './api.ts'
+import { request } from './api.ts'
 import { Check, Field, Form, type Values } from './parts/form.tsx'
 import { Notice } from './parts/states.tsx'
+import { storeKey } from './stored-key.ts'
 
 export function SignIn({ refusal, onSignedIn }: { refusal: string; onSignedIn(me: Me): void }): VNode {
   useEffect(() => {
@@ -28,7 +29,7 @@ export function SignIn({ refusal, onSignedIn }: { refusal: string; onSignedIn(me
           <p class="muted">See the catalog as the model sees it.</p>
         </div>
         {refusal && <Notice tone="warn">You were signed out. {refusal}</Notice>}
-        <Form submit="Sign in" onSubmit={signIn}>
+        <Form submit="Sign in" onlyReads onSubmit={signIn}>
           <Field
             label="Key"
             name="key"
@@ -41,7 +42,8 @@ export function SignIn({ refusal, onSignedIn }: { refusal: string; onSignedIn(me
         </Form>
       </div>
       <p class="muted small">
-        The first start made an admin key, and showed it or the file that holds it. To make another, run{' '}
+        The first start made an admin key, and showed it or the file that holds it. An admin can make you one
+        under Keys. If every admin key is lost, run this on the gateway's host:{' '}
         <code>toolprism key create NAME --admin</code>
       </p>
     </main>

@@ -11,6 +11,7 @@ export {
   DocumentError,
   describeError,
   type ErrorCode,
+  type FieldProblem,
   hasCode,
   isProgrammingError,
   MissingToolsError,
@@ -74,6 +75,7 @@ export {
   sourceSettingsSchema,
   type ToolOverride,
   toolOverrideSchema,
+  viewNameSchema,
 } from './model/manifest.ts'
 export {
   BUILT_IN_TOOL_NAMES,
@@ -121,7 +123,12 @@ export {
   type Source,
 } from './revisions/catalog.ts'
 export type { ToolChange } from './revisions/catalog-diff.ts'
-export { CatalogEditor, type EditOptions, type Publication } from './revisions/catalog-editor.ts'
+export {
+  CatalogEditor,
+  type EditOptions,
+  type PreviewOptions,
+  type Publication,
+} from './revisions/catalog-editor.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'
 export { compileSource } from './revisions/compile-source.ts'
 export { namesInUse } from './revisions/reserved-names.ts'
@@ -131,3 +138,4 @@ export { CatalogSearch } from './search/catalog-search.ts'
 export { lessonWords } from './search/lesson-words.ts'
 export { searchDocument } from './search/search-document.ts'
 export type { SearchAnswer } from './search/search-types.ts'
+export { stem } from './search/words.ts'

@@ -2,14 +2,17 @@ import type { VNode } from 'preact'
 import type { SourceState, SourceSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { KINDS } from '../catalog/source-facts.tsx'
-import { count, matches, whole } from '../format.ts'
+import { whole } from '../format.ts'
+import { ActionButton } from '../parts/action-button.tsx'
 import { DialogButton } from '../parts/dialog.tsx'
-import { Filter, Segments } from '../parts/form.tsx'
-import { Badge, Card, Page, type Tone } from '../parts/page.tsx'
-import { Empty, Loaded, Notice } from '../parts/states.tsx'
-import { onePage, Pager, Table } from '../parts/table.tsx'
-import { type Resource, useAction, useResource } from '../resource.ts'
-import { adjust, link, type Query, type Route } from '../route.ts'
+import { Segments } from '../parts/form.tsx'
+import { List, narrow } from '../parts/list.tsx'
+import { Badge, Page, type Tone } from '../parts/page.tsx'
+import { Empty, Loaded } from '../parts/states.tsx'
+import { Table } from '../parts/table.tsx'
+import { Titled } from '../parts/titled.tsx'
+import { type Resource, useResource } from '../resource.ts'
+import { link, type Query, type Route } from '../route.ts'
 import { ImportSource } from './import-source.tsx'
 
 const STATES: Record<SourceState, [Tone, string]> = {
@@ -21,9 +24,10 @@ const STATES: Record<SourceState, [Tone, string]> = {
   not_understood: ['bad', 'Not understood'],
   not_asked: ['plain', 'Not asked yet'],
 }
+const NEEDS_ATTENTION: [Tone, string] = ['warn', 'Needs attention']
 
-export function StateMark({ state }: { state: SourceState }): VNode {
-  const [tone, text] = STATES[state]
+export function StateMark({ source: { state, problems } }: { source: SourceSummary }): VNode {
+  const [tone, text] = state === 'has_tools' && problems.length > 0 ? NEEDS_ATTENTION : STATES[state]
   return <Badge tone={tone}>{text}</Badge>
 }
 
@@ -47,19 +51,10 @@ export function SourcesPage({ query }: Route): VNode {
 }
 
 function NoSources(): VNode {
-  const { run, isBusy, error } = useAction()
   const starter = (
-    <>
-      <button
-        type="button"
-        class="button"
-        aria-busy={isBusy}
-        onClick={() => run(() => change('POST', 'api/starter'))}
-      >
-        Add the starter catalog
-      </button>
-      {error && <Notice tone="bad">{error}</Notice>}
-    </>
+    <ActionButton title="Add the starter catalog" onPress={() => change('POST', 'api/starter')}>
+      Add the starter catalog
+    </ActionButton>
   )
   return (
     <Empty title="There are no sources yet" icon="sources" action={starter}>
@@ -69,48 +64,46 @@ function NoSources(): VNode {
 }
 
 function Sources({ sources, query }: { sources: SourceSummary[]; query: Query }): VNode {
-  const { filter, show = '' } = query
-  const found = sources
-    .filter(({ name, title }) => matches(filter, name, title))
-    .filter(({ state, advice }) => !show || state !== 'has_tools' || advice.length > 0)
-  const paging = onePage(found, query, 50)
-  const filters = (
-    <>
-      <Filter
-        label="Filter sources"
-        value={filter}
-        onValue={(filter) => adjust({ filter, page: undefined })}
-      />
-      <Segments
-        label="Show"
-        options={[
-          ['', 'All'],
-          ['attention', 'Need attention'],
-        ]}
-        value={show}
-        onValue={(show) => adjust({ show, page: undefined })}
-      />
-    </>
+  const { show = '' } = query
+  const shown = (
+    <Segments
+      label="Show"
+      options={[
+        ['', 'All'],
+        ['attention', 'Need attention'],
+      ]}
+      value={show}
+      onValue={(show) => narrow({ show })}
+    />
   )
   return (
-    <Card title={count(found.length, 'source')} actions={filters}>
-      {found.length === 0 ? (
-        <Empty title={filter ? 'No source has that name' : 'No source needs attention'} icon="sources" />
-      ) : (
+    <List
+      one="source"
+      rows={sources.filter(({ state, problems }) => !show || state !== 'has_tools' || problems.length > 0)}
+      textsOf={({ name, title }) => [name, title]}
+      actions={shown}
+      empty={<Empty title="No source needs attention" icon="sources" />}
+    >
+      {(rows) => (
         <Table
           label="Sources"
-          rows={paging.rows}
+          rows={rows}
           keyOf={({ name }) => name}
           columns={[
-            { title: 'Source', cell: ({ name }) => <a href={link('sources', name)}>{name}</a> },
-            { title: 'Title', cell: ({ title }) => title },
+            {
+              title: 'Source',
+              cell: ({ name, title }) => (
+                <a href={link('sources', name)}>
+                  <Titled title={title} name={name} />
+                </a>
+              ),
+            },
             { title: 'Kind', kind: 'short', cell: ({ kind }) => KINDS[kind] },
             { title: 'Tools', kind: 'number', cell: ({ tools }) => whole(tools) },
-            { title: 'State', cell: ({ state }) => <StateMark state={state} /> },
+            { title: 'State', cell: (source) => <StateMark source={source} /> },
           ]}
         />
       )}
-      <Pager {...paging} />
-    </Card>
+    </List>
   )
 }

@@ -1,21 +1,26 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
+import { cameFrom } from '../place.ts'
 import { Icon } from './icon.tsx'
+import { Titled } from './titled.tsx'
 
 interface Headed {
-  title: string
+  title: ComponentChildren
   lead?: ComponentChildren
   actions?: ComponentChildren
   children?: ComponentChildren
 }
 
 interface PageProps extends Headed {
+  title: string
+  /** Shown beside a title that is not the thing's name. */
+  name?: string
   back?: { href: string; title: string }
   /** The title is an identifier. */
   isCode?: boolean
 }
 
-export function Page({ title, lead, actions, back, isCode, children }: PageProps): VNode {
+export function Page({ title, name = title, lead, actions, back, isCode, children }: PageProps): VNode {
   useEffect(() => {
     document.title = `${title} · Toolprism`
   }, [title])
@@ -23,14 +28,16 @@ export function Page({ title, lead, actions, back, isCode, children }: PageProps
     <div class="page">
       <div>
         {back && (
-          <a class="back" href={back.href}>
+          <a class="back" href={back.href} onClick={(event) => goBack(event, back.href)}>
             <Icon name="back" />
             {back.title}
           </a>
         )}
         <div class="heading">
           <div>
-            <h1 class={isCode ? 'mono' : undefined}>{title}</h1>
+            <h1 class={isCode ? 'mono' : undefined}>
+              <Titled title={title} name={name} />
+            </h1>
             {lead && <p class="muted">{lead}</p>}
           </div>
           {actions && <div class="row">{actions}</div>}
@@ -39,6 +46,13 @@ export function Page({ title, lead, actions, back, isCode, children }: PageProps
       {children}
     </div>
   )
+}
+
+/** The list that the user came from is shown as they left it. */
+function goBack(event: MouseEvent, address: string): void {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || !cameFrom(address)) return
+  event.preventDefault()
+  history.back()
 }
 
 export function Card({ title, lead, actions, children }: Headed): VNode {

@@ -5,7 +5,7 @@ import { orchardGateway } from './orchard.ts'
 const { gateway } = await orchardGateway()
 await gateway.api('PUT', '/views/picking', { families: ['orchard'], pinned: ['orchard_gone'] })
 await gateway.api('PATCH', '/tools/orchard_list_trees', { keywords: ['grove'] })
-await gateway.api('POST', '/tools/orchard_list_trees/call', {})
+await gateway.api('POST', '/tools/harbour_list_boats/call', {})
 await vi.waitUntil(async () => (await gateway.api('GET', '/calls')).calls.length === 1, 20_000)
 
 /** Each page, then a button to press there and the text that shows its effect. */
@@ -16,6 +16,7 @@ const STATES = [
   ['tools?source=fallow'],
   ['tools/orchard_list_trees', 'Call', 'Succeeded'],
   ['tools/orchard_graft_tree', 'JSON', 'Arguments as JSON'],
+  ['tools/harbour_list_boats', 'Edit the description of harbour_list_boats', 'outlasts imports'],
   ['tools/missing'],
   ['search?q=trees', 'Add a keyword to orchard_list_trees', 'Separate several'],
   ['sources', 'Add a source', 'Base URL'],
@@ -23,9 +24,18 @@ const STATES = [
   ['history', 'Roll back to revision 1', 'This is a preview'],
   ['views', 'Edit picking', 'Pinned tools'],
   ['keys', 'Create a key', 'Rate limit'],
-  ['activity'],
-  ['doctor'],
+  ['activity', 'Details of a call of harbour_list_boats', 'Request id'],
+  ['doctor', 'Dismissed', 'No finding is dismissed'],
 ]
+
+function tooSmallForAFinger() {
+  const controls = 'button, summary, select, textarea, input:not([type="checkbox"]), .check, a[href]:not(p a)'
+  return [...document.querySelectorAll(controls)]
+    .filter(
+      (control) => control.checkVisibility() && Math.min(control.offsetWidth, control.offsetHeight) < 44,
+    )
+    .map((control) => control.outerHTML)
+}
 
 test.for([
   ['light', { colorScheme: 'light' }],
@@ -37,6 +47,7 @@ test.for([
     expect.soft(await user.violations(), state).toEqual([])
     const overflow = await user.page.locator('html').evaluate((html) => html.scrollWidth - html.clientWidth)
     expect.soft(overflow, state).toBeLessThanOrEqual(0)
+    if (options.hasTouch) expect.soft(await user.page.evaluate(tooSmallForAFinger), state).toEqual([])
   }
   await user.open('families')
   await check('signing in')

@@ -3,6 +3,7 @@ import { type Listing, type Mode, parseExact } from '@toolprism/catalog'
 import {
   type ClientIdentity,
   MODES_WITH_ROUTES,
+  type Selection,
   scopeOfNames,
   splitNames,
   tokensOf,
@@ -29,7 +30,8 @@ export interface ViewChoice {
 
 /** The plainest route that serves a choice. */
 export function viewAddressOf({ family = [], view, mode }: ViewChoice): ViewAddress {
-  if (view !== undefined) return { path: `/mcp/view/${encodeURIComponent(view)}`, mode }
+  // As a route's path is after decoding: a name in another script is plain, and stays one step.
+  if (view !== undefined) return { path: `/mcp/view/${view.replace(/[/?#%\\]/g, encodeURIComponent)}`, mode }
   const names = splitNames(family.join().toLowerCase())
   if (names.length === 0)
     return mode && MODES_WITH_ROUTES.includes(mode) ? { path: `/mcp/${mode}` } : { path: '/mcp', mode }
@@ -64,6 +66,8 @@ export interface Forecast {
   tokens: number
   /** The cost of listing every tool in scope. */
   listTokens: number
+  /** For a client that keeps only the names of a long list in context: what those cost. */
+  nameTokens: number | undefined
 }
 
 export interface ClientSetup extends ServerEntry, Configuration {
@@ -119,7 +123,19 @@ export function forecastOf(view: View, { fixed, tokens }: OpeningList): Forecast
     listed,
     tokens,
     listTokens: tokensOf(selection.bytes),
+    nameTokens: loadsOnlyNames(view.plan) ? selection.derive(tokensOfNames) : undefined,
   }
+}
+
+/** Whether the client keeps only the names of the listed tools in context, until the model needs one. */
+export function loadsOnlyNames({ mode, profile }: ViewPlan): boolean {
+  return mode === 'list' && profile?.name === 'claude-code'
+}
+
+/** Each tool's wire name, on a line of its own. */
+export function tokensOfNames({ tools }: Selection): number {
+  const prefix = `mcp__${DEFAULT_SERVER_NAME}__`
+  return tokensOf(tools.reduce((bytes, { name }) => bytes + prefix.length + name.length + 1, 0))
 }
 
 interface OpeningList {

@@ -1,6 +1,6 @@
 /** `/console/api`: what any key may ask. Every answer is derived from that key's own selection. */
 
-import { MODES_WITH_ROUTES, savedViewsWith } from '@toolprism/views'
+import { listFamilies, MODES_WITH_ROUTES, savedViewsWith } from '@toolprism/views'
 import type { Hono } from 'hono'
 import { z } from 'zod'
 import { VERSION } from '../../config/package-files.ts'
@@ -12,6 +12,7 @@ import { routesOf } from '../api/routes.ts'
 import type { Env } from '../context.ts'
 import { familiesPage, familyPage } from './family-pages.ts'
 import { perspectiveSchema } from './perspective.ts'
+import { scopeNames, scopeNamesSchema } from './scope-names.ts'
 import { sourcePage } from './source-page.ts'
 import { tryTool } from './test-call.ts'
 import { searchPage, toolPage, toolsPage, viewPage } from './tool-pages.ts'
@@ -32,6 +33,8 @@ export interface Choices {
   modes: readonly string[]
   views: string[]
   families: string[]
+  /** By family. */
+  titles: Record<string, string>
   clients: string[]
 }
 
@@ -50,11 +53,13 @@ async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choic
   const views = context.caller.admin
     ? Object.keys(selection.catalog.manifest.views)
     : await savedViewsWith(selection)
+  const families = listFamilies(selection, '')
   return {
     tools: selection.size,
     modes: MODES_WITH_ROUTES,
     views: views.sort(),
-    families: [...selection.families.keys()],
+    families: families.map(({ name }) => name),
+    titles: Object.fromEntries(families.map(({ name, title }) => [name, title])),
     clients: gateway.planSettings.profiles.map(({ name }) => name),
   }
 }
@@ -62,6 +67,7 @@ async function choices({ gateway, context }: ApiRequest<unknown>): Promise<Choic
 const ENDPOINTS: Endpoint[] = [
   endpoint({ method: 'GET', path: '/me', run: me }),
   endpoint({ method: 'GET', path: '/choices', run: choices }),
+  endpoint({ method: 'GET', path: '/names', input: scopeNamesSchema, run: scopeNames }),
   endpoint({ method: 'GET', path: '/families', run: familiesPage }),
   endpoint({ method: 'GET', path: '/families/{name}', run: familyPage }),
   endpoint({
@@ -81,6 +87,7 @@ const ENDPOINTS: Endpoint[] = [
     path: '/tools',
     input: perspectiveSchema.extend({
       source: z.string().optional(),
+      filter: z.string().max(500).optional(),
       page: z.coerce.number().int().min(1).default(1),
     }),
     run: toolsPage,
@@ -115,16 +122,9 @@ const ENDPOINTS: Endpoint[] = [
   }),
 ]
 
-/** Each request counts against the key's lists and searches, as it would over MCP. */
+/** Each request counts against the key's lists and searches, as it would over MCP. Asking who one is does not. */
 export function consoleApi(gateway: Gateway): Hono<Env> {
-  const admitted = ENDPOINTS.map((definition) =>
-    endpoint({
-      ...definition,
-      run: (request) => {
-        gateway.limits.admitDiscovery(request.context.caller)
-        return definition.run(request)
-      },
-    }),
-  )
-  return routesOf(admitted, gateway)
+  return routesOf(ENDPOINTS, gateway, (caller, { path }) => {
+    if (path !== '/me') gateway.limits.admitDiscovery(caller)
+  })
 }

@@ -3,13 +3,16 @@ import {
   type Catalog,
   countBySource,
   getOwn,
+  type JsonObject,
   type Manifest,
   type Publication,
   type Skipped,
+  type Source,
   type ToolChange,
 } from '@toolprism/catalog'
 import type { Workspace } from '../../workspace.ts'
-import { adviceFor } from './source-advice.ts'
+import { listedFields } from './expectation.ts'
+import { adviceOn, problemsOf, type SourceProblem } from './source-advice.ts'
 import type { SecretChange } from './source-secrets.ts'
 
 export interface InputProblem {
@@ -19,21 +22,28 @@ export interface InputProblem {
 
 export interface SourceReport {
   name: string
+  title: string
   status: 'added' | 'updated' | 'unchanged' | 'removed'
   tools: number
   added: number
   changed: number
   removed: number
+  /** Its `location` and its settings, where they differ. Tokens are hidden. */
+  changedSettings: { name: string; from: unknown; to: unknown }[]
   skipped: Skipped[]
   warnings: string[]
   /** What the operator must still do before its tools work. */
   advice: string[]
+  /** The same without the commands. */
+  problems: SourceProblem[]
 }
 
 /** What a change to the catalog did, or would do. */
 export interface ChangeReport {
   revision: number
   published: boolean
+  /** After a dry run. Given with the real run, it makes sure that exactly this is published. */
+  preview?: string | undefined
   added: number
   changed: number
   removed: number
@@ -66,11 +76,33 @@ function changedEntries(before: Manifest, after: Manifest): ChangeReport['entrie
   )
 }
 
+function changedSettings(
+  before: Source | undefined,
+  after: Source | undefined,
+): SourceReport['changedSettings'] {
+  if (!before || !after) return []
+  const stored = ({ location, settings }: Source): JsonObject => ({ ...settings, location })
+  const [was, now] = [stored(before), stored(after)]
+  return Object.keys({ ...was, ...now })
+    .filter((name) => !isDeepStrictEqual(was[name], now[name]))
+    .map((name) => ({
+      name,
+      from: shownSetting(before, name),
+      to: shownSetting(after, name),
+    }))
+}
+
+/** Of headers only the names, since the change may be the one that makes a value a secret. */
+function shownSetting(source: Source, name: string): unknown {
+  const { headers } = source.settings
+  return (name === 'headers' ? headers && Object.keys(headers) : listedFields(source)[name]) ?? null
+}
+
 /** Reports on the named sources, and on any other that the change touched. */
 export async function reportChange(
   { store }: Pick<Workspace, 'store'>,
   before: Catalog,
-  { catalog, published, tools: changes }: Publication,
+  { catalog, published, preview, tools: changes }: Publication,
   named: readonly string[] = [],
 ): Promise<ChangeReport> {
   const secrets = await store.secrets.find()
@@ -93,16 +125,20 @@ export async function reportChange(
   )
   const sources = [...new Set([...named, ...touched])].map((name): SourceReport => {
     const source = catalog.sources.get(name)
+    const problems = source ? problemsOf(source, secrets) : []
     return {
       name,
+      title: (source ?? before.sources.get(name))?.edition.title ?? '',
       status: statusOf(name),
       tools: toolCounts.get(name) ?? 0,
       added: changeCounts.added.get(name) ?? 0,
       changed: changeCounts.changed.get(name) ?? 0,
       removed: changeCounts.removed.get(name) ?? 0,
+      changedSettings: changedSettings(before.sources.get(name), source),
       skipped: source?.edition.skipped ?? [],
       warnings: source?.edition.warnings ?? [],
-      advice: source ? adviceFor(source, secrets) : [],
+      advice: problems.map((problem) => adviceOn(name, problem)),
+      problems,
     }
   })
   const total = (change: ToolChange['change']): number =>
@@ -110,6 +146,7 @@ export async function reportChange(
   return {
     revision: published ? catalog.revision : before.revision,
     published,
+    preview,
     added: total('added'),
     changed: total('changed'),
     removed: total('removed'),
