@@ -2,30 +2,39 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Draft } from '../../packages/catalog/src/importers/draft.ts'
 import { draftOpenApi } from '../../packages/catalog/src/importers/openapi.ts'
-import { compileSource, draftToolList, searchDocument } from '../../packages/catalog/src/index.ts'
+import {
+  Catalog,
+  compileSource,
+  draftToolList,
+  type Source,
+  searchDocument,
+} from '../../packages/catalog/src/index.ts'
+import { EMPTY_MANIFEST } from '../../packages/catalog/src/model/manifest.ts'
 import { identifier } from '../../packages/catalog/src/model/names.ts'
-import type { SearchDocument, SearchFamily } from '../../packages/catalog/src/search/search-types.ts'
+import type { ToolDetails } from '../../packages/catalog/src/revisions/catalog.ts'
+import type { SearchDocument } from '../../packages/catalog/src/search/search-types.ts'
 
-/** What search is given of a catalog, made by the product's own importer. */
-export interface Catalog {
+/** A catalog that the product's own importer made, held in memory, and what search is given of it. */
+export interface BenchCatalog {
+  catalog: Catalog
   documents: SearchDocument[]
-  families: SearchFamily[]
 }
 
-export function standardCatalog(documentsFolder: string): Catalog {
-  const sources = linesOf('bench/catalogs/standard.tsv').map((line) => line.split('\t'))
-  return openApiCatalog(sources, documentsFolder)
+export function standardCatalog(documentsFolder: string): BenchCatalog {
+  return openApiCatalog(standardSources(), documentsFolder)
 }
 
-export function largeCatalog(documentsFolder: string): Catalog {
-  const sourceName = (path: string): string =>
-    identifier(path.replace(/^api\/|\.(?:com|io|net|org|json)\b/g, ''))
-  const sources = linesOf('bench/catalogs/large.txt').map((path) => [sourceName(path), path])
+/** A source has its name from the standard catalog, or else from its path. */
+export function largeCatalog(documentsFolder: string): BenchCatalog {
+  const standardNames = new Map(standardSources().map(([name, path]) => [path, name]))
+  const nameOf = (path: string): string =>
+    standardNames.get(path) ?? identifier(path.replace(/^api\/|\.json$/g, ''))
+  const sources = linesOf('bench/catalogs/large.txt').map((path) => [nameOf(path), path])
   return openApiCatalog(sources, documentsFolder)
 }
 
 /** A saved `tools/list` result, imported as with `--no-prefix`. */
-export function toolListCatalog(file: string): Catalog {
+export function toolListCatalog(file: string): BenchCatalog {
   const { tools } = JSON.parse(readFileSync(file, 'utf8'))
   return catalogOf([['tools', draftToolList(tools)]], false)
 }
@@ -34,7 +43,11 @@ export function linesOf(file: string): string[] {
   return readFileSync(file, 'utf8').split('\n').filter(Boolean)
 }
 
-function openApiCatalog(sources: string[][], folder: string): Catalog {
+function standardSources(): string[][] {
+  return linesOf('bench/catalogs/standard.tsv').map((line) => line.split('\t'))
+}
+
+function openApiCatalog(sources: string[][], folder: string): BenchCatalog {
   function* drafts(): Generator<[string, Draft]> {
     for (const [name = '', path = ''] of sources) {
       yield [name, draftOpenApi(JSON.parse(readFileSync(join(folder, path), 'utf8')))]
@@ -43,19 +56,26 @@ function openApiCatalog(sources: string[][], folder: string): Catalog {
   return catalogOf(drafts(), true)
 }
 
-function catalogOf(drafts: Iterable<[string, Draft]>, prefix: boolean): Catalog {
-  const documents = new Map<string, SearchDocument>()
-  const families: SearchFamily[] = []
-  const takenElsewhere = (name: string): boolean => documents.has(name)
-  for (const [source, draft] of drafts) {
-    const { edition, details } = compileSource(draft, { source, settings: { prefix }, takenElsewhere })
-    const listings = new Map(details.map(({ name, listing }) => [name, listing]))
-    for (const tool of edition.tools) {
-      documents.set(tool.name, searchDocument(tool, JSON.parse(listings.get(tool.name) ?? '')))
-    }
-    families.push({ name: source, title: edition.title, aliases: [] })
-    for (const [name, { title }] of Object.entries(edition.families))
-      families.push({ name, title, aliases: [] })
+function catalogOf(drafts: Iterable<[string, Draft]>, prefix: boolean): BenchCatalog {
+  const listings = new Map<string, string>()
+  const sources: Source[] = []
+  const takenElsewhere = (name: string): boolean => listings.has(name)
+  for (const [name, draft] of drafts) {
+    const { id, edition, details } = compileSource(draft, {
+      source: name,
+      settings: { prefix },
+      takenElsewhere,
+    })
+    for (const detail of details) listings.set(detail.name, detail.listing)
+    sources.push({ id: name, name, editionId: id, edition, location: { type: 'upload' }, settings: {} })
   }
-  return { documents: [...documents.values()], families }
+  const details: ToolDetails = {
+    listings: async (addresses) => addresses.map(({ name }) => listings.get(name) ?? ''),
+    callable: () => Promise.reject(new Error('The benchmark calls no tool')),
+  }
+  const catalog = new Catalog(1, EMPTY_MANIFEST, sources, details)
+  const documents = catalog.tools.map((tool) =>
+    searchDocument(tool, JSON.parse(listings.get(tool.name) ?? '')),
+  )
+  return { catalog, documents }
 }

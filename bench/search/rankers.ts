@@ -1,6 +1,7 @@
 import { create, insert, search } from '@orama/orama'
 import { ToolSearch } from '../../packages/catalog/src/search/tool-search.ts'
-import type { Catalog } from './catalogs.ts'
+import { topicTexts } from '../../packages/catalog/src/search/topic-texts.ts'
+import type { BenchCatalog } from './catalogs.ts'
 
 /** The names of the best tools for a query, best first. */
 export type Ranker = (query: string, limit: number) => string[]
@@ -8,20 +9,19 @@ export type Ranker = (query: string, limit: number) => string[]
 /** The one key that searches, and that learns. */
 export const BENCH_KEY = 'bench'
 
-export function indexed(catalog: Catalog): ToolSearch {
+export function indexed({ catalog, documents }: BenchCatalog): ToolSearch {
   const engine = new ToolSearch()
-  engine.add(catalog.documents)
-  engine.setFamilies(catalog.families)
+  engine.add(documents)
+  for (const text of topicTexts(catalog)) engine.describeTopic(text)
   return engine
 }
 
 export function toolprism(engine: ToolSearch): Ranker {
-  return (query, limit) =>
-    engine.search({ query, limit, allows: () => true, principalId: BENCH_KEY }).hits.map((hit) => hit.name)
+  return (query, limit) => engine.search({ query, limit, principalId: BENCH_KEY }).hits.map((hit) => hit.name)
 }
 
 /** Orama with every default, on name and description. */
-export function stockOrama({ documents }: Catalog): Ranker {
+export function stockOrama({ documents }: BenchCatalog): Ranker {
   const orama = create({ schema: { name: 'string', description: 'string' } as const })
   for (const { name, description } of documents) insert(orama, { id: name, name, description })
   return (term, limit) => {
@@ -32,7 +32,7 @@ export function stockOrama({ documents }: Catalog): Ranker {
 }
 
 /** Okapi BM25 (k1 1.2, b 0.75) on name and description, split at anything but letters and digits. */
-export function textbookBm25({ documents }: Catalog): Ranker {
+export function textbookBm25({ documents }: BenchCatalog): Ranker {
   const [k1, b] = [1.2, 0.75]
   const tokens = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
   const postings = new Map<string, Map<string, number>>()

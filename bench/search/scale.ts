@@ -1,4 +1,4 @@
-import type { Catalog } from './catalogs.ts'
+import type { BenchCatalog } from './catalogs.ts'
 import { latency, printTable, run } from './measures.ts'
 import { indexed, type Ranker, stockOrama, textbookBm25, toolprism } from './rankers.ts'
 import type { LabelledQuery } from './sets.ts'
@@ -6,7 +6,7 @@ import type { LabelledQuery } from './sets.ts'
 const WARM_UP = 10
 
 /** Speed and memory on a large catalog. The queries' labels are not used. */
-export function reportScale(catalog: Catalog, queries: readonly LabelledQuery[]): void {
+export function reportScale(catalog: BenchCatalog, queries: readonly LabelledQuery[]): void {
   const measure = (name: string, build: () => Ranker) => {
     const before = memoryInUse()
     const start = performance.now()

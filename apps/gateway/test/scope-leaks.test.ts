@@ -158,7 +158,9 @@ test('a limited key cannot tell the catalog from one that has only its tools', {
         transcript(twin, unlimited, visit),
       ])
       expect(seen).toEqual(due)
-      const traces = hidden.map(({ word }) => word).filter((word) => JSON.stringify(seen).includes(word))
+      // An answer repeats the caller's own query, as a word that no result has.
+      const words = hidden.map(({ word }) => word).filter((word) => word !== visit.query)
+      const traces = words.filter((word) => JSON.stringify(seen).includes(word))
       expect(traces).toEqual([])
       statuses.add(`${seen.list.status} ${'result' in seen.call}`)
     }

@@ -8,6 +8,7 @@ import {
   getOwn,
   isText,
   type JsonObject,
+  jsonBytes,
   type Listing,
   stringifyExact,
 } from '@toolprism/catalog'
@@ -18,9 +19,10 @@ import {
   parseArguments,
   searchArguments,
 } from './agent-arguments.ts'
-import { definedResults, describeTool, findTools, searchResultOf } from './find-tools.ts'
+import { describeTool, findTools } from './find-tools.ts'
 import { callImportedTool, importedToolNeedsStream, toolNamed } from './imported-tools.ts'
 import { describeFamilies, describeToolCount, exampleQueries } from './overview.ts'
+import { definedResults, searchResults } from './search-results.ts'
 import type { Selection } from './selection.ts'
 import type { CallOptions, HostedPlan } from './view-host.ts'
 import type { ServedMode } from './view-plan.ts'
@@ -50,7 +52,10 @@ const searchTools: BuiltInTool = {
       inputSchema: {
         type: 'object',
         properties: {
-          query: { type: 'string', description: 'Empty to browse' },
+          query: {
+            type: 'string',
+            description: "Empty to browse. A platform's name or subject alone finds its families",
+          },
           family: { type: 'string', description: 'Only this family, or family/group' },
           limit: { type: 'integer', default: 5, maximum: MAX_RESULTS },
           offset: { type: 'integer' },
@@ -65,17 +70,16 @@ const searchTools: BuiltInTool = {
     const { plan, host } = view
     const query = parseArguments(searchArguments, given)
     host.admitDiscovery()
-    const { found, ...more } = await findTools(view, query)
-    const names = found.map(({ tool }) => tool.name)
+    const answer = await findTools(view, query)
+    const names = answer.found.map(({ tool }) => tool.name)
     host.onSearch(query.query, names)
-    if (plan.mode !== 'progressive') return jsonResult({ results: found.map(searchResultOf), ...more })
+    if (plan.mode !== 'progressive') return jsonResult(searchResults(answer))
 
     const unlisted = names.filter((name) => !plan.pinned.some((tool) => tool.name === name))
     await host.session?.add(unlisted, options)
-    return jsonResult({
-      results: await definedResults(plan.selection, found, plan.resultLimit - 1000),
-      ...more,
-    })
+    const { found, ...more } = answer
+    const results = await definedResults(plan.selection, found, plan.resultLimit - jsonBytes(more) - 500)
+    return jsonResult({ results, ...more })
   },
 }
 

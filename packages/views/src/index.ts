@@ -10,14 +10,13 @@ export {
   describeTool,
   type FoundTools,
   findTools,
-  type SearchResult,
-  searchResultOf,
   type ToolQuery,
 } from './find-tools.ts'
 export { requireTool, toolNamed } from './imported-tools.ts'
 export { Pages } from './pages.ts'
 export { inspectView, savedViewsWith } from './saved-views.ts'
 export { NO_TOOLS, permits, scopeOfNames, splitNames } from './scope.ts'
+export { searchResults } from './search-results.ts'
 export { Selection } from './selection.ts'
 export { errorResult, View } from './view.ts'
 export type { CallOptions, ProgressiveSession, ToolCall, ViewHost } from './view-host.ts'

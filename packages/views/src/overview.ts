@@ -5,7 +5,7 @@ export function describeToolCount({ size }: Selection): string {
   return `${size.toLocaleString('en-US')} API tool${size === 1 ? '' : 's'}`
 }
 
-function largestFirst({ families }: Selection): FamilyTally[] {
+export function largestFirst({ families }: Selection): FamilyTally[] {
   return [...families.values()].sort((a, b) => b.tools - a.tools)
 }
 

@@ -19,6 +19,7 @@ const MAX_REFERENCES = 2_000_000
 /** A family's tallies take about as much memory as this many references. */
 const REFERENCES_PER_FAMILY = 40
 const REFERENCES_PER_NAME = 10
+const MAX_NAMES_LISTED = 40
 const cached = new WeakMap<Catalog, LRUCache<string, Selection>>()
 
 export interface Tally {
@@ -156,19 +157,20 @@ export class Selection {
     const [familyName = '', group] = name.split(/\/(.*)/)
     const family = this.families.get(familyName)
     if (!family)
-      return `There is no family "${shorten(familyName, 80)}".${hint(familyName, [...this.families.keys()])}`
+      return `There is no family "${shorten(familyName, 80)}".${hint(familyName, [...this.families.values()])}`
     if (group === undefined) return undefined
-    const groups = family.groups().map((each) => each.name)
-    if (groups.includes(group)) return undefined
+    const groups = family.groups()
+    if (groups.some((each) => each.name === group)) return undefined
     return `The family ${familyName} has no group "${shorten(group, 80)}".${hint(group, groups)}`
   }
 }
 
-function hint(typed: string, known: string[]): string {
-  return (
-    didYouMean(typed, known) ||
-    (known.length > 0 ? ` There are: ${shorten(known.slice(0, 40).join(', '), 300)}` : '')
-  )
+function hint(typed: string, known: readonly Tally[]): string {
+  const names = known.toSorted((a, b) => b.tools - a.tools).map(({ name }) => name)
+  const listed = shorten(names.slice(0, MAX_NAMES_LISTED).join(', '), 300)
+  const all =
+    listed === names.join(', ') ? `There are: ${listed}` : `The largest of ${names.length} are: ${listed}`
+  return didYouMean(typed, names) || (names.length > 0 ? ` ${all}` : '')
 }
 
 function namesIn(scopes: readonly Scope[]): number {

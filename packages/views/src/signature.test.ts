@@ -18,3 +18,8 @@ test('a long signature counts the optional arguments that it leaves out', () => 
   expect(text).toMatch(/^\(field199: any, field0\?: any, .*, …\d+ more\)$/)
   expect(text.split(': ').length - 1 + Number(/(\d+) more/.exec(text)[1])).toBe(200)
 })
+
+test('a signature leaves out an argument that can only have its default', () => {
+  const properties = { version: { enum: ['2'], default: '2' }, pretty: { enum: [true] } }
+  expect(signatureText({ properties })).toBe('(pretty?: true)')
+})

@@ -2,19 +2,37 @@ import { asArray, asObject, isText, type JsonObject, type Listing, stringifyExac
 
 const MAX_SIGNATURE_LENGTH = 500
 
-/** A tool's arguments on one line: every required one, then as many optional ones as fit. */
-export function signatureText({ properties, required = [] }: Listing['inputSchema']): string {
+/**
+ * A tool's arguments on one line: every required one, then as many optional ones as fit. The optional ones that
+ * are `shared` by most of its source's tools are only counted. One that can only have its default is left out.
+ */
+export function signatureText(
+  { properties, required = [] }: Listing['inputSchema'],
+  shared: readonly string[] = [],
+): string {
   const parts = required.map((name) => `${name}: ${typeText(asObject(properties[name]))}`)
-  const named = new Set(required)
-  const optional = Object.entries(properties).filter(([name]) => !named.has(name))
+  const [isRequired, isShared] = [new Set(required), new Set(shared)]
+  const optional = Object.entries(properties).filter(
+    ([name, schema]) => !isRequired.has(name) && !isFilledIn(schema),
+  )
   let length = parts.join(', ').length
-  for (const [index, [name, schema]] of optional.entries()) {
+  for (const [name, schema] of optional.filter(([name]) => !isShared.has(name))) {
     const part = `${name}?: ${typeText(schema)}`
     length += part.length + 2
-    if (length > MAX_SIGNATURE_LENGTH) return `(${[...parts, `…${optional.length - index} more`].join(', ')})`
+    if (length > MAX_SIGNATURE_LENGTH) break
     parts.push(part)
   }
-  return `(${parts.join(', ')})`
+  const leftOut = required.length + optional.length - parts.length
+  return `(${[...parts, ...(leftOut > 0 ? [`…${leftOut} more`] : [])].join(', ')})`
+}
+
+function isFilledIn(schema: JsonObject): boolean {
+  const choices = asArray(schema.enum)
+  return (
+    choices.length === 1 &&
+    schema.default !== undefined &&
+    stringifyExact(choices[0]) === stringifyExact(schema.default)
+  )
 }
 
 function typeText(schema: JsonObject): string {

@@ -6,9 +6,7 @@ import {
   describeTool,
   type FoundTools,
   findTools,
-  type SearchResult,
   Selection,
-  searchResultOf,
   splitNames,
   type ToolQuery,
   toolNamed,
@@ -46,14 +44,6 @@ export async function searchTools(
   query: ToolQuery,
 ): Promise<FoundTools> {
   return findTools(await gateway.view(context), query)
-}
-
-/** A search's answer as `search_tools` gives it. */
-export function searchAnswer({
-  found,
-  ...more
-}: FoundTools): Omit<FoundTools, 'found'> & { results: SearchResult[] } {
-  return { results: found.map(searchResultOf), ...more }
 }
 
 export interface ShownTool {

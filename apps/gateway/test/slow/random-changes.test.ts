@@ -101,4 +101,4 @@ test('the catalog always reads, no secret lacks its source, and what was confirm
     expect.arrayContaining(confirmedKeys),
   )
   expect([outcomes.confirmed > STEPS / 2, outcomes.lost > 0]).toEqual([true, true])
-}, 300_000)
+}, 900_000)

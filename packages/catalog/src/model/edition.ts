@@ -68,6 +68,10 @@ export interface Edition extends SourceFacts {
   tools: Tool[]
   /** The families that are not the source itself. */
   families: Record<string, { title: string; description: string }>
+  /** By group: what the document says of the tag that it was named after. */
+  groupDescriptions: Record<string, string>
+  /** The optional arguments that most of its tools have. Signatures leave them out. */
+  sharedArguments: string[]
   /** The names of operations that have gone, kept for their return. */
   retired: GivenName[]
 }

@@ -15,7 +15,8 @@ export const TOOL_NAME = /^[a-z][a-z0-9_]{0,47}$/
 /** The gateway's own tools. No imported tool gets one of these names. */
 export const BUILT_IN_TOOL_NAMES = ['search_tools', 'get_tool', 'call_tool', 'read_result'] as const
 const MAX_NAME_LENGTH = 48
-const MAX_PREFIX_LENGTH = 20
+/** How much of its source's name a shortened name keeps. */
+export const MAX_PREFIX_LENGTH = 20
 const HASH_LENGTH = 4
 const FILLER = new Set('a an the of for to in on by with and or from using api rest controller'.split(' '))
 

@@ -14,12 +14,20 @@ import { stringifyExact } from '../model/exact-json.ts'
 import { assignHeldIds } from '../model/held-ids.ts'
 import { digest } from '../model/json.ts'
 import type { SourceSettings } from '../model/manifest.ts'
-import { byName, type GivenName, givenNameOf, type NamingOptions, nameTools } from '../model/names.ts'
+import {
+  byName,
+  type GivenName,
+  givenNameOf,
+  identifier,
+  type NamingOptions,
+  nameTools,
+} from '../model/names.ts'
 import type { Definitions } from '../model/schema.ts'
 import { signatureOf } from '../requests/arguments.ts'
 import { listedSchema } from '../schemas/portable.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import type { EarlierNames } from './reserved-names.ts'
+import { SharedArguments } from './shared-arguments.ts'
 
 export interface Compilation {
   source: string
@@ -35,7 +43,7 @@ export type PlacedTool = Omit<DraftTool, 'tags' | 'family'> &
   Pick<Tool, 'name' | 'heldIds' | 'family' | 'group'>
 
 /** All that an edition is made from. */
-export interface EditionParts extends Pick<Edition, 'families' | 'retired'> {
+export interface EditionParts extends Pick<Edition, 'families' | 'groupDescriptions' | 'retired'> {
   source: string
   facts: SourceFacts
   tools: PlacedTool[]
@@ -79,9 +87,19 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
       tools,
       definitions,
       families: Object.fromEntries(families),
+      groupDescriptions: describeGroups(tools, tagDescriptions),
       retired: namesOutOfUse([...incumbents, ...retired], new Set(names)),
     }),
   )
+}
+
+function describeGroups(
+  tools: readonly PlacedTool[],
+  tagDescriptions: Map<string, string>,
+): Record<string, string> {
+  const groups = new Set(tools.map(({ group }) => group))
+  const described = [...tagDescriptions].map(([tag, description]) => [identifier(tag), description] as const)
+  return Object.fromEntries(described.filter(([group, description]) => groups.has(group) && description))
 }
 
 function namesOutOfUse(earlier: readonly GivenName[], inUse: ReadonlySet<string>): GivenName[] {
@@ -93,14 +111,16 @@ function namesOutOfUse(earlier: readonly GivenName[], inUse: ReadonlySet<string>
 
 /** Renders each tool's listing, and gives the edition its id. */
 export function assembleEdition(parts: EditionParts): CompiledSource {
-  const { source, facts, definitions, families, retired } = parts
+  const { source, facts, definitions, families, groupDescriptions, retired } = parts
   const schemas = new SchemaSet(definitions)
   const details: CompiledSource['details'] = []
+  const shared = new SharedArguments()
 
   const tools = parts.tools.map((tool): Tool => {
     const { name, heldIds, family, group } = tool
     const { original, method, path, summary, description, annotations, deprecated } = tool
     const inputSchema = listedSchema(signatureOf(tool.operation, schemas).arguments, schemas)
+    shared.add(inputSchema)
     const listing = stringifyExact({ name, description, inputSchema, annotations } satisfies Listing)
     const operation = stringifyExact(tool.operation)
     details.push({ name, listing, operation })
@@ -111,7 +131,14 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
     return { ...identity, family, group, summary, readOnly, deprecated, bytes, hash }
   })
 
-  const edition: Edition = { ...facts, tools: tools.sort(byName), families, retired }
+  const edition: Edition = {
+    ...facts,
+    tools: tools.sort(byName),
+    families,
+    groupDescriptions,
+    sharedArguments: shared.names(),
+    retired,
+  }
   const definitionsText = stringifyExact(definitions)
   const id = createHash('sha256').update(JSON.stringify(edition)).update(definitionsText).digest('hex')
   return { id: id.slice(0, 24), edition, definitions: definitionsText, details }

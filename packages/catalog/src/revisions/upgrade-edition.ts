@@ -21,7 +21,14 @@ export async function upgradeEdition(
 ): Promise<string> {
   const [stored] = await editions.read([id])
   if (!stored) throw new MissingToolsError()
-  const { tools: storedTools, families, retired, ...facts } = stored
+  const {
+    tools: storedTools,
+    families,
+    groupDescriptions = {},
+    sharedArguments: _,
+    retired,
+    ...facts
+  } = stored
   const addresses = storedTools.map(({ name }) => ({ edition: id, name }))
   const listings = await editions.listings(addresses)
   const operations = await editions.operations(addresses)
@@ -50,6 +57,7 @@ export async function upgradeEdition(
     tools,
     definitions,
     families: isLiveServer ? {} : families,
+    groupDescriptions,
     retired,
   })
   if (upgraded.id !== id) await editions.stage(upgraded)

@@ -6,6 +6,7 @@ import type { Catalog } from '../revisions/catalog.ts'
 import { searchDocument } from './search-document.ts'
 import type { Lesson, SearchAnswer, SearchRequest } from './search-types.ts'
 import { ToolSearch } from './tool-search.ts'
+import { topicTexts } from './topic-texts.ts'
 
 const TOOLS_ADDED_PER_STEP = 16
 const TOOLS_COMPARED_PER_STEP = 512
@@ -18,6 +19,8 @@ export class CatalogSearch {
   private readonly index = new ToolSearch()
   /** By tool name: the `versionOf` the tool when it was indexed. */
   private readonly indexedVersions = new Map<string, string>()
+  /** By topic name: its text when it was indexed, as JSON. */
+  private readonly indexedTopics = new Map<string, string>()
   private requestedCatalog: Catalog | undefined
   private indexedCatalog: Catalog | undefined
   private lastUpdate: Promise<void> = Promise.resolve()
@@ -40,13 +43,18 @@ export class CatalogSearch {
   }
 
   async search(catalog: Catalog, request: SearchRequest): Promise<SearchAnswer> {
-    if (this.indexedCatalog !== catalog) {
+    if (this.indexedCatalog?.sequence !== catalog.sequence) {
       const update = this.follow(catalog)
       const hasOlderTools = (this.indexedCatalog?.tools.length ?? 0) > 0
       if (hasOlderTools) await Promise.race([update, sleep(INDEX_WAIT_MS, 0, { ref: false })])
       else await update
     }
-    return this.index.search(request)
+    const isSettled =
+      this.indexedCatalog?.sequence === catalog.sequence && this.requestedCatalog === this.indexedCatalog
+    // Between two revisions, the index also has tools that this one lacks.
+    const allows =
+      request.allows ?? (isSettled ? undefined : (name: string) => catalog.tool(name) !== undefined)
+    return this.index.search({ ...request, allows })
   }
 
   async close(): Promise<void> {
@@ -57,7 +65,7 @@ export class CatalogSearch {
 
   private async update(catalog: Catalog): Promise<void> {
     const yieldNow = pace()
-    this.index.setFamilies([...catalog.families.values()])
+    await this.updateTopics(catalog, yieldNow)
     for (const tools of inBatches(catalog.tools, TOOLS_COMPARED_PER_STEP)) {
       const changed = tools.filter((tool) => this.indexedVersions.get(tool.name) !== versionOf(tool, catalog))
       for (const batch of inBatches(changed, TOOLS_ADDED_PER_STEP)) {
@@ -74,6 +82,22 @@ export class CatalogSearch {
       await yieldNow()
     }
     this.indexedCatalog = catalog
+  }
+
+  private async updateTopics(catalog: Catalog, yieldNow: () => Promise<void>): Promise<void> {
+    const gone = new Set(this.indexedTopics.keys())
+    for (const text of topicTexts(catalog)) {
+      const json = JSON.stringify(text)
+      gone.delete(text.name)
+      if (this.indexedTopics.get(text.name) !== json) this.index.describeTopic(text)
+      this.indexedTopics.set(text.name, json)
+      await yieldNow()
+    }
+    for (const name of gone) {
+      this.index.forgetTopic(name)
+      this.indexedTopics.delete(name)
+      await yieldNow()
+    }
   }
 
   private async add(tools: Tool[], catalog: Catalog): Promise<void> {

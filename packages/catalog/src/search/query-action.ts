@@ -1,3 +1,4 @@
+import type { QueryWord } from './query-words.ts'
 import { type Action, VERBS, type Verb } from './vocabulary.ts'
 import { isPlural, isStopWord } from './words.ts'
 
@@ -23,15 +24,20 @@ type PositionTest = (position: number) => boolean
 
 const QUESTION = /^(?:what|which|who|whose|when|where|how|is|are|does|did|has|have|was)$/
 const BEFORE_NOUN = /^(?:a|an|the|my|our|this|that|these|those|of|for|in|on|from|all|any|his|her|their)$/
+const BEFORE_COMMAND = /^(?:so|and|then|now|just|please|can|could|would|you|i|we|want|need|to|let)$/
+const MOVABLE_PARTICLE = /^(?:up|down|out|off|away)$/
+const MAX_WORDS_WITHIN_VERB = 3
 const AFTER_VERB = /^(?:a|an|the|my)$/
 
 /** What a query asks to be done, and to what. Words that name a platform are passed over. */
-export function queryAction(words: readonly string[], namesPlatform: PositionTest): QueryAction {
+export function queryAction(queryWords: readonly QueryWord[], namesPlatform: PositionTest): QueryAction {
+  const words = queryWords.map(({ text }) => text)
+  const start = requestStart(queryWords)
   const isContentWord: PositionTest = (at) =>
-    at < words.length && !isStopWord(words[at] ?? '') && !namesPlatform(at)
+    at >= start && at < words.length && !isStopWord(words[at] ?? '') && !namesPlatform(at)
   const firstContentWord = words.findIndex((_, at) => isContentWord(at))
-  const isQuestion = asksQuestion(words.slice(0, Math.max(firstContentWord, 0)))
-  const verb = isQuestion ? undefined : findVerb(words, firstContentWord)
+  const isQuestion = asksQuestion(words.slice(start, Math.max(firstContentWord, 0)))
+  const verb = isQuestion ? undefined : findVerb(words, start, firstContentWord)
 
   // The object is the first run of content words after the verb.
   const objectStart = words.findIndex((_, at) => at >= (verb?.end ?? 0) && isContentWord(at))
@@ -61,6 +67,30 @@ export function queryAction(words: readonly string[], namesPlatform: PositionTes
   }
 }
 
+/** People often say why before they say what. The request is the first clause that is a question or a command. */
+function requestStart(queryWords: readonly QueryWord[]): number {
+  const words = queryWords.map(({ text }) => text)
+  const startsRequest = ({ startsClause, isValue }: QueryWord, start: number): boolean => {
+    if (!startsClause || isValue) return false
+    let at = start
+    while (BEFORE_COMMAND.test(words[at] ?? '')) at++
+    return QUESTION.test(words[at] ?? '') || verbAt(words, at) !== undefined
+  }
+  return Math.max(queryWords.findIndex(startsRequest), 0)
+}
+
+/** A verb of two words may have its object between them: "turn it off". */
+function verbAt(words: readonly string[], at: number): VerbMatch | undefined {
+  const [word = '', ...following] = words.slice(at, at + 2 + MAX_WORDS_WITHIN_VERB)
+  for (const [gap, particle] of following.entries()) {
+    const phrasal = VERBS.get(`${word} ${particle}`)
+    if (phrasal && (gap === 0 || MOVABLE_PARTICLE.test(particle)))
+      return { ...phrasal, start: at, end: at + (gap === 0 ? 2 : 1) }
+  }
+  const verb = VERBS.get(word)
+  return verb && { ...verb, start: at, end: at + 1 }
+}
+
 /** "Which branches ..." asks for facts. "How do I ..." asks for the tool that does what follows. */
 function asksQuestion(leadingWords: readonly string[]): boolean {
   const asksHowTo =
@@ -68,16 +98,13 @@ function asksQuestion(leadingWords: readonly string[]): boolean {
   return !asksHowTo && leadingWords.slice(0, 2).some((word) => QUESTION.test(word))
 }
 
-function findVerb(words: readonly string[], firstContentWord: number): VerbMatch | undefined {
-  for (let at = Math.max(firstContentWord, 0); at < words.length; at++) {
+function findVerb(words: readonly string[], start: number, firstContentWord: number): VerbMatch | undefined {
+  for (let at = Math.max(firstContentWord, start); at < words.length; at++) {
     const before = words[at - 1] ?? ''
-    const word = words[at] ?? ''
     const after = words[at + 1] ?? ''
-    const phrasal = VERBS.get(`${word} ${after}`)
-    const verb = phrasal ?? VERBS.get(word)
-    if (!verb || BEFORE_NOUN.test(before)) continue
-    const match = { ...verb, start: at, end: at + (phrasal ? 2 : 1) }
-    if (verb.isGeneric) return match
+    const match = verbAt(words, at)
+    if (!match || (at > start && BEFORE_NOUN.test(before))) continue
+    if (match.isGeneric) return match
     // Most other verbs are also nouns, so they must stand where a verb would, and not as "file" in "file search".
     const isInVerbPosition = at === firstContentWord || before === 'to' || AFTER_VERB.test(after)
     const precedesFinalVerb = at + 2 === words.length && VERBS.get(after)?.isGeneric

@@ -1,12 +1,13 @@
 import { termsOfAction } from './actions.ts'
-import type { Mention, Platforms } from './platforms.ts'
+import { isPlatformName, type Mention, mentionsIn } from './mentions.ts'
 import { type QueryAction, queryAction } from './query-action.ts'
-import { queryWords } from './query-words.ts'
+import { isProse, queryWords } from './query-words.ts'
 import type { TermIndex, ToolFilter } from './term-index.ts'
+import type { Topic } from './topics.ts'
 import { type CorrectedWord, correctTypos } from './typos.ts'
 import { MAX_PHRASE_WORDS, synonymsOf } from './vocabulary.ts'
-import { EXPANSION, WORD } from './weights.ts'
-import { contentWords, isStopWord, isWeakWord, stem } from './words.ts'
+import { EXPANSION, PROSE, WORD } from './weights.ts'
+import { isStopWord, isWeakWord, stem } from './words.ts'
 
 /** One word of a query and the terms that it expands to. A tool scores for its best expansion, never for several. */
 export interface QueryTerm {
@@ -15,65 +16,83 @@ export interface QueryTerm {
   weight: number
   /** From a term to how well it stands for the word. The word's own term is among them. */
   expansions: Map<string, number>
+  /** The expansions that only look like the word, and may mean something else. */
+  lookAlikes: Set<string>
+  /** How surely the word names a platform, from 0 to 1. */
+  platformConfidence: number
 }
 
 export interface ParsedQuery {
   text: string
+  /** Every word in order, stop words too. */
+  words: QueryTerm[]
+  /** One for each term that counts. */
   queryTerms: QueryTerm[]
   action: QueryAction
   /** What the action is done to: "comment" in "add an issue comment on github". */
   object: QueryTerm | undefined
-  /** By family. */
-  mentions: Map<string, Mention>
+  mentions: Map<Topic, Mention>
 }
 
 /** Above this confidence, a word that names a platform is not also read as a verb or its object. */
 const PLATFORM_CONFIDENCE_THRESHOLD = 0.3
+const STARTS_ASIDE = /^(?:so|because|since|but|before|don|doesn|not|no|without|if|except)$/
 
 /** Parses a query against the words of the tools in scope. */
-export function parseQuery(
-  text: string,
-  index: TermIndex,
-  platforms: Platforms,
-  inScope: ToolFilter,
-): ParsedQuery {
+export function parseQuery(text: string, index: TermIndex, inScope: ToolFilter): ParsedQuery {
   const known = new Map<string, boolean>()
   const isKnown = (word: string): boolean => {
     const answer =
-      known.get(word) ?? (platforms.isName(word, inScope) || index.someToolWith(stem(word), inScope))
+      known.get(word) ?? (index.knows(stem(word), inScope) || isPlatformName(word, index, inScope))
     known.set(word, answer)
     return answer
   }
   const words = correctTypos(queryWords(text, isKnown), index.lexicon, isKnown)
-  const texts = words.map((word) => word.text)
-  const mentions = platforms.mentionsIn(texts, inScope)
+  const prose = isProse(words)
+  const mentions = mentionsIn(words, prose, index, inScope)
   const platformConfidence = words.map(() => 0)
-  for (const { confidence, positions } of mentions.values()) {
+  for (const { confidence, positions } of [...mentions.values()].flatMap(({ namings }) => namings)) {
     for (const at of positions) platformConfidence[at] = Math.max(platformConfidence[at] ?? 0, confidence)
   }
-  const action = queryAction(texts, (at) => (platformConfidence[at] ?? 0) > PLATFORM_CONFIDENCE_THRESHOLD)
+  const action = queryAction(words, (at) => (platformConfidence[at] ?? 0) > PLATFORM_CONFIDENCE_THRESHOLD)
 
   const queryTerms = words.map((word, at) => toQueryTerm(word, platformConfidence[at] ?? 0, index))
+  if (prose) weakenContext(queryTerms)
   addSynonyms(queryTerms)
   addCompounds(queryTerms)
   addAction(queryTerms, action)
-  addFamilies(queryTerms, mentions, index)
   const object = queryTerms[action.objectPosition]
-  return { text, queryTerms: mergeDuplicates(queryTerms, index), action, object, mentions }
+  return { text, words: queryTerms, queryTerms: mergeDuplicates(queryTerms, index), action, object, mentions }
 }
 
 function toQueryTerm(word: CorrectedWord, platformConfidence: number, index: TermIndex): QueryTerm {
   const term = stem(word.text)
   const expansions = new Map<string, number>()
-  if (!isStopWord(word.text)) {
-    expansions.set(term, word.confidence)
-    for (const other of index.lexicon.sameRootTerms(word.text))
-      expansions.set(other, EXPANSION.sameRoot * word.confidence)
-  }
-  const valueFactor = word.isValue ? WORD.value : 1
+  const lookAlikes = new Set(isStopWord(word.text) ? [] : index.lexicon.sameRootTerms(word.text))
+  if (!isStopWord(word.text)) expansions.set(term, word.confidence)
+  for (const other of lookAlikes) expansions.set(other, EXPANSION.sameRoot * word.confidence)
+  const valueFactor = word.isValue || /^\d/.test(word.text) ? WORD.value : 1
   const weakWordFactor = isWeakWord(word.text) ? WORD.weak : 1
   const platformFactor = 1 - (1 - WORD.platform) * platformConfidence
-  return { word, term, weight: valueFactor * weakWordFactor * platformFactor, expansions }
+  return {
+    word,
+    term,
+    weight: valueFactor * weakWordFactor * platformFactor,
+    expansions,
+    lookAlikes,
+    platformConfidence,
+  }
+}
+
+/** A person's sentences also say why, and name things. Neither tells which tool it is. */
+function weakenContext(queryTerms: readonly QueryTerm[]): void {
+  let isAside = false
+  for (const queryTerm of queryTerms) {
+    const { text, startsClause, isCompound } = queryTerm.word
+    isAside = STARTS_ASIDE.test(text) || (isAside && !startsClause)
+    if (isAside) queryTerm.weight *= PROSE.aside
+    if (isCompound) queryTerm.weight *= PROSE.compound
+  }
 }
 
 function addSynonyms(queryTerms: readonly QueryTerm[]): void {
@@ -109,21 +128,6 @@ function addAction(queryTerms: readonly QueryTerm[], action: QueryAction): void 
   if (action.isGeneric) verb.weight *= WORD.genericVerb
 }
 
-/** An alias or a title expands to the rarest word of its family's name, which all of that family's tools have. */
-function addFamilies(
-  queryTerms: readonly QueryTerm[],
-  mentions: Map<string, Mention>,
-  index: TermIndex,
-): void {
-  for (const [family, { confidence, positions }] of mentions) {
-    const terms = contentWords(family).map(stem)
-    const span = positions.flatMap((at) => queryTerms[at] ?? [])
-    if (span.some((queryTerm) => terms.includes(queryTerm.term))) continue
-    const [rarest] = terms.sort((a, b) => index.idf(b) - index.idf(a))
-    if (rarest) addPhraseExpansion(span, rarest, confidence)
-  }
-}
-
 /** Within an idiom, a word's own meaning counts for little. */
 function weakenLiteralMeaning(span: readonly QueryTerm[]): void {
   for (const { term, expansions } of span) if (expansions.has(term)) expansions.set(term, EXPANSION.literal)
@@ -133,6 +137,7 @@ function weakenLiteralMeaning(span: readonly QueryTerm[]): void {
 function addPhraseExpansion(span: readonly QueryTerm[], term: string, strength: number): void {
   const content = span.filter(({ word }) => !isStopWord(word.text))
   const targets = content.length > 0 ? content : span.slice(0, 1)
+  for (const { lookAlikes } of targets) lookAlikes.delete(term)
   for (const queryTerm of targets) addExpansion(queryTerm, term, strength / Math.sqrt(targets.length))
 }
 
@@ -149,7 +154,8 @@ function mergeDuplicates(queryTerms: readonly QueryTerm[], index: TermIndex): Qu
     if (first) first.weight = Math.min(Math.max(first.weight, queryTerm.weight) + WORD.repeat, WORD.maxWeight)
     else byTerm.set(queryTerm.term, queryTerm)
     for (const [term, strength] of queryTerm.expansions) {
-      if (index.postings(term)) addExpansion(first ?? queryTerm, term, strength)
+      if (index.postings(term) || index.topics.withTerm(term).size > 0)
+        addExpansion(first ?? queryTerm, term, strength)
       else queryTerm.expansions.delete(term)
     }
   }

@@ -77,12 +77,28 @@ describe('platforms', () => {
 
   it('follows titles and aliases until they are replaced', () => {
     const search = searchOver()
-    search.setFamilies([{ name: 'till', title: 'Copper Coin API v2', aliases: ['kassa'] }])
+    search.describeTopic({ name: 'till', title: 'Copper Coin API v2', aliases: ['kassa'] })
     expect(found(search, 'copper coin list files')[0]).toBe('till_list_files')
     expect(found(search, 'kassa list files')[0]).toBe('till_list_files')
     expect(found(search, 'kassa')).toHaveLength(4)
-    search.setFamilies([])
+    search.forgetTopic('till')
     expect(found(search, 'kassa')).toEqual([])
+  })
+
+  it('knows a platform by the start or end of its domain name, if its tools use that word', () => {
+    const search = searchOver([
+      ...TOOLS,
+      tool('dune_about', 'GET /about', 'About Zephyr'),
+      tool('dune_list_files', 'GET /files', 'List files'),
+    ])
+    search.describeTopic({ name: 'dune', hosts: ['api.zephyrquokka.example'] })
+    expect(found(search, 'zephyr list files')[0]).toBe('dune_list_files')
+    expect(search.search(request('quokka list files')).unmatched).toEqual(['quokka'])
+  })
+
+  it('names the tools of all families of a source by the source', () => {
+    const tagged = tool('files_index', 'GET /files', 'List files', { source: 'dune' })
+    expect(first('dune list files', tagged)).toBe('files_index')
   })
 
   it('does not take a common word for the family that is called by it', () => {
@@ -104,6 +120,11 @@ describe('actions', () => {
     ['which issues are open', 'forge_list_issues'],
     ['comment on an issue', 'forge_create_issue_comment'],
     ['issue comment list', 'forge_list_issue_comments'],
+    [
+      'The new issue web-07 was a mistake. Take it out of Forge, so we can add a better one.',
+      'forge_delete_issue',
+    ],
+    ['Our new release is near. Which issues do we have in Forge?', 'forge_list_issues'],
   ])('matches the verb of "%s"', (query, name) => expect(first(query)).toBe(name))
 
   it.each([

@@ -1,15 +1,10 @@
 import type { LearnedTools } from './learned-words.ts'
-import { Platforms } from './platforms.ts'
 import type { ParsedQuery } from './query.ts'
 import { Reranker } from './reranker.ts'
 import type { SearchDocument } from './search-types.ts'
-import { type IndexedTool, TermIndex, type ToolFilter } from './term-index.ts'
+import { type IndexedTool, type ScoredTool, TermIndex, type ToolFilter } from './term-index.ts'
 import { TextScores } from './text-scores.ts'
-
-export interface ScoredTool {
-  tool: IndexedTool
-  score: number
-}
+import { withTwinsLater } from './twins.ts'
 
 /** How many of the best by text are reranked. */
 const SHORTLIST_LENGTH = 120
@@ -20,18 +15,15 @@ const MAX_PREFIXED_NAME_LENGTH = 200
 /** Scores every tool on its text, shortlists the best in scope, and reranks those. */
 export class Ranking {
   readonly index = new TermIndex()
-  readonly platforms = new Platforms(this.index)
   private readonly scores = new TextScores(this.index)
 
   add(id: number, document: SearchDocument): void {
-    this.platforms.add(this.index.add(id, document))
+    this.index.add(id, document)
   }
 
   remove(id: number): void {
     const tool = this.index.tools[id]
-    if (!tool) return
-    this.index.remove(tool)
-    this.platforms.remove(tool)
+    if (tool) this.index.remove(tool)
   }
 
   /** The best tools in scope, best first. Equal scores are ordered by name. */
@@ -41,19 +33,9 @@ export class Ranking {
       .map(({ tool, score }) => ({ tool, score: score * reranker.factorFor(tool) }))
       .sort(byScore)
     const exact = this.exactlyNamed(query.text, inScope)
-    if (!exact) return ranked.slice(0, limit)
-    const first = { tool: exact, score: 2 * (ranked[0]?.score ?? 1) }
-    return [first, ...ranked.filter(({ tool }) => tool !== exact)].slice(0, limit)
-  }
-
-  /** The words of the query, as typed, that count for a tool. */
-  matchedWords(query: ParsedQuery, name: string, learned: LearnedTools): string[] {
-    const terms = new Set(this.index.toolNamed(name)?.postings.map((list) => list.term))
-    const matching = query.queryTerms.filter(
-      ({ word, expansions }) =>
-        [...expansions.keys()].some((term) => terms.has(term)) || learned(word.typedTerm).has(name),
-    )
-    return [...new Set(matching.map(({ word }) => word.typed))]
+    const first = exact ? [{ tool: exact, score: 2 * (ranked[0]?.score ?? 1) }] : []
+    const others = ranked.filter(({ tool }) => tool !== exact)
+    return withTwinsLater([...first, ...others], query, exact).slice(0, limit)
   }
 
   private shortlist(
@@ -62,9 +44,7 @@ export class Ranking {
     learned: LearnedTools,
     length: number,
   ): ScoredTool[] {
-    const matches = this.scores.compute(query.queryTerms, learned)
-    for (const [family, { confidence }] of query.mentions)
-      this.scores.boost(this.platforms.idsIn(family), confidence)
+    const matches = this.scores.compute(query, learned)
     const kept: ScoredTool[] = []
     let minScore = 0
     for (const id of matches) {

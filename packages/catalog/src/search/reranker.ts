@@ -1,84 +1,79 @@
-import { actionMatch, isActionTerm } from './actions.ts'
+import { actionMatch } from './actions.ts'
+import { Coverage } from './coverage.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { LexiconWord } from './lexicon.ts'
-import type { Postings } from './postings.ts'
 import type { ParsedQuery } from './query.ts'
 import type { IndexedTool, TermIndex } from './term-index.ts'
 import { LEARNED, RERANK } from './weights.ts'
 
-/** The penalty for a path's parameters stops growing at this many. */
+/** Each signal stops growing at these. */
 const MAX_PATH_PARAMETERS = 5
 const MAX_WORD_PAIRS = 2
-/** "get", "create" and "id" say little of what a tool is about, and `actionMatch` scores them anyway. */
-const ACTION_TERM_SHARE = 0.2
+const MAX_NAME_WORDS = 10
+const MAX_FAMILY_SIZE = 20_000
 const IDENTIFIER = /[a-z][A-Z]|\w[_./-]\w/
 
-/** A query term that an index term matches, and how well. */
-interface TermMatch {
-  /** The position in `query.queryTerms`. */
-  position: number
-  strength: number
-}
+type Signal = keyof typeof RERANK
+const SIGNALS = Object.keys(RERANK) as Signal[]
 
 /** The second stage of ranking. For one query, it scores what BM25 cannot see: action, coverage and word order. */
 export class Reranker {
-  /** From a term to how strongly the query asks for it. */
-  private readonly strengthByTerm = new Map<string, number>()
-  private readonly matchesByPostings = new Map<Postings | undefined, TermMatch[]>()
+  private readonly coverage: Coverage
   /** From each of the query's own terms to the next. */
   private readonly nextTerm = new Map<string, string | undefined>()
   private readonly unstemmedWords = new Set<string>()
   private readonly identifiers = new Set<string>()
-  private readonly importanceCache = new Map<string, number>()
 
   constructor(
     private readonly query: ParsedQuery,
-    private readonly index: TermIndex,
+    index: TermIndex,
     private readonly learned: LearnedTools,
   ) {
-    for (const [position, { word, term, expansions }] of query.queryTerms.entries()) {
+    this.coverage = new Coverage(query, index, learned)
+    for (const [position, { word, term }] of query.queryTerms.entries()) {
       this.nextTerm.set(term, query.queryTerms[position + 1]?.term)
       this.unstemmedWords.add(word.text)
       if (IDENTIFIER.test(word.typed)) this.identifiers.add(word.typed)
-      for (const [expansion, strength] of expansions) this.addExpansion(expansion, { position, strength })
     }
   }
 
   /** What the tool's text score is multiplied by. */
   factorFor(tool: IndexedTool): number {
-    const signals = this.sumOfSignals(tool)
+    const measures = this.signalsOf(tool)
+    const signals = SIGNALS.reduce((sum, name) => sum + RERANK[name] * measures[name], 0)
     // The better a tool matches already, the less lessons add, so they decide close calls and little else.
     const lessonBonus = this.lessonShare(tool) * Math.max(LEARNED.rerankTarget - signals, 0)
     return Math.exp(signals + lessonBonus)
   }
 
-  private addExpansion(expansion: string, match: TermMatch): void {
-    const postings = this.index.postings(expansion)
-    const matches = this.matchesByPostings.get(postings) ?? []
-    matches.push(match)
-    this.matchesByPostings.set(postings, matches)
-    for (const term of expansion.split(' ')) {
-      const previous = this.strengthByTerm.get(term) ?? 0
-      this.strengthByTerm.set(term, Math.max(previous, Math.sqrt(match.strength)))
+  private signalsOf(tool: IndexedTool): Record<Signal, number> {
+    const { action, object, mentions } = this.query
+    const { nameWords, summaryWords, pathWords, topics } = tool
+    const fields = [nameWords, summaryWords, pathWords]
+    const covered = [...fields, ...tool.keywords].map((words) => this.coverage.ofWords(words))
+    const [name = 0, summary = 0, path = 0] = covered
+    const { anywhere, inMainFields } = this.coverage.ofQuery(tool)
+    const sameAction = actionMatch(action.action, tool.action)
+    const familySize = Math.min(topics[0]?.familySize ?? 1, MAX_FAMILY_SIZE)
+    return {
+      identifier: Number(this.identifiers.has(tool.name) || this.identifiers.has(tool.original)),
+      queryCovered: anywhere,
+      queryInMainFields: inMainFields,
+      nameCovered: name,
+      summaryCovered: summary,
+      pathCovered: pathWords.length > 0 ? path : name,
+      bestFieldCovered: Math.max(...covered),
+      action: action.isGuessed ? 0 : sameAction,
+      guessedAction: action.isGuessed ? sameAction : 0,
+      wordOrder: Math.max(...fields.map((words) => this.wordOrder(words))),
+      object: object?.expansions.get(tool.resource) ?? 0,
+      sameForm: this.sameForm(tool),
+      surePlatform: Math.max(...topics.map((topic) => mentions.get(topic)?.confidence ?? 0)) ** 3,
+      familySize: Math.log(familySize) / Math.log(MAX_FAMILY_SIZE),
+      nameLength: Math.min(nameWords.length / MAX_NAME_WORDS, 1),
+      pathParameters: Math.min(tool.pathParameterCount / MAX_PATH_PARAMETERS, 1),
+      deprecated: Number(tool.deprecated),
     }
-  }
-
-  private sumOfSignals(tool: IndexedTool): number {
-    const { action, object } = this.query
-    const isNamed = this.identifiers.has(tool.name) || this.identifiers.has(tool.original)
-    const actionWeight = action.isGuessed ? RERANK.guessedAction : RERANK.action
-    return (
-      (isNamed ? RERANK.identifier : 0) +
-      RERANK.queryCovered * this.shareOfQueryMatched(tool) +
-      RERANK.nameCovered * this.shareInQuery(tool.nameWords) +
-      RERANK.summaryCovered * this.shareInQuery(tool.summaryWords) +
-      actionWeight * actionMatch(action.action, tool.action) +
-      RERANK.wordOrder * Math.max(this.wordOrder(tool.nameWords), this.wordOrder(tool.summaryWords)) +
-      RERANK.object * (object?.expansions.get(tool.resource) ?? 0) +
-      RERANK.sameForm * this.sameForm(tool) +
-      RERANK.pathParameters * Math.min(tool.pathParameterCount / MAX_PATH_PARAMETERS, 1) +
-      (tool.deprecated ? RERANK.deprecated : 0)
-    )
   }
 
   /** How strongly lessons link this whole query to the tool, from 0 to 1. A few shared words count for little. */
@@ -91,46 +86,6 @@ export class Reranker {
       totalWeight += weight
     }
     return (LEARNED.maxRerankShare * learnedWordCount * totalWeight) / this.query.queryTerms.length ** 2
-  }
-
-  /** The share of the query that the tool matches in any field. */
-  private shareOfQueryMatched(tool: IndexedTool): number {
-    const strengths = this.query.queryTerms.map(() => 0)
-    for (const postings of tool.postings) {
-      const matches = this.matchesByPostings.get(postings)
-      if (!matches) continue
-      for (const { position, strength } of matches) {
-        strengths[position] = Math.max(strengths[position] ?? 0, strength)
-      }
-    }
-    let total = 0
-    let matched = 0
-    this.query.queryTerms.forEach(({ weight }, position) => {
-      total += weight
-      matched += weight * (strengths[position] ?? 0)
-    })
-    return matched / total
-  }
-
-  /** The share of a tool's words that the query has. Each other word makes the tool more specific than was asked. */
-  private shareInQuery(words: readonly LexiconWord[]): number {
-    let total = 0
-    let matched = 0
-    for (const { term } of words) {
-      const importance = this.importance(term)
-      total += importance
-      matched += importance * (this.strengthByTerm.get(term) ?? 0)
-    }
-    return total > 0 ? matched / total : 0
-  }
-
-  private importance(term: string): number {
-    const cached = this.importanceCache.get(term)
-    if (cached !== undefined) return cached
-    const share = isActionTerm(term) || term === 'id' ? ACTION_TERM_SHARE : 1
-    const importance = this.index.idf(term) * share
-    this.importanceCache.set(term, importance)
-    return importance
   }
 
   /** The share of matched words that are spelled as in the query. Stems do not tell "followers" from "following". */

@@ -7,7 +7,7 @@ export function searchDocument(
   listing: Listing,
   keywords: readonly string[] = [],
 ): SearchDocument {
-  const { name, original, family, group, summary, method, path, deprecated } = tool
+  const { name, original, source, family, group, summary, method, path, readOnly, deprecated } = tool
   const parameters = Object.entries(listing.inputSchema.properties)
     .map(([argument, schema]) => `${argument} ${asString(schema.description)}`)
     .join('\n')
@@ -15,6 +15,7 @@ export function searchDocument(
   return {
     name,
     original,
+    source,
     family,
     group,
     summary,
@@ -23,6 +24,7 @@ export function searchDocument(
     path,
     parameters,
     keywords,
+    readOnly,
     deprecated,
   }
 }

@@ -1,16 +1,14 @@
 import { type LexiconWord, typoDistance } from './lexicon.ts'
-import type { Platforms } from './platforms.ts'
 import type { ParsedQuery } from './query.ts'
 import type { TermIndex, ToolFilter } from './term-index.ts'
+import type { Topic } from './topics.ts'
 
 const MAX_SUGGESTIONS = 5
 const MAX_WORDS_TRIED = 5
 
 /** Words of tools in scope that are near the query's. They may be more edits away than typo correction allows. */
 export function suggestSpellings(query: ParsedQuery, index: TermIndex, inScope: ToolFilter): string[] {
-  const unknown = query.queryTerms
-    .filter(({ term }) => !index.someToolWith(term, inScope))
-    .slice(0, MAX_WORDS_TRIED)
+  const unknown = query.queryTerms.filter(({ term }) => !index.knows(term, inScope)).slice(0, MAX_WORDS_TRIED)
   const spellings = unknown.flatMap(({ word: { text } }) => {
     const near = index.lexicon.similarWords(text, editsAllowed(text))
     const isInScope = (word: LexiconWord): boolean =>
@@ -21,18 +19,16 @@ export function suggestSpellings(query: ParsedQuery, index: TermIndex, inScope: 
 }
 
 /** Families in scope whose names are near one of the words, or else the largest. */
-export function suggestFamilies(
-  words: readonly string[],
-  platforms: Platforms,
-  inScope: ToolFilter,
-): string[] {
+export function suggestFamilies(words: readonly string[], index: TermIndex, inScope: ToolFilter): string[] {
   const tried = words.slice(0, MAX_WORDS_TRIED)
-  const isNear = (family: string): boolean =>
+  const isNear = ({ name: family }: Topic): boolean =>
     [family, ...family.split('_')].some((name) => tried.some((word) => isSpelledLike(word, name)))
-  const isInScope = (family: string): boolean => platforms.hasToolIn(family, inScope)
-  const families = platforms.families()
+  const isInScope = (family: Topic): boolean => index.isFamilyIn(family, inScope)
+  const families = index.topics.families()
   const near = firstMatching(families.filter(isNear), isInScope, MAX_SUGGESTIONS)
-  return near.length > 0 ? near : firstMatching(families, isInScope, MAX_SUGGESTIONS)
+  return (near.length > 0 ? near : firstMatching(families, isInScope, MAX_SUGGESTIONS)).map(
+    ({ name }) => name,
+  )
 }
 
 /** The families of a facet, those with the most hits first. */

@@ -3,6 +3,7 @@ import { Lexicon, type LexiconWord } from './lexicon.ts'
 import { Postings } from './postings.ts'
 import type { SearchDocument } from './search-types.ts'
 import { toolFields, type WeightedField } from './tool-fields.ts'
+import { type Topic, Topics } from './topics.ts'
 import { BM25 } from './weights.ts'
 
 /** All that is kept of a tool. Its words are shared with other tools, and its texts are not kept. */
@@ -10,7 +11,12 @@ export interface IndexedTool {
   readonly id: number
   readonly name: string
   readonly original: string
+  readonly source: string
   readonly family: string
+  readonly topics: readonly Topic[]
+  readonly method: string
+  readonly path: string
+  readonly readOnly: boolean
   readonly action: ToolAction
   /** The term for what it acts on. */
   readonly resource: string
@@ -19,15 +25,24 @@ export interface IndexedTool {
   readonly deprecated: boolean
   readonly nameWords: readonly LexiconWord[]
   readonly summaryWords: readonly LexiconWord[]
+  readonly pathWords: readonly LexiconWord[]
+  /** The words of each of the owner's keywords. */
+  readonly keywords: readonly (readonly LexiconWord[])[]
   readonly words: readonly LexiconWord[]
   readonly postings: readonly Postings[]
   /** Where the tool stands in each of `postings`, so that removing it needs no scan. */
   readonly positions: Uint32Array
 }
 
+export interface ScoredTool {
+  tool: IndexedTool
+  score: number
+}
+
 /** Whether the tool with an id may be found. */
 export type ToolFilter = (id: number) => boolean
 
+const NO_KEYWORDS: IndexedTool['keywords'] = []
 const NOT_ASKED = 0
 const ALLOWED = 1
 const DENIED = -1
@@ -35,6 +50,7 @@ const DENIED = -1
 /** The inverted index. Adding or removing a tool touches only that tool's terms. */
 export class TermIndex {
   readonly lexicon = new Lexicon()
+  readonly topics = new Topics(this.lexicon)
   /** By Orama's internal id. */
   readonly tools: (IndexedTool | undefined)[] = [undefined]
   private readonly terms = new Map<string, Postings>()
@@ -49,7 +65,8 @@ export class TermIndex {
   }
 
   /** A filter for one search, which asks `allows` about each tool at most once. */
-  cachedFilter(allows: (name: string) => boolean): ToolFilter {
+  cachedFilter(allows: ((name: string) => boolean) | undefined): ToolFilter {
+    if (!allows) return () => true
     const answers = new Int8Array(this.tools.length)
     return (id) => {
       if (answers[id] === NOT_ASKED) answers[id] = allows(this.tools[id]?.name ?? '') ? ALLOWED : DENIED
@@ -67,7 +84,7 @@ export class TermIndex {
   }
 
   add(id: number, document: SearchDocument): IndexedTool {
-    const { fields, name, summary, resource, pathParameterCount } = toolFields(document)
+    const { fields, name, summary, path, keywords, resource, pathParameterCount } = toolFields(document)
     const { words, frequencies } = this.countTerms(fields)
     for (const word of words) this.lexicon.retain(word)
 
@@ -86,13 +103,20 @@ export class TermIndex {
       id,
       name: document.name,
       original: document.original,
+      source: document.source,
       family: document.family,
+      topics: this.topics.add(id, document),
+      method: document.method,
+      path: document.path,
+      readOnly: document.readOnly,
       action: toolAction(document, name),
       resource: resource === undefined ? '' : intern(resource).term,
       pathParameterCount,
       deprecated: document.deprecated,
       nameWords: name.map(intern),
       summaryWords: summary.map(intern),
+      keywords: keywords.length > 0 ? keywords.map((words) => words.map(intern)) : NO_KEYWORDS,
+      pathWords: path.map(intern),
       words,
       postings,
       positions,
@@ -112,6 +136,7 @@ export class TermIndex {
     for (const word of tool.words) this.lexicon.release(word)
     this.tools[tool.id] = undefined
     this.byName.delete(tool.name)
+    this.topics.remove(tool)
   }
 
   /** Whether any tool with the term passes a test. */
@@ -122,6 +147,34 @@ export class TermIndex {
       if (test(list.idAt(position))) return true
     }
     return false
+  }
+
+  /** Whether any tool that passes a test has the term, itself or through one of its topics. */
+  knows(term: string, test: ToolFilter): boolean {
+    return (
+      this.someToolWith(term, test) || [...this.topics.withTerm(term)].some((topic) => topic.hasToolIn(test))
+    )
+  }
+
+  /** A source can be in scope only through its other families, and is then no family to the caller. */
+  isFamilyIn(topic: Topic, inScope: ToolFilter): boolean {
+    return topic.hasToolIn((id) => this.tools[id]?.family === topic.name && inScope(id))
+  }
+
+  /** The tools that pass a test, and whose own text has every one of the terms. */
+  toolsWithAll(terms: readonly string[], test: ToolFilter): { size: number; has: ToolFilter } {
+    const termCounts = new Uint8Array(this.tools.length)
+    let size = 0
+    for (const list of terms.map((term) => this.terms.get(term))) {
+      for (let position = 0; list && position < list.size; position++) {
+        const id = list.idAt(position)
+        const count = (termCounts[id] ?? 0) + 1
+        if (count === terms.length && !test(id)) continue
+        termCounts[id] = count
+        if (count === terms.length) size++
+      }
+    }
+    return { size, has: (id) => termCounts[id] === terms.length }
   }
 
   private countTerms(fields: readonly WeightedField[]): {

@@ -12,7 +12,19 @@ export function tool(
   const [method = '', path = ''] = route.split(' ')
   const family = name.split('_')[0] ?? ''
   const blank = { original: '', group: '', parameters: '', keywords: [], deprecated: false }
-  return { ...blank, name, family, method, path, summary, description: summary, ...rest }
+  const source = rest.family ?? family
+  return {
+    ...blank,
+    name,
+    source,
+    family,
+    readOnly: method === 'GET',
+    method,
+    path,
+    summary,
+    description: summary,
+    ...rest,
+  }
 }
 
 const VAULT = { family: 'nimbus_vault' }

@@ -1,7 +1,7 @@
 import type { LearnedTools } from './learned-words.ts'
-import type { QueryTerm } from './query.ts'
+import type { ParsedQuery, QueryTerm } from './query.ts'
 import { inverseDocumentFrequency, type TermIndex } from './term-index.ts'
-import { LEARNED, PLATFORM } from './weights.ts'
+import { LEARNED, PLATFORM, TOPIC } from './weights.ts'
 
 /** BM25F over a query's terms. The arrays are indexed by tool id and reused from search to search. */
 export class TextScores {
@@ -18,7 +18,7 @@ export class TextScores {
   }
 
   /** Returns the ids of the tools that scored. */
-  compute(queryTerms: readonly QueryTerm[], learned: LearnedTools): readonly number[] {
+  compute({ words, queryTerms, mentions }: ParsedQuery, learned: LearnedTools): readonly number[] {
     this.reset()
     for (const [at, queryTerm] of queryTerms.entries()) {
       const termNumber = at + 1
@@ -28,18 +28,48 @@ export class TextScores {
       for (const [term, strength] of queryTerm.expansions) {
         const idf = Math.min(this.index.idf(term), maxIdf)
         this.addExpansion(term, termNumber, queryTerm.weight * strength * idf)
+        this.addTopics(term, termNumber, queryTerm.weight * strength, idf)
       }
       this.addLearned(queryTerm, termNumber, learned)
+      // An alias, a short name or a name with other spaces is in no text, but counts like the name itself.
+      for (const [platform, { namings }] of mentions) {
+        const naming = namings.find(({ positions }) => positions.some((at) => words[at] === queryTerm))
+        if (!naming || platform.words.terms.has(queryTerm.term)) continue
+        const idf = inverseDocumentFrequency(platform.toolIds.size, this.index.size)
+        const score = (queryTerm.weight * naming.strength * TOPIC.name * idf) / naming.positions.length
+        for (const id of platform.toolIds) this.keepBest(id, termNumber, score)
+      }
     }
+    this.boostPlatforms(mentions)
     return this.matches
   }
 
-  /** Raises the tools of a family that the query names, where they scored at all. */
-  boost(ids: Iterable<number>, confidence: number): void {
-    for (const id of ids) {
-      const score = this.scoreOf(id)
-      if (score > 0)
-        this.totals[id] = (score + PLATFORM.points * confidence) * (1 + PLATFORM.share * confidence)
+  /** Raises the tools of the platforms that the query names, where they scored at all. */
+  private boostPlatforms(mentions: ParsedQuery['mentions']): void {
+    const boosted = new Uint8Array(this.totals.length)
+    // A tool whose family and source are both named gains once, by the stronger.
+    for (const [{ toolIds }, { strength }] of [...mentions].sort(([, a], [, b]) => b.strength - a.strength)) {
+      for (const id of toolIds) {
+        const score = this.scoreOf(id)
+        if (score === 0 || boosted[id]) continue
+        boosted[id] = 1
+        this.totals[id] = (score + PLATFORM.points * strength) * (1 + PLATFORM.share * strength)
+      }
+    }
+  }
+
+  /** A topic's term is worth less the more tools have it that way. */
+  private addTopics(term: string, termNumber: number, weight: number, maxIdf: number): void {
+    const topics = this.index.topics.withTerm(term)
+    let toolCount = 0
+    for (const { toolIds } of topics) toolCount += toolIds.size
+    const idf = Math.min(
+      inverseDocumentFrequency(Math.min(toolCount, this.index.size), this.index.size),
+      maxIdf,
+    )
+    for (const { toolIds, words } of topics) {
+      const score = weight * idf * (words.terms.get(term) ?? 0)
+      for (const id of toolIds) this.keepBest(id, termNumber, score)
     }
   }
 

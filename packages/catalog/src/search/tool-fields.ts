@@ -1,3 +1,4 @@
+import { identifier, MAX_PREFIX_LENGTH } from '../model/names.ts'
 import type { SearchDocument } from './search-types.ts'
 import { BM25, FIELD } from './weights.ts'
 import { contentWords } from './words.ts'
@@ -13,6 +14,9 @@ export interface ToolFields {
   fields: WeightedField[]
   name: string[]
   summary: string[]
+  /** The fixed words of the path. */
+  path: string[]
+  keywords: string[][]
   /** What it acts on: the last fixed word of the path, or else of the name. */
   resource: string | undefined
   /** How many parameters the path has. */
@@ -34,9 +38,9 @@ export function toolFields(document: SearchDocument): ToolFields {
   const summary = contentWords(summaryText)
   const descriptionStart = document.description.startsWith(summaryText) ? summaryText.length : 0
   const description = document.description.slice(descriptionStart, descriptionStart + MAX_TEXT_LENGTH)
-  const pathWords = contentWords(document.path.replace(/#.*/, '').replace(PATH_PARAMETER, '')).filter(
-    (word) => !FILLER.test(word),
-  )
+  const fixedPath = document.path.slice(0, MAX_TEXT_LENGTH).replace(/#.*/, '').replace(PATH_PARAMETER, '')
+  const pathWords = contentWords(fixedPath).filter((word) => !FILLER.test(word))
+  const keywords = document.keywords.map(contentWords)
   return {
     fields: [
       lengthNormalized(name, FIELD.name, 3),
@@ -46,10 +50,12 @@ export function toolFields(document: SearchDocument): ToolFields {
       lengthNormalized([...contentWords(description), ...unsplitNames(description)], FIELD.description, 25),
       lengthNormalized([...new Set(pathWords)], FIELD.path, 3),
       lengthNormalized(contentWords(document.parameters.slice(0, MAX_TEXT_LENGTH)), FIELD.parameters, 30),
-      { words: contentWords(document.keywords.join(', ')), weight: FIELD.keywords },
+      { words: keywords.flat(), weight: FIELD.keywords },
     ],
     name,
     summary,
+    path: pathWords,
+    keywords,
     resource: pathWords.at(-1) ?? name.at(-1),
     pathParameterCount: document.path.match(PATH_PARAMETER)?.length ?? 0,
   }
@@ -68,10 +74,16 @@ function nameWords(document: SearchDocument, family: readonly string[]): string[
     const prefixed = words.length > family.length && family.every((word, at) => words[at] === word)
     return prefixed ? words.slice(family.length) : words
   }
-  const name = unprefixed(document.name.replace(NAME_HASH, ''))
+  const name = unprefixed(withoutSource(document).replace(NAME_HASH, ''))
   const words = [...name, ...unprefixed(document.original.slice(0, MAX_SUMMARY_LENGTH))]
   const method = document.method.toLowerCase()
   return [...new Set(words)].filter((word, at) => !FILLER.test(word) && !(at === 0 && word === method))
+}
+
+/** A long name starts with only the first letters of its source's. */
+function withoutSource({ name, source }: SearchDocument): string {
+  const prefixes = [source, identifier(source.slice(0, MAX_PREFIX_LENGTH))].map((prefix) => `${prefix}_`)
+  return name.slice(prefixes.find((prefix) => name.startsWith(prefix))?.length)
 }
 
 /** Prose writes "YouTube" where a query has "youtube". */

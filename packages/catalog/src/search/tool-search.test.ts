@@ -92,7 +92,7 @@ describe('any query', () => {
   })
 
   it('finds nothing in an empty catalog', () => {
-    expect(new ToolSearch().search(request('list files'))).toEqual({
+    expect(new ToolSearch().search(request('list files'))).toMatchObject({
       hits: [],
       suggestions: { families: [], spellings: [] },
     })

@@ -1,16 +1,18 @@
 import { LearnedWords } from './learned-words.ts'
 import { type IndexRequest, OramaIndex } from './orama-index.ts'
+import { namedPlatform, otherFamilies, unknownPlatform } from './platform-report.ts'
 import { parseQuery } from './query.ts'
 import { Ranking } from './ranking.ts'
-import type { Lesson, SearchAnswer, SearchDocument, SearchFamily, SearchRequest } from './search-types.ts'
+import type { Lesson, SearchAnswer, SearchDocument, SearchRequest, TopicText } from './search-types.ts'
 import { familiesByHits, suggestFamilies, suggestSpellings } from './suggestions.ts'
+import { unmatchedWords, WordMatches } from './word-matches.ts'
 
 /** How many hits outside a family filter are counted to suggest other families. */
 const HITS_COUNTED = 25
 
 /**
  * Search over a catalog's tools, with no model and no network.
- * An answer depends on the tools, families and lessons that it holds, never on the order in which they came.
+ * An answer depends on the tools, topics and lessons that it holds, never on the order in which they came.
  */
 export class ToolSearch {
   private readonly ranking = new Ranking()
@@ -26,8 +28,13 @@ export class ToolSearch {
     for (const name of names) this.orama.delete(name)
   }
 
-  setFamilies(families: readonly SearchFamily[]): void {
-    this.ranking.platforms.setTitles(families)
+  /** Replaces what was said of the topic before. */
+  describeTopic(text: TopicText): void {
+    this.ranking.index.topics.describe(text)
+  }
+
+  forgetTopic(name: string): void {
+    this.ranking.index.topics.forgetText(name)
   }
 
   setLessons(lessons: readonly Lesson[]): void {
@@ -35,19 +42,27 @@ export class ToolSearch {
   }
 
   search(request: SearchRequest): SearchAnswer {
-    const { limit, families } = request
-    const { index, platforms } = this.ranking
+    const { limit, offset = 0, families, narrowsTo } = request
+    const { index } = this.ranking
     const inScope = index.cachedFilter(request.allows)
-    const query = parseQuery(request.query.trim(), index, platforms, inScope)
+    const query = parseQuery(request.query.trim(), index, inScope)
     const learned = this.learnedWords.visibleTo(request.principalId)
-    const indexRequest: IndexRequest = { query, inScope, learned, limit, families }
-    const result = this.orama.find(indexRequest)
-    const hits = result.hits.map(({ name, score }) => ({
-      name,
-      score,
-      matched: this.ranking.matchedWords(query, name, learned),
-    }))
-    return hits.length > 0 ? { hits } : { hits, suggestions: this.suggest(indexRequest) }
+    const indexRequest: IndexRequest = { query, inScope, learned, limit: offset + limit, families }
+    const isWanted = narrowsTo ? index.cachedFilter(narrowsTo) : inScope
+    const ranked = this.orama.find({ ...indexRequest, inScope: isWanted }).hits
+    const shown = ranked.slice(offset).flatMap(({ name, score }) => {
+      const tool = index.toolNamed(name)
+      return tool ? { name, score, words: new WordMatches(tool, query) } : []
+    })
+    const results = shown.map(({ words }) => words)
+    return {
+      hits: shown.map(({ name, score, words }) => ({ name, score, matched: words.matched(learned) })),
+      ...unmatchedWords(query, results),
+      families: otherFamilies(query, results, index, inScope),
+      platform: namedPlatform(query, results),
+      unknownPlatform: unknownPlatform(query),
+      ...(ranked.length === 0 && { suggestions: this.suggest(indexRequest) }),
+    }
   }
 
   private suggest({
@@ -56,13 +71,13 @@ export class ToolSearch {
     learned,
     families: filter,
   }: IndexRequest): NonNullable<SearchAnswer['suggestions']> {
-    const { index, platforms } = this.ranking
+    const { index } = this.ranking
     const elsewhere = filter
       ? familiesByHits(this.orama.find({ query, inScope, learned, limit: HITS_COUNTED }).families)
       : []
     const words = [...(filter ?? []), ...query.queryTerms.map(({ word }) => word.text)]
     return {
-      families: elsewhere.length > 0 ? elsewhere : suggestFamilies(words, platforms, inScope),
+      families: elsewhere.length > 0 ? elsewhere : suggestFamilies(words, index, inScope),
       spellings: suggestSpellings(query, index, inScope),
     }
   }

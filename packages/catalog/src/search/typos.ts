@@ -37,7 +37,12 @@ export function correctTypos(
     if (!correction) return [unchanged]
     const isDoubtful = word.isName || text.length < MIN_LENGTH_FOR_CONFIDENT_CORRECTION
     const confidence = isDoubtful ? EXPANSION.doubtfulCorrection : EXPANSION.correction
-    return correction.map((part) => ({ ...unchanged, text: part, confidence }))
+    return correction.map((part, at) => ({
+      ...unchanged,
+      text: part,
+      confidence,
+      startsClause: word.startsClause && at === 0,
+    }))
   })
 }
 

@@ -77,6 +77,13 @@ export function isInVocabulary(word: string): boolean {
   return isStopWord(word) || isWeakWord(word) || VERBS.has(word) || synonyms.has(stem(word))
 }
 
+const NAME_FILLER: ReadonlySet<string> = new Set(data.nameFiller.join(' ').split(' '))
+
+/** A word of a title or host that names no platform by itself. */
+export function isNameFiller(word: string): boolean {
+  return NAME_FILLER.has(word) || /^\d/.test(word)
+}
+
 /** From a platform's short name to its usual one, both without spaces. */
 export const PLATFORM_NAMES: ReadonlyMap<string, string> = new Map(
   Object.entries(data.platforms).flatMap(([name, shortNames]) =>

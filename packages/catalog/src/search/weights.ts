@@ -42,22 +42,73 @@ export const WORD = {
   maxWeight: 2,
 }
 
-/** A tool of a family that is named with full confidence gains `points`, and then `share` of its score. */
-export const PLATFORM = { points: 1.3, share: 1 }
+/** For a query that is written in sentences. */
+export const PROSE = {
+  /** What a word counts for in a reason or an exception: "so that ...", "but don't ...". */
+  aside: 0.5,
+  /** What a word counts for in `acme-prod`, which is mostly the name of a thing. */
+  compound: 0.5,
+  /** A doubtful platform name in lower case keeps this share of its confidence. */
+  lowerCaseName: 0.5,
+  /** With capitals, the doubt about a name is raised to this power. */
+  capitalisedName: 3,
+}
+
+/** What a term of a tool's topic counts for, where a perfect match in the tool's own text is 1. */
+export const TOPIC = { name: 0.38, description: 0.15, group: 0.15 }
+
+export const PLATFORM = {
+  /** A tool of a platform that is named with full confidence gains `points`, and then `share` of its score. */
+  points: 1.3,
+  share: 1,
+  maxStrength: 1.5,
+  /** What a part of a name adds to the strength, where a whole name adds 1. */
+  part: 0.55,
+  /** The greatest confidence in a name that is only in a description. */
+  described: 0.4,
+  /** The least confidence in a usual short name, or one with digits. A stray "gh-pages" must not stop "gh" from naming GitHub. */
+  shortName: 0.8,
+  minConfidence: 0.03,
+  /** How many tools are assumed to use a platform's name, inside it and outside, so that one tool proves little. */
+  assumedInside: 5,
+  assumedOutside: 2,
+}
 
 /** Each is multiplied by a measure of at most 1. A tool's score is multiplied by e to the power of their sum. */
 export const RERANK = {
   identifier: 0.7,
-  queryCovered: 0.6,
-  nameCovered: 0.35,
-  summaryCovered: 0.2,
-  action: 0.24,
-  guessedAction: 0.06,
-  wordOrder: 0.1,
-  object: 0.05,
-  sameForm: 0.05,
-  pathParameters: -0.1,
+  queryCovered: 1.2,
+  queryInMainFields: 0.9,
+  nameCovered: 0.1,
+  summaryCovered: 0.1,
+  pathCovered: 0.1,
+  bestFieldCovered: 0.3,
+  action: 0.4,
+  guessedAction: 0.05,
+  wordOrder: 0.2,
+  object: 0.2,
+  sameForm: 0.2,
+  surePlatform: 0.15,
+  /** A large family has more tools that match by chance. */
+  familySize: -0.4,
+  nameLength: -0.3,
+  pathParameters: -0.05,
   deprecated: -0.25,
+}
+
+/** When an answer speaks of a platform. */
+export const REPORT = {
+  /** Below this confidence, a word is taken to name no platform. */
+  maybeNamed: 0.15,
+  /** The confidence from which a platform without results is listed. */
+  named: 0.4,
+  /** The confidence from which the answer says whether the platform's tools fit. */
+  surelyNamed: 0.5,
+  /** Beside a platform that is surely named, another must be named this well to be listed. */
+  rivalShare: 0.75,
+  /** A tool fits if it has this share of the task's words. */
+  fittingShare: 0.6,
+  oppositeAction: -0.5,
 }
 
 export const LEARNED = {
@@ -66,6 +117,6 @@ export const LEARNED = {
   lessonsForHalfWeight: 1.3,
   /** A learned query moves a tool's sum of RERANK at most this share of the way to `rerankTarget`. */
   maxRerankShare: 0.25,
-  /** A little above the sum of a perfect match. */
-  rerankTarget: 1.9,
+  /** Above the sum of a perfect match. */
+  rerankTarget: 4.6,
 }

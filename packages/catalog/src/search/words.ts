@@ -49,6 +49,11 @@ export function isWeakWord(word: string): boolean {
   return WEAK_WORDS.has(word)
 }
 
+/** Whether a text is in a script that is written without spaces. */
+export function isUnspaced(text: string): boolean {
+  return UNSPACED_RUN.test(text)
+}
+
 export function isPlural(word: string): boolean {
   return word.length > 2 && /[^sui]s$/.test(word) && !UNSTEMMED.has(word)
 }

@@ -1,19 +1,19 @@
 import { text as readAll } from 'node:stream/consumers'
 import { stringifyExact } from '@toolprism/catalog'
-import { listFamilies, parseArguments, Selection, searchArguments } from '@toolprism/views'
 import {
-  callTool,
-  searchAnswer,
-  searchTools,
-  selectFamilies,
-  showTool,
-  toolRow,
-} from '../../operations/tools.ts'
+  type FoundTools,
+  listFamilies,
+  parseArguments,
+  Selection,
+  searchArguments,
+  searchResults,
+} from '@toolprism/views'
+import { callTool, searchTools, selectFamilies, showTool, toolRow } from '../../operations/tools.ts'
 import { commandLineContext } from '../../request-context.ts'
 import type { Workspace } from '../../workspace.ts'
 import { act, type CliCommand, command } from '../command.ts'
 import { CALL_SETTINGS } from '../options.ts'
-import { printable, printableJson } from '../output.ts'
+import { count, printable, printableJson } from '../output.ts'
 import { printResult } from '../print-result.ts'
 
 const EMPTY = 'The catalog is empty. Add an API with "toolprism import".'
@@ -71,16 +71,15 @@ export function addToolCommands(program: CliCommand): void {
       const found = await search.withGateway(workspace, (gateway) =>
         searchTools(gateway, commandLineContext(), query),
       )
-      const answer = searchAnswer(found)
+      const answer = searchResults(found)
       report(answer, () => {
-        const tips = [...(answer.suggestions?.spellings ?? []), ...(answer.suggestions?.families ?? [])]
-        if (answer.hint)
-          output.note(answer.hint + (tips.length > 0 ? `\nDid you mean ${tips.join(', ')}?` : ''))
-        return printable(
-          answer.results
-            .map(({ name, summary, signature }) => `${name}  ${summary}\n    ${signature}`)
-            .join('\n'),
+        const notes = searchNotes(found)
+        if (notes) output.note(printable(notes))
+        const lines = answer.results.map(
+          ({ name, summary, endpoint, signature }) =>
+            `${name}  ${summary}\n    ${endpoint ? `${endpoint} ` : ''}${signature}`,
         )
+        return printable(lines.join('\n'))
       })
     },
   )
@@ -125,4 +124,17 @@ export function addToolCommands(program: CliCommand): void {
       else printResult(result, output)
     },
   )
+}
+
+/** What a search's answer says beside its results. */
+function searchNotes({ unmatched, families, hint, suggestions }: FoundTools): string {
+  const tips = [...(suggestions?.spellings ?? []), ...(suggestions?.families ?? [])]
+  const named = families?.map(({ name, title, tools }) => `  ${name}  ${title} (${count(tools, 'tool')})`)
+  const notes = [
+    unmatched && `Unmatched: ${unmatched.join(', ')}`,
+    named && `Families:\n${named.join('\n')}`,
+    hint,
+    tips.length > 0 && `Did you mean ${tips.join(', ')}?`,
+  ]
+  return notes.filter(Boolean).join('\n')
 }

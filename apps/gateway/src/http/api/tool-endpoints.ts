@@ -1,19 +1,12 @@
 import { familyOverrideSchema, toolOverrideSchema } from '@toolprism/catalog'
-import { listFamilies, MAX_RESULTS, requireTool, Selection } from '@toolprism/views'
+import { listFamilies, MAX_RESULTS, requireTool, Selection, searchResults } from '@toolprism/views'
 import { z } from 'zod'
 import { withCommands } from '../../operations/doctor/command-advice.ts'
 import { setDismissed } from '../../operations/doctor/dismissals.ts'
 import { diagnose, doctorQuery } from '../../operations/doctor/doctor.ts'
 import { labelledQuerySchema, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
 import { overrideFamily, overrideTool } from '../../operations/overrides.ts'
-import {
-  callTool,
-  searchAnswer,
-  searchTools,
-  selectFamilies,
-  showTool,
-  toolRow,
-} from '../../operations/tools.ts'
+import { callTool, searchTools, selectFamilies, showTool, toolRow } from '../../operations/tools.ts'
 import { expectationSchema } from '../../sources/changes/expectation.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
@@ -108,7 +101,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
       limit: z.coerce.number().int().min(1).max(MAX_RESULTS).default(5),
       offset: z.coerce.number().int().min(0).optional(),
     }),
-    run: async ({ gateway, context, input }) => searchAnswer(await searchTools(gateway, context, input)),
+    run: async ({ gateway, context, input }) => searchResults(await searchTools(gateway, context, input)),
   }),
   documented({
     id: 'doctor',

@@ -8,7 +8,7 @@ import {
   type Tool,
   type ToolOverride,
 } from '@toolprism/catalog'
-import { MAX_RESULTS, searchResultOf, tokensOf, type ViewPlan } from '@toolprism/views'
+import { MAX_RESULTS, tokensOf, type ViewPlan } from '@toolprism/views'
 import { type Forecast, forecastOf, openingList } from '../../operations/connect.ts'
 import { searchTools, showTool } from '../../operations/tools.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
@@ -157,7 +157,7 @@ export async function searchPage(request: ApiRequest<Perspective & { query: stri
   })
   const results = found.map((item) => ({
     ...entryOf(plan, item.tool),
-    signature: searchResultOf(item).signature,
+    signature: item.signature,
     matched: item.matched,
   }))
   return { query, results, suggestions }

@@ -82,6 +82,6 @@ export function sourceWithoutTools(
     location,
     settings,
     editionId: '',
-    edition: { ...draft, tools: [], families: {}, retired: [] },
+    edition: { ...draft, tools: [], families: {}, groupDescriptions: {}, sharedArguments: [], retired: [] },
   }
 }

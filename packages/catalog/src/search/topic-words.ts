@@ -1,0 +1,91 @@
+/** Reads what is said of a platform: the names that it goes by, and the terms that all of its tools share. */
+import type { TopicText } from './search-types.ts'
+import { isNameFiller } from './vocabulary.ts'
+import { TOPIC } from './weights.ts'
+import { contentWords, isStopWord, splitWords, stem } from './words.ts'
+
+/**
+ * An `alias` is set by the owner, so it is never doubted. A `part` is some words of a longer name.
+ * A `described` name stands with capitals in the description. An `affix` starts or ends the domain name, as
+ * "acme" does in acmecloud.com.
+ */
+export type NameKind = 'alias' | 'whole' | 'part' | 'described' | 'affix'
+
+export interface TopicWords {
+  /** By `nameKey`. */
+  names: Map<string, NameKind>
+  /** Each term with its weight. */
+  terms: Map<string, number>
+  /** The words of its name, title and hosts, as they are spelled. */
+  nameWords: string[]
+}
+
+const MAX_PART_WORDS = 3
+const MIN_AFFIX_LENGTH = 3
+const CAPITALISED_RUN = /\p{L}*\p{Lu}[\p{L}\p{N}]*(?: \p{Lu}[\p{L}\p{N}]*)*/gu
+const LOCAL_HOST = /^(?:localhost|[\d.]+|\[.*)$/
+
+/** A name without its spaces. A final s is ignored: "acme sheet" names acme_sheets. */
+export function nameKey(words: readonly string[]): string {
+  const key = words.join('')
+  return key.length > 4 && key.endsWith('s') ? key.slice(0, -1) : key
+}
+
+export function platformWords({
+  name,
+  title = '',
+  description = '',
+  hosts = [],
+  aliases = [],
+}: TopicText): TopicWords {
+  const publicHosts = hosts.filter((host) => !LOCAL_HOST.test(host))
+  const hostLabels = publicHosts.flatMap((host) => host.split('.'))
+  const names = new Map<string, NameKind>()
+  // From the weakest kind to the strongest, since a later one replaces an earlier one.
+  for (const host of publicHosts) addAffixes(names, host.split('.').at(-2) ?? '')
+  for (const run of description.match(CAPITALISED_RUN) ?? []) addParts(names, run, 'described')
+  for (const text of [name, title, ...hostLabels]) addParts(names, text, 'part')
+  for (const text of [name, title])
+    names.set(nameKey(splitWords(text).filter((word) => !isNameFiller(word))), 'whole')
+  names.set(nameKey(splitWords(name)), 'whole')
+  for (const alias of aliases) names.set(nameKey(splitWords(alias)), 'alias')
+  names.delete('')
+
+  const nameWords = [...new Set([name, title, ...publicHosts].flatMap(splitAndUnsplit))]
+  const terms = termsOf(splitAndUnsplit(description), TOPIC.description)
+  for (const word of nameWords) terms.set(stem(word), isNameFiller(word) ? TOPIC.description : TOPIC.name)
+  return { names, terms, nameWords }
+}
+
+/** A group is no platform, so it has no names. */
+export function groupWords({ description = '' }: TopicText): TopicWords {
+  return { names: new Map(), terms: termsOf(splitAndUnsplit(description), TOPIC.group), nameWords: [] }
+}
+
+function addAffixes(names: Map<string, NameKind>, domain: string): void {
+  const word = splitWords(domain).join('')
+  for (let cut = MIN_AFFIX_LENGTH; cut <= word.length - MIN_AFFIX_LENGTH; cut++) {
+    for (const affix of [word.slice(0, cut), word.slice(cut)])
+      if (!isNameFiller(affix)) names.set(nameKey([affix]), 'affix')
+  }
+}
+
+function addParts(names: Map<string, NameKind>, text: string, kind: NameKind): void {
+  const words = splitWords(text)
+  const saysSomething = (word = ''): boolean => !isStopWord(word) && !isNameFiller(word)
+  for (let start = 0; start < words.length; start++) {
+    for (let end = start + 1; end <= Math.min(start + MAX_PART_WORDS, words.length); end++) {
+      const part = words.slice(start, end)
+      if (part.some(saysSomething)) names.set(nameKey(part), kind)
+    }
+  }
+}
+
+/** "DocSpring" may be typed as "doc spring" or as "docspring". */
+function splitAndUnsplit(text: string): string[] {
+  return [...contentWords(text), ...contentWords(text.toLowerCase())]
+}
+
+function termsOf(words: readonly string[], weight: number): Map<string, number> {
+  return new Map([...new Set(words)].map((word) => [stem(word), weight]))
+}

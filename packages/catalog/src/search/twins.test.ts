@@ -1,0 +1,50 @@
+import { expect, it } from 'vitest'
+import { found, request, searchOver, tool } from './test-catalog.ts'
+
+const PATH = '/#Action=DescribeQueue'
+const BY_GET_AND_POST = [
+  tool('sky_get_describe_queue', `GET ${PATH}`, 'Describes a queue'),
+  tool('sky_post_describe_queue', `POST ${PATH}`, 'Describes a queue'),
+]
+const OTHERS = ['tags', 'size', 'owner', 'policy', 'age'].map((word) =>
+  tool(`sky_${word}`, `GET /${word}`, `The ${word} of a queue`),
+)
+
+it('shows one operation by GET and by POST once among the first five, and the other after them', () => {
+  const search = searchOver([...BY_GET_AND_POST, ...OTHERS])
+  const names = found(search, 'describe queue', { limit: 10 })
+  expect([names[0], names[5]].sort()).toEqual(BY_GET_AND_POST.map(({ name }) => name))
+  expect(found(search, 'describe queue', { offset: 5 })).toEqual(names.slice(5))
+  const { hits } = search.search(request('describe queue', { limit: 10 }))
+  expect(hits).toEqual(hits.toSorted((a, b) => b.score - a.score))
+})
+
+it('finds either twin by its name, or when the other is out of scope', () => {
+  const search = searchOver(BY_GET_AND_POST)
+  for (const { name } of BY_GET_AND_POST) {
+    expect(found(search, name)).toEqual([name])
+    expect(found(search, 'describe queue', { allows: (other) => other === name })).toEqual([name])
+  }
+})
+
+it('does not take listing and creating for twins, though they share a path and a summary', () => {
+  const tools = [
+    tool('till_get_bills', 'GET /bills', 'Bills'),
+    tool('till_post_bills', 'POST /bills', 'Bills'),
+  ]
+  expect(found(searchOver(tools), 'bills')).toHaveLength(2)
+})
+
+it.each([
+  ['summary', tool('hub_members_2', 'GET /orgs/{org}/members', 'List crew members')],
+  ['name', tool('hub_crew_members', 'GET /orgs/{org}/people', 'List the people of an organization')],
+  ['path', tool('hub_people', 'GET /v2/crews/{crew}/members', 'List people')],
+])("gives a deprecated tool's place to a successor with the same %s", (_, successor) => {
+  const old = tool('hub_crew_members_legacy', 'GET /v1/crews/{id}/members', 'List crew members (Legacy)', {
+    deprecated: true,
+  })
+  const search = searchOver([old, successor])
+  expect(found(search, 'list crew members')).toEqual([successor.name])
+  expect(found(search, 'list crew members legacy')).toEqual([old.name])
+  expect(found(search, old.name)).toEqual([old.name])
+})
