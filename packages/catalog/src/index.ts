@@ -68,6 +68,7 @@ export {
   SET_AT_IMPORT,
   type ServerLocation,
   type SourceLocation,
+  type SourceParts,
   type SourceRecord,
   type SourceSettings,
   savedViewSchema,

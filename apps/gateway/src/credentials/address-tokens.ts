@@ -1,7 +1,13 @@
 /** The parts of a source's addresses that are credentials. They stay in the address, and follow the rules of a shared secret. */
 
 import { unescape as unescapeUrl } from 'node:querystring'
-import { type HttpOperation, type Source, type SourceSettings, ToolprismError } from '@toolprism/catalog'
+import {
+  type HttpOperation,
+  type Source,
+  type SourceParts,
+  type SourceSettings,
+  ToolprismError,
+} from '@toolprism/catalog'
 import {
   type AddressPart,
   classifyParts,
@@ -9,8 +15,6 @@ import {
   isOrdinaryData,
   queryItem,
 } from './detect-secrets.ts'
-
-type Addressed = Pick<Source, 'location' | 'settings'>
 
 function mayBeToken({ value, kind }: AddressPart): boolean {
   return value !== '' && (kind === 'suspect' || kind === 'token')
@@ -45,7 +49,7 @@ export function requireConfirmedOrigin(
   )
 }
 
-function partsOf({ location, settings }: Addressed): AddressPart[] {
+function partsOf({ location, settings }: SourceParts): AddressPart[] {
   return [
     ...variablesOf(settings),
     ...(settings.baseUrl ? classifyParts(settings.baseUrl, 'endpoint') : []),
@@ -55,10 +59,10 @@ function partsOf({ location, settings }: Addressed): AddressPart[] {
   ]
 }
 
-const textsBySource = new WeakMap<Addressed, string[]>()
+const textsBySource = new WeakMap<SourceParts, string[]>()
 
 /** The parts that are marked as credentials. They must appear in no reply. */
-export function addressTokens(source: Addressed): string[] {
+export function addressTokens(source: SourceParts): string[] {
   const texts =
     textsBySource.get(source) ??
     partsOf(source)
@@ -70,7 +74,7 @@ export function addressTokens(source: Addressed): string[] {
 }
 
 /** For a caller with a credential of its own: a URL or a request's target, without the source's tokens in its query. */
-export function withoutAddressTokens(target: string, source: Addressed): string {
+export function withoutAddressTokens(target: string, source: SourceParts): string {
   const [path = '', query] = target.split(/\?(.*)/s)
   if (!query) return target
   const tokens = partsOf(source).filter(mayBeToken)

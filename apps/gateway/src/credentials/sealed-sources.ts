@@ -5,6 +5,7 @@ import {
   type Manifest,
   mapValues,
   pace,
+  type SourceParts,
   type SourceRecord,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -17,7 +18,6 @@ import { MASTER_KEY_ADVICE, type MasterKey } from './master-key.ts'
 const PLACEHOLDER = '[encrypted]'
 const SOURCES_PER_STEP = 250
 
-type SourceParts = Pick<SourceRecord, 'location' | 'settings'>
 type Replace = (value: string, path: string) => string
 
 export function manifestCodec(key: MasterKey): ManifestCodec {

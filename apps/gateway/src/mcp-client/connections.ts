@@ -1,4 +1,4 @@
-import { type Catalog, describeError, type Source } from '@toolprism/catalog'
+import { type Catalog, describeError, type Source, type SourceParts } from '@toolprism/catalog'
 import type { Log } from '../config/log.ts'
 import type { Credentials } from '../credentials/credentials.ts'
 import { SHARED } from '../credentials/vault.ts'
@@ -157,6 +157,6 @@ export class McpConnections {
   }
 }
 
-function configurationOf({ location, settings }: Pick<Source, 'location' | 'settings'>): string {
+function configurationOf({ location, settings }: SourceParts): string {
   return JSON.stringify([location, settings.headers, settings.allowPrivate, settings.timeout])
 }

@@ -82,18 +82,27 @@ export class FairShare {
     return held > 0 || amount <= (this.limit.allowance ?? 0)
   }
 
-  /** An amount over half of the total counts as half, so that it can have a turn at all. */
   private fits(callerId: string, claim: Claim): boolean {
     const { total, reservedPart, allowance = 0 } = this.limit
-    const own = this.heldBy(callerId) - claim.held
-    if (own + claim.amount <= allowance) return true
-    const reserve = Math.floor(total * reservedPart)
+    const inOtherRooms = this.heldBy(callerId) - claim.held
+    if (inOtherRooms + claim.amount <= allowance) return true
+
+    // An amount over half of the total counts as half, so that it can have a turn at all.
     const wanted = Math.min(claim.maximum, Math.ceil(total / 2))
-    if (own + wanted > total - reserve) return false
-    let used = own
-    // A caller that holds more than it could have taken holds up only itself.
-    for (const [other, held] of this.held) if (other !== callerId) used += Math.min(held, total - reserve)
-    return used + wanted + Math.min(own, reserve) <= total
+    const reserve = Math.floor(total * reservedPart)
+    const mostForOneCaller = total - reserve
+    if (inOtherRooms + wanted > mostForOneCaller) return false
+
+    const free = total - inOtherRooms - this.heldByOthers(callerId, mostForOneCaller)
+    const mustStayFree = Math.min(inOtherRooms, reserve)
+    return wanted <= free - mustStayFree
+  }
+
+  /** Each counts for `mostForOneCaller` at most, so a caller that holds more holds up only itself. */
+  private heldByOthers(callerId: string, mostForOneCaller: number): number {
+    let sum = 0
+    for (const [other, held] of this.held) if (other !== callerId) sum += Math.min(held, mostForOneCaller)
+    return sum
   }
 
   private admitWaiters(): void {

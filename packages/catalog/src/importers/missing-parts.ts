@@ -23,18 +23,29 @@ export function describeMissing({ reference, problem }: MissingPart): string {
  * are the worse for it. A document that has always lacked a part can still be read again.
  */
 export function requireNoNewGaps(missing: MissingPart[], draft: Draft, before: Edition): void {
-  const wasMissing = ({ reference }: MissingPart): boolean =>
-    before.warnings.some((warning) => warning.startsWith(`$ref ${reference} `))
-  const gaps = missing.filter((part) => !wasMissing(part))
-  // Where the warnings were cut short, it is not known which further parts were missing.
-  const wasCut = before.warnings.length === MAX_WARNINGS && missing.length - gaps.length >= MAX_WARNINGS
-  const failed = wasCut ? undefined : gaps.find(({ failure }) => failure)
-  const hasFewerTools = draft.tools.length < before.tools.length
-  const harmful = hasFewerTools || hasNewWarning(draft, before, missing) ? gaps[0] : undefined
-  // An operation may also have moved into a part that was always missing.
-  const widened = hasFewerTools && draft.skipped.length > before.skipped.length ? missing[0] : undefined
-  const gap = failed ?? harmful ?? widened
+  const gap = harmfulGap(missing, draft, before)
   if (gap) throw new DocumentError(gap.failure ?? 'invalid', `is incomplete: ${describeMissing(gap)}`)
+}
+
+function harmfulGap(missing: MissingPart[], draft: Draft, before: Edition): MissingPart | undefined {
+  const newGaps = missing.filter((part) => !wasMissing(part, before))
+
+  // If old gaps alone filled the list of warnings, a gap that seems new may be an old one that did not fit.
+  const oldGaps = missing.length - newGaps.length
+  const areAllOldGapsKnown = before.warnings.length < MAX_WARNINGS || oldGaps < MAX_WARNINGS
+  const unfetched = newGaps.find(({ failure }) => failure)
+  if (unfetched && areAllOldGapsKnown) return unfetched
+
+  const hasFewerTools = draft.tools.length < before.tools.length
+  if (newGaps.length > 0 && (hasFewerTools || hasNewWarning(draft, before, missing))) return newGaps[0]
+
+  // An operation may also have moved into a part that was always missing.
+  if (hasFewerTools && draft.skipped.length > before.skipped.length) return missing[0]
+  return undefined
+}
+
+function wasMissing({ reference }: MissingPart, before: Edition): boolean {
+  return before.warnings.some((warning) => warning.startsWith(`$ref ${reference} `))
 }
 
 /** Beside those that name the missing parts. */

@@ -136,6 +136,9 @@ export interface SourceRecord {
   sealed?: string
 }
 
+/** What its owner says about a source. */
+export type SourceParts = Pick<SourceRecord, 'location' | 'settings'>
+
 /** The id of the source that a revision adds. */
 export function newSourceId(name: string, revision: number): string {
   return `${name}@${revision}`

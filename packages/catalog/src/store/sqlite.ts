@@ -19,7 +19,10 @@ import { SqliteStatements, whenUnlocked } from './sqlite-statements.ts'
 import { sqliteTables } from './sqlite-tables.ts'
 import { claimWal, refuseForeignWal, releaseWal } from './wal-owner.ts'
 
-/** For `timeout` milliseconds, a statement that meets a lock blocks the thread. */
+/**
+ * Makes the file if it is missing, for its owner only. A statement that meets a lock blocks the thread for up to
+ * `timeout` milliseconds. So a connection that serves requests gives 0, and waits with `whenUnlocked`.
+ */
 export function openSqlite(file: string, options: Sqlite.Options = {}): Sqlite.Database {
   // Version 13 crashes on Node 20, and version 12 does not build for the newest Node.
   const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-v12'

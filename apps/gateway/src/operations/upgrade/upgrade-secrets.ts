@@ -3,6 +3,7 @@
 import {
   CatalogReader,
   type Source,
+  type SourceParts,
   type SourceRecord,
   sourceNameOf,
   UnreadableRevisionError,
@@ -94,8 +95,6 @@ async function giveAdminKeyToItself({ store, vault }: Workspace, secret: OpenSec
   if ((await store.secrets.find(own)).length === 0) await vault.put(own, secret.origins, secret)
   await store.secrets.remove({ sourceId, scheme, principalId: SHARED })
 }
-
-type SourceParts = Pick<SourceRecord, 'location' | 'settings'>
 
 /** A source without the headers, variables and arguments that count as credentials today. */
 function takeSecrets({ location, settings }: SourceParts): SourceParts & { secrets: Record<string, string> } {

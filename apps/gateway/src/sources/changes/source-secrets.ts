@@ -1,6 +1,6 @@
 /** Stores and removes the secrets of a source, each bound to the origins that the source has. */
 
-import { type Source, ToolprismError } from '@toolprism/catalog'
+import { type Source, type SourceParts, ToolprismError } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
 import { adminKeyIn } from '../../auth/api-keys.ts'
 import type { Principal } from '../../auth/principal.ts'
@@ -101,8 +101,6 @@ export async function refuseAdminKeys({ store }: Workspace, values: string[]): P
     },
   )
 }
-
-type SourceParts = Pick<Source, 'location' | 'settings'>
 
 /** The same for the addresses, arguments and plain values that a change gives to a source. */
 export function refuseNewAdminKeys(
