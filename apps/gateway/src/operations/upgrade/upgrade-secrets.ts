@@ -4,7 +4,6 @@ import {
   CatalogReader,
   type Source,
   type SourceParts,
-  type SourceRecord,
   sourceNameOf,
   UnreadableRevisionError,
   withoutUndefined,
