@@ -1,8 +1,6 @@
-import type { Readable, Transform } from 'node:stream'
-import { createBrotliDecompress, createUnzip } from 'node:zlib'
-import { formatSize, ToolprismError, TurnQueue } from '@toolprism/catalog'
+import type { Readable } from 'node:stream'
+import { formatSize, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
-import { LARGE_BYTES } from '../workers/job.ts'
 import { ByteBuffer } from './byte-buffer.ts'
 
 export interface SizeLimit {
@@ -58,55 +56,4 @@ export function readStream(
     }
     stream.on('data', collect).on('end', finish)
   })
-}
-
-const MAX_CODINGS = 3
-const CHUNK_BYTES = 64 * 1024
-const DECOMPRESSORS = new Map<string, (options: { chunkSize: number }) => Transform>([
-  ['br', createBrotliDecompress],
-  ['gzip', createUnzip],
-  ['x-gzip', createUnzip],
-  ['deflate', createUnzip],
-])
-
-/** Undoes a `Content-Encoding`. The limit holds for each step's output. */
-export async function decompress(
-  body: Buffer,
-  encoding: string | undefined,
-  limit: SizeLimit,
-  onGrowth?: OnGrowth,
-): Promise<Buffer> {
-  if (!encoding || body.length === 0) return body
-  const lastAppliedFirst = encoding
-    .toLowerCase()
-    .split(',')
-    .map((coding) => coding.trim())
-    .reverse()
-  let bytes = body
-  for (const coding of lastAppliedFirst.slice(0, MAX_CODINGS)) {
-    const decompressor = DECOMPRESSORS.get(coding)?.({ chunkSize: CHUNK_BYTES }).end(bytes)
-    if (!decompressor) continue
-    bytes = await collectInTurns(decompressor, limit, onGrowth).catch((error) => {
-      if (error instanceof ToolprismError) throw error
-      throw new ToolprismError(
-        'upstream',
-        `${limit.what} claims to be ${coding}, but cannot be decompressed.`,
-      )
-    })
-  }
-  return bytes
-}
-
-/** Shared, so that many large bodies at once take no more of the event loop than one. */
-const largeBodyTurns = new TurnQueue()
-
-async function collectInTurns(output: Readable, limit: SizeLimit, onGrowth?: OnGrowth): Promise<Buffer> {
-  const body = new ByteBuffer(limit.bytes)
-  for await (const chunk of output) {
-    if (body.length + chunk.length > limit.bytes) throw tooLarge(limit)
-    if (body.length >= LARGE_BYTES) await largeBodyTurns.wait()
-    body.append(chunk)
-    await onGrowth?.(body.length)
-  }
-  return body.takeBytes()
 }

@@ -13,9 +13,10 @@ import type { Dispatcher } from 'undici'
 import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
+import { decompress } from './decompress.ts'
 import type { AllowedPrivateHosts } from './private-hosts.ts'
 import { allowedAfterRedirect } from './private-hosts.ts'
-import { decompress, type SizeLimit } from './read-body.ts'
+import type { SizeLimit } from './read-body.ts'
 import { type RawResponse, roundTrip } from './round-trip.ts'
 
 const MAX_REDIRECTS = 5
