@@ -1,7 +1,8 @@
 /** A call that was answered must say so, whatever then happens to its reply. */
 
+import { gzipSync } from 'node:zlib'
 import { afterEach, beforeAll, expect, test, vi } from 'vitest'
-import { busy } from '../src/workers/fair-share.ts'
+import { busy, Room } from '../src/workers/fair-share.ts'
 import { WorkerPool } from '../src/workers/pool.ts'
 import { ORCHARD } from './harness/documents.ts'
 import { sandbox } from './harness/sandbox.ts'
@@ -50,6 +51,25 @@ test.each([
     vi.spyOn(WorkerPool.prototype, 'run').mockImplementationOnce(run)
     expect((await agent.call('orchard_plant_tree', { kind: 'fig' })).text).toMatch(told)
     await expectLogged({ status, outcome })
+  },
+)
+
+test.each([
+  [203, 'is too large', { 'content-length': 2 ** 30 }, '{', '--max-reply'],
+  [206, 'is not in its coding', { 'content-encoding': 'gzip' }, '{}', 'cannot be decompressed'],
+  [207, 'finds no room', { 'content-encoding': 'gzip' }, gzipSync(LARGE), 'No room'],
+])(
+  'a write that got %i is told and logged as taken, if its reply %s',
+  async (status, _, headers, body, why) => {
+    upstream.handle = (_, response) => response.writeHead(status, headers).end(body)
+    const { take } = Room.prototype
+    vi.spyOn(Room.prototype, 'take').mockImplementation(function (wanted, ...others) {
+      return wanted.amount ? Promise.reject(busy('No room.')) : take.call(this, wanted, ...others)
+    })
+    const { text } = await agent.call('orchard_plant_tree', { kind: 'fig' })
+    expect(text).toMatch(new RegExp(`answered HTTP ${status}.*${why}.*was taken, so do not repeat it`))
+    expect(text).not.toContain('may have taken effect')
+    await expectLogged({ status, outcome: 'ok' })
   },
 )
 

@@ -23,6 +23,7 @@ export interface RawResponse {
 /**
  * One request and its whole reply, which is collected without a stream: that would add a twentieth to a call.
  * Once a reply proves large, it is read only as far as it has room: for its declared length, or else step by step.
+ * `onStatus` is told before the body is read.
  */
 export function roundTrip(
   dispatcher: Dispatcher,
@@ -30,6 +31,7 @@ export function roundTrip(
   signal: AbortSignal,
   limit: SizeLimit,
   room: Room | undefined,
+  onStatus: (status: number) => void,
 ): Promise<RawResponse> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted()
@@ -68,6 +70,7 @@ export function roundTrip(
           status,
           headers: mapValues(headers, (value) => (Array.isArray(value) ? value.join(', ') : value)),
         }
+        onStatus(status)
         const declared = Number(headers['content-length'])
         body = new ByteBuffer(declared || limit.bytes)
         if (request.method !== 'HEAD' && declared > limit.bytes) controller.abort(tooLarge(limit))

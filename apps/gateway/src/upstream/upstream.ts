@@ -38,6 +38,8 @@ export interface SendOptions {
   limit: SizeLimit
   /** Where a large reply is counted. It waits until it fits. */
   room?: Room
+  /** Told the status of a reply whose body is given up here, for its size, its coding or a lack of room. */
+  onBodyRefused?: (status: number) => void
   /** Whether the request changes something. Some APIs do that by GET. */
   isWrite: boolean
   /** Finds what must not be in the address of a redirect to another origin. */
@@ -115,21 +117,31 @@ export class Upstream {
 
   private async sendOnce(
     request: HttpRequest,
-    { privateHosts, signal, limit, room }: SendOptions,
+    { privateHosts, signal, limit, room, onBodyRefused }: SendOptions,
   ): Promise<HttpResponse> {
     const { method, origin, target } = request
     const sent = { 'user-agent': this.userAgent, ...request.headers, 'accept-encoding': 'gzip, br' }
     const options = { origin, path: target, method, headers: sent, body: request.body }
-    const { status, headers, body } = await roundTrip(
-      await this.dispatcherFor(origin, privateHosts),
-      options,
-      signal,
-      limit,
-      room,
-    )
-    const whole = await decompressInRoom(body, headers['content-encoding'], { limit, room, signal })
-    if (room?.size) room.resize(whole.length)
-    return { status, headers, body: whole, url: origin + target }
+    const dispatcher = await this.dispatcherFor(origin, privateHosts)
+    let answered: number | undefined
+    try {
+      const { status, headers, body } = await roundTrip(
+        dispatcher,
+        options,
+        signal,
+        limit,
+        room,
+        (status) => {
+          answered = status
+        },
+      )
+      const whole = await decompressInRoom(body, headers['content-encoding'], { limit, room, signal })
+      if (room?.size) room.resize(whole.length)
+      return { status, headers, body: whole, url: origin + target }
+    } catch (error) {
+      if (answered && error instanceof ToolprismError && !signal.aborted) onBodyRefused?.(answered)
+      throw error
+    }
   }
 }
 
@@ -194,9 +206,8 @@ export function wasSent(error: unknown): boolean {
 }
 
 function networkError(error: unknown, origin: string, isWrite: boolean): Error {
-  if (isProgrammingError(error)) return error
+  if (error instanceof ToolprismError || isProgrammingError(error)) return error
   const caution = wasSent(error) && isWrite ? ` ${WRITE_CAUTION}` : ''
-  if (error instanceof ToolprismError) return new ToolprismError(error.code, error.message + caution)
   const what = wasSent(error) ? `The connection to ${origin} broke` : `${origin} could not be reached`
   return new ToolprismError('upstream', `${what}: ${messageOf(error)}.${caution || ' Try again later.'}`, {
     cause: error,

@@ -2,7 +2,6 @@
 import {
   type HttpOperation,
   type HttpRequest,
-  hasCode,
   isSafeMethod,
   type Source,
   ToolprismError,
@@ -60,23 +59,15 @@ async function sendHttpCall(
   const sendWith = (auth: UpstreamAuth): Promise<HttpResponse> => {
     const target = auth.isPersonal ? withoutAddressTokens(request.target, source) : request.target
     context.onRequest?.(withAuth({ ...request, target }, redactAuth(auth)))
-    return upstream
-      .send(withAuth({ ...request, target }, auth), {
-        privateHosts: allowedPrivateHosts(source),
-        signal,
-        limit: replyLimit(settings),
-        room: call.replyRoom,
-        isWrite,
-        holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
-      })
-      .catch((error) => {
-        // A reply that finds no room is no refusal of the call, which has been sent.
-        if (!hasCode(error, 'rate_limited')) throw error
-        throw new ToolprismError(
-          'upstream',
-          `The API answered, but its reply could not be read. ${error.message}`,
-        )
-      })
+    return upstream.send(withAuth({ ...request, target }, auth), {
+      privateHosts: allowedPrivateHosts(source),
+      signal,
+      limit: replyLimit(settings),
+      room: call.replyRoom,
+      onBodyRefused: (status) => onAnswer({ status, isError: isFailureStatus(status), bytes: 0 }),
+      isWrite,
+      holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
+    })
   }
 
   let auth = await resolveAuth()
@@ -89,7 +80,7 @@ async function sendHttpCall(
   }
 
   // An id in the address is redacted in what the gateway adds, since it might be a token. A success's body keeps it.
-  const isFailure = received.status >= 300 && received.status !== 304
+  const isFailure = isFailureStatus(received.status)
   const inAddress = hiddenAddressParts(source)
   const bytes = received.body.length
   onAnswer({ status: received.status, isError: isFailure, bytes })
@@ -97,6 +88,10 @@ async function sendHttpCall(
   const response = redactHeaders(redactHeaders(received, secrets), inAddress)
   const reply = isFailure ? failedReply(response, body, call, auth) : successfulReply(response, body, call)
   return { bytes, ...reply }
+}
+
+function isFailureStatus(status: number): boolean {
+  return status >= 300 && status !== 304
 }
 
 /** It may take the bytes of a large response away. */
