@@ -32,6 +32,7 @@ import { LargeMessages, type StandIn } from './large-messages.ts'
 import { LIST_PAGE_JOB, type ListPage, listPageOf } from './list-page.ts'
 import { readPages } from './read-pages.ts'
 import { type LargeResult, MCP_RESULT_JOB, type ResultInput } from './result-job.ts'
+import { RunningCalls } from './running-calls.ts'
 import { OutputReader } from './server-output.ts'
 import type { ServerListing, ServerTarget } from './server-target.ts'
 import { StreamableTransport } from './streamable-transport.ts'
@@ -67,6 +68,7 @@ export class McpConnection {
   private readonly client: Client
   private readonly transport: Transport
   private readonly large: LargeMessages
+  private readonly calls = new RunningCalls()
   private failure: SourceError | undefined
   private closing: Promise<void> | undefined
 
@@ -124,7 +126,7 @@ export class McpConnection {
       .request({ method: 'tools/list', params: { cursor } }, ANY_RESULT, { signal, timeout: NEVER_MS })
       .catch((error) => Promise.reject(signal.aborted ? error : this.explain(error)))
     if (!this.large.isStandIn(result)) return listPageOf(result, secrets)
-    const reader = { callerId: this.large.holder, signal }
+    const reader = { callerId: this.large.sourceHolder, signal }
     return this.readSetAside(result, LIST_PAGE_JOB, (json) => ({ json, secrets }), reader).catch((error) => {
       if (signal.aborted || !(error instanceof ToolprismError)) throw error
       throw new SourceError('not_understood', error.message)
@@ -150,7 +152,9 @@ export class McpConnection {
       )
     let result: CallToolResult
     try {
-      result = await this.client.callTool(params, { signal, timeout: NEVER_MS, onprogress })
+      result = await this.calls.run(callerId, (headers) =>
+        this.client.callTool(params, { signal, timeout: NEVER_MS, onprogress, headers }),
+      )
       if (!this.large.isStandIn(result))
         return result.isError ? this.redactedFailure(result) : this.redacted(result)
     } catch (error) {
@@ -230,6 +234,7 @@ export class McpConnection {
       limit,
       output: new OutputReader(),
       large: this.large,
+      calls: this.calls,
       onOversizedEvent,
     })
     return handshake === 'sse'

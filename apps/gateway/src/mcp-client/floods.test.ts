@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { LineReader } from '../upstream/line-reader.ts'
+import { FairShare } from '../workers/fair-share.ts'
 import { CommandInput } from './command-input.ts'
 import { markEventStream, markJsonBody } from './exact-replies.ts'
 import { limitAnswers, limitProgress } from './flood-limits.ts'
@@ -53,6 +54,22 @@ test.each([
   [JSON.stringify({ result: 'x'.repeat(70_000), jsonrpc: '2.0', id: 1 }), true],
 ])('only what may be a useful message is parsed (%#)', (line, expected) => {
   expect(isWorthParsing(line)).toBe(expected)
+})
+
+test("a message waits for room even if its caller's line is full, and holds nothing once it is cancelled", async () => {
+  const MB = 2 ** 20
+  const replies = new FairShare({ total: 8 * MB, reservedPart: 1 / 2, maxWaiting: 0, name: 'bytes' })
+  const messages = new LargeMessages('a', { replies }, { maxReply: 2 * MB, timeout: 60_000 })
+  const cancelling = new AbortController()
+  const intake = messages.intake(() => 'key', cancelling.signal)
+  await intake.grewTo(MB)
+  const other = replies.roomFor('key')
+  other.resize(3 * MB)
+  const growing = intake.grewTo(2 * MB)
+  cancelling.abort()
+  await expect(growing).rejects.toThrow('cancelled')
+  other.close()
+  expect(replies.roomFor('key').tryTake(4 * MB)).toBe(true)
 })
 
 test('a line that comes byte by byte is whole, and one without end is refused', () => {

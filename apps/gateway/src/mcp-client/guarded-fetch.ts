@@ -10,6 +10,7 @@ import { SourceError } from '../upstream/source-error.ts'
 import { type Upstream, wasSent } from '../upstream/upstream.ts'
 import { markEventStream, markJsonBody } from './exact-replies.ts'
 import type { LargeMessages } from './large-messages.ts'
+import type { RunningCalls } from './running-calls.ts'
 import type { OutputReader } from './server-output.ts'
 import type { ServerTarget } from './server-target.ts'
 
@@ -18,6 +19,7 @@ export interface FetchOptions {
   limit: SizeLimit
   output: OutputReader
   large: LargeMessages
+  calls: RunningCalls
   /** A stream's reader would only ask for the same event again, so the connection has to end. */
   onOversizedEvent(failure: SourceError): void
 }
@@ -26,10 +28,11 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
   const { settings, auth } = target
   return async (address, init = {}) => {
     const url = new URL(address)
+    const sdkHeaders = new Headers(init.headers)
+    const callerOf = options.calls.takeCaller(sdkHeaders)
     const headers = new Headers({ 'user-agent': options.upstream.userAgent })
     const sourceHeaders = url.origin === home.origin ? { ...settings.headers, ...auth.headers } : {}
-    for (const [name, value] of [...Object.entries(sourceHeaders), ...new Headers(init.headers)])
-      headers.set(name, value)
+    for (const [name, value] of [...Object.entries(sourceHeaders), ...sdkHeaders]) headers.set(name, value)
     if (url.origin === home.origin) {
       url.search = [url.search.slice(1), ...auth.query].filter(Boolean).join('&')
       if (auth.cookies.length > 0) headers.append('cookie', auth.cookies.join('; '))
@@ -57,11 +60,12 @@ export function guardedFetch(target: ServerTarget, home: URL, options: FetchOpti
     const bounded = (response.body as ReadableStream<Uint8Array> | null)?.pipeThrough(
       limited(isStream, options),
     )
+    const intake = options.large.intake(callerOf, init.signal ?? undefined)
     const body =
       bounded &&
       (isStream
-        ? options.output.readBody(bounded).pipeThrough(markEventStream(options.large.intake()))
-        : bounded.pipeThrough(markJsonBody(options.large.intake())))
+        ? options.output.readBody(bounded).pipeThrough(markEventStream(intake))
+        : bounded.pipeThrough(markJsonBody(intake)))
     return new Response(body, { status, statusText, headers: [...response.headers] })
   }
 }

@@ -10,6 +10,7 @@ import type { Settings } from '../config/settings.ts'
 import type { Capacity } from '../workers/capacity.ts'
 import { type Room, type Step, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
+import type { CallerOfStream } from './running-calls.ts'
 
 /** The SDK handles this much in about a millisecond. A longer message waits for a turn. */
 const QUICK_BYTES = 16 * 1024
@@ -29,11 +30,14 @@ export interface SetAside {
   room: Room
 }
 
-/** One for each connection. Whose call a message answers is known only at its end, so the source holds its room. */
+/**
+ * One for each connection. A stream that answers one call is charged to its caller. On a stream that all calls share,
+ * whose call a message answers is known only at its end, so the source is charged.
+ */
 export class LargeMessages {
   private readonly setAside = new Map<string, SetAside>()
-  /** Who is charged for its messages. */
-  readonly holder: string
+  /** Charged for what belongs to no single caller. */
+  readonly sourceHolder: string
   /** Random, so that no server can imitate a stand-in. */
   private readonly tokenKey = randomUUID()
   private isOpening = false
@@ -43,12 +47,12 @@ export class LargeMessages {
     private readonly capacity: Capacity | undefined,
     private readonly settings: Pick<Settings, 'maxReply' | 'timeout'>,
   ) {
-    this.holder = `source ${source}`
+    this.sourceHolder = `source ${source}`
   }
 
-  /** For one stream of messages. */
-  intake(): Intake {
-    return new Intake(this)
+  /** For one stream of messages. `signal` aborts when nobody reads the stream any more. */
+  intake(callerOf?: CallerOfStream, signal?: AbortSignal): Intake {
+    return new Intake(this, () => callerOf?.() ?? this.sourceHolder, signal)
   }
 
   async whileOpening(open: () => Promise<void>): Promise<void> {
@@ -70,8 +74,9 @@ export class LargeMessages {
     return found
   }
 
-  newRoom(): Room | undefined {
-    return this.capacity?.replies.roomFor(this.holder)
+  /** A refusal would break the stream, and with it the connection that all callers share. */
+  newRoom(holder: string): Room | undefined {
+    return this.capacity?.replies.roomFor(holder, { isNeverRefused: true })
   }
 
   stepFor(length: number): Step {
@@ -83,14 +88,14 @@ export class LargeMessages {
   }
 
   /** The text that the SDK is to read. It is empty for a large message that answers no request. */
-  async textOf(message: Buffer): Promise<string> {
+  async textOf(message: Buffer, holder: string): Promise<string> {
     const { capacity } = this
-    if (capacity && message.length > LARGE_BYTES) return this.standInFor(message, capacity)
-    if (message.length > QUICK_BYTES) await capacity?.thread.turnFor(this.holder)
+    if (capacity && message.length > LARGE_BYTES) return this.standInFor(message, holder, capacity)
+    if (message.length > QUICK_BYTES) await capacity?.thread.turnFor(holder)
     return message.toString()
   }
 
-  private async standInFor(message: Buffer, capacity: Capacity): Promise<string> {
+  private async standInFor(message: Buffer, holder: string, capacity: Capacity): Promise<string> {
     const wanted = ['id', 'result', 'error']
     const outermost = await findMembers(message, [...wanted, LAST_ITEM])
     // In a batch, the answer comes after the notifications.
@@ -104,14 +109,14 @@ export class LargeMessages {
     if (this.isOpening && message.length <= MAX_INTRODUCTION_BYTES) return message.toString()
     const parts = await findMembers(result, ['resultType'])
     const resultType = shortValue(parts.get('resultType'))
-    const _meta = { [this.tokenKey]: this.putAside(lastOfBatch ?? message, capacity) }
+    const _meta = { [this.tokenKey]: this.putAside(lastOfBatch ?? message, holder, capacity) }
     return JSON.stringify({ jsonrpc: '2.0', id, result: { resultType, ...EMPTY_RESULT, _meta } })
   }
 
   /** A call takes its result at once. One that is still there a moment later belongs to a call that has ended. */
-  private putAside(json: Buffer, { replies }: Capacity): string {
+  private putAside(json: Buffer, holder: string, { replies }: Capacity): string {
     const token = randomUUID()
-    const room = replies.roomFor(this.holder)
+    const room = replies.roomFor(holder)
     room.resize(json.length)
     this.setAside.set(token, { json, room })
     setTimeout(() => this.take({ _meta: { [this.tokenKey]: token } })?.room.close(), UNCLAIMED_MS).unref()
@@ -124,7 +129,11 @@ export class Intake {
   private room: Room | undefined
   private expiry: NodeJS.Timeout | undefined
 
-  constructor(private readonly messages: LargeMessages) {}
+  constructor(
+    private readonly messages: LargeMessages,
+    private readonly holderOf: () => string,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
 
   /**
    * Await it as a message grows. Once the message is large, it waits for room, step by step. A server that never
@@ -132,21 +141,23 @@ export class Intake {
    */
   async grewTo(length: number): Promise<void> {
     if (length <= Math.max(LARGE_BYTES, this.room?.size ?? 0)) return
-    this.room ??= this.messages.newRoom()
+    this.room ??= this.messages.newRoom(this.holderOf())
     const { room } = this
     clearTimeout(this.expiry)
     try {
-      await room?.take(this.messages.stepFor(length))
+      await room?.take(this.messages.stepFor(length), this.signal)
     } catch (error) {
       const wasReleased = room !== this.room
-      if (!wasReleased) throw error
+      if (wasReleased) return
+      this.release()
+      throw error
     }
     if (room === this.room) this.expiry = this.messages.afterTimeout(() => this.release())
   }
 
   /** See `LargeMessages.textOf`. */
   finish(message: Buffer): Promise<string> {
-    return this.messages.textOf(message).finally(() => this.release())
+    return this.messages.textOf(message, this.holderOf()).finally(() => this.release())
   }
 
   /** For a message that will not be finished. */

@@ -25,7 +25,12 @@ interface Claim extends Step {
   held: number
 }
 
-interface Waiter extends Claim {
+interface RoomOptions {
+  /** It may wait beyond `maxWaiting`. For work that has begun, and whose number another limit bounds. */
+  isNeverRefused?: boolean
+}
+
+interface Waiter extends Claim, RoomOptions {
   admit(): void
 }
 
@@ -44,8 +49,8 @@ export class FairShare {
   constructor(public limit: ShareLimit) {}
 
   /** A room that holds nothing yet. */
-  roomFor(callerId: string): Room {
-    return new Room(this, callerId)
+  roomFor(callerId: string, options: RoomOptions = {}): Room {
+    return new Room(this, callerId, options)
   }
 
   hasRoomFor(callerId: string, claim: Claim): boolean {
@@ -65,7 +70,7 @@ export class FairShare {
   enqueue(callerId: string, waiter: Waiter): void {
     const { maxWaiting, name } = this.limit
     const line = this.waiting.get(callerId) ?? new Set()
-    if (line.size >= maxWaiting)
+    if (line.size >= maxWaiting && !waiter.isNeverRefused)
       throw busy(`This key has ${maxWaiting} requests (--max-waiting) that wait for ${name}.`)
     this.waiting.set(callerId, line.add(waiter))
     if (waiter.held > 0) this.admitWaiters()
@@ -177,6 +182,7 @@ export class Room {
   constructor(
     private readonly share: FairShare,
     private readonly callerId: string,
+    private readonly options: RoomOptions,
   ) {}
 
   get size(): number {
@@ -206,7 +212,7 @@ export class Room {
         this.resize(waiter.amount)
         resolve()
       }
-      const waiter = { ...this.claimFor(wanted), admit }
+      const waiter = { ...this.claimFor(wanted), ...this.options, admit }
       const giveUp = (reason: unknown): void => {
         endWait()
         share.withdraw(callerId, waiter)
