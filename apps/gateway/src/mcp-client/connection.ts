@@ -125,12 +125,14 @@ export class McpConnection {
     const result = await this.client
       .request({ method: 'tools/list', params: { cursor } }, ANY_RESULT, { signal, timeout: NEVER_MS })
       .catch((error) => Promise.reject(signal.aborted ? error : this.explain(error)))
-    if (!this.large.isStandIn(result)) return listPageOf(result, secrets)
-    const reader = { callerId: this.large.sourceHolder, signal }
-    return this.readSetAside(result, LIST_PAGE_JOB, (json) => ({ json, secrets }), reader).catch((error) => {
+    try {
+      if (!this.large.isStandIn(result)) return listPageOf(result, secrets)
+      const reader = { callerId: this.large.sourceHolder, signal }
+      return await this.readSetAside(result, LIST_PAGE_JOB, (json) => ({ json, secrets }), reader)
+    } catch (error) {
       if (signal.aborted || !(error instanceof ToolprismError)) throw error
       throw new SourceError('not_understood', error.message)
-    })
+    }
   }
 
   /** An error that the server answers with is a result too. `onLargeResult` is told before a worker reads one. */

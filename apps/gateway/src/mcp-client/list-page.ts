@@ -1,7 +1,13 @@
 /** One page of a server's list, as bytes. A list can be very long, so only the import turns it into objects. */
 
 import { createHash } from 'node:crypto'
-import { asObject, BYTES_PER_VALUE, measureJson, stringifyExact } from '@toolprism/catalog/values'
+import {
+  asObject,
+  BYTES_PER_VALUE,
+  measureJson,
+  stringifyExact,
+  ToolprismError,
+} from '@toolprism/catalog/values'
 import { redactJson } from '../credentials/redact.ts'
 import type { Job } from '../workers/job.ts'
 import { readResult } from './result-job.ts'
@@ -20,12 +26,21 @@ export function listPageOf(result: unknown, secrets: readonly string[]): ListPag
   const { tools, nextCursor } = asObject(result)
   const cursor = nextCursor ?? ''
   if (!Array.isArray(tools) || typeof cursor !== 'string') return undefined
-  const text = stringifyExact(redactJson(tools, secrets))
+  const text = redactedText(tools, secrets)
   return {
     tools: new TextEncoder().encode(text),
     hash: createHash('sha256').update(text).digest('hex'),
     memory: measureJson(text).values * BYTES_PER_VALUE,
     nextCursor: cursor || undefined,
+  }
+}
+
+function redactedText(tools: unknown[], secrets: readonly string[]): string {
+  try {
+    return stringifyExact(redactJson(tools, secrets))
+  } catch (error) {
+    const isStackOverflow = error instanceof RangeError
+    throw isStackOverflow ? new ToolprismError('upstream', 'Its list is nested too deep to read.') : error
   }
 }
 

@@ -48,9 +48,9 @@ const SERVERS = {
   },
 }
 
-async function gatewayWith(era, flags = []) {
+async function gatewayWith(handle, flags = []) {
   const box = sandbox()
-  const { url } = await standIn(SERVERS[era])
+  const { url } = await standIn(handle)
   pages = [toolsNamed('old', 1)]
   await box.ok([
     'import',
@@ -63,7 +63,7 @@ async function gatewayWith(era, flags = []) {
 test.each(Object.keys(SERVERS))(
   'large and small pages of a %s server arrive whole and redacted',
   async (era) => {
-    const { gateway, refresh } = await gatewayWith(era)
+    const { gateway, refresh } = await gatewayWith(SERVERS[era])
     pages = [toolsNamed('a', 40), toolsNamed('b', 1), toolsNamed('c', 40)]
     expect(await refresh()).toMatchObject({ httpStatus: 200 })
     const { text } = await gateway.mcp('/mcp/agent').call('get_tool', { name: 'long_c39' })
@@ -72,8 +72,23 @@ test.each(Object.keys(SERVERS))(
   },
 )
 
+test('a list that is nested too deep is refused, on a small page and on a large one', async () => {
+  let depth = 0
+  const deep = (request, response) => {
+    const { id, method } = JSON.parse(request.body.toString() || '{}')
+    if (method !== 'tools/list' || depth === 0) return SERVERS.legacy(request, response)
+    const tools = '['.repeat(depth) + ']'.repeat(depth)
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(`{"jsonrpc":"2.0","id":${id},"result":{"tools":${tools}}}`)
+  }
+  const { refresh } = await gatewayWith(deep)
+  for (depth of [50_000, 200_000])
+    expect(await refresh()).toMatchObject({ error: { message: expect.stringContaining('nested too deep') } })
+})
+
 test('a list that would not fit in memory, or is none, is refused, and the tools stay', async () => {
-  const { gateway, refresh } = await gatewayWith('legacy', ['--worker-memory', '4MB'])
+  const { gateway, refresh } = await gatewayWith(SERVERS.legacy, ['--worker-memory', '4MB'])
   const cases = [
     [[Array(100_000).fill({})], '--worker-memory'],
     [Array(10).fill(Array(10_000).fill({})), '--worker-memory'],
