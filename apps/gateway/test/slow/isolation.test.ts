@@ -30,6 +30,8 @@ const LIMITS = {
   'reply-memory': '16MB',
   'request-memory': '12MB',
   'worker-memory': '8MB',
+  // So that the limit on memory comes first on a busy machine too.
+  'worker-time': '50s',
   concurrency: '8',
 }
 const box = sandbox()
