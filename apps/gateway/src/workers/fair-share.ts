@@ -25,7 +25,12 @@ interface Claim extends Step {
   held: number
 }
 
-interface Waiter extends Claim {
+interface RoomOptions {
+  /** It may wait beyond `maxWaiting`. For work that has begun, and whose number another limit bounds. */
+  isNeverRefused?: boolean
+}
+
+interface Waiter extends Claim, RoomOptions {
   admit(): void
 }
 
@@ -44,8 +49,8 @@ export class FairShare {
   constructor(public limit: ShareLimit) {}
 
   /** A room that holds nothing yet. */
-  roomFor(callerId: string): Room {
-    return new Room(this, callerId)
+  roomFor(callerId: string, options: RoomOptions = {}): Room {
+    return new Room(this, callerId, options)
   }
 
   hasRoomFor(callerId: string, claim: Claim): boolean {
@@ -65,7 +70,7 @@ export class FairShare {
   enqueue(callerId: string, waiter: Waiter): void {
     const { maxWaiting, name } = this.limit
     const line = this.waiting.get(callerId) ?? new Set()
-    if (line.size >= maxWaiting)
+    if (line.size >= maxWaiting && !waiter.isNeverRefused)
       throw busy(`This key has ${maxWaiting} requests (--max-waiting) that wait for ${name}.`)
     this.waiting.set(callerId, line.add(waiter))
     if (waiter.held > 0) this.admitWaiters()
@@ -82,18 +87,27 @@ export class FairShare {
     return held > 0 || amount <= (this.limit.allowance ?? 0)
   }
 
-  /** An amount over half of the total counts as half, so that it can have a turn at all. */
   private fits(callerId: string, claim: Claim): boolean {
     const { total, reservedPart, allowance = 0 } = this.limit
-    const own = this.heldBy(callerId) - claim.held
-    if (own + claim.amount <= allowance) return true
-    const reserve = Math.floor(total * reservedPart)
+    const inOtherRooms = this.heldBy(callerId) - claim.held
+    if (inOtherRooms + claim.amount <= allowance) return true
+
+    // An amount over half of the total counts as half, so that it can have a turn at all.
     const wanted = Math.min(claim.maximum, Math.ceil(total / 2))
-    if (own + wanted > total - reserve) return false
-    let used = own
-    // A caller that holds more than it could have taken holds up only itself.
-    for (const [other, held] of this.held) if (other !== callerId) used += Math.min(held, total - reserve)
-    return used + wanted + Math.min(own, reserve) <= total
+    const reserve = Math.floor(total * reservedPart)
+    const mostForOneCaller = total - reserve
+    if (inOtherRooms + wanted > mostForOneCaller) return false
+
+    const free = total - inOtherRooms - this.heldByOthers(callerId, mostForOneCaller)
+    const mustStayFree = Math.min(inOtherRooms, reserve)
+    return wanted <= free - mustStayFree
+  }
+
+  /** Each counts for `mostForOneCaller` at most, so a caller that holds more holds up only itself. */
+  private heldByOthers(callerId: string, mostForOneCaller: number): number {
+    let sum = 0
+    for (const [other, held] of this.held) if (other !== callerId) sum += Math.min(held, mostForOneCaller)
+    return sum
   }
 
   private admitWaiters(): void {
@@ -168,6 +182,7 @@ export class Room {
   constructor(
     private readonly share: FairShare,
     private readonly callerId: string,
+    private readonly options: RoomOptions,
   ) {}
 
   get size(): number {
@@ -197,7 +212,7 @@ export class Room {
         this.resize(waiter.amount)
         resolve()
       }
-      const waiter = { ...this.claimFor(wanted), admit }
+      const waiter = { ...this.claimFor(wanted), ...this.options, admit }
       const giveUp = (reason: unknown): void => {
         endWait()
         share.withdraw(callerId, waiter)
