@@ -30,6 +30,7 @@ import { loadProfiles } from './config/load-profiles.ts'
 import type { Log } from './config/log.ts'
 import { packageFile } from './config/package-files.ts'
 import { measureRequest } from './config/request-limits.ts'
+import { CredentialArguments } from './credentials/credential-arguments.ts'
 import { Credentials } from './credentials/credentials.ts'
 import { McpConnections } from './mcp-client/connections.ts'
 import { ProgressiveSessions } from './progressive-session.ts'
@@ -64,6 +65,7 @@ export class Gateway {
   readonly refresher: Refresher
   readonly results: ResultStore
   readonly capacity: Capacity
+  readonly credentialArguments: CredentialArguments
   private readonly pages: Pages
   private readonly progressive: ProgressiveSessions
   private readonly connections: McpConnections
@@ -88,6 +90,7 @@ export class Gateway {
     this.capacity = new Capacity(packageFile('dist/call-worker.js'), settings)
     this.results = new ResultStore(store.results, this.resultLinks, this.capacity, settings, clock)
     const credentials = new Credentials(vault, workspace.tokens, clock)
+    this.credentialArguments = new CredentialArguments(workspace, () => credentials.forget())
     this.connections = new McpConnections(workspace, credentials, this.capacity, log)
     this.connections.follow(current)
     this.imports = new ImportJobs(runJob)
@@ -114,6 +117,7 @@ export class Gateway {
       resultLimit: maxResult,
     }
     const gateway = new Gateway(workspace, planSettings, await workspace.reader.latest(), options)
+    await gateway.credentialArguments.follow(gateway.catalog)
     await gateway.learner?.load()
     return gateway
   }
@@ -123,9 +127,10 @@ export class Gateway {
     return this.current
   }
 
-  /** Serves the newest revision now, without waiting to notice it. */
+  /** Serves the newest revision and credentials now, without waiting to notice them. */
   async catchUp(): Promise<void> {
     const latest = await this.workspace.reader.latest()
+    await this.credentialArguments.follow(latest)
     if (latest.sequence <= this.current.sequence) return
     this.current = latest
     this.connections.follow(latest)
@@ -137,14 +142,15 @@ export class Gateway {
   async view(request: RequestContext): Promise<View> {
     const { caller, address } = request
     const turn = this.capacity.thread.turnsOf(caller.principal.id)
-    const permitted = await selectionFor(this.current, caller, turn)
+    const permitted = await selectionFor(this.catalogFor(request), caller, turn)
     await matchRoute(permitted, address.path, turn)
     return this.viewWithin(permitted, request)
   }
 
   /** For a process with one client, in which nobody else waits. */
   viewAtOnce(request: RequestContext): View {
-    return this.viewWithin(Selection.of(this.current, scopesOf(this.current, request.caller)), request)
+    const catalog = this.catalogFor(request)
+    return this.viewWithin(Selection.of(catalog, scopesOf(catalog, request.caller)), request)
   }
 
   /** The longest that any call may run. */
@@ -188,6 +194,10 @@ export class Gateway {
       this.capacity.workers.close(),
     ])
     await this.flush(true).catch(this.warning('the call log cannot be written'))
+  }
+
+  private catalogFor({ caller }: RequestContext): Catalog {
+    return this.credentialArguments.catalogFor(this.current, caller.principal.id)
   }
 
   private viewWithin(permitted: Selection, request: RequestContext): View {

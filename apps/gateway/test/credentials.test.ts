@@ -130,7 +130,7 @@ test('a master key from the environment writes no file, and another one is refus
   expect(upstream.requests).toHaveLength(1)
 })
 
-test('a credential replaces a parameter of its name, which the next import no longer lists', async () => {
+test('a credential replaces a parameter of its name, also after the next import', async () => {
   const upstream = await standIn()
   const parameters = [
     { ...inQuery('key'), required: true },

@@ -55,6 +55,7 @@ export { PARSE_STEP_LENGTH, parseInSteps } from './model/json-steps.ts'
 export {
   durationSchema,
   type FamilyOverride,
+  type FixedArguments,
   familyOverrideSchema,
   httpUrlSchema,
   type Manifest,
@@ -92,6 +93,7 @@ export {
   isSafeMethod,
   JSON_MEDIA,
   type Operation,
+  parameterKey,
   type Scheme,
   type Server,
 } from './model/operation.ts'
@@ -112,7 +114,8 @@ export { runAtOnce, runInTurns, type Steps, type Turn } from './model/steps.ts'
 export { TurnQueue } from './model/turn-queue.ts'
 export type { Callable } from './requests/bind-arguments.ts'
 export { type HttpRequest, resolveServer } from './requests/build-request.ts'
-export { percentEncode } from './requests/styles.ts'
+export type { Presets } from './requests/presets.ts'
+export { namedPairs, percentEncode } from './requests/styles.ts'
 export {
   Catalog,
   countBySource,
@@ -129,6 +132,7 @@ export {
   type PreviewOptions,
   type Publication,
 } from './revisions/catalog-editor.ts'
+export type { SuppliedParameters } from './revisions/catalog-presets.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'
 export { compileSource } from './revisions/compile-source.ts'
 export { namesInUse } from './revisions/reserved-names.ts'

@@ -8,7 +8,7 @@ import { SchemaSet } from '../src/schemas/schema-set.ts'
 export const SEEDED = { seed: 20_260_728, numRuns: 300 }
 
 /** The tool of a document with one operation, through the same JSON texts that the store would hold. */
-export function toolOf(key, operation, rest = {}, settings = {}) {
+export function toolOf(key, operation, rest = {}, settings = {}, presets = undefined) {
   const [method, path] = key.split(' ')
   const version =
     'swagger' in rest ? { host: 'api.test' } : { openapi: '3.1.0', servers: [{ url: 'https://api.test' }] }
@@ -20,7 +20,7 @@ export function toolOf(key, operation, rest = {}, settings = {}) {
   if (draft.skipped.length > 0) throw new Error(draft.skipped[0].reason)
   const { definitions, details } = compileSource(draft, { source: 'test', settings })
   const [stored, schemas] = [parseExact(details[0].operation), new SchemaSet(parseExact(definitions))]
-  const callable = new Callable(stored, schemas)
+  const callable = new Callable(stored, schemas, presets)
   return {
     listing: JSON.parse(details[0].listing),
     callable,

@@ -2,6 +2,7 @@ import {
   byName,
   type Catalog,
   didYouMean,
+  digest,
   groupBy,
   type Scope,
   shorten,
@@ -19,7 +20,7 @@ const MAX_REFERENCES = 2_000_000
 /** A family's tallies take about as much memory as this many references. */
 const REFERENCES_PER_FAMILY = 40
 const REFERENCES_PER_NAME = 10
-const cached = new WeakMap<Catalog, LRUCache<string, Selection>>()
+const cached = new WeakMap<Catalog['tools'], LRUCache<string, Selection>>()
 
 export interface Tally {
   name: string
@@ -47,7 +48,7 @@ export class Selection {
   private constructor(
     readonly catalog: Catalog,
     private readonly scopes: readonly Scope[],
-    /** The same for equal scopes. */
+    /** The same for equal scopes, and credentials that supply the same arguments. */
     readonly id: string,
   ) {
     const [first, ...others] = scopes.map((scope) => ToolSet.of(catalog, scope))
@@ -63,8 +64,8 @@ export class Selection {
 
   static of(catalog: Catalog, given: readonly Scope[]): Selection {
     const scopes = given.filter(restricts)
-    const id = scopes.map(keyOf).join()
-    let cache = cached.get(catalog)
+    const id = catalog.presets.id + scopes.map(keyOf).join()
+    let cache = cached.get(catalog.tools)
     if (!cache) {
       const sizeCalculation = ({ size, scopes, set }: Selection): number =>
         size +
@@ -73,7 +74,7 @@ export class Selection {
         Math.ceil(set.byteLength / 8) +
         1000
       cache = new LRUCache({ maxSize: MAX_REFERENCES, sizeCalculation })
-      cached.set(catalog, cache)
+      cached.set(catalog.tools, cache)
     }
     let selection = cache.get(id)
     if (!selection) {
@@ -135,7 +136,7 @@ export class Selection {
     return this.derive(tallyFamilies)
   }
 
-  /** Differs between two revisions exactly when the listed tools do. */
+  /** Differs between two selections when the listed tools do, or the names of their sources' presets. */
   get fingerprint(): string {
     return this.derive(fingerprintOf)
   }
@@ -219,11 +220,15 @@ function tallyGroups(tools: readonly Tool[]): Tally[] {
 
 /** The sum of its tools' hashes, so that each tool is hashed once for a revision, and not for each selection. */
 function fingerprintOf({ catalog, set, size }: Selection): string {
-  const hashes = ToolColumns.of(catalog).listingHashes
+  const columns = ToolColumns.of(catalog)
+  const hashes = columns.listingHashes
   let sum = 0
   for (let position = 0; position < hashes.length; position++) {
     if (set.has(position)) sum += hashes[position] ?? 0
     if (sum >= HASH_RANGE) sum -= HASH_RANGE
   }
-  return `${size} ${sum}`
+  const presets = [...catalog.presets.keys].filter(([source]) =>
+    columns.positionsOf(source).some((position) => set.has(position)),
+  )
+  return `${size} ${sum} ${digest(presets.join(), 12)}`
 }

@@ -1,9 +1,9 @@
-import { type Catalog, digest, getOwn, listingOverride, type Tool } from '@toolprism/catalog'
+import { type Catalog, digest, getOwn, groupBy, listingOverride, type Tool } from '@toolprism/catalog'
 
 const HASH_DIGITS = 12
 export const HASH_RANGE = 16 ** HASH_DIGITS
 
-const known = new WeakMap<Catalog, ToolColumns>()
+const known = new WeakMap<Catalog['tools'], ToolColumns>()
 
 /**
  * What every selection needs of a revision's tools, by their positions. A pass over one of these arrays is many
@@ -15,6 +15,7 @@ export class ToolColumns {
   /** The positions of each family's tools. The families are in the order of their names. */
   readonly families: ReadonlyMap<string, readonly number[]>
   private hashes: Float64Array | undefined
+  private bySource: ReadonlyMap<string, readonly number[]> | undefined
 
   private constructor(private readonly catalog: Catalog) {
     const families = new Map<string, number[]>()
@@ -29,12 +30,18 @@ export class ToolColumns {
   }
 
   static of(catalog: Catalog): ToolColumns {
-    const columns = known.get(catalog) ?? new ToolColumns(catalog)
-    known.set(catalog, columns)
+    const columns = known.get(catalog.tools) ?? new ToolColumns(catalog)
+    known.set(catalog.tools, columns)
     return columns
   }
 
-  /** Each differs between two revisions exactly when the tool's listing does. */
+  positionsOf(source: string): readonly number[] {
+    const { tools } = this.catalog
+    this.bySource ??= groupBy(tools.keys(), (position) => tools[position]?.source ?? '')
+    return this.bySource.get(source) ?? []
+  }
+
+  /** Each differs between two revisions when the tool's listing does, apart from its source's presets. */
   get listingHashes(): Float64Array {
     this.hashes ??= new Float64Array(this.catalog.tools.map((tool) => this.listingHash(tool)))
     return this.hashes

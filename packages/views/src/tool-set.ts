@@ -12,7 +12,7 @@ interface Matching {
   steps: Steps
 }
 
-const cached = new WeakMap<Catalog, Record<'withPatterns' | 'plain', LRUCache<string, Matching>>>()
+const cached = new WeakMap<Catalog['tools'], Record<'withPatterns' | 'plain', LRUCache<string, Matching>>>()
 
 /** Some tools of a revision, as one bit for each. It is small enough to keep for every key and saved view. */
 export class ToolSet {
@@ -65,8 +65,8 @@ export class ToolSet {
 
   /** Scopes with patterns cost more to match, and are kept apart: a caller's `?family=` cannot push them out. */
   private static matching(catalog: Catalog, scope: Scope): Matching {
-    const caches = cached.get(catalog) ?? { withPatterns: newCache(), plain: newCache() }
-    cached.set(catalog, caches)
+    const caches = cached.get(catalog.tools) ?? { withPatterns: newCache(), plain: newCache() }
+    cached.set(catalog.tools, caches)
     const cache = hasPatterns(scope) ? caches.withPatterns : caches.plain
     const key = keyOf(scope)
     let matching = cache.get(key)

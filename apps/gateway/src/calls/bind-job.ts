@@ -1,6 +1,6 @@
 /** Checks a call's arguments and builds what is sent, on the serving thread or in a worker. */
 
-import type { HttpRequest, Operation, SourceSettings } from '@toolprism/catalog'
+import type { HttpRequest, Operation, Presets, SourceSettings } from '@toolprism/catalog'
 import {
   Budget,
   buildRequest,
@@ -30,6 +30,7 @@ export type Bound<Arguments = unknown> = { request: HttpRequest } | { arguments:
 interface BindInput {
   operation: Operation
   definitions: string
+  presets: Presets
   given: string
   target: HttpTarget | undefined
 }
@@ -51,8 +52,8 @@ export function bind(
 
 export const BIND_JOB: Job<BindInput, Bound<string>> = {
   name: 'bind',
-  run({ operation, definitions, given, target }, memory) {
-    const callable = new Callable(operation, new SchemaSet(JSON.parse(definitions)))
+  run({ operation, definitions, presets, given, target }, memory) {
+    const callable = new Callable(operation, new SchemaSet(JSON.parse(definitions)), presets)
     const maxFieldBytes = 2 * (target?.maxRequest ?? 0)
     const bound = bind(callable, JSON.parse(given), target, {
       steps: new Budget(memory.left / BYTES_PER_STEP, memory.refusal),

@@ -87,8 +87,14 @@ async function bindInWorker(
 ): Promise<Bound> {
   // Writing the arguments out is the longest step of a call, so it gets a turn of its own.
   await thread.turnFor(callerId)
-  const { operation, schemas } = callable
-  const input = { operation, definitions: definitionsText(schemas), given: JSON.stringify(given), target }
+  const { operation, schemas, presets } = callable
+  const input = {
+    operation,
+    definitions: definitionsText(schemas),
+    presets,
+    given: JSON.stringify(given),
+    target,
+  }
   const subject = 'Nothing was sent: checking the arguments'
   const bound = await workers.run(BIND_JOB, input, { callerId, signal, subject, timeLimit: 'workerTime' })
   if ('arguments' in bound) return { arguments: await thread.parse(callerId, bound.arguments, []) }

@@ -2,8 +2,10 @@
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
 import { asObject, jsonBytes, ToolprismError } from '@toolprism/catalog'
+import { requireConfirmedArguments } from '../credentials/address-tokens.ts'
 import type { McpConnection } from '../mcp-client/connection.ts'
 import type { LargeResult } from '../mcp-client/result-job.ts'
+import { isServer, serverOrigin } from '../mcp-client/server-target.ts'
 import type { SharedConnection } from '../mcp-client/shared-connection.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { WRITE_CAUTION } from '../upstream/upstream.ts'
@@ -12,6 +14,8 @@ import type { Answer, CallReply, CallServices, CheckedCall, PreparedCall } from 
 /** `name` is the server's own name for the tool. */
 export function prepareMcpCall(call: CheckedCall, name: string, { connections }: CallServices): PreparedCall {
   const { source, context } = call
+  if (isServer(source.location))
+    requireConfirmedArguments(source, call.callable, serverOrigin(source.location))
   const { traceparent } = context
   const principalId = context.caller.principal.id
   const params = {

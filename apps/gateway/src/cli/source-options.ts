@@ -1,15 +1,17 @@
 /** The flags that set a source's own settings, for `import` and `configure`. */
 
 import { mapValues, type SourceSettings, sourceSettingsSchema, ToolprismError } from '@toolprism/catalog'
+import { Option } from 'commander'
 import type { CliCommand } from './command.ts'
 import { collectSome, repeatable } from './options.ts'
 
 export type SourceOptions = Omit<
   SourceSettings,
-  'headers' | 'serverVariables' | 'names' | 'enabledTools' | 'disabledTools'
+  'headers' | 'serverVariables' | 'arguments' | 'names' | 'enabledTools' | 'disabledTools'
 > & {
   header?: string[]
   serverVariable?: string[]
+  argument?: string[]
 }
 
 export function addSourceOptions(command: CliCommand): CliCommand {
@@ -23,6 +25,7 @@ export function addSourceOptions(command: CliCommand): CliCommand {
       'send a header with every call; a credential is stored encrypted',
       repeatable,
     )
+    .addOption(argumentOption())
     .option('--timeout <duration>', 'how long a call to this source may take')
     .option('--concurrency <number>', 'how many calls to this source may run at once', Number)
     .option('--rate <rate>', 'how many calls all keys together may make, such as 100/min')
@@ -33,6 +36,15 @@ export function addSourceOptions(command: CliCommand): CliCommand {
     )
     .option('--exclude <patterns>', 'no tools that match', collectSome)
     .option('--refresh <duration>', 'how often a running gateway reads a URL or MCP source again')
+}
+
+export function argumentOption(): Option {
+  const description = 'always send this argument with this value; callers neither see nor give it'
+  return new Option('--argument <name=value>', description).argParser(repeatable)
+}
+
+export function readArguments(items: string[] | undefined): Record<string, string> | undefined {
+  return items && pairs(items, '=', '--argument')
 }
 
 function pairs(items: string[], separator: string, flag: string): Record<string, string> {
@@ -52,5 +64,6 @@ export function readSourceOptions(options: SourceOptions): SourceSettings {
     prefix: options.prefix === false ? false : undefined,
     headers: options.header && pairs(options.header, ':', '--header'),
     serverVariables: options.serverVariable && pairs(options.serverVariable, '=', '--server-variable'),
+    arguments: readArguments(options.argument),
   }
 }

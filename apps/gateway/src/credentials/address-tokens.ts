@@ -1,12 +1,22 @@
-/** The parts of a source's addresses that are credentials. They stay in the address, and follow the rules of a shared secret. */
+/**
+ * The parts of a source's addresses, and its fixed arguments, that are credentials. They stay where they are, and follow
+ * the rules of a shared secret.
+ */
 
 import { unescape as unescapeUrl } from 'node:querystring'
-import { type HttpOperation, type Source, type SourceSettings, ToolprismError } from '@toolprism/catalog'
+import {
+  type Callable,
+  type HttpOperation,
+  type Source,
+  type SourceSettings,
+  ToolprismError,
+} from '@toolprism/catalog'
 import {
   type AddressPart,
   classifyParts,
   classifyValue,
   isOrdinaryData,
+  isSecretFixedValue,
   queryItem,
 } from './detect-secrets.ts'
 
@@ -24,9 +34,15 @@ function variablesOf({ serverVariables = {} }: SourceSettings): AddressPart[] {
   }))
 }
 
-/** The server variables that are bound to origins. */
+function secretArguments({ arguments: fixed = {} }: SourceSettings): AddressPart[] {
+  return Object.entries(fixed)
+    .filter(([name, value]) => isSecretFixedValue(name, value))
+    .map(([name, value]) => ({ name, value, kind: 'token' }))
+}
+
+/** The server variables and fixed arguments that are bound to origins. */
 export function tokenVariables(settings: SourceSettings): AddressPart[] {
-  return variablesOf(settings).filter(mayBeToken)
+  return [...variablesOf(settings).filter(mayBeToken), ...secretArguments(settings)]
 }
 
 /** Throws if a server variable's token would go to an origin that it is not bound to. No call can go without it. */
@@ -35,13 +51,27 @@ export function requireConfirmedOrigin(
   server: HttpOperation['server'],
   { origin }: URL,
 ): void {
-  const { name, settings, variableOrigins } = source
+  const { settings, variableOrigins } = source
   if (!variableOrigins || variableOrigins.includes(origin) || settings.baseUrl) return
-  if (!tokenVariables(settings).some((variable) => server?.url.includes(`{${variable.name}}`))) return
+  const tokens = variablesOf(settings).filter(mayBeToken)
+  if (tokens.some((variable) => server?.url.includes(`{${variable.name}}`)))
+    throw unconfirmed(source, 'a server variable')
+}
+
+/** The same for a credential among the fixed arguments that this tool sends. */
+export function requireConfirmedArguments(source: Source, { preset }: Callable, origin: string): void {
+  const { settings, variableOrigins } = source
+  if (!variableOrigins || variableOrigins.includes(origin)) return
+  const sent = [...preset.fixed.values(), ...preset.inBody.values()]
+  if (secretArguments(settings).some((secret) => sent.some(({ name }) => name === secret.name)))
+    throw unconfirmed(source, 'a fixed argument')
+}
+
+function unconfirmed({ name }: Source, place: string): ToolprismError {
   const advice = `If this address is right, the operator can run "toolprism secret confirm ${name}".`
-  throw new ToolprismError(
+  return new ToolprismError(
     'unavailable',
-    `Nothing was sent: the token in a server variable was set for another address. ${advice}`,
+    `Nothing was sent: the token in ${place} was set for another address. ${advice}`,
   )
 }
 
@@ -61,7 +91,7 @@ const textsBySource = new WeakMap<Addressed, string[]>()
 export function addressTokens(source: Addressed): string[] {
   const texts =
     textsBySource.get(source) ??
-    partsOf(source)
+    [...partsOf(source), ...secretArguments(source.settings)]
       .filter(({ name, value, kind }) => kind === 'token' && !isOrdinaryData(name, value))
       // Telegram's step is `bot123:TOKEN`, and a reply may repeat only the token.
       .flatMap(({ value }) => [value, unescapeUrl(value), value.replace(/^[^:]*:(?=.{16})/, '')])

@@ -43,6 +43,11 @@ export class Credentials {
     })
   }
 
+  /** For when the stored secrets are known to have changed. */
+  forget(): void {
+    this.stored.clear()
+  }
+
   async resolve(request: AuthRequest): Promise<UpstreamAuth> {
     const { source, principalId, origin, refusedToken } = request
     const name = `${source.id} ${principalId}`

@@ -98,6 +98,16 @@ export function isSecretArgument(name: string): boolean {
   return isSecretName(name) && !/page|^key$/i.test(name)
 }
 
+/**
+ * Whether a fixed argument is a credential. Most are ids and keys of data, which replies repeat. So a name such as
+ * `issueKey` counts only with a random value, and a random value only with such a name.
+ */
+export function isSecretFixedValue(name: string, value: string): boolean {
+  if (isKnownToken(value) || secretParts(value).length > 0) return true
+  const isNamedAsSecret = isSecretArgument(name) && leavesNoDoubt(name) && !/^(true|false)?$/.test(value)
+  return isNamedAsSecret || (classifyValue(name, value) === 'token' && looksRandom(value))
+}
+
 // Headers, variables and a command's arguments
 
 /** Whether a value's shape marks a credential, whatever its name. */

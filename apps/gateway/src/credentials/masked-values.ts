@@ -5,7 +5,14 @@
 
 import { mapValues, type Source, type SourceSettings } from '@toolprism/catalog'
 import { escapeVariables, variableFor } from '../config/variables.ts'
-import { type AddressUse, classifyStep, classifyValue, isPlainSetting, queryItem } from './detect-secrets.ts'
+import {
+  type AddressUse,
+  classifyStep,
+  classifyValue,
+  isPlainSetting,
+  isSecretFixedValue,
+  queryItem,
+} from './detect-secrets.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 
@@ -13,7 +20,7 @@ type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 type VariableNamer = (name: string, value: string, fallback?: string) => string
 
 export interface MaskedValue {
-  /** `url`, `baseUrl`, `serverVariables.NAME` or `env.NAME`. */
+  /** `url`, `baseUrl`, `serverVariables.NAME`, `arguments.NAME` or `env.NAME`. */
   path: string
   stored: string
   /** The same as a catalog file has it. If nothing in it is hidden, it is only escaped. */
@@ -46,6 +53,8 @@ export function maskedValues(source: Addressed, variable = variableNamer(source.
   }
   for (const [name, value] of sortedEntries(settings.serverVariables))
     addWhole(`serverVariables.${name}`, name, value, classifyValue(name, value) !== 'plain')
+  for (const [name, value] of sortedEntries(settings.arguments))
+    addWhole(`arguments.${name}`, name, value, isSecretFixedValue(name, value))
   if ('url' in location) {
     const written = location.written ?? escapeVariables(location.url)
     const shown = maskedUrl(written, location.type === 'url' ? 'document' : 'endpoint', variable)
@@ -88,14 +97,17 @@ export function maskedLocation(source: Addressed): string | undefined {
   return shownByPath(source).get('url')
 }
 
-export function maskedSettings(source: Addressed): Pick<SourceSettings, 'baseUrl' | 'serverVariables'> {
-  const { baseUrl, serverVariables } = source.settings
+export function maskedSettings(
+  source: Addressed,
+): Pick<SourceSettings, 'baseUrl' | 'serverVariables' | 'arguments'> {
+  const { baseUrl, serverVariables, arguments: fixed } = source.settings
   const shown = shownByPath(source)
   return {
     ...(baseUrl && { baseUrl: shown.get('baseUrl') }),
     ...(serverVariables && {
       serverVariables: mapValues(serverVariables, (_, name) => shown.get(`serverVariables.${name}`) ?? ''),
     }),
+    ...(fixed && { arguments: mapValues(fixed, (_, name) => shown.get(`arguments.${name}`) ?? '') }),
   }
 }
 
@@ -128,7 +140,7 @@ export function hiddenAddressParts(source: Addressed): string[] {
   if (known) return known
   const partsOf = (address: string): string[] => address.replace(/^\w+:\/\/[^/?#]*/, '').split(/[/?&=#]/)
   const secrets = maskedValues(source)
-    .filter(({ path }) => !path.startsWith('env.'))
+    .filter(({ path }) => !/^(env|arguments)\./.test(path))
     .flatMap(({ shown, stored }) =>
       partsOf(escapeVariables(stored)).filter((part) => !partsOf(shown).includes(part)),
     )

@@ -95,5 +95,7 @@ function mapValuesOfSource(source: SourceParts, replace: Replace): SourceParts {
     settings.serverVariables = mapValues(settings.serverVariables, (value, name) =>
       replace(value, `serverVariables.${name}`),
     )
+  if (settings.arguments)
+    settings.arguments = mapValues(settings.arguments, (value, name) => replace(value, `arguments.${name}`))
   return { location, settings }
 }

@@ -7,13 +7,14 @@ import { maskedValues, unmasked, variableNamer } from './masked-values.ts'
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 
 export function withStoredTokens(settings: SourceSettings, source: Addressed): SourceSettings {
-  const { baseUrl, serverVariables } = settings
-  const whole = (text: string, name: string): string =>
-    unmasked(source, `serverVariables.${name}`, text) ?? text
+  const { baseUrl, serverVariables, arguments: fixed } = settings
+  const whole = (setting: string, values: Record<string, string>): Record<string, string> =>
+    mapValues(values, (text, name) => unmasked(source, `${setting}.${name}`, text) ?? text)
   return {
     ...settings,
     ...(baseUrl && { baseUrl: unmaskAddress(source, 'baseUrl', baseUrl) }),
-    ...(serverVariables && { serverVariables: mapValues(serverVariables, whole) }),
+    ...(serverVariables && { serverVariables: whole('serverVariables', serverVariables) }),
+    ...(fixed && { arguments: whole('arguments', fixed) }),
   }
 }
 

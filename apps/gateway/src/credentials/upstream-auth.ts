@@ -57,10 +57,11 @@ export function credentialAdvice(source: string, { state }: Pick<UpstreamAuth, '
 
 type SentAuth = Pick<UpstreamAuth, 'headers' | 'query' | 'cookies'>
 
-export function withAuth(request: HttpRequest, auth: SentAuth): HttpRequest {
-  const headers = Object.assign({}, request.headers)
-  if (auth.cookies.length > 0) headers.cookie = replacePairs(headers.cookie ?? '', auth.cookies, '; ')
-  Object.assign(headers, auth.headers)
+/** `fixedCookies` are sent also where a whole `Cookie` header replaces the cookies of the arguments. */
+export function withAuth(request: HttpRequest, auth: SentAuth, fixedCookies: string[] = []): HttpRequest {
+  const headers = Object.assign({}, request.headers, auth.headers)
+  for (const cookies of [fixedCookies, auth.headers.cookie ? [] : auth.cookies])
+    if (cookies.length > 0) headers.cookie = replacePairs(headers.cookie ?? '', cookies, '; ')
   let { target } = request
   if (auth.query.length > 0) {
     const [path, query = ''] = target.split(/\?(.*)/)

@@ -59,7 +59,12 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
   gateway.start()
   const checks = [
     repeat(clock, CHECK_MS, () => openRequests.checkAll(), onError),
-    repeat(clock, CHECK_MS, () => streams.follow(gateway.catalog), onError),
+    repeat(
+      clock,
+      CHECK_MS,
+      () => streams.follow(gateway.catalog, gateway.credentialArguments.version),
+      onError,
+    ),
     repeat(clock, SESSION_CHECK_MS, () => streams.endWithTheirSessions(), onError),
   ]
 

@@ -1,5 +1,6 @@
 import { type Catalog, describeError, type Source } from '@toolprism/catalog'
 import type { Log } from '../config/log.ts'
+import { tokenVariables } from '../credentials/address-tokens.ts'
 import type { Credentials } from '../credentials/credentials.ts'
 import { SHARED } from '../credentials/vault.ts'
 import { SourceError } from '../upstream/source-error.ts'
@@ -158,5 +159,7 @@ export class McpConnections {
 }
 
 function configurationOf({ location, settings }: Pick<Source, 'location' | 'settings'>): string {
-  return JSON.stringify([location, settings.headers, settings.allowPrivate, settings.timeout])
+  // A connection redacts only the secrets that it was opened with.
+  const tokens = tokenVariables(settings)
+  return JSON.stringify([location, settings.headers, settings.allowPrivate, settings.timeout, tokens])
 }

@@ -18,13 +18,15 @@ interface Known {
   fingerprint: string
   /** Of the catalog that it was last checked against. */
   sequence: number
+  /** The same for the arguments that credentials supply. */
+  credentials: number
   /** How many streams its principal already had. Every principal's first stream is checked before any second one. */
   rank: number
 }
 
 /**
  * Tells each stream when its own tools have changed, and ends it when its session or route is gone.
- * While the catalog stays the same, no stream's view is looked at.
+ * While the catalog and the credentials stay the same, no stream's view is looked at.
  */
 export class Streams {
   private readonly open = new Map<Stream, Known>()
@@ -46,16 +48,19 @@ export class Streams {
       throw new ToolprismError('rate_limited', message, { retryAfterSeconds: 30 })
     }
     const { sequence } = view.plan.selection.catalog
-    this.open.set(stream, { fingerprint: listFingerprint(view), sequence, rank: count })
+    this.open.set(stream, { fingerprint: listFingerprint(view), sequence, credentials: 0, rank: count })
     this.counts.set(stream.principalId, count + 1)
     return () => this.forget(stream)
   }
 
-  /** Checks each stream once for a new catalog, a few at a time, between requests. */
-  async follow({ sequence }: Catalog): Promise<void> {
-    const behind = [...this.open].filter(([, known]) => known.sequence < sequence)
+  /** Checks each stream once for a new catalog or `credentials` version, a few at a time, between requests. */
+  async follow({ sequence }: Catalog, credentials = 0): Promise<void> {
+    const behind = [...this.open].filter(
+      ([, known]) => known.sequence < sequence || known.credentials < credentials,
+    )
     for (const [stream, known] of behind.sort(([, a], [, b]) => a.rank - b.rank)) {
       await this.turns.wait()
+      known.credentials = credentials
       if (this.isOpen(stream)) await this.check(stream, known)
     }
   }

@@ -29,8 +29,9 @@ import {
 } from '../sources/changes/source-secrets.ts'
 import { variableOriginsAfter } from '../sources/changes/variable-origins.ts'
 import { editCatalog, onStore, sourceNamed, type Workspace } from '../workspace.ts'
+import { argumentChangesSchema } from './overrides.ts'
 
-/** What `configureSource` takes: every setting, and each header and server variable, may be `null`. */
+/** What `configureSource` takes: every setting, and each header, server variable and argument, may be `null`. */
 export const settingChangesSchema = z.strictObject({
   ...mapValues<z.ZodType, z.ZodType>(sourceSettingsSchema.shape, (setting) => setting.nullish()),
   headers: z.record(z.string(), z.string().nullable()).nullish().describe('Headers to set. The others stay'),
@@ -38,6 +39,7 @@ export const settingChangesSchema = z.strictObject({
     .record(z.string(), z.string().nullable())
     .nullish()
     .describe('Server variables to set. The others stay'),
+  arguments: argumentChangesSchema,
 })
 
 /** Changes only what is given. `null` removes it. Headers that are credentials become secrets. */
@@ -70,7 +72,9 @@ export async function configureSource(
     record.settings = changed(record.settings)
     // A refresh may have bound them meanwhile.
     const current = { ...before, variableOrigins: record.variableOrigins }
-    const hasChangedAddress = given.serverVariables !== undefined || given.baseUrl !== undefined
+    const hasChangedAddress = [given.serverVariables, given.baseUrl, given.arguments].some(
+      (value) => value !== undefined,
+    )
     if (hasChangedAddress) record.variableOrigins = variableOriginsAfter(current, after, true)
   })
   const secretChanges: SecretChange[] = []
@@ -121,7 +125,7 @@ async function encryptedHeaders({ vault }: Workspace, source: Source, name?: str
   return secrets.filter(isMeant).map(({ scheme }) => scheme)
 }
 
-/** Whether a source has a setting, or the header or server variable of this name. */
+/** Whether a source has a setting, or the header, server variable or argument of this name. */
 export async function hasSetting(
   workspace: Workspace,
   sourceName: string,

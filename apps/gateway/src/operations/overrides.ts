@@ -3,17 +3,33 @@ import {
   type Catalog,
   didYouMean,
   type FamilyOverride,
+  type FixedArguments,
   familyOverrideSchema,
   getOwn,
   type ToolOverride,
   ToolprismError,
   toolOverrideSchema,
+  withChanges,
   withoutUndefined,
 } from '@toolprism/catalog'
 import { Selection } from '@toolprism/views'
+import { z } from 'zod'
 import { parseInput } from '../config/parse-input.ts'
 import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
+import { refuseSecretArguments } from '../sources/changes/tool-arguments.ts'
 import { editCatalog, type Workspace } from '../workspace.ts'
+
+export const argumentChangesSchema = z
+  .record(z.string(), z.string().nullable())
+  .nullish()
+  .describe('Arguments to fix, with their values as text. The others stay, and null removes one or all')
+export type ArgumentChanges = z.infer<typeof argumentChangesSchema>
+
+/** Null if none is left. */
+function mergeArguments(before: FixedArguments | undefined, changes: ArgumentChanges): object | null {
+  const merged = changes === null ? {} : withChanges(before ?? {}, changes ?? {})
+  return Object.keys(merged).length > 0 ? merged : null
+}
 
 /** Merges the fields that are given. An empty one is removed, and so is an entry that has none left. */
 function merge<T extends object>(
@@ -37,14 +53,19 @@ function requireTool({ sources, manifest }: Catalog, name: string): void {
 export async function overrideTool(
   workspace: Workspace,
   name: string,
-  changes: Omit<ToolOverride, 'mark'> & { mark?: string | undefined },
+  changes: Omit<ToolOverride, 'mark' | 'arguments'> & {
+    mark?: string | undefined
+    arguments?: ArgumentChanges
+  },
   expect?: Expectation,
 ): Promise<ToolOverride> {
   const editor = await editCatalog(workspace)
   requireTool(editor.base, name)
+  refuseSecretArguments(name, changes.arguments ?? {})
   editor.edit(({ tools }) => {
     requireAsExpected('tool', name, getOwn(tools, name) ?? {}, expect)
-    merge(tools, name, changes, (value) => parseInput(toolOverrideSchema, value))
+    const fixed = mergeArguments(getOwn(tools, name)?.arguments, changes.arguments)
+    merge(tools, name, { ...changes, arguments: fixed }, (value) => parseInput(toolOverrideSchema, value))
   })
   return getOwn((await editor.publish(`set tool ${name}`)).catalog.manifest.tools, name) ?? {}
 }

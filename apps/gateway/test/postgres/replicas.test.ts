@@ -1,7 +1,7 @@
 /** Two real processes on one database: what one of them began, the other goes on with. */
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
-import { api, manyOperations } from '../harness/documents.ts'
+import { api, inQuery, manyOperations } from '../harness/documents.ts'
 import { databaseEnv, eventually, inParallel, newKey, twoSources } from '../harness/hosting.ts'
 import { follow } from '../harness/rpc.ts'
 import { asChildProcess, ROOT, sandbox } from '../harness/sandbox.ts'
@@ -160,4 +160,17 @@ test('of changes that saw the same state, one lands and the others conflict', as
   ).toEqual(once)
   const { preview } = await one.api('POST', '/rollback', { dryRun: true }, admin)
   expect(await landed('POST', '/rollback', () => ({ preview }))).toEqual(once)
+})
+
+test('a fixed argument and a credential that are set on one leave the schema on the other', async () => {
+  const parameters = ['tenant', 'key', 'page'].map((name) => inQuery(name))
+  await importOn(one, 'vault', api({ 'GET /boxes': { operationId: 'list', parameters } }))
+  await one.api('PATCH', '/sources/vault', { arguments: { tenant: 'acme' } }, admin)
+  const listed = async () =>
+    Object.keys((await other.api('GET', '/tools/vault_list', undefined, admin)).inputSchema?.properties ?? {})
+  await eventually(listed).toEqual(['key', 'page'])
+  await box.ok(['secret', 'set', 'vault', '--scheme', 'query:key'], { input: 'open-sesame' })
+  await eventually(listed).toEqual(['page'])
+  await other.mcp('/mcp', { key: admin }).call('vault_list')
+  expect(upstream.requests.at(-1).url).toBe('/boxes?tenant=acme&key=open-sesame')
 })

@@ -9,7 +9,7 @@ import { draftToolList, listedTools } from './tool-list.ts'
 export interface DraftOptions {
   /** Where the document was downloaded from. */
   documentUrl?: URL | undefined
-  /** The credentials and headers that go with every call, such as `query:api_key`. They are no arguments. */
+  /** The credentials and headers that go with every call, such as `query:api_key`. */
   supplied: string[]
   /** What went wrong with the files that the document refers to. */
   warnings: string[]

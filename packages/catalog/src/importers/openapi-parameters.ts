@@ -1,6 +1,6 @@
 import { asBoolean, asObject, asString, type JsonObject } from '../model/json.ts'
 import type { Parameter, ParameterLocation } from '../model/operation.ts'
-import { JSON_MEDIA } from '../model/operation.ts'
+import { JSON_MEDIA, parameterKey } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
 import { PLACEHOLDER } from '../requests/build-request.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
@@ -11,20 +11,33 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 const MANAGED_HEADER =
   /^(accept|content-type|authorization|host|content-length|accept-encoding|transfer-encoding|connection|keep-alive|upgrade|expect)$/i
 
-export function parameterKey(location: string, name: string): string {
-  return `${location} ${location === 'header' ? name.toLowerCase() : name}`
-}
-
-/** `supplied` holds the `parameterKey` of each value that the gateway sends itself. */
+/** `carriers` holds the `parameterKey` of each parameter that carries one of the document's security schemes. */
 export function readParameters(
   declared: JsonObject[],
   pathKey: string,
-  supplied: ReadonlySet<string>,
+  carriers: ReadonlySet<string>,
   reader: SchemaReader,
 ): Parameter[] {
   const all = declared.flatMap((raw) => readParameter(raw, reader) ?? [])
-  const others = all.filter((parameter) => parameter.in !== 'path' && isSetByCaller(parameter, supplied))
+  const others = all.filter((parameter) => parameter.in !== 'path' && isSetByCaller(parameter, carriers))
   return [...pathParameters(pathKey, all), ...others]
+}
+
+/**
+ * A parameter that the gateway supplies stays, so that it is an argument again once nothing supplies it.
+ * One that shares its name with another argument is left out, since it would change that argument's name.
+ */
+export function withoutSuppliedNamesakes(
+  parameters: Parameter[],
+  bodyNames: readonly string[],
+  supplied: ReadonlySet<string>,
+): Parameter[] {
+  const isSupplied = (parameter: Parameter): boolean =>
+    supplied.has(parameterKey(parameter.in, parameter.name))
+  const hasNamesake = (parameter: Parameter): boolean =>
+    bodyNames.includes(parameter.name) ||
+    parameters.some((other) => other !== parameter && other.name === parameter.name)
+  return parameters.filter((parameter) => !(isSupplied(parameter) && hasNamesake(parameter)))
 }
 
 /** One parameter for each placeholder in the path key, whether the document declares it or not. */
@@ -57,9 +70,9 @@ function undeclaredPathParameter(name: string): Parameter {
   return { name, in: 'path', required: true, schema: { type: ['string'] }, style: 'simple', explode: false }
 }
 
-function isSetByCaller({ in: location, name }: Parameter, supplied: ReadonlySet<string>): boolean {
+function isSetByCaller({ in: location, name }: Parameter, carriers: ReadonlySet<string>): boolean {
   if (location === 'header' && (MANAGED_HEADER.test(name) || !HEADER_NAME.test(name))) return false
-  return !supplied.has(parameterKey(location, name))
+  return !carriers.has(parameterKey(location, name))
 }
 
 function placeholdersOf(template: string): Set<string> {

@@ -1,16 +1,17 @@
 import { ToolprismError } from '../model/errors.ts'
 import { asArray, asBoolean, asObject, asString, isObject, type JsonObject } from '../model/json.ts'
 import type { HttpOperation, Scheme, Server } from '../model/operation.ts'
-import { JSON_MEDIA } from '../model/operation.ts'
+import { JSON_MEDIA, parameterKey } from '../model/operation.ts'
 import { plainText, toolProse } from '../model/prose.ts'
 import { resolveReference } from '../schemas/pointer.ts'
+import { membersOf } from '../schemas/portable.ts'
 import { SchemaReader } from '../schemas/schema-reader.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import { type Draft, type DraftTool, emptyDraft, skipOperation } from './draft.ts'
 import { httpAnnotations } from './http-annotations.ts'
 import { chooseServer, readSchemes, readSecurity } from './openapi-access.ts'
 import { MEDIA_TYPE, readRequestBody } from './openapi-body.ts'
-import { parameterKey, readParameters } from './openapi-parameters.ts'
+import { readParameters, withoutSuppliedNamesakes } from './openapi-parameters.ts'
 import { upgradeOperation, upgradeRoot } from './swagger.ts'
 
 const METHODS = new Set(['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'])
@@ -18,7 +19,7 @@ const METHODS = new Set(['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PAT
 export interface OpenApiOptions {
   /** The URL that the document came from, against which relative servers are resolved. */
   documentUrl?: URL | undefined
-  /** What the gateway sends itself, and is therefore no argument: `header:X-Version`, `query:api_key`. */
+  /** What the gateway sends itself: `header:X-Version`, `query:api_key`. */
   supplied?: readonly string[]
 }
 
@@ -27,6 +28,8 @@ interface ImportContext {
   documentUrl: URL | undefined
   server: Server | undefined
   supplied: Set<string>
+  /** The keys of `schemeByParameter`. */
+  carriers: Set<string>
   /** From a parameter's key to the scheme whose credential it carries. */
   schemeByParameter: Map<string, string>
   reader: SchemaReader
@@ -66,7 +69,8 @@ export function draftOpenApi(
     document,
     documentUrl,
     server: chooseServer(asArray(root.servers).length > 0 ? root.servers : [{ url: '/' }], documentUrl),
-    supplied: new Set([...schemeByParameter.keys(), ...supplied.map(suppliedParameterKey)]),
+    supplied: new Set(supplied.map(suppliedParameterKey)),
+    carriers: new Set(schemeByParameter.keys()),
     schemeByParameter,
     reader: new SchemaReader(document, draft.definitions, (warning) => draft.warnings.push(warning)),
     schemas: new SchemaSet(draft.definitions),
@@ -149,15 +153,20 @@ function readOperation(context: ImportContext, entry: OperationEntry, declared: 
     (parameter) => context.schemeByParameter.get(rawParameterKey(parameter)) ?? [],
   )
 
+  const all = readParameters(asArray(openApi3.parameters).map(asObject), path, context.carriers, reader)
+  const body = takesBody(document, method)
+    ? readRequestBody(resolveReference(document, openApi3.requestBody), reader, schemas)
+    : undefined
+  const members = body && context.supplied.size > 0 ? membersOf(body.schema, schemas) : []
+  const bodyNames = members.map(({ name }) => name)
+
   return {
     kind: 'http',
     method,
     path,
     server: operationServer(context, declared, pathItem),
-    parameters: readParameters(asArray(openApi3.parameters).map(asObject), path, context.supplied, reader),
-    body: takesBody(document, method)
-      ? readRequestBody(resolveReference(document, openApi3.requestBody), reader, schemas)
-      : undefined,
+    parameters: withoutSuppliedNamesakes(all, bodyNames, context.supplied),
+    body,
     accept: acceptedMedia(document, openApi3.responses),
     security: readSecurity(declared.security ?? document.security, parameterSchemes),
   }

@@ -24,6 +24,12 @@ export const httpUrlSchema = z
     'may not hold a user or password: store that as a credential',
   )
 const words = z.array(z.string().trim().min(1).max(200)).max(500)
+const fixedArguments = z.record(
+  z.string().min(1).max(200),
+  z.string('must be text. Write a list or an object as JSON, in quotes').max(10_000),
+)
+/** Values by the argument's name. Each is text, which the argument's schema converts. */
+export type FixedArguments = z.infer<typeof fixedArguments>
 
 export const sourceSettingsSchema = z.strictObject({
   baseUrl: httpUrlSchema.optional().describe('Replaces every server in the document, base path included'),
@@ -40,6 +46,9 @@ export const sourceSettingsSchema = z.strictObject({
     .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\t\x20-\x7e]*$/))
     .optional()
     .describe('Headers sent with every request'),
+  arguments: fixedArguments
+    .optional()
+    .describe('Arguments that are always sent with these values, and that no caller can give'),
   timeout: durationSchema.optional().describe('How long a call may take, waiting included'),
   concurrency: z.int().positive().optional().describe('How many calls may run at once'),
   rate: rateSchema.optional().describe('How many calls all keys together may make'),
@@ -95,6 +104,7 @@ export const toolOverrideSchema = z.strictObject({
   keywords: words.max(50).optional().describe('More words that search finds the tool by'),
   disabled: z.boolean().optional().describe('Hides the tool from every view'),
   mark: z.enum(['read-only', 'destructive']).optional().describe('Corrects what the tool is marked as'),
+  arguments: fixedArguments.optional().describe("Fixed arguments of this tool. They win over its source's"),
 })
 export type ToolOverride = z.infer<typeof toolOverrideSchema>
 
@@ -130,7 +140,7 @@ export interface SourceRecord {
   edition: string
   location: SourceLocation
   settings: SourceSettings
-  /** Where the tokens in its server variables may go. Set only while its calls go elsewhere. */
+  /** Where the tokens in its server variables and fixed arguments may go. Set only while its calls go elsewhere. */
   variableOrigins?: string[] | undefined
   /** As stored: the values that may be secret, encrypted. In memory, only while they cannot be decrypted. */
   sealed?: string

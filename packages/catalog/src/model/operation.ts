@@ -21,6 +21,11 @@ export interface Parameter extends Serialisation {
   schema: Schema
 }
 
+/** Where a value is sent, such as `query page`. A header's name is the same in any case. */
+export function parameterKey(location: string, name: string): string {
+  return `${location} ${location === 'header' ? name.toLowerCase() : name}`
+}
+
 export interface FieldEncoding extends Partial<Serialisation> {
   contentType?: string
 }

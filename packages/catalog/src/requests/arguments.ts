@@ -1,11 +1,13 @@
 /** Which arguments an operation has. Listing and calling both start here, so they cannot disagree. */
 
+import { noBudget } from '../model/budget.ts'
 import { digest } from '../model/json.ts'
 import type { Body, HttpOperation, Operation, Parameter } from '../model/operation.ts'
 import type { Schema } from '../model/schema.ts'
 import { type Member, membersOf } from '../schemas/portable.ts'
 import { PORTABLE_NAME } from '../schemas/portable-names.ts'
 import { hasOnlyType, type SchemaSet } from '../schemas/schema-set.ts'
+import { problemsOf } from './check-value.ts'
 
 const COMPARISON_SUFFIXES: Record<string, string> = { '<': '_lt', '<=': '_lte', '>': '_gt', '>=': '_gte' }
 
@@ -26,7 +28,23 @@ export interface Signature {
 
 export function signatureOf(operation: Operation, schemas: SchemaSet): Signature {
   const signature = signatureByKind(operation, schemas)
-  return { ...signature, arguments: aliasUnportableArguments(signature.arguments) }
+  const requiredFields = new Set(signature.fields?.required)
+  const all = aliasUnportableArguments(signature.arguments).map((argument) => {
+    // A field of an optional body is needed whenever that body is sent.
+    const isNeeded = argument.target === 'field' ? requiredFields.has(argument.original) : argument.required
+    const onlyValue = isNeeded ? onlyValueOf(argument, schemas) : undefined
+    return onlyValue === undefined ? argument : { ...argument, required: false, onlyValue }
+  })
+  return { ...signature, arguments: all }
+}
+
+/** Undefined if the argument can have several values, or if its one choice breaks the rest of its schema. */
+function onlyValueOf({ schema, target }: Argument, schemas: SchemaSet): unknown {
+  const flat = schemas.flatten(schema)
+  // Only in a body is `null` a second value.
+  if (flat.enum?.length !== 1 || (flat.nullable && typeof target !== 'object')) return undefined
+  const [value] = flat.enum
+  return problemsOf(value, schema, schemas, '', noBudget()).length === 0 ? value : undefined
 }
 
 function signatureByKind(operation: Operation, schemas: SchemaSet): Signature {

@@ -6,6 +6,7 @@ import type { HttpOperation, Parameter, ParameterLocation, Server } from '../mod
 import type { SchemaSet } from '../schemas/schema-set.ts'
 import type { BoundArguments } from './bind-arguments.ts'
 import { encodeBody } from './encode-body.ts'
+import { requireFixedPath } from './smuggling.ts'
 import { inlineValue, namedPairs, percentEncode } from './styles.ts'
 
 export const PLACEHOLDER = /\{([^{}]+)\}/g
@@ -88,6 +89,8 @@ function buildTarget(
   const pathValues: PathValues = new Map(
     valuesIn(bound, 'path').map(([parameter, value]) => [parameter.name, [parameter, value]]),
   )
+
+  if (bound.fixed.length > 0) requireFixedPath(operation, bound, keepSlashes)
 
   const basePath = server.pathname.replace(/(?<!\/)\/+$/, '')
   const path = fillPath(pathTemplate, pathValues, keepSlashes)

@@ -23,13 +23,16 @@ export interface ToolChange {
 /** How the tools that callers see differ between two revisions. */
 export async function diffCatalogs(before: Catalog, after: Catalog): Promise<ToolChange[]> {
   const changes: ToolChange[] = []
-  const changedPairs: { old: Tool; current: Tool }[] = []
+  // A source's presets change only those of its tools that have these arguments.
+  const changedPairs: { old: Tool; current: Tool; isCertain: boolean }[] = []
   const removed: ToolChange[] = []
   function* compareNames(): Steps {
     for (const current of after.tools) {
       const old = before.tool(current.name)
       if (!old) changes.push(toolChange(current, 'added', []))
-      else if (differ(old, current)) changedPairs.push({ old, current })
+      else if (differ(old, current)) changedPairs.push({ old, current, isCertain: true })
+      else if (before.presets.keys.get(old.source) !== after.presets.keys.get(current.source))
+        changedPairs.push({ old, current, isCertain: false })
       yield
     }
     for (const old of before.tools) {
@@ -48,7 +51,9 @@ export async function diffCatalogs(before: Catalog, after: Catalog): Promise<Too
     const currentListings = await after.listings(batch.map((pair) => pair.current))
     for (const [index, current] of currentListings.entries()) {
       const [tool] = current
-      changes.push(toolChange(tool, 'changed', breakingChanges(oldListings[index] ?? current, current)))
+      const old = oldListings[index] ?? current
+      if (batch[index]?.isCertain || !isDeepStrictEqual(old, current))
+        changes.push(toolChange(tool, 'changed', breakingChanges(old, current)))
     }
     await giveWay()
   }

@@ -1,18 +1,20 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Draft } from '../importers/draft.ts'
-import type { Edition } from '../model/edition.ts'
+import type { CompiledSource, Edition } from '../model/edition.ts'
 import { ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
 import { EMPTY_MANIFEST, type Manifest, newSourceId, type SourceRecord } from '../model/manifest.ts'
 import { pace } from '../model/pace.ts'
 import type { Store } from '../store/store.ts'
-import { Catalog, type ToolDetails } from './catalog.ts'
+import { Catalog } from './catalog.ts'
 import { diffCatalogs, type ToolChange } from './catalog-diff.ts'
 import type { CatalogReader, Snapshot } from './catalog-reader.ts'
+import { checkFixedArguments, type SourceWarning } from './check-fixed-arguments.ts'
 import { compileSource } from './compile-source.ts'
 import { closedFamilies } from './family-claims.ts'
 import { previewId } from './preview-id.ts'
 import { earlierNames, releaseNames, reserveNames } from './reserved-names.ts'
+import { withUnstored } from './unstored-details.ts'
 import {
   type Alongside,
   missingEdition,
@@ -38,6 +40,7 @@ export interface Publication {
   /** False after a dry run, and when nothing differed. */
   published: boolean
   tools: ToolChange[]
+  warnings: SourceWarning[]
   /** After a dry run, what names this very change. */
   preview?: string
 }
@@ -46,8 +49,8 @@ export interface Publication {
 export class CatalogEditor {
   private readonly edits: ((manifest: Manifest, revision: number) => void)[] = []
   private readonly staged = new Map<string, Edition>()
-  /** After a dry run the store lacks these, and the diff needs them. */
-  private readonly unstoredListings = new Map<string, string>()
+  /** After a dry run the store lacks these, and the diff and the check of fixed arguments need them. */
+  private readonly unstored = new Map<string, CompiledSource>()
   private readonly removed = new Set<string>()
   /** The base's manifest, with the names that this change's removals reserve. */
   private readonly afterRemovals: Manifest
@@ -91,9 +94,9 @@ export class CatalogEditor {
     })
     for (const tool of compiled.edition.tools) owners.set(tool.name, name)
     this.staged.set(compiled.id, compiled.edition)
-    if (compiled.id !== existing?.editionId && !this.options.dryRun) await this.store.editions.stage(compiled)
-    for (const { name: tool, listing } of this.options.dryRun ? compiled.details : []) {
-      if (this.base.tool(tool)) this.unstoredListings.set(tool, listing)
+    if (compiled.id !== existing?.editionId) {
+      if (this.options.dryRun) this.unstored.set(compiled.id, compiled)
+      else await this.store.editions.stage(compiled)
     }
 
     const expected = getOwn(this.base.manifest.sources, name)
@@ -133,11 +136,14 @@ export class CatalogEditor {
       const before = await newest(store, reader, options)
       const catalog = await this.edited(before)
       const isChanged = catalog !== before.catalog
+      // A rollback returns to what was once accepted.
+      const warnings =
+        isChanged && !options.replacesAll ? await checkFixedArguments(before.catalog, catalog) : []
       const tools = isChanged ? await diffCatalogs(before.catalog, catalog) : []
       const preview = (): string => previewId(before.catalog.manifest, catalog.manifest)
       if (options.preview !== undefined && options.preview !== preview()) throw previewOutdated()
-      if (options.dryRun) return { catalog, published: false, tools, preview: preview() }
-      if (!isChanged && !alongside) return { catalog, published: false, tools }
+      if (options.dryRun) return { catalog, published: false, tools, warnings, preview: preview() }
+      if (!isChanged && !alongside) return { catalog, published: false, tools, warnings }
 
       const stamp = await writeRevision(
         store,
@@ -150,7 +156,7 @@ export class CatalogEditor {
         await reader.advance(before.stamp, { stamp, catalog })
         await sweepEditions(store, options.clock)
       }
-      return { catalog, published: isChanged, tools }
+      return { catalog, published: isChanged, tools, warnings }
     }
   }
 
@@ -166,7 +172,7 @@ export class CatalogEditor {
     if (!isUnreadable && isDeepStrictEqual(manifest, before.manifest)) return before
     await yieldNow()
     const sources = await this.reader.sourcesOf(revision, manifest, this.staged).catch(explainMissingEdition)
-    const catalog = new Catalog(revision, manifest, sources, this.details())
+    const catalog = new Catalog(revision, manifest, sources, withUnstored(this.reader, this.unstored))
     const twice = catalog.tools.find((tool, index) => tool.name === catalog.tools[index + 1]?.name)
     if (twice) throw changedMeanwhile(twice.name)
     await yieldNow()
@@ -180,18 +186,6 @@ export class CatalogEditor {
       for (const tool of [...edition.retired, ...edition.tools]) this.owners.set(tool.name, name)
     }
     return this.owners
-  }
-
-  private details(): ToolDetails {
-    const { reader, unstoredListings } = this
-    if (unstoredListings.size === 0) return reader
-    return {
-      callable: (address) => reader.callable(address),
-      listings: async (addresses) => {
-        const stored = await reader.listings(addresses.filter(({ name }) => !unstoredListings.has(name)))
-        return addresses.map(({ name }) => unstoredListings.get(name) ?? stored.shift() ?? '')
-      },
-    }
   }
 }
 

@@ -105,6 +105,13 @@ export class CatalogReader implements ToolDetails {
     return callable
   }
 
+  /** For many tools of one edition. It reads them together, and keeps none. */
+  async callables(edition: string, names: readonly string[]): Promise<Callable[]> {
+    const { schemas } = this.loaded.get(edition) ?? (await this.loaded.forceFetch(edition))
+    const operations = await this.store.editions.operations(names.map((name) => ({ edition, name })))
+    return operations.map((operation) => new Callable(operation, schemas))
+  }
+
   private async readNewest(): Promise<Snapshot> {
     const stamp = await this.store.revisions.latest()
     if (isSameRevision(stamp, this.current.stamp)) return this.current

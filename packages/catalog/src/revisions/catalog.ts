@@ -1,13 +1,18 @@
 import type { Edition, Listing, Tool, ToolAddress } from '../model/edition.ts'
 import { parseExact, stringifyExact } from '../model/exact-json.ts'
-import { getOwn } from '../model/json.ts'
+import { getOwn, groupBy } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceSettings, ToolOverride } from '../model/manifest.ts'
 import { byName } from '../model/names.ts'
+import { inBatches, pace } from '../model/pace.ts'
 import { firstSentence } from '../model/prose.ts'
 import { runAtOnce } from '../model/steps.ts'
 import type { Callable } from '../requests/bind-arguments.ts'
+import { mayHavePresets } from '../requests/presets.ts'
+import { CatalogPresets, type SuppliedParameters } from './catalog-presets.ts'
 import { outsideOtherSources } from './family-claims.ts'
 import { filterTools } from './source-filter.ts'
+
+const CALLABLES_PER_READ = 100
 
 export interface Source {
   id: string
@@ -31,6 +36,7 @@ export interface FamilyFacts {
 export interface ToolDetails {
   listings(addresses: readonly ToolAddress[]): Promise<string[]>
   callable(address: ToolAddress): Promise<Callable>
+  callables(edition: string, names: readonly string[]): Promise<Callable[]>
 }
 
 /** The index of the first tool whose name sorts after `name`. */
@@ -54,6 +60,7 @@ export class Catalog {
   readonly tools: readonly Tool[]
   readonly sources: ReadonlyMap<string, Source>
   readonly families: ReadonlyMap<string, FamilyFacts>
+  readonly presets: CatalogPresets
 
   constructor(
     readonly revision: number,
@@ -77,6 +84,16 @@ export class Catalog {
     this.tools = tools.sort(byName)
     this.sources = new Map(sorted.map((source) => [source.name, source]))
     this.families = familiesOf(sorted, manifest)
+    this.presets = new CatalogPresets(this.sources, manifest.tools)
+  }
+
+  /**
+   * The same revision, for callers whose credentials supply these parameters. It shares all but `presets` with this
+   * one, so key a cache by `tools` or `sequence`, unless it holds listings.
+   */
+  withSupplied(supplied: SuppliedParameters): Catalog {
+    const presets = new CatalogPresets(this.sources, this.manifest.tools, supplied)
+    return Object.assign(Object.create(Catalog.prototype), this, { presets })
   }
 
   /** The same catalog, in which a tool with an override has its true size. Auto mode goes by size. */
@@ -109,6 +126,7 @@ export class Catalog {
   /** Each tool's `tools/list` entry, as JSON text. */
   async listingTexts(tools: readonly Tool[]): Promise<string[]> {
     const texts = await this.details.listings(tools.map((tool) => this.toolAddress(tool)))
+    await this.removePresets(tools, texts)
     return texts.map((text, index) => {
       const override = getOwn(this.manifest.tools, tools[index]?.name ?? '')
       return override && listingOverride(override) ? overrideListing(text, override) : text
@@ -122,7 +140,39 @@ export class Catalog {
   }
 
   callable(tool: Tool): Promise<Callable> {
-    return this.details.callable(this.toolAddress(tool))
+    const callable = this.details.callable(this.toolAddress(tool))
+    const presets = this.presets.of(tool)
+    return presets ? callable.then((plain) => plain.withPresets(presets)) : callable
+  }
+
+  /** Each tool beside its callable. They are read a few at a time, and other work goes between. */
+  async *callables(tools: readonly Tool[]): AsyncGenerator<[Tool, Callable]> {
+    const yieldNow = pace()
+    for (const [edition, ofEdition] of groupBy(tools, (tool) => this.sourceOf(tool).editionId)) {
+      for (const batch of inBatches(ofEdition, CALLABLES_PER_READ)) {
+        const names = batch.map(({ name }) => name)
+        for (const [index, plain] of (await this.details.callables(edition, names)).entries()) {
+          const tool = batch[index] as Tool
+          const presets = this.presets.of(tool)
+          yield [tool, presets ? plain.withPresets(presets) : plain]
+          await yieldNow()
+        }
+      }
+    }
+  }
+
+  /** Changes `texts` in place. Only the tools that may have a preset argument are read. */
+  private async removePresets(tools: readonly Tool[], texts: string[]): Promise<void> {
+    const positions = new Map<Tool, number>()
+    for (const [index, tool] of tools.entries()) {
+      const presets = this.presets.of(tool)
+      if (presets && mayHavePresets(texts[index] ?? '', presets)) positions.set(tool, index)
+    }
+    for await (const [tool, callable] of this.callables([...positions.keys()])) {
+      const index = positions.get(tool) ?? 0
+      const listing = parseExact<Listing>(texts[index] ?? '')
+      texts[index] = stringifyExact({ ...listing, inputSchema: callable.withoutPresets(listing.inputSchema) })
+    }
   }
 
   private toolAddress(tool: Tool): ToolAddress {
@@ -130,15 +180,18 @@ export class Catalog {
   }
 }
 
-function withOverride(tool: Tool, { description, mark }: ToolOverride, bytes = tool.bytes): Tool {
-  if (!description && !mark) return tool
+function withOverride(tool: Tool, override: ToolOverride, bytes = tool.bytes): Tool {
+  if (!listingOverride(override)) return tool
+  const { description, mark } = override
   const summary = description ? firstSentence(description) : tool.summary
   return { ...tool, summary, readOnly: mark ? mark === 'read-only' : tool.readOnly, bytes }
 }
 
 /** The part of an override that changes a tool's listing, as one text. Empty if there is none. */
-export function listingOverride({ description = '', mark }: ToolOverride = {}): string {
-  return mark ? `${mark} ${description}` : description
+export function listingOverride({ description, mark, arguments: fixed }: ToolOverride = {}): string {
+  return description || mark || fixed
+    ? JSON.stringify([description, mark, Object.keys(fixed ?? {}).sort()])
+    : ''
 }
 
 function overrideListing(text: string, { description, mark }: ToolOverride): string {

@@ -3,7 +3,7 @@
  * combinator, `items` on every array. They may allow more than the full schema, never less.
  */
 import type { PortableSchema } from '../model/edition.ts'
-import { jsonBytes } from '../model/json.ts'
+import { type JsonObject, jsonBytes } from '../model/json.ts'
 import type { Schema } from '../model/schema.ts'
 import { moveUnportableProperties } from './portable-names.ts'
 import {
@@ -38,6 +38,8 @@ export interface Member {
   name: string
   schema: Schema
   required: boolean
+  /** The one value that it can have, which is sent when the caller gives none. */
+  onlyValue?: unknown
 }
 
 export interface BudgetedSchema {
@@ -121,13 +123,18 @@ function renderByLevels(
 
 function assemble(members: readonly Member[], rendered: RenderedMembers): BudgetedSchema {
   const properties = Object.fromEntries(
-    members.map((member) => [member.name, rendered.get(member)?.schema ?? {}]),
+    members.map((member) => [member.name, withOnlyValue(rendered.get(member)?.schema ?? {}, member)]),
   )
   const required = members.filter((member) => member.required).map((member) => member.name)
   return {
     schema: { type: 'object', properties, ...(required.length > 0 && { required }) },
     abridged: members.filter((member) => rendered.get(member)?.abridged).map((member) => member.name),
   }
+}
+
+/** It is shown at every level of detail, since it tells a caller that the member can be left out. */
+function withOnlyValue(schema: JsonObject, { onlyValue }: Member): JsonObject {
+  return onlyValue === undefined ? schema : { ...schema, enum: [onlyValue], default: onlyValue }
 }
 
 /** The named things inside a schema, looking through arrays and into every branch of a union. */

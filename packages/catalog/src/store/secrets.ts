@@ -1,4 +1,4 @@
-import { and, eq, notInArray, type SQL } from 'drizzle-orm'
+import { and, count, eq, notInArray, type SQL, sql, sum } from 'drizzle-orm'
 import type { DatabaseConnection } from './connection.ts'
 import { formerSources } from './revision-parts.ts'
 
@@ -72,6 +72,14 @@ export class SecretStore {
       .where(and(this.matching(filter), isCurrent))
       .orderBy(sourceId, scheme)
     return rows.map((row) => ({ ...row, origins: JSON.parse(row.origins) }))
+  }
+
+  /** A text that changes when a secret is set or removed. It costs one row, however many secrets there are. */
+  async stamp(): Promise<string> {
+    const { db, tables } = this.connection
+    const { updatedAt, scheme } = tables.secrets
+    const totals = { count: count(), times: sum(updatedAt), names: sum(sql`length(${scheme})`) }
+    return JSON.stringify(await db.select(totals).from(tables.secrets))
   }
 
   /** Of every source that has a secret, also one that only earlier revisions have. */

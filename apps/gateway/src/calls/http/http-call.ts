@@ -1,13 +1,19 @@
 /** Calls to HTTP APIs. */
 import {
+  type Callable,
   type HttpOperation,
   type HttpRequest,
   hasCode,
   isSafeMethod,
+  namedPairs,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
-import { requireConfirmedOrigin, withoutAddressTokens } from '../../credentials/address-tokens.ts'
+import {
+  requireConfirmedArguments,
+  requireConfirmedOrigin,
+  withoutAddressTokens,
+} from '../../credentials/address-tokens.ts'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { redactHeaders, redactText } from '../../credentials/redact.ts'
 import { credentialAdvice, redactAuth, type UpstreamAuth, withAuth } from '../../credentials/upstream-auth.ts'
@@ -21,18 +27,22 @@ import type { ReplyBody } from '../results/whole-reply.ts'
 import { DECODE_JOB } from './reply-content.ts'
 import { describeEmptyReply, failureAdvice, notesOf, statusLine } from './reply-notes.ts'
 
-/** Adds the source's own headers to the request that was built from the arguments. */
+/** Adds the source's own headers to the request that was built from the arguments. A fixed argument wins over them. */
 export function prepareHttpCall(
   call: CheckedCall,
   operation: HttpOperation,
   services: CallServices,
 ): PreparedCall {
-  const { source, bound, server, context } = call
+  const { source, bound, server, context, callable } = call
   if (!server || !('request' in bound)) throw noAddress(source)
   requireConfirmedOrigin(source, operation.server, server)
+  requireConfirmedArguments(source, callable, server.origin)
   const { request } = bound
-  for (const [name, value] of Object.entries(source.settings.headers ?? {}))
-    request.headers[name.toLowerCase()] = value
+  const fixedHeaders = callable.preset.fixedParameters.filter((parameter) => parameter.in === 'header')
+  for (const [name, value] of Object.entries(source.settings.headers ?? {})) {
+    const header = name.toLowerCase()
+    if (!fixedHeaders.some((fixed) => fixed.name.toLowerCase() === header)) request.headers[header] = value
+  }
   if (context.traceparent) request.headers.traceparent ??= context.traceparent
   return {
     send: (signal, onAnswer) => sendHttpCall(call, request, operation.security, services, signal, onAnswer),
@@ -59,9 +69,10 @@ async function sendHttpCall(
     )
   const sendWith = (auth: UpstreamAuth): Promise<HttpResponse> => {
     const target = auth.isPersonal ? withoutAddressTokens(request.target, source) : request.target
-    context.onRequest?.(withAuth({ ...request, target }, redactAuth(auth)))
+    const cookies = fixedCookies(call.callable)
+    context.onRequest?.(withAuth({ ...request, target }, redactAuth(auth), cookies))
     return upstream
-      .send(withAuth({ ...request, target }, auth), {
+      .send(withAuth({ ...request, target }, auth, cookies), {
         privateHosts: allowedPrivateHosts(source),
         signal,
         limit: replyLimit(settings),
@@ -97,6 +108,12 @@ async function sendHttpCall(
   const response = redactHeaders(redactHeaders(received, secrets), inAddress)
   const reply = isFailure ? failedReply(response, body, call, auth) : successfulReply(response, body, call)
   return { bytes, ...reply }
+}
+
+function fixedCookies({ preset }: Callable): string[] {
+  return [...preset.fixed].flatMap(([{ target }, { value }]) =>
+    typeof target === 'object' && target.in === 'cookie' ? namedPairs(target.name, value, target) : [],
+  )
 }
 
 /** It may take the bytes of a large response away. */

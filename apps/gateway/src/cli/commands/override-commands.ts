@@ -1,7 +1,9 @@
+import { type FixedArguments, getOwn, ToolprismError } from '@toolprism/catalog'
 import { Option } from 'commander'
-import { overrideFamily, overrideTool } from '../../operations/overrides.ts'
+import { type ArgumentChanges, overrideFamily, overrideTool } from '../../operations/overrides.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { collect, type ExpectFlag, expectOption } from '../options.ts'
+import { collect, collectSome, type ExpectFlag, expectOption } from '../options.ts'
+import { argumentOption, readArguments } from '../source-options.ts'
 
 interface ToolFlags {
   keywords?: string[]
@@ -11,6 +13,8 @@ interface ToolFlags {
   readOnly?: boolean
   destructive?: boolean
   unmark?: boolean
+  argument?: string[]
+  unset?: string[]
 }
 
 /** Empty removes the mark. */
@@ -20,11 +24,32 @@ function markOf({ readOnly, destructive, unmark }: ToolFlags): string | undefine
   return unmark ? '' : undefined
 }
 
+/** `--unset argument` removes all, and `--unset argument:NAME` one. */
+function argumentChanges(
+  tool: string,
+  { argument, unset = [] }: ToolFlags,
+  stored: FixedArguments = {},
+): ArgumentChanges {
+  const given = readArguments(argument)
+  const removed = unset.flatMap((removal) => {
+    const [flag = '', member] = removal.split(/:(.*)/s)
+    if (!/^arguments?$/.test(flag))
+      throw new ToolprismError('invalid', `--unset takes argument or argument:NAME, not "${removal}".`)
+    if (member ? getOwn(given, member) !== undefined : given)
+      throw new ToolprismError('invalid', `${removal} is both set and unset. Give only one of the two.`)
+    const names = Object.keys(stored).filter((name) => !member || name === member)
+    if (names.length === 0)
+      throw new ToolprismError('not_found', `${tool} has no ${removal} to unset. Nothing was changed.`)
+    return names
+  })
+  return { ...given, ...Object.fromEntries(removed.map((name) => [name, null])) }
+}
+
 export function addOverrideCommands(program: CliCommand): void {
   const tool = command(
     program.command('tool').description('change how one tool is shown and found'),
     'set <tool>',
-    'set keywords, a description or a mark, or disable it; this outlasts imports',
+    'set keywords, a description, a mark or fixed arguments, or disable it; this outlasts imports',
   )
     .option('--keywords <words>', 'more words to find it by, separated by commas; "" removes them', collect)
     .option('--description <text>', 'replace its description; "" restores it')
@@ -38,9 +63,16 @@ export function addOverrideCommands(program: CliCommand): void {
     )
     .addOption(new Option('--destructive', 'mark it as a destructive write').conflicts('unmark'))
     .option('--unmark', 'mark it as its source does')
+    .addOption(argumentOption())
+    .option(
+      '--unset <arguments>',
+      'remove one fixed argument, as argument:NAME, or all, as argument',
+      collectSome,
+    )
     .addOption(expectOption())
   act<ToolFlags & ExpectFlag>(tool, async ({ workspace, args: [name = ''], options, report }) => {
     const { keywords, description, disable, enable } = options
+    const stored = getOwn((await workspace.reader.latest()).manifest.tools, name)
     const override = await overrideTool(
       workspace,
       name,
@@ -49,6 +81,7 @@ export function addOverrideCommands(program: CliCommand): void {
         description,
         disabled: enable ? false : disable,
         mark: markOf(options),
+        arguments: argumentChanges(name, options, stored?.arguments),
       },
       options.expect?.fields,
     )

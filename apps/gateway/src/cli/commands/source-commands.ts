@@ -51,7 +51,7 @@ export function addSourceCommands(program: CliCommand): void {
   )
   addSourceOptions(configure).option(
     '--unset <settings>',
-    'remove settings, such as base-url,timeout, or one value, such as header:X-Locale',
+    'remove settings, such as base-url,timeout, or one value, such as header:X-Locale or argument:tenant',
     collectSome,
   )
   configure.addOption(expectOption())
@@ -148,7 +148,7 @@ function withRemovals(given: JsonObject, removals: string[]): JsonObject {
       : given[setting] !== undefined
     if (isGiven)
       throw new ToolprismError('invalid', `${removal} is both set and unset. Give only one of the two.`)
-    if (member && setting !== 'headers' && setting !== 'serverVariables')
+    if (member && !['headers', 'serverVariables', 'arguments'].includes(setting))
       throw new ToolprismError('invalid', `${flag} has no named values. Give --unset ${flag}.`)
     if (!member) changes[setting] = null
     else if (changes[setting] !== null) changes[setting] = { ...asObject(changes[setting]), [member]: null }

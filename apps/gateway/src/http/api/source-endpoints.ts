@@ -114,7 +114,8 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'configureSource',
     method: 'PATCH',
     path: '/sources/{name}',
-    summary: 'Change only the given settings, headers and server variables of a source; null removes one',
+    summary:
+      'Change only the given settings, headers, server variables and fixed arguments of a source; null removes one',
     input: settingChangesSchema.extend({ expect: expectationSchema, ...previewFields }),
     run: ({ workspace, name, input: { expect, dryRun, preview, ...changes } }) =>
       configureSource(workspace, name, changes, { expect, dryRun, preview }),

@@ -5,7 +5,7 @@ import { withCommands } from '../../operations/doctor/command-advice.ts'
 import { setDismissed } from '../../operations/doctor/dismissals.ts'
 import { diagnose, doctorQuery } from '../../operations/doctor/doctor.ts'
 import { labelledQuerySchema, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
-import { overrideFamily, overrideTool } from '../../operations/overrides.ts'
+import { argumentChangesSchema, overrideFamily, overrideTool } from '../../operations/overrides.ts'
 import {
   callTool,
   searchAnswer,
@@ -74,10 +74,12 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'setTool',
     method: 'PATCH',
     path: '/tools/{name}',
-    summary: "Set a tool's keywords, description or mark, or disable it; an empty value removes the override",
+    summary:
+      "Set a tool's keywords, description, mark or fixed arguments, or disable it; an empty value removes the override",
     input: toolOverrideSchema.extend({
       description: z.string().optional(),
       mark: toolOverrideSchema.shape.mark.or(z.literal('')),
+      arguments: argumentChangesSchema,
       expect: expectationSchema,
     }),
     run: ({ workspace, name, input: { expect, ...changes } }) =>

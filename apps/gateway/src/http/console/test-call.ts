@@ -1,9 +1,15 @@
 /** A call made from the console, with the requests that it sent. */
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { type HttpRequest, type JsonObject, type Source, stringifyExact } from '@toolprism/catalog'
+import {
+  type Callable,
+  type HttpRequest,
+  type JsonObject,
+  type Source,
+  stringifyExact,
+} from '@toolprism/catalog'
 import { toolNamed } from '@toolprism/views'
-import { isSecretName } from '../../credentials/detect-secrets.ts'
+import { isSecretFixedValue, isSecretName } from '../../credentials/detect-secrets.ts'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { REDACTED, redactText } from '../../credentials/redact.ts'
 import { callTool } from '../../operations/tools.ts'
@@ -46,23 +52,39 @@ export async function tryTool(
   const startedAt = performance.now()
   const result = await callTool(gateway, context, { name: tool.name, arguments: input.arguments }, signal)
   const source = selection.catalog.sourceOf(tool)
-  const requests = sent.map((httpRequest) => shown(httpRequest, source, context.caller.admin))
-  return { requests, messages, result, ms: Math.round(performance.now() - startedAt) }
+  const { admin } = context.caller
+  const hidden = hiddenValues(await selection.catalog.callable(tool), admin)
+  const requests = sent.map((httpRequest) => shown(httpRequest, source, admin, hidden))
+  return {
+    requests,
+    messages: messages.map((text) => redactText(text, hidden)),
+    result,
+    ms: Math.round(performance.now() - startedAt),
+  }
+}
+
+/** Only an admin may read the fixed values, and nobody those that are credentials. */
+function hiddenValues({ presets }: Callable, isAdmin: boolean): string[] {
+  const fixed = presets.fixed.flatMap((values) => Object.entries(values))
+  return fixed
+    .filter(([name, value]) => !isAdmin || isSecretFixedValue(name, value))
+    .map(([, value]) => value)
 }
 
 /** Stored credentials are hidden already. A source's settings may hold more, and only an admin may read those. */
-function shown(request: HttpRequest, source: Source, isAdmin: boolean): SentRequest {
+function shown(request: HttpRequest, source: Source, isAdmin: boolean, hidden: string[]): SentRequest {
   const { method, origin, target, body = Buffer.alloc(0) } = request
   const configured = Object.keys(source.settings.headers ?? {}).map((name) => name.toLowerCase())
   const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
     name,
-    configured.includes(name) && (!isAdmin || isSecretName(name)) ? REDACTED : value,
+    configured.includes(name) && (!isAdmin || isSecretName(name)) ? REDACTED : redactText(value, hidden),
   ])
   return {
     method,
-    url: origin + redactText(target, hiddenAddressParts(source)),
+    url: origin + redactText(target, [...hiddenAddressParts(source), ...hidden]),
     headers,
-    body: body.subarray(0, MAX_BODY_LENGTH).toString(),
+    // A value may lie across the cut.
+    body: redactText(body.subarray(0, 2 * MAX_BODY_LENGTH).toString(), hidden).slice(0, MAX_BODY_LENGTH),
     omitted: Math.max(0, body.length - MAX_BODY_LENGTH),
   }
 }

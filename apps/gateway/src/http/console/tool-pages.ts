@@ -50,8 +50,8 @@ export interface ToolPage {
   tokens: number
   /** The listing's schema, with much of what that leaves out. */
   schema: JsonObject
-  /** What an admin has set in place of the source's own words. */
-  override: Pick<ToolOverride, 'description'>
+  /** What an admin has set in place of the source's own words. Only an admin gets the fixed arguments. */
+  override: Pick<ToolOverride, 'description' | 'arguments'>
   /** Absent for the gateway's own tools. */
   entry?: ToolEntry
 }
@@ -134,10 +134,11 @@ export async function toolPage(request: ApiRequest<Perspective>): Promise<ToolPa
       }
   }
   const { tool, listing } = await showTool(request.gateway, contextFrom(request), request.name)
+  const { description, arguments: fixed } = getOwn(selection.catalog.manifest.tools, tool.name) ?? {}
   return {
     listing: parseExact(listing),
     schema: (await selection.catalog.callable(tool)).expandSchema('', SHOWN_SCHEMA_BYTES).schema,
-    override: { description: getOwn(selection.catalog.manifest.tools, tool.name)?.description },
+    override: { description, arguments: request.context.caller.admin ? fixed : undefined },
     tokens: tokensOf(Buffer.byteLength(listing)),
     entry: entryOf(view.plan, tool),
   }

@@ -18,6 +18,7 @@ import type { Workspace } from '../../workspace.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import { ChangeSet } from '../changes/change-set.ts'
 import { withoutStoredVariables, withUnchangedSecrets } from '../changes/secret-plan.ts'
+import { refuseSecretArguments } from '../changes/tool-arguments.ts'
 import { starterInputs } from '../import/inputs.ts'
 import { readLocal } from '../kinds/read-document.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
@@ -61,6 +62,7 @@ export async function applyCatalog(
 ): Promise<ChangeReport> {
   const catalog = await workspace.reader.latest()
   const parsed = parseFile(input, hostAccess, catalog)
+  refuseSecretsOfTools(parsed)
   const keptNarrow = keepNarrowPatterns(parsed.file, catalog)
   for (let attempt = 1; ; attempt++) {
     try {
@@ -144,9 +146,9 @@ async function applyOnce(
     isStart,
   )
 
-  const report = await changeSet.publish('apply a catalog file', ({ store }) =>
-    owners.record(store, file, prune),
-  )
+  const report = await changeSet
+    .publish('apply a catalog file', ({ store }) => owners.record(store, file, prune))
+    .catch((error) => throwWithLines(error, errors))
   const kept = prune ? [] : [...undeclaredSources, ...undeclaredEntries]
   const ignored = [
     ...notStarted.map(({ name }) => ({
@@ -239,6 +241,23 @@ async function collectingErrors(
     if (!(error instanceof ToolprismError) || error.code === 'unavailable') throw error
     errors.add(['sources', source], error.message)
   }
+}
+
+function refuseSecretsOfTools({ file, errors }: ParsedFile): void {
+  try {
+    for (const [name, tool] of Object.entries(file.tools ?? {}))
+      refuseSecretArguments(name, tool.arguments ?? {})
+  } catch (error) {
+    throwWithLines(error, errors)
+  }
+}
+
+/** An error about fixed arguments has their paths in the file. */
+function throwWithLines(error: unknown, errors: ValidationErrors): never {
+  for (const { path, problem } of (hasCode(error, 'invalid') && error.fields) || [])
+    if (path[2] === 'arguments') errors.add(path, problem)
+  errors.throwIfAny()
+  throw error
 }
 
 /** These are no errors: an upstream that drops a tool must not keep a gateway from starting. */

@@ -50,7 +50,9 @@ export async function exportCatalog(
   const { tools, families, views } = catalog.manifest
   return {
     sources: Object.fromEntries(sources),
-    tools: sorted(tools),
+    tools: sorted(
+      mapValues(tools, (tool) => (tool.arguments ? { ...tool, arguments: literal(tool.arguments) } : tool)),
+    ),
     families: sorted(families),
     views: sorted(mapValues(views, withoutEmptyLists)),
   }

@@ -69,7 +69,8 @@ export function editorSchema(): object {
       if (jsonSchema.format === 'uri') delete jsonSchema.format
       // An unquoted number among these is read as the text that was written.
       const isInTexts =
-        ['headers', 'serverVariables'].includes(String(path.at(-2))) && path.at(-1) !== 'propertyNames'
+        ['headers', 'serverVariables', 'arguments'].includes(String(path.at(-2))) &&
+        path.at(-1) !== 'propertyNames'
       if (zodSchema === scalar || isInTexts)
         Object.assign(jsonSchema, { type: ['string', 'number', 'boolean'] })
     },

@@ -1,4 +1,4 @@
-/** Fills the `${NAME}` variables in one source of a catalog file, and takes out the secrets that they bring in. */
+/** Fills the `${NAME}` variables in one entry of a catalog file, and takes out the secrets that they bring in. */
 
 import {
   getOwn,
@@ -23,6 +23,7 @@ import type { ValidationErrors } from './validation-errors.ts'
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/
 
 export interface FillContext {
+  section: 'sources' | 'tools'
   hostAccess: HostAccess
   errors: ValidationErrors
   /** The source of the same name that the catalog has now. */
@@ -56,7 +57,7 @@ export class VariableFiller {
     } catch (error) {
       if (!(error instanceof ToolprismError)) throw error
       const stored = this.storedValue(value, path)
-      if (!stored) this.context.errors.add(['sources', this.source, ...path], error.message)
+      if (!stored) this.context.errors.add([this.context.section, this.source, ...path], error.message)
       return stored
     }
   }

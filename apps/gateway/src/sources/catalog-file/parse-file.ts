@@ -21,8 +21,8 @@ import { type CatalogFile, catalogFileSchema, SECTIONS } from './file-schema.ts'
 import { VariableFiller, type VariableSecrets } from './fill-variables.ts'
 import { ValidationErrors } from './validation-errors.ts'
 
-/** The keys of a source whose members are text, even where YAML would see a number or a boolean. */
-const TEXT_KEYS = ['args', 'env', 'secrets', 'headers', 'serverVariables']
+/** The keys of an entry whose members are text, even where YAML would see a number or a boolean. */
+const TEXT_KEYS = ['args', 'env', 'secrets', 'headers', 'serverVariables', 'arguments']
 
 export interface CatalogFileText {
   text: string
@@ -41,7 +41,7 @@ export interface ParsedFile {
   extras: Map<string, { secrets: VariableSecrets; writtenUrl: string }>
 }
 
-/** Checks the file's shape, and fills the variables in its sources. */
+/** Checks the file's shape, and fills the variables in its sources and its tools' arguments. */
 export function parseFile(
   { text, label }: CatalogFileText,
   hostAccess: HostAccess,
@@ -57,6 +57,7 @@ export function parseFile(
     root.sources = mapValues(root.sources, (entry, name) => {
       if (!isObject(entry)) return entry
       const filler = new VariableFiller(name, {
+        section: 'sources',
         hostAccess,
         errors,
         existing: catalog.sources.get(name),
@@ -65,6 +66,20 @@ export function parseFile(
       const filled = filler.fill(withTextsAsWritten(entry, asObject(getOwn(writtenSources, name))))
       extras.set(name, { secrets: filler.secrets, writtenUrl: asString(entry.mcp ?? entry.url) })
       return filled
+    })
+  }
+  if (isObject(root.tools)) {
+    root.tools = mapValues(root.tools, (entry, name) => {
+      if (!isObject(entry) || !isObject(entry.arguments)) return entry
+      const filler = new VariableFiller(name, {
+        section: 'tools',
+        hostAccess,
+        errors,
+        existing: undefined,
+        plainEnv: [],
+      })
+      const asWritten = withTextsAsWritten(entry, asObject(getOwn(asObject(written.tools), name)))
+      return { ...entry, arguments: filler.fill(asWritten.arguments, ['arguments']) }
     })
   }
   errors.throwIfAny()

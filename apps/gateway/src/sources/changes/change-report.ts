@@ -102,7 +102,7 @@ function shownSetting(source: Source, name: string): unknown {
 export async function reportChange(
   { store }: Pick<Workspace, 'store'>,
   before: Catalog,
-  { catalog, published, preview, tools: changes }: Publication,
+  { catalog, published, preview, tools: changes, warnings }: Publication,
   named: readonly string[] = [],
 ): Promise<ChangeReport> {
   const secrets = await store.secrets.find()
@@ -136,7 +136,10 @@ export async function reportChange(
       removed: changeCounts.removed.get(name) ?? 0,
       changedSettings: changedSettings(before.sources.get(name), source),
       skipped: source?.edition.skipped ?? [],
-      warnings: source?.edition.warnings ?? [],
+      warnings: [
+        ...warnings.filter((warning) => warning.source === name).map(({ text }) => text),
+        ...(source?.edition.warnings ?? []),
+      ],
       advice: problems.map((problem) => adviceOn(name, problem)),
       problems,
     }

@@ -5,6 +5,7 @@ import {
   type CatalogEditor,
   type FieldProblem,
   getOwn,
+  isObject,
   type JsonObject,
   type Source,
   shorten,
@@ -65,8 +66,12 @@ export function requireAsExpected(
     )
 }
 
+function asText(value: unknown): string {
+  return isObject(value) ? JSON.stringify(value) : String(value)
+}
+
 function changedField(field: string, current: unknown): FieldProblem {
-  const shown = shorten([current].flat().map(String).join(', '), 200)
+  const shown = shorten([current].flat().map(asText).join(', '), 200)
   const problem =
     current === null ? 'was cleared by someone else' : `was changed to "${shown}" by someone else`
   return { path: [field], problem, current }

@@ -8,7 +8,7 @@ import {
 import { parseInput } from '../../config/parse-input.ts'
 
 /** The settings that hold several named values. Giving one value leaves the others. */
-const MAP_SETTINGS = ['headers', 'serverVariables', 'names'] as const
+const MAP_SETTINGS = ['headers', 'serverVariables', 'arguments', 'names'] as const
 
 /** Changes only what is given. `null` removes a setting, or one value of a setting that has several. */
 export function mergeSettings(before: SourceSettings, changes: JsonObject): SourceSettings {

@@ -65,7 +65,7 @@ async function draftOf(
   return withStoredServers(draft, source.location)
 }
 
-/** What is sent with every call, and so is no argument, as schemes such as `query:api_key`. */
+/** What is sent with every call, as schemes such as `query:api_key`. */
 async function suppliedSchemes(
   { settings, secrets, droppedSchemes = [] }: PendingSource,
   { workspace, existing }: DiscoveryContext,
