@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks'
 import type { SourceSettings, SourceSummary } from '../../src/http/console/contract.ts'
 import { change } from '../api.ts'
 import { type Edit, useEdit } from '../edit.ts'
+import { argumentChanges, FixedArgumentsField } from '../parts/fixed-arguments.tsx'
 import { Check, Field, Form } from '../parts/form.tsx'
 import { Card } from '../parts/page.tsx'
 import { ScopePicker } from '../parts/scope-picker.tsx'
@@ -19,7 +20,8 @@ interface SourceFormProps {
 function proposalOf({ id, name }: SourceSummary, edit: Edit<SourceSettings>): Proposal {
   const changes = edit.changes()
   const expect = { id, ...edit.seen(Object.keys(changes)) }
-  return { method: 'PATCH', address: path`api/sources/${name}`, body: { ...changes, expect } }
+  const body = { ...changes, arguments: argumentChanges(edit), expect }
+  return { method: 'PATCH', address: path`api/sources/${name}`, body }
 }
 
 async function save(source: SourceSummary, edit: Edit<SourceSettings>): Promise<void> {
@@ -90,6 +92,7 @@ export function Settings({ source }: { source: SourceSummary }): VNode {
           {text('rate', 'Rate limit', 'For all keys, such as 100/min.')}
           {source.refreshable && text('refresh', 'Refresh every', 'Such as 12h.')}
         </div>
+        <FixedArgumentsField edit={edit} />
       </Form>
       {isSaved && Object.keys(edit.changes()).length === 0 && <Notice tone="good">Saved.</Notice>}
     </Card>

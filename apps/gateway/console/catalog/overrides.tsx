@@ -6,6 +6,7 @@ import { useEdit } from '../edit.ts'
 import { count } from '../format.ts'
 import { ActionButton } from '../parts/action-button.tsx'
 import { ConfirmButton, DialogButton } from '../parts/dialog.tsx'
+import { argumentChanges, FixedArgumentsField } from '../parts/fixed-arguments.tsx'
 import { Field, Form } from '../parts/form.tsx'
 import { Loaded } from '../parts/states.tsx'
 import { useResource } from '../resource.ts'
@@ -45,6 +46,29 @@ function DescriptionForm({ listing, override, close }: ToolPage & { close(): voi
         onValue={(description) => set({ description })}
         hint="Say what the tool does, in its first sentence. This outlasts imports. Leave it empty for the source's own."
       />
+    </Form>
+  )
+}
+
+export function FixArguments({ name, override }: { name: string } & Pick<ToolPage, 'override'>): VNode {
+  return (
+    <DialogButton label="Fix arguments" title={`Fix arguments of ${name}`}>
+      {(close) => <ArgumentsForm name={name} override={override} close={close} />}
+    </DialogButton>
+  )
+}
+
+function ArgumentsForm({
+  name,
+  override,
+  close,
+}: { name: string; close(): void } & Pick<ToolPage, 'override'>): VNode {
+  const edit = useEdit(override)
+  const submit = (): Promise<unknown> =>
+    setTool(name, { arguments: argumentChanges(edit), expect: edit.seen(['arguments']) })
+  return (
+    <Form submit="Save" onCancel={close} onDone={close} onSubmit={submit} onFail={edit.onFail}>
+      <FixedArgumentsField edit={edit} />
     </Form>
   )
 }

@@ -11,7 +11,7 @@ import { useResource } from '../resource.ts'
 import { link, path, type Query, type Route, withQuery } from '../route.ts'
 import { useMe } from '../session.ts'
 import { Keywords } from './keywords.tsx'
-import { DescribeTool } from './overrides.tsx'
+import { DescribeTool, FixArguments } from './overrides.tsx'
 import { Parameters } from './parameters.tsx'
 import { PerspectiveFields, perspectiveOf } from './perspective.tsx'
 import { parametersOf } from './schema.ts'
@@ -45,7 +45,7 @@ export function ToolPage({ name, query }: Route): VNode {
   )
 }
 
-function Definition({ listing, schema, tokens, entry, query }: Tool & { query: Query }): VNode {
+function Definition({ listing, schema, tokens, entry, override, query }: Tool & { query: Query }): VNode {
   const { admin } = useMe()
   const parameters = parametersOf(schema)
   return (
@@ -87,7 +87,10 @@ function Definition({ listing, schema, tokens, entry, query }: Tool & { query: Q
             }}
           />
         </Card>
-        <Card title="Parameters">
+        <Card
+          title="Parameters"
+          actions={admin && entry && <FixArguments name={entry.name} override={override} />}
+        >
           {parameters.length > 0 ? (
             <Parameters of={parameters} />
           ) : (

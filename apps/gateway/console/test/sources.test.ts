@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { api, HARBOUR } from '../../test/harness/documents.ts'
+import { api, HARBOUR, inQuery } from '../../test/harness/documents.ts'
 import { sendJson, standIn } from '../../test/harness/stand-in.ts'
 import { visit } from './browser.ts'
 import { orchardGateway } from './orchard.ts'
@@ -244,4 +244,30 @@ test('a source may be named in any script, and each of its problems has a contro
   await user.fill({ 'Leave out': 'DELEET *' })
   await user.press('Preview')
   await user.sees('The exclude pattern "DELEET *" matches no tool.')
+})
+
+test('arguments are fixed for a source and for a tool, and freed again', async () => {
+  const parameters = [inQuery('tenant'), inQuery('limit', 'integer')]
+  const document = api({ 'GET /jars': { operationId: 'list', parameters } })
+  await gateway.api('POST', '/sources', { name: 'cellar', document, settings: { baseUrl: upstream.url } })
+  const listed = async () =>
+    Object.keys((await gateway.api('GET', '/tools/cellar_list')).inputSchema.properties)
+  const user = await visit(gateway)
+  await user.open('sources/cellar')
+  await user.fill({ 'Fixed arguments': 'tenant = acme\nlimit=5' })
+  await user.press('Save')
+  await user.sees('Saved.')
+  expect(await listed()).toEqual([])
+  await user.fill({ 'Fixed arguments': 'tenant=acme' })
+  await user.press('Save')
+  await expect.poll(listed).toEqual(['limit'])
+
+  await user.open('tools/cellar_list')
+  await user.press('Fix arguments of cellar_list')
+  await user.fill({ 'Fixed arguments': 'limit=many' })
+  await user.press('Save')
+  await user.sees('limit has a value that does not fit cellar_list')
+  await user.fill({ 'Fixed arguments': 'limit=7' })
+  await user.press('Save')
+  await user.sees('This tool takes no arguments.')
 })
