@@ -20,7 +20,7 @@ describe('a fixed value is converted by its schema', () => {
     [{ type: 'number' }, '1.10', '1.10'],
     [TEXT, '007', '"007"'],
     [TEXT, 'true', '"true"'],
-    [{ type: 'boolean' }, 'false', 'false'],
+    [{ type: 'boolean' }, 'False', 'false'],
     [{ type: 'array', items: { type: 'integer' } }, '[1,"2"]', '[1,2]'],
     [{ anyOf: [{ enum: ['auto'] }, { type: 'integer' }] }, '5', '5'],
   ])('%j: %s', (schema, text, sent) => {

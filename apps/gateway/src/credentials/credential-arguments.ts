@@ -56,7 +56,8 @@ export class CredentialArguments {
     this.catalogs.set(catalog, known)
     let own = known.get(owner)
     if (!own) {
-      own = catalog.withSupplied(this.suppliedTo(owner))
+      const supplied = this.suppliedTo(owner)
+      own = supplied.size > 0 ? catalog.withSupplied(supplied) : catalog
       known.set(owner, own)
     }
     return own

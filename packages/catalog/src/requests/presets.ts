@@ -108,7 +108,7 @@ function fixedMembersOf(body: Schema, presets: Presets, schemas: SchemaSet): Map
   return members
 }
 
-/** The text stays text if that fits. Otherwise it is read as JSON, so `5` also fits "`auto` or a number". */
+/** The text stays text if that fits. Otherwise it is read as JSON, so `5` also fits "`auto` or a number". YAML's `True` counts too. */
 function convert(
   text: string,
   { name, schema }: Argument,
@@ -121,7 +121,8 @@ function convert(
     const value = decode(text, schema)
     const problem = problemOf(value)
     if (!problem) return { value, problem }
-    const parsed = decode(decode(text, ANY_BUT_TEXT), schema)
+    const json = /^(true|false)$/i.test(text) ? text.toLowerCase() : text
+    const parsed = decode(decode(json, ANY_BUT_TEXT), schema)
     return problemOf(parsed) ? { value, problem } : { value: parsed, problem: undefined }
   } catch (error) {
     if (hasCode(error, 'invalid')) return { value: text, problem: `${name}: is nested too deep.` }
@@ -132,17 +133,18 @@ function convert(
 const traces = new WeakMap<Presets, RegExp>()
 
 /**
- * False only if a listing has no preset argument. It looks for a word that every spelling of a name has, which is
- * many times faster than reading the operation.
+ * False only if a listing has no preset argument. It looks in the names of its properties for a word that every
+ * spelling of a name has, which is many times faster than reading the operation.
  */
 export function mayHavePresets(listing: string, presets: Presets): boolean {
   let trace = traces.get(presets)
   if (!trace) {
     const fixed = presets.fixed.flatMap(Object.keys)
     const supplied = presets.supplied.map((key) => key.replace(/^\w+ /, ''))
+    const words = [...fixed, ...supplied].map(longestWord)
     // A listing may leave out the properties of `body`.
-    const inBody = fixed.length > 0 ? ['"body":'] : []
-    trace = new RegExp([...[...fixed, ...supplied].map(longestWord), ...inBody].join('|'), 'i')
+    if (fixed.length > 0) words.push('"body')
+    trace = new RegExp(`(?:${words.join('|')})[\\w.-]{0,64}":\\{`, 'i')
     traces.set(presets, trace)
   }
   return trace.test(listing)

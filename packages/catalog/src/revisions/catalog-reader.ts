@@ -10,7 +10,7 @@ import { Callable } from '../requests/bind-arguments.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import { isSameRevision, NO_REVISION, type RevisionStamp } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
-import { Catalog, type Source, type ToolDetails } from './catalog.ts'
+import { Catalog, type EditionOperations, type Source, type ToolDetails } from './catalog.ts'
 import { filterTools } from './source-filter.ts'
 
 const DEFINITIONS_BUDGET = 24 * 2 ** 20
@@ -105,11 +105,10 @@ export class CatalogReader implements ToolDetails {
     return callable
   }
 
-  /** For many tools of one edition. It reads them together, and keeps none. */
-  async callables(edition: string, names: readonly string[]): Promise<Callable[]> {
+  async operations(edition: string, names: readonly string[]): Promise<EditionOperations> {
     const { schemas } = this.loaded.get(edition) ?? (await this.loaded.forceFetch(edition))
     const operations = await this.store.editions.operations(names.map((name) => ({ edition, name })))
-    return operations.map((operation) => new Callable(operation, schemas))
+    return { operations, schemas }
   }
 
   private async readNewest(): Promise<Snapshot> {

@@ -3,16 +3,20 @@ import { parseExact, stringifyExact } from '../model/exact-json.ts'
 import { getOwn, groupBy } from '../model/json.ts'
 import type { Manifest, SourceLocation, SourceSettings, ToolOverride } from '../model/manifest.ts'
 import { byName } from '../model/names.ts'
+import type { Operation } from '../model/operation.ts'
 import { inBatches, pace } from '../model/pace.ts'
 import { firstSentence } from '../model/prose.ts'
 import { runAtOnce } from '../model/steps.ts'
-import type { Callable } from '../requests/bind-arguments.ts'
+import { Callable } from '../requests/bind-arguments.ts'
 import { mayHavePresets } from '../requests/presets.ts'
+import type { SchemaSet } from '../schemas/schema-set.ts'
 import { CatalogPresets, type SuppliedParameters } from './catalog-presets.ts'
 import { outsideOtherSources } from './family-claims.ts'
 import { filterTools } from './source-filter.ts'
 
-const CALLABLES_PER_READ = 100
+/** As many as a search gives. Their callables are kept, since they are likely to be asked for again. */
+const FEW_TOOLS = 25
+const OPERATIONS_PER_READ = 50
 
 export interface Source {
   id: string
@@ -32,11 +36,17 @@ export interface FamilyFacts {
   aliases: readonly string[]
 }
 
+/** Some operations of one edition, in the order asked, with its definitions. */
+export interface EditionOperations {
+  operations: Operation[]
+  schemas: SchemaSet
+}
+
 /** The parts of tools that a snapshot does not hold. */
 export interface ToolDetails {
   listings(addresses: readonly ToolAddress[]): Promise<string[]>
   callable(address: ToolAddress): Promise<Callable>
-  callables(edition: string, names: readonly string[]): Promise<Callable[]>
+  operations(edition: string, names: readonly string[]): Promise<EditionOperations>
 }
 
 /** The index of the first tool whose name sorts after `name`. */
@@ -145,18 +155,22 @@ export class Catalog {
     return presets ? callable.then((plain) => plain.withPresets(presets)) : callable
   }
 
-  /** Each tool beside its callable. They are read a few at a time, and other work goes between. */
+  /** Each tool beside its callable. Many are read in batches, and other work goes between. */
   async *callables(tools: readonly Tool[]): AsyncGenerator<[Tool, Callable]> {
+    if (tools.length <= FEW_TOOLS) {
+      for (const tool of tools) yield [tool, await this.callable(tool)]
+      return
+    }
     const yieldNow = pace()
     for (const [edition, ofEdition] of groupBy(tools, (tool) => this.sourceOf(tool).editionId)) {
-      for (const batch of inBatches(ofEdition, CALLABLES_PER_READ)) {
+      for (const batch of inBatches(ofEdition, OPERATIONS_PER_READ)) {
         const names = batch.map(({ name }) => name)
-        for (const [index, plain] of (await this.details.callables(edition, names)).entries()) {
-          const tool = batch[index] as Tool
-          const presets = this.presets.of(tool)
-          yield [tool, presets ? plain.withPresets(presets) : plain]
-          await yieldNow()
+        const { operations, schemas } = await this.details.operations(edition, names)
+        for (const [index, tool] of batch.entries()) {
+          const operation = operations[index]
+          if (operation) yield [tool, new Callable(operation, schemas, this.presets.of(tool))]
         }
+        await yieldNow()
       }
     }
   }

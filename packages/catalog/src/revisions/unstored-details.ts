@@ -3,7 +3,7 @@ import { MissingToolsError } from '../model/errors.ts'
 import { parseExact } from '../model/exact-json.ts'
 import { Callable } from '../requests/bind-arguments.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
-import type { ToolDetails } from './catalog.ts'
+import type { EditionOperations, ToolDetails } from './catalog.ts'
 
 /** The details of a dry run's catalog. `unstored` has the editions that the store lacks, by id. */
 export function withUnstored(
@@ -16,12 +16,13 @@ export function withUnstored(
   )
   const schemaSets = new Map<string, SchemaSet>()
 
-  function callableOf(edition: string, name: string): Callable {
-    const [compiled, tool] = [unstored.get(edition), details.get(`${edition}/${name}`)]
-    if (!compiled || !tool) throw new MissingToolsError()
+  async function operations(edition: string, names: readonly string[]): Promise<EditionOperations> {
+    const compiled = unstored.get(edition)
+    if (!compiled) return stored.operations(edition, names)
     const schemas = schemaSets.get(edition) ?? new SchemaSet(parseExact(compiled.definitions))
     schemaSets.set(edition, schemas)
-    return new Callable(parseExact(tool.operation), schemas)
+    const texts = names.map((name) => details.get(`${edition}/${name}`)?.operation ?? '')
+    return { operations: texts.map((text) => parseExact(text)), schemas }
   }
 
   return {
@@ -31,11 +32,12 @@ export function withUnstored(
         ({ edition, name }) => details.get(`${edition}/${name}`)?.listing ?? others.shift() ?? '',
       )
     },
-    callable: async (address) =>
-      unstored.has(address.edition) ? callableOf(address.edition, address.name) : stored.callable(address),
-    callables: async (edition, names) =>
-      unstored.has(edition)
-        ? names.map((name) => callableOf(edition, name))
-        : stored.callables(edition, names),
+    async callable({ edition, name }) {
+      const read = await operations(edition, [name])
+      const [operation] = read.operations
+      if (!operation) throw new MissingToolsError()
+      return new Callable(operation, read.schemas)
+    },
+    operations,
   }
 }

@@ -56,7 +56,7 @@ export class Refresher {
     if (!isServer(source.location)) return this.downloads.run({ ...job, refresh: { name } }, callerLeft)
 
     const unchanged = (): Promise<ChangeReport> =>
-      reportChange(this.workspace, catalog, { catalog, published: false, tools: [] }, [name])
+      reportChange(this.workspace, catalog, { catalog, published: false, tools: [], warnings: [] }, [name])
     let listing: ServerListing
     try {
       listing = await this.connections.list(source, this.stopping.signal)
