@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { api, inQuery } from './harness/documents.ts'
+import { api } from './harness/documents.ts'
 import { eventually } from './harness/hosting.ts'
 import { literalAnswer } from './harness/literal-server.js'
 import { ROOT, sandbox } from './harness/sandbox.ts'
@@ -44,12 +44,15 @@ beforeAll(async () => {
   await box.ok(['import', '--name', 'command', '--', process.execPath, script])
 
   const id = { name: 'id', in: 'path', schema: { type: 'integer', enum: ['ID'] } }
+  const query = { name: 'a', in: 'query', schema: { type: 'number', enum: ['A', 2] } }
   const header = { name: 'c', in: 'header', schema: { type: 'number' } }
   const requestBody = {
     content: { 'application/json': { schema: { properties: { b: { type: 'number' } } } } },
   }
-  const operation = { operationId: 'pay', parameters: [id, inQuery('a', 'number'), header], requestBody }
-  const document = JSON.stringify(api({ 'POST /pay/{id}': operation })).replace('"ID"', '9007199254740993')
+  const operation = { operationId: 'pay', parameters: [id, query, header], requestBody }
+  const document = JSON.stringify(api({ 'POST /pay/{id}': operation }))
+    .replace('"ID"', '9007199254740993')
+    .replace('"A"', '1.123456789012345678')
   server = await box.serve()
   await post('/api/sources', `{"name":"bank","document":${document},"settings":{"baseUrl":"${bank.url}"}}`)
 })
@@ -91,7 +94,7 @@ test.each([
 })
 
 test('a signature, a definition and an override keep the digits', async () => {
-  expect(await box.ok(['search', 'bank pay'])).toContain('id: 9007199254740993')
+  expect(await box.ok(['search', 'bank pay'])).toContain('a?: 1.123456789012345678|2')
   expect(await box.ok(['show', 'bank_pay'])).toMatch(/\s9007199254740993\s/)
   await box.ok(['tool', 'set', 'bank_pay', '--description', 'Pays a bill'])
   await eventually(() => post('/mcp/family/bank', LIST)).toMatch(/Pays a bill.*\[9007199254740993\]/)
