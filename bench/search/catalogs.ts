@@ -69,9 +69,11 @@ function catalogOf(drafts: Iterable<[string, Draft]>, prefix: boolean): BenchCat
     for (const detail of details) listings.set(detail.name, detail.listing)
     sources.push({ id: name, name, editionId: id, edition, location: { type: 'upload' }, settings: {} })
   }
+  const noOperations = (): Promise<never> => Promise.reject(new Error('The benchmark keeps only listings'))
   const details: ToolDetails = {
     listings: async (addresses) => addresses.map(({ name }) => listings.get(name) ?? ''),
-    callable: () => Promise.reject(new Error('The benchmark calls no tool')),
+    callable: noOperations,
+    operations: noOperations,
   }
   const catalog = new Catalog(1, EMPTY_MANIFEST, sources, details)
   const documents = catalog.tools.map((tool) =>

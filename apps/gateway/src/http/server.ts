@@ -30,6 +30,7 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
   const { settings, store, clock } = workspace
   const metrics = new Metrics()
   const gateway = await Gateway.open(workspace, { ...options, onCall: (call) => metrics.call(call) })
+  await gateway.connections.loadClient()
   const authenticator = new Authenticator(store.keys, settings, clock)
   const onError = (error: unknown): void =>
     gateway.log.error({ err: error }, 'an open request cannot be checked')
@@ -59,7 +60,12 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
   gateway.start()
   const checks = [
     repeat(clock, CHECK_MS, () => openRequests.checkAll(), onError),
-    repeat(clock, CHECK_MS, () => streams.follow(gateway.catalog), onError),
+    repeat(
+      clock,
+      CHECK_MS,
+      () => streams.follow(gateway.catalog, gateway.credentialArguments.version),
+      onError,
+    ),
     repeat(clock, SESSION_CHECK_MS, () => streams.endWithTheirSessions(), onError),
   ]
 

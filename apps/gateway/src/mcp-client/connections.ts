@@ -1,5 +1,6 @@
 import { type Catalog, describeError, type Source, type SourceParts } from '@toolprism/catalog'
 import type { Log } from '../config/log.ts'
+import { tokenVariables } from '../credentials/address-tokens.ts'
 import type { Credentials } from '../credentials/credentials.ts'
 import { SHARED } from '../credentials/vault.ts'
 import { SourceError } from '../upstream/source-error.ts'
@@ -85,6 +86,12 @@ export class McpConnections {
     )
   }
 
+  /** Loading the MCP client holds up every caller for a moment, so a gateway that will need it does so before it listens. */
+  async loadClient(): Promise<void> {
+    const sources = [...(this.catalog?.sources.values() ?? [])]
+    if (sources.some(({ location }) => isServer(location))) await import('./connection.ts')
+  }
+
   /** Closes the connections of sources that were removed or moved. */
   follow(catalog: Catalog): void {
     this.catalog = catalog
@@ -158,5 +165,7 @@ export class McpConnections {
 }
 
 function configurationOf({ location, settings }: SourceParts): string {
-  return JSON.stringify([location, settings.headers, settings.allowPrivate, settings.timeout])
+  // A connection redacts only the secrets that it was opened with.
+  const tokens = tokenVariables(settings)
+  return JSON.stringify([location, settings.headers, settings.allowPrivate, settings.timeout, tokens])
 }

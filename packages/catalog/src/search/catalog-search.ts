@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Tool } from '../model/edition.ts'
+import { parseExact } from '../model/exact-json.ts'
 import { getOwn } from '../model/json.ts'
 import { inBatches, pace } from '../model/pace.ts'
 import type { Catalog } from '../revisions/catalog.ts'
@@ -101,8 +102,9 @@ export class CatalogSearch {
   }
 
   private async add(tools: Tool[], catalog: Catalog): Promise<void> {
-    const documents = (await catalog.listings(tools)).map(([tool, listing]) =>
-      searchDocument(tool, listing, getOwn(catalog.manifest.tools, tool.name)?.keywords),
+    const texts = await catalog.listingTextsWithPresets(tools)
+    const documents = tools.map((tool, at) =>
+      searchDocument(tool, parseExact(texts[at] ?? ''), getOwn(catalog.manifest.tools, tool.name)?.keywords),
     )
     this.remove(tools.map((tool) => tool.name).filter((name) => this.indexedVersions.has(name)))
     this.index.add(documents)
