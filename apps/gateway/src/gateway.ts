@@ -68,7 +68,7 @@ export class Gateway {
   readonly credentialArguments: CredentialArguments
   private readonly pages: Pages
   private readonly progressive: ProgressiveSessions
-  private readonly connections: McpConnections
+  readonly connections: McpConnections
   private readonly learner: Learner | undefined
   private readonly recorder: Recorder
   private readonly runner: CallRunner

@@ -136,7 +136,7 @@ export class TermIndex {
     for (const word of tool.words) this.lexicon.release(word)
     this.tools[tool.id] = undefined
     this.byName.delete(tool.name)
-    this.topics.remove(tool)
+    this.topics.remove(tool.id, tool.topics)
   }
 
   /** Whether any tool with the term passes a test. */

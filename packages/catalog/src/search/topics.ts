@@ -1,6 +1,5 @@
 import type { Lexicon } from './lexicon.ts'
 import type { SearchDocument, TopicText } from './search-types.ts'
-import type { IndexedTool, ToolFilter } from './term-index.ts'
 import { groupTopicName } from './topic-texts.ts'
 import { groupWords, platformWords, type TopicWords } from './topic-words.ts'
 
@@ -14,7 +13,7 @@ export class Topic {
 
   constructor(readonly name: string) {}
 
-  hasToolIn(inScope: ToolFilter): boolean {
+  hasToolIn(inScope: (id: number) => boolean): boolean {
     for (const id of this.toolIds) if (inScope(id)) return true
     return false
   }
@@ -53,8 +52,9 @@ export class Topics {
     return topics
   }
 
-  remove({ id, family, topics }: IndexedTool): void {
-    this.open(family).familySize--
+  /** `topics` are those that `add` returned. */
+  remove(id: number, topics: readonly Topic[]): void {
+    if (topics[0]) topics[0].familySize--
     for (const topic of topics) {
       topic.toolIds.delete(id)
       this.closeIfUnused(topic)
