@@ -15,7 +15,7 @@ import { describeFamilies, largestFirst } from './overview.ts'
 import { splitNames } from './scope.ts'
 import { searchHint } from './search-hint.ts'
 import type { Selection } from './selection.ts'
-import { signatureText } from './signature.ts'
+import { SIGNATURE_LENGTH, signatureText } from './signature.ts'
 import type { ViewHost } from './view-host.ts'
 import type { ViewPlan } from './view-plan.ts'
 
@@ -162,10 +162,14 @@ async function foundTools(
 ): Promise<FoundTool[]> {
   const { catalog } = selection
   const unclear = withUnclearSummaries(tools, selection)
-  return (await catalog.listings(tools)).map(([tool, listing]) => ({
+  return (await catalog.listings(tools)).map(([tool, listing], at) => ({
     tool,
     listing,
-    signature: signatureText(listing.inputSchema, catalog.sourceOf(tool).edition.sharedArguments),
+    signature: signatureText(
+      listing.inputSchema,
+      catalog.sourceOf(tool).edition.sharedArguments,
+      at === 0 ? SIGNATURE_LENGTH.first : SIGNATURE_LENGTH.other,
+    ),
     endpoint: unclear.has(tool) ? endpointOf(tool) : undefined,
     matched: matched?.get(tool.name) ?? [],
   }))

@@ -1,6 +1,7 @@
 import { asArray, asObject, isText, type JsonObject, type Listing, stringifyExact } from '@toolprism/catalog'
 
-const MAX_SIGNATURE_LENGTH = 500
+/** The first result is mostly the right one, so it has more room for optional arguments than the others. */
+export const SIGNATURE_LENGTH = { first: 500, other: 200 }
 
 /**
  * A tool's arguments on one line: every required one, then as many optional ones as fit. The optional ones that
@@ -9,6 +10,7 @@ const MAX_SIGNATURE_LENGTH = 500
 export function signatureText(
   { properties, required = [] }: Listing['inputSchema'],
   shared: readonly string[] = [],
+  maxLength = SIGNATURE_LENGTH.first,
 ): string {
   const parts = required.map((name) => `${name}: ${typeText(asObject(properties[name]))}`)
   const [isRequired, isShared] = [new Set(required), new Set(shared)]
@@ -19,7 +21,7 @@ export function signatureText(
   for (const [name, schema] of optional.filter(([name]) => !isShared.has(name))) {
     const part = `${name}?: ${typeText(schema)}`
     length += part.length + 2
-    if (length > MAX_SIGNATURE_LENGTH) break
+    if (length > maxLength) break
     parts.push(part)
   }
   const leftOut = required.length + optional.length - parts.length

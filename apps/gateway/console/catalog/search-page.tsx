@@ -74,6 +74,7 @@ function Results({ query }: { query: Query }): VNode {
           <p class="unseen" role="status">
             {count(answer.results.length, 'result')}
           </p>
+          <Gaps {...answer} />
           {answer.results.length === 0 ? (
             <NoResults {...answer} view={query.view} />
           ) : (
@@ -105,6 +106,26 @@ function movement(tool: string, before: Answer | undefined, after: Answer): stri
   return from === to ? `${tool} did not move: ${to}.` : `${tool} moved from ${from} to ${to}.`
 }
 
+/** What the answer says beside its results. */
+function Gaps({ results, unmatched = [], families = [], hint }: Answer): VNode | null {
+  if (results.length === 0) return null
+  return (
+    <>
+      {hint && (
+        <Notice tone="warn">
+          {unmatched.length > 0 && `No result has: ${unmatched.join(', ')}. `}An agent is told: {hint}
+        </Notice>
+      )}
+      {families.length > 0 && (
+        <div class="row">
+          <span class="muted small">Other families that may be meant</span>
+          <Chips names={families.map(({ name }) => name)} href={(name) => link('families', name)} />
+        </div>
+      )}
+    </>
+  )
+}
+
 function NoResults({ suggestions, view = '/mcp' }: Answer & { view: string | undefined }): VNode {
   const { spellings = [], families = [] } = suggestions ?? {}
   const action = (
@@ -134,7 +155,7 @@ function Hit({
   href: string
   children: ComponentChildren
 }): VNode {
-  const { name, family, summary, signature, matched, deprecated } = hit
+  const { name, family, summary, endpoint, signature, matched, deprecated } = hit
   return (
     <li>
       <div>
@@ -148,7 +169,7 @@ function Hit({
         </div>
         <p>{marked(withoutMarks(summary), matched)}</p>
         <p class="muted mono signature" title={signature}>
-          {signature}
+          {endpoint} {signature}
         </p>
         <div class="row spread">
           <p class="chips small">

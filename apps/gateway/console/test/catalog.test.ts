@@ -66,6 +66,8 @@ test('search follows the keyboard, marks what matched, and moves with a keyword'
   await user.press('Remove the keyword fruit trees')
   await expect.poll(user.text).not.toContain('fruit trees')
 
+  await user.open('search?q=grovely+list+trees')
+  await user.sees('No result has: grovely.')
   await user.open('search?q=zeppelin')
   await user.sees('Nothing matched')
   await user.press('Add a keyword to another tool')

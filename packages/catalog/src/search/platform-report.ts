@@ -27,8 +27,9 @@ export function otherFamilies(
   // Where "google" has led to one of Google's many platforms, it is no reason to list the others.
   const explained = new Set([...shown].flatMap((topic) => query.mentions.get(topic)?.positions ?? []))
   for (const [platform, { strength, namings }] of query.mentions) {
+    const isNew = (at: number): boolean => !explained.has(at) && query.words[at]?.word.confidence === 1
     const isNamed = namings.some(
-      ({ confidence, positions }) => confidence >= REPORT.named && positions.some((at) => !explained.has(at)),
+      ({ confidence, positions }) => confidence >= REPORT.named && positions.some(isNew),
     )
     if (isNamed || evidence.has(platform)) evidence.set(platform, (evidence.get(platform) ?? 0) + strength)
   }

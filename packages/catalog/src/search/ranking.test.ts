@@ -101,6 +101,21 @@ describe('platforms', () => {
     expect(first('dune list files', tagged)).toBe('files_index')
   })
 
+  it('keeps one of the first five places for a named platform whose tools do not fit', () => {
+    const refunds = [...'abcdef'].map((letter) =>
+      tool(`shop${letter}_refund`, 'POST /refund', 'Refund a card payment'),
+    )
+    const answer = searchOver([...TOOLS, ...refunds]).search(request('forge refund a card payment'))
+    expect(answer.hits.map(({ name }) => name.startsWith('forge_'))).toEqual([
+      false,
+      false,
+      false,
+      false,
+      true,
+    ])
+    expect(answer).toMatchObject({ unmatched: [], platform: { typed: 'forge', fits: false } })
+  })
+
   it('does not take a common word for the family that is called by it', () => {
     expect(first('list files on forge', tool('files_list', 'GET /', 'List files'))).toBe('forge_list_files')
   })

@@ -5,6 +5,7 @@ import type { SearchDocument } from './search-types.ts'
 import { type IndexedTool, type ScoredTool, TermIndex, type ToolFilter } from './term-index.ts'
 import { TextScores } from './text-scores.ts'
 import { withTwinsLater } from './twins.ts'
+import { FIRST_RESULTS, REPORT } from './weights.ts'
 
 /** How many of the best by text are reranked. */
 const SHORTLIST_LENGTH = 120
@@ -35,7 +36,7 @@ export class Ranking {
     const exact = this.exactlyNamed(query.text, inScope)
     const first = exact ? [{ tool: exact, score: 2 * (ranked[0]?.score ?? 1) }] : []
     const others = ranked.filter(({ tool }) => tool !== exact)
-    return withTwinsLater([...first, ...others], query, exact).slice(0, limit)
+    return withTwinsLater(withNamedPlatform([...first, ...others], query), query, exact).slice(0, limit)
   }
 
   private shortlist(
@@ -44,21 +45,12 @@ export class Ranking {
     learned: LearnedTools,
     length: number,
   ): ScoredTool[] {
-    const matches = this.scores.compute(query, learned)
-    const kept: ScoredTool[] = []
-    let minScore = 0
-    for (const id of matches) {
-      const score = this.scores.scoreOf(id)
-      if (score < minScore || !inScope(id)) continue
+    this.scores.compute(query, learned)
+    const best = this.scores.best(length, inScope).flatMap((id) => {
       const tool = this.index.tools[id]
-      if (!tool) continue
-      kept.push({ tool, score })
-      if (kept.length < 2 * length) continue
-      // Cutting the list back whenever it has doubled is cheaper than sorting every match.
-      kept.sort(byScore).splice(length)
-      minScore = kept.at(-1)?.score ?? 0
-    }
-    return kept.sort(byScore).slice(0, length)
+      return tool ? { tool, score: this.scores.scoreOf(id) } : []
+    })
+    return best.sort(byScore).slice(0, length)
   }
 
   /** The tool that the query is the name of, perhaps after a client's prefix such as `mcp__gateway__`. */
@@ -72,6 +64,16 @@ export class Ranking {
     }
     return undefined
   }
+}
+
+/** A platform that the query surely names has a tool among the first results, however badly its tools fit. */
+function withNamedPlatform(ranked: ScoredTool[], { mentions }: ParsedQuery): ScoredTool[] {
+  const isNamed = ({ tool }: ScoredTool): boolean =>
+    tool.topics.some((topic) => (mentions.get(topic)?.confidence ?? 0) >= REPORT.surelyNamed)
+  const at = ranked.findIndex(isNamed)
+  const [named, last] = [ranked[at], ranked[FIRST_RESULTS - 1]]
+  if (at < FIRST_RESULTS || !named || !last) return ranked
+  return ranked.toSpliced(at, 1).toSpliced(FIRST_RESULTS - 1, 0, { tool: named.tool, score: last.score })
 }
 
 function byScore(a: ScoredTool, b: ScoredTool): number {

@@ -13,9 +13,6 @@ const MAX_NAME_WORDS = 10
 const MAX_FAMILY_SIZE = 20_000
 const IDENTIFIER = /[a-z][A-Z]|\w[_./-]\w/
 
-type Signal = keyof typeof RERANK
-const SIGNALS = Object.keys(RERANK) as Signal[]
-
 /** The second stage of ranking. For one query, it scores what BM25 cannot see: action, coverage and word order. */
 export class Reranker {
   private readonly coverage: Coverage
@@ -39,41 +36,50 @@ export class Reranker {
 
   /** What the tool's text score is multiplied by. */
   factorFor(tool: IndexedTool): number {
-    const measures = this.signalsOf(tool)
-    const signals = SIGNALS.reduce((sum, name) => sum + RERANK[name] * measures[name], 0)
+    const signals = this.wordSignals(tool) + this.intentSignals(tool) + priorSignals(tool)
     // The better a tool matches already, the less lessons add, so they decide close calls and little else.
     const lessonBonus = this.lessonShare(tool) * Math.max(LEARNED.rerankTarget - signals, 0)
     return Math.exp(signals + lessonBonus)
   }
 
-  private signalsOf(tool: IndexedTool): Record<Signal, number> {
-    const { action, object, mentions } = this.query
-    const { nameWords, summaryWords, pathWords, topics } = tool
-    const fields = [nameWords, summaryWords, pathWords]
-    const covered = [...fields, ...tool.keywords].map((words) => this.coverage.ofWords(words))
-    const [name = 0, summary = 0, path = 0] = covered
+  /** How well the tool's words and the query's agree. */
+  private wordSignals(tool: IndexedTool): number {
+    const { nameWords, summaryWords, pathWords } = tool
+    const name = this.coverage.ofWords(nameWords)
+    const summary = this.coverage.ofWords(summaryWords)
+    const path = pathWords.length > 0 ? this.coverage.ofWords(pathWords) : name
+    const keyword = tool.keywords.reduce((best, words) => Math.max(best, this.coverage.ofWords(words)), 0)
     const { anywhere, inMainFields } = this.coverage.ofQuery(tool)
-    const sameAction = actionMatch(action.action, tool.action)
-    const familySize = Math.min(topics[0]?.familySize ?? 1, MAX_FAMILY_SIZE)
-    return {
-      identifier: Number(this.identifiers.has(tool.name) || this.identifiers.has(tool.original)),
-      queryCovered: anywhere,
-      queryInMainFields: inMainFields,
-      nameCovered: name,
-      summaryCovered: summary,
-      pathCovered: pathWords.length > 0 ? path : name,
-      bestFieldCovered: Math.max(...covered),
-      action: action.isGuessed ? 0 : sameAction,
-      guessedAction: action.isGuessed ? sameAction : 0,
-      wordOrder: Math.max(...fields.map((words) => this.wordOrder(words))),
-      object: object?.expansions.get(tool.resource) ?? 0,
-      sameForm: this.sameForm(tool),
-      surePlatform: Math.max(...topics.map((topic) => mentions.get(topic)?.confidence ?? 0)) ** 3,
-      familySize: Math.log(familySize) / Math.log(MAX_FAMILY_SIZE),
-      nameLength: Math.min(nameWords.length / MAX_NAME_WORDS, 1),
-      pathParameters: Math.min(tool.pathParameterCount / MAX_PATH_PARAMETERS, 1),
-      deprecated: Number(tool.deprecated),
-    }
+    const wordOrder = Math.max(
+      this.wordOrder(nameWords),
+      this.wordOrder(summaryWords),
+      this.wordOrder(pathWords),
+    )
+    return (
+      RERANK.queryCovered * anywhere +
+      RERANK.queryInMainFields * inMainFields +
+      RERANK.fieldCovered * (name + summary + path) +
+      RERANK.bestFieldCovered * Math.max(name, summary, path, keyword) +
+      RERANK.wordOrder * wordOrder +
+      RERANK.sameForm * this.sameForm(tool)
+    )
+  }
+
+  /** Whether the tool has the platform, action and object that were asked for. */
+  private intentSignals(tool: IndexedTool): number {
+    const { action, object, mentions } = this.query
+    const isNamed = this.identifiers.has(tool.name) || this.identifiers.has(tool.original)
+    const confidence = tool.topics.reduce(
+      (best, topic) => Math.max(best, mentions.get(topic)?.confidence ?? 0),
+      0,
+    )
+    const actionWeight = action.isGuessed ? RERANK.guessedAction : RERANK.action
+    return (
+      (isNamed ? RERANK.identifier : 0) +
+      RERANK.surePlatform * confidence ** 3 +
+      actionWeight * actionMatch(action.action, tool.action) +
+      RERANK.object * (object?.expansions.get(tool.resource) ?? 0)
+    )
   }
 
   /** How strongly lessons link this whole query to the tool, from 0 to 1. A few shared words count for little. */
@@ -105,4 +111,15 @@ export class Reranker {
     }
     return Math.min(pairs, MAX_WORD_PAIRS) / MAX_WORD_PAIRS
   }
+}
+
+/** How likely a tool is to be wanted, whatever the query. */
+function priorSignals({ topics: [family], nameWords, pathParameterCount, deprecated }: IndexedTool): number {
+  const familySize = Math.min(family?.familySize ?? 1, MAX_FAMILY_SIZE)
+  return (
+    (RERANK.familySize * Math.log(familySize)) / Math.log(MAX_FAMILY_SIZE) +
+    RERANK.nameLength * Math.min(nameWords.length / MAX_NAME_WORDS, 1) +
+    RERANK.pathParameters * Math.min(pathParameterCount / MAX_PATH_PARAMETERS, 1) +
+    (deprecated ? RERANK.deprecated : 0)
+  )
 }

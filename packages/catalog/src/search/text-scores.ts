@@ -1,7 +1,10 @@
 import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery, QueryTerm } from './query.ts'
-import { inverseDocumentFrequency, type TermIndex } from './term-index.ts'
+import { inverseDocumentFrequency, type TermIndex, type ToolFilter } from './term-index.ts'
 import { LEARNED, PLATFORM, TOPIC } from './weights.ts'
+
+/** A word that describes more tools than this takes time, and tells none of them apart. */
+const MAX_DESCRIBED_TOOLS = 2000
 
 /** BM25F over a query's terms. The arrays are indexed by tool id and reused from search to search. */
 export class TextScores {
@@ -17,10 +20,9 @@ export class TextScores {
     return this.totals[id] ?? 0
   }
 
-  /** Returns the ids of the tools that scored. */
-  compute({ words, queryTerms, mentions }: ParsedQuery, learned: LearnedTools): readonly number[] {
+  compute(query: ParsedQuery, learned: LearnedTools): void {
     this.reset()
-    for (const [at, queryTerm] of queryTerms.entries()) {
+    for (const [at, queryTerm] of query.queryTerms.entries()) {
       const termNumber = at + 1
       const isIndexed = this.index.postings(queryTerm.term) !== undefined
       // A rare synonym of a common word must not count for more than the word.
@@ -31,17 +33,38 @@ export class TextScores {
         this.addTopics(term, termNumber, queryTerm.weight * strength, idf)
       }
       this.addLearned(queryTerm, termNumber, learned)
-      // An alias, a short name or a name with other spaces is in no text, but counts like the name itself.
-      for (const [platform, { namings }] of mentions) {
-        const naming = namings.find(({ positions }) => positions.some((at) => words[at] === queryTerm))
-        if (!naming || platform.words.terms.has(queryTerm.term)) continue
-        const idf = inverseDocumentFrequency(platform.toolIds.size, this.index.size)
-        const score = (queryTerm.weight * naming.strength * TOPIC.name * idf) / naming.positions.length
-        for (const id of platform.toolIds) this.keepBest(id, termNumber, score)
-      }
+      if (queryTerm.platformConfidence > 0) this.addOtherNames(queryTerm, termNumber, query)
     }
-    this.boostPlatforms(mentions)
-    return this.matches
+    this.boostPlatforms(query.mentions)
+  }
+
+  /** The ids of at least the `count` best tools in scope, with every tool that ties with the last. In no order. */
+  best(count: number, inScope: ToolFilter): number[] {
+    let kept: number[] = []
+    let minScore = 0
+    let cutAt = 2 * count
+    for (const id of this.matches) {
+      if (this.scoreOf(id) < minScore || !inScope(id)) continue
+      kept.push(id)
+      if (kept.length < cutAt) continue
+      // Cutting the list back whenever it has doubled is cheaper than sorting every match.
+      minScore = new Float64Array(kept.map((other) => this.scoreOf(other))).sort().at(-count) ?? 0
+      kept = kept.filter((other) => this.scoreOf(other) >= minScore)
+      cutAt = 2 * kept.length
+    }
+    return kept
+  }
+
+  /** An alias, a short name or a name with other spaces is in no text, but counts like the name itself. */
+  private addOtherNames(queryTerm: QueryTerm, termNumber: number, { words, mentions }: ParsedQuery): void {
+    const position = words.indexOf(queryTerm)
+    for (const [platform, { namings }] of mentions) {
+      const naming = namings.find(({ positions }) => positions.includes(position))
+      if (!naming || platform.words.terms.has(queryTerm.term)) continue
+      const idf = inverseDocumentFrequency(platform.toolIds.size, this.index.size)
+      const score = (queryTerm.weight * naming.strength * TOPIC.name * idf) / naming.positions.length
+      for (const id of platform.toolIds) this.keepBest(id, termNumber, score)
+    }
   }
 
   /** Raises the tools of the platforms that the query names, where they scored at all. */
@@ -68,7 +91,9 @@ export class TextScores {
       maxIdf,
     )
     for (const { toolIds, words } of topics) {
-      const score = weight * idf * (words.terms.get(term) ?? 0)
+      const termWeight = words.terms.get(term) ?? 0
+      if (termWeight < TOPIC.name && toolCount > MAX_DESCRIBED_TOOLS) continue
+      const score = weight * idf * termWeight
       for (const id of toolIds) this.keepBest(id, termNumber, score)
     }
   }

@@ -2,9 +2,8 @@
 import type { LexiconWord } from './lexicon.ts'
 import type { ParsedQuery } from './query.ts'
 import type { IndexedTool, ScoredTool } from './term-index.ts'
+import { FIRST_RESULTS } from './weights.ts'
 
-/** Only one of two twins is among this many of the first results. */
-const PLACES_WITHOUT_TWINS = 5
 const OLD = /^(?:deprecated|legacy|obsolete|old)$/
 const VERSION_OR_METHOD = /^(?:v|\d+|get|post)$/
 const PATH_VERSION = /\/v\d[^/]*/gi
@@ -22,14 +21,14 @@ export function withTwinsLater(
   const asksForOld = query.queryTerms.some(({ word }) => OLD.test(word.text))
   const first: ScoredTool[] = []
   for (const { tool, score } of ranked) {
-    if (first.length === PLACES_WITHOUT_TWINS) break
+    if (first.length === FIRST_RESULTS) break
     const givesWay = tool.deprecated && tool !== named && !asksForOld
     const successor = givesWay ? ranked.find((other) => succeeds(other.tool, tool))?.tool : undefined
     const chosen = successor ?? tool
     if (!first.some((other) => other.tool === chosen || areTwins(other.tool, chosen)))
       first.push({ tool: chosen, score })
   }
-  const lowestScore = first[PLACES_WITHOUT_TWINS - 1]?.score
+  const lowestScore = first[FIRST_RESULTS - 1]?.score
   if (lowestScore === undefined) return first
   const later = ranked.filter(({ tool }) => !first.some((other) => other.tool === tool))
   return [...first, ...later.map(({ tool, score }) => ({ tool, score: Math.min(score, lowestScore) }))]

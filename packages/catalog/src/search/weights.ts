@@ -1,5 +1,8 @@
 /** The constants of the ranking. `npm run bench:search` shows what changing one does. */
 
+/** How many results a search gives unless it is asked for more. */
+export const FIRST_RESULTS = 5
+
 /** What a word adds to its term's frequency in each field. */
 export const FIELD = {
   keywords: 3,
@@ -76,24 +79,23 @@ export const PLATFORM = {
 
 /** Each is multiplied by a measure of at most 1. A tool's score is multiplied by e to the power of their sum. */
 export const RERANK = {
-  identifier: 0.7,
+  identifier: 1.2,
   queryCovered: 1.2,
   queryInMainFields: 0.9,
-  nameCovered: 0.1,
-  summaryCovered: 0.1,
-  pathCovered: 0.1,
+  /** For each of name, summary and path. */
+  fieldCovered: 0.1,
   bestFieldCovered: 0.3,
   action: 0.4,
   guessedAction: 0.05,
   wordOrder: 0.2,
   object: 0.2,
   sameForm: 0.2,
-  surePlatform: 0.15,
+  surePlatform: 0.2,
   /** A large family has more tools that match by chance. */
   familySize: -0.4,
   nameLength: -0.3,
   pathParameters: -0.05,
-  deprecated: -0.25,
+  deprecated: -0.3,
 }
 
 /** When an answer speaks of a platform. */

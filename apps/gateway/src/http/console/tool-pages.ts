@@ -8,7 +8,7 @@ import {
   type Tool,
   type ToolOverride,
 } from '@toolprism/catalog'
-import { MAX_RESULTS, tokensOf, type ViewPlan } from '@toolprism/views'
+import { type FoundTools, MAX_RESULTS, tokensOf, type ViewPlan } from '@toolprism/views'
 import { type Forecast, forecastOf, openingList } from '../../operations/connect.ts'
 import { searchTools, showTool } from '../../operations/tools.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
@@ -58,13 +58,13 @@ export interface ToolPage {
 
 export interface SearchEntry extends ToolEntry {
   signature: string
+  endpoint: string | undefined
   matched: string[]
 }
 
-export interface SearchPage {
+export interface SearchPage extends Omit<FoundTools, 'found'> {
   query: string
   results: SearchEntry[]
-  suggestions?: { families: string[]; spellings: string[] } | undefined
 }
 
 function entryOf(plan: ViewPlan, tool: Tool): ToolEntry {
@@ -152,14 +152,15 @@ export async function searchPage(request: ApiRequest<Perspective & { query: stri
   const { plan } = await viewFrom(request)
   // An agent is answered from an index that is catching up. Here, a new keyword must count at once.
   await gateway.search.follow(plan.selection.catalog)
-  const { found, suggestions } = await searchTools(gateway, contextFrom(request), {
+  const { found, ...more } = await searchTools(gateway, contextFrom(request), {
     query,
     limit: MAX_RESULTS,
   })
   const results = found.map((item) => ({
     ...entryOf(plan, item.tool),
     signature: item.signature,
+    endpoint: item.endpoint,
     matched: item.matched,
   }))
-  return { query, results, suggestions }
+  return { query, results, ...more }
 }
