@@ -37,11 +37,11 @@ export class UnknownOutcomeError extends Error {
   }
 }
 
-/** For a problem that no field on the page stands for: `settings.baseUrl` reads "The base URL". */
+/** For a problem that no field on the page stands for: `settings.baseUrl` reads "base URL". */
 export function sentenceOf({ path, problem }: FieldProblem): string {
   const name = path.findLast((step) => typeof step === 'string')
   if (name === undefined) return `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`
-  return `The ${inWords(name)} ${problem}.`
+  return `The field "${inWords(name)}" ${problem}.`
 }
 
 interface RequestOptions {

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { ChangeReport, SourceSettings, SourceSummary } from '../../src/http/console/contract.ts'
+import { ApiError } from '../api.ts'
 import { useEdit } from '../edit.ts'
 import { whole } from '../format.ts'
 import { Check, Field, Labelled, Segments, type Values } from '../parts/form.tsx'
@@ -22,7 +23,10 @@ export function ImportSource({ source, onDone }: { source?: SourceSummary; onDon
   const { maxRequest } = useMe()
   const hasUrl = source?.locationType === 'url' || source?.locationType === 'mcp'
   const [way, setWay] = useState<string>(hasUrl ? source.locationType : source ? 'upload' : 'url')
-  const [url, setUrl] = useState(hasUrl ? source.location : '')
+  /** After a conflict, this is the location that someone else gave the source. */
+  const [location, setLocation] = useState(source?.location ?? '')
+  const [typedUrl, setUrl] = useState<string>()
+  const url = typedUrl ?? (hasUrl ? location : '')
   const [file, setFile] = useState<File>()
   const edit = useEdit(source?.settings ?? NO_SETTINGS)
   const isServer = way === 'mcp'
@@ -31,10 +35,14 @@ export function ImportSource({ source, onDone }: { source?: SourceSummary; onDon
     const from = way === 'upload' && file ? await uploadOf(file, maxRequest) : { [way]: url.trim() }
     const changes = isServer ? {} : edit.changes()
     const settings = { ...changes, title, headers: authorization && { Authorization: authorization } }
-    const expect = source
-      ? { id: source.id, location: source.location, ...edit.seen(Object.keys(changes)) }
-      : null
+    const expect = source ? { id: source.id, location, ...edit.seen(Object.keys(changes)) } : null
     return { address: 'api/sources', body: { ...from, name: source?.name ?? name, settings, expect } }
+  }
+
+  function follow(error: Error): void {
+    edit.onFail(error)
+    const moved = error instanceof ApiError && error.fields.find(({ path }) => path[0] === 'location')
+    if (moved) setLocation(String(moved.current))
   }
 
   function finish({ sources: [imported] }: ChangeReport): void {
@@ -43,7 +51,7 @@ export function ImportSource({ source, onDone }: { source?: SourceSummary; onDon
   }
 
   return (
-    <PreviewedForm verb="Import" propose={propose} onFail={edit.onFail} onCancel={onDone} onDone={finish}>
+    <PreviewedForm verb="Import" propose={propose} onFail={follow} onCancel={onDone} onDone={finish}>
       {!(source && isServer) && (
         <Segments
           label="Where it comes from"

@@ -16,8 +16,9 @@ export interface Proposal {
   body?: object
 }
 
+/** The page is read again afterwards: a dry run may find a source changed, or in another state. */
 function dryRun<Report>({ method = 'POST', address, body }: Proposal, signal: AbortSignal): Promise<Report> {
-  return request(method, address, { body: { ...body, dryRun: true }, signal })
+  return request<Report>(method, address, { body: { ...body, dryRun: true }, signal }).finally(reloadPage)
 }
 
 interface PreviewProps<Report> {
@@ -43,10 +44,8 @@ export function Preview<Report extends ChangeReport>(props: PreviewProps<Report>
     onDone: setShown,
   })
 
-  async function load(): Promise<void> {
-    await loading.run(async (signal) => ({ proposal, report: await dryRun<Report>(proposal, signal) }))
-    // A dry run may have found a source in another state.
-    reloadPage()
+  function load(): Promise<void> {
+    return loading.run(async (signal) => ({ proposal, report: await dryRun<Report>(proposal, signal) }))
   }
   function previewAgain(error: Error): void {
     if (!(error instanceof ApiError) || error.code !== 'conflict') return

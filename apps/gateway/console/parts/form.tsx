@@ -111,8 +111,10 @@ function placeError(
         `This ${problem.problem}.${problem.current === undefined ? '' : ' Look it over, and save again.'}`,
       )
   }
-  const isAboutFields = error instanceof ApiError && error.code !== 'conflict' && byField.size > 0
-  return { byField, message: isAboutFields ? unplaced.map(sentenceOf).join(' ') : error?.message }
+  const sentences = unplaced.map(sentenceOf)
+  if (error instanceof ApiError && error.code === 'conflict')
+    return { byField, message: [error.message, ...sentences].join(' ') }
+  return { byField, message: byField.size > 0 ? sentences.join(' ') : error?.message }
 }
 
 interface LabelledProps {

@@ -54,9 +54,14 @@ test("a view's form replaces neither another view nor another admin's edit", asy
 
   await user.press('Edit shared')
   await user.field('Only tools that change nothing').check()
-  await gateway.api('PATCH', '/views/shared', { families: ['orchard'], instructions: 'Pick gently.' })
+  await gateway.api('PATCH', '/views/shared', {
+    families: ['orchard'],
+    groups: ['harbour/boats'],
+    instructions: 'Pick gently.',
+  })
   await user.press('Save')
   await user.sees('This was changed to "orchard" by someone else.')
+  await user.sees('The field "groups" was changed to "harbour/boats" by someone else.')
   await user.sees('orchard_list_trees')
   await user.press('Save')
   await expect
@@ -117,5 +122,5 @@ test("the gateway's refusal is shown at its field, in plain words, with the focu
   await user.press('Cancel')
 
   await user.open('tools?view=elsewhere')
-  await user.sees('The view must be a route such as /mcp')
+  await user.sees('The field "view" must be a route such as /mcp')
 })

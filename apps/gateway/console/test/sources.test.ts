@@ -129,6 +129,28 @@ test("a field that another admin changed is a conflict, which shows the other's 
   expect((await sourceNamed('harbour')).settings.timeout).toBe('3s')
 })
 
+test('Update on an old page says where the source is read from now, and goes on from there', async () => {
+  const { host } = await urlSource('lane')
+  const moveTo = (file) => gateway.api('POST', '/sources', { name: 'lane', url: `${host.url}/${file}` })
+  const user = await visit(gateway)
+  await user.open('sources/lane')
+  await moveTo('second.json')
+  await user.press('Update lane')
+  await user.press('Preview')
+  await user.sees(`was changed to "${host.url}/second.json" by someone else`)
+  expect(await user.field('URL').inputValue()).toBe(`${host.url}/second.json`)
+  await user.press('Cancel')
+  await user.sees('/second.json')
+
+  await user.press('Update lane')
+  await user.fill({ URL: `${host.url}/mine.json` })
+  await moveTo('third.json')
+  await user.press('Preview')
+  await user.sees('/third.json" by someone else')
+  await user.press('Preview')
+  await user.sees(`changes from ${host.url}/third.json to ${host.url}/mine.json`)
+})
+
 test('an edited base URL keeps its hidden token', async () => {
   await gateway.api('POST', '/sources', {
     document: HARBOUR,
