@@ -30,10 +30,10 @@ export function splitList(text: string): string[] {
   return [...new Set(text.split(/[,\n]/).map((item) => item.trim()))].filter(Boolean)
 }
 
-/** The gateway's messages quote the command that helps. A page has a control for it, so that sentence goes. */
+/** The gateway's messages name the command or the flag that helps. Where a page has a control for it, that goes. */
 export function withoutCommands(message: string): string {
-  const sentences = message.split(/(?<=[.?]) (?=[A-Z"])/)
-  return sentences.filter((sentence) => !sentence.includes('"toolprism ')).join(' ') || message
+  const sentences = message.replace(' (--header)', '').split(/(?<=[.?]) (?=[A-Z"])/)
+  return sentences.filter((sentence) => !/"toolprism |--allow-private/.test(sentence)).join(' ') || message
 }
 
 /** A field's name for a sentence: `baseUrl` reads "base URL". */

@@ -99,7 +99,7 @@ function Calls({ calls }: { calls: CallEntry[] }): VNode {
           cell: (call) => (
             <>
               <OutcomeMark {...call} />
-              {call.reason && <p class="muted clamped reason">{withoutCommands(call.reason)}</p>}
+              {call.reason && <p class="muted clamped reason">{reasonOf(call)}</p>}
             </>
           ),
         },
@@ -129,12 +129,11 @@ function OutcomeMark({ outcome, status }: CallEntry): VNode {
 }
 
 function reasonOf({ outcome, reason }: CallEntry): string {
-  if (outcome === 'ok') return reason ?? ''
-  const isOpen = outcome === 'unknown'
-  return (
-    reason ??
-    (isOpen ? 'It is still running, or the gateway stopped first. It may have taken effect.' : 'Not logged')
-  )
+  // An upstream error is told in the source's own words, and those stay whole.
+  if (reason) return outcome === 'upstream_error' ? reason : withoutCommands(reason)
+  if (outcome === 'unknown')
+    return 'It is still running, or the gateway stopped first. It may have taken effect.'
+  return outcome === 'ok' ? '' : 'Not logged'
 }
 
 function Call(call: CallEntry): VNode {
@@ -145,7 +144,7 @@ function Call(call: CallEntry): VNode {
       <Facts
         of={{
           Outcome: <OutcomeMark {...call} />,
-          Reason: reason && <span class="prose">{withoutCommands(reason)}</span>,
+          Reason: reason && <span class="prose">{reason}</span>,
           When: moment(at),
           Key: key,
           Client: client,

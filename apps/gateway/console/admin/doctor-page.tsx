@@ -1,5 +1,11 @@
 import type { VNode } from 'preact'
-import type { Choices, Diagnosis, FindingKind, ListedFinding } from '../../src/http/console/contract.ts'
+import type {
+  Choices,
+  Diagnosis,
+  FindingKind,
+  ListedFinding,
+  SourceSummary,
+} from '../../src/http/console/contract.ts'
 import { familyChoices } from '../catalog/perspective.tsx'
 import { count, whole } from '../format.ts'
 import { Field, type Option, Segments } from '../parts/form.tsx'
@@ -62,6 +68,7 @@ function Report({ query }: { query: Query }): VNode {
     })
   const quick = useResource<Diagnosis>(address(ALL_KINDS.filter((kind) => kind !== SLOW_KIND)))
   const slow = useResource<Diagnosis>(address([SLOW_KIND]))
+  const sources = useSources()
   return (
     <Loaded from={quick}>
       {({ findings, counts, tools }) => {
@@ -85,7 +92,17 @@ function Report({ query }: { query: Query }): VNode {
                 others.
               </Notice>
             )}
-            <Findings all={all} query={query} lead={lead} isSearching={slow.isLoading} />
+            <Loaded from={sources}>
+              {({ sources }) => (
+                <Findings
+                  all={all}
+                  sources={sources}
+                  query={query}
+                  lead={lead}
+                  isSearching={slow.isLoading}
+                />
+              )}
+            </Loaded>
           </>
         )
       }}
@@ -95,14 +112,20 @@ function Report({ query }: { query: Query }): VNode {
 
 interface FindingsProps {
   all: ListedFinding[]
+  sources: SourceSummary[]
   query: Query
   lead: VNode
   /** The slow check has not answered yet, or its findings may be from before the last change. */
   isSearching: boolean
 }
 
-function Findings({ all, query: { kind = '', show = '' }, lead, isSearching }: FindingsProps): VNode {
-  const sources = useSources().data?.sources ?? []
+function Findings({
+  all,
+  sources,
+  query: { kind = '', show = '' },
+  lead,
+  isSearching,
+}: FindingsProps): VNode {
   const listed = all.filter(({ dismissed }) => dismissed === (show === 'dismissed'))
   const ofKind = (wanted: string): ListedFinding[] =>
     listed.filter((finding) => !wanted || finding.kind === wanted)

@@ -6,12 +6,11 @@ import { ConnectButton } from '../catalog/connect.tsx'
 import { AddKeyword } from '../catalog/keywords.tsx'
 import { DescribeTool, HideTool } from '../catalog/overrides.tsx'
 import { Chips } from '../catalog/source-facts.tsx'
-import { withoutCommands } from '../format.ts'
 import { withoutMarks } from '../markdown.ts'
 import { ActionButton } from '../parts/action-button.tsx'
 import { Badge } from '../parts/page.tsx'
 import { link, path } from '../route.ts'
-import { remedyFor } from './source-remedies.tsx'
+import { Remedies } from './source-remedies.tsx'
 
 const MAX_DUPLICATES = 50
 
@@ -50,6 +49,7 @@ interface FindingRowProps {
 export function FindingRow({ finding, sources, isInDoubt }: FindingRowProps): VNode {
   const { id, kind, subject, problem, dismissed } = finding
   const { title, advice, href } = KINDS[kind]
+  const source = kind === 'source' && sources.find(({ name }) => name === subject)
   const verb = dismissed ? 'Restore' : 'Dismiss'
   return (
     <li>
@@ -59,19 +59,14 @@ export function FindingRow({ finding, sources, isInDoubt }: FindingRowProps): VN
           <a class="mono small" href={href?.(subject)}>
             {subject}
           </a>{' '}
-          {kind === 'source' ? withoutCommands(problem) : withoutMarks(problem)}
+          {kind !== 'source' && withoutMarks(problem)}
         </p>
         {advice && <p class="muted small">{advice}</p>}
-        {finding.kind === 'source' &&
-          finding.problems.map(({ text }) => (
-            <p key={text} class="muted small">
-              It {text}
-            </p>
-          ))}
+        {source && <Remedies source={source} />}
         {finding.kind === 'near_duplicate' && <Duplicates names={[subject, ...finding.others]} />}
       </div>
       <div class="row">
-        <Remedies finding={finding} sources={sources} />
+        <Controls finding={finding} />
         <ActionButton
           title={`${verb} the finding about ${subject}`}
           look="button quiet"
@@ -84,19 +79,13 @@ export function FindingRow({ finding, sources, isInDoubt }: FindingRowProps): VN
   )
 }
 
-function Remedies({ finding, sources }: Omit<FindingRowProps, 'isInDoubt'>): ComponentChildren {
+function Controls({ finding }: { finding: ListedFinding }): ComponentChildren {
   const { subject } = finding
   switch (finding.kind) {
     case 'master_key':
       return finding.sources.length > 0 ? (
         <Chips names={finding.sources} href={(name) => link('sources', name)} />
       ) : null
-    case 'source': {
-      const source = sources.find(({ name }) => name === subject)
-      const wrongs = new Set(finding.problems.map(({ kind }) => kind))
-      const first = source?.cause || wrongs.size === 0 ? [finding.state] : []
-      return source && [...first, ...wrongs].map((what) => remedyFor(what, source))
-    }
     case 'first_page_only':
       return (
         <>
@@ -128,6 +117,8 @@ function Remedies({ finding, sources }: Omit<FindingRowProps, 'isInDoubt'>): Com
           <DescribeTool name={subject} />
         </>
       )
+    // These have their controls in the finding's text.
+    case 'source':
     case 'near_duplicate':
       return null
   }

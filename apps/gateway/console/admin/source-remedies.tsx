@@ -43,7 +43,7 @@ export function Filters({ source, label }: ControlProps): VNode {
   )
 }
 
-export function remedyFor(what: SourceProblem['kind'] | SourceState, source: SourceSummary): VNode | null {
+function remedyFor(what: SourceProblem['kind'] | SourceState, source: SourceSummary): VNode | null {
   const { id, name, origins } = source
   switch (what) {
     case 'no_server':
@@ -65,6 +65,7 @@ export function remedyFor(what: SourceProblem['kind'] | SourceState, source: Sou
         </ConfirmButton>
       )
     case 'wrong_filter':
+    case 'has_none':
       return <Filters source={source} label="Edit its filters" />
     case 'new_origin':
       return <ConfirmAddress source={source} />
@@ -85,11 +86,18 @@ export function remedyFor(what: SourceProblem['kind'] | SourceState, source: Sou
   }
 }
 
+/** What a state says of a source that has no cause or problem to say more. */
+const SILENT_STATES: Partial<Record<SourceState, string>> = {
+  has_none: 'It has no tools: it gives none, or all are left out or hidden.',
+  not_asked: 'It has not been asked for its tools yet.',
+}
+
 /** Each thing that is wrong with a source, beside the control that mends it. */
 export function Remedies({ source }: { source: SourceSummary }): VNode {
   const { state, cause, problems } = source
+  const ofState = withoutCommands(cause) || (problems.length === 0 && SILENT_STATES[state])
   const all = [
-    ...(cause ? [{ kind: state, text: withoutCommands(cause) }] : []),
+    ...(ofState ? [{ kind: state, text: ofState }] : []),
     ...problems.map(({ kind, text }) => ({ kind, text: `It ${text}` })),
   ]
   return (

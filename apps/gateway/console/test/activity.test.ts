@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest'
+import { HARBOUR } from '../../test/harness/documents.ts'
 import { sql } from '../../test/harness/hosting.ts'
 import { sendJson } from '../../test/harness/stand-in.ts'
 import { visit } from './browser.ts'
@@ -65,4 +66,22 @@ test('the pages of the log have every call of one millisecond, once', async () =
   }
   expect([seen.length, new Set(seen).size]).toEqual([70, 70])
   expect(await user.page.getByText('Older').getAttribute('aria-disabled')).toBe('true')
+})
+
+test("a reason has the source's words whole, and none of the gateway's flags", async () => {
+  const { key } = await gateway.api('POST', '/keys', { name: 'curious' })
+  const document = { ...HARBOUR, servers: [{ url: upstream.url }] }
+  await gateway.api('POST', '/sources', { name: 'inner', document })
+  const said = 'No. The client "toolprism 1" is unknown.'
+  upstream.handle = (_, response) => response.writeHead(400, { 'content-type': 'text/plain' }).end(said)
+  const client = gateway.mcp('/mcp/agent', { key })
+  await client.call('harbour_list_boats')
+  await client.call('inner_list_boats')
+  await logged('curious', 2)
+
+  const user = await visit(gateway)
+  await user.open('activity?key=curious')
+  await user.sees(said)
+  await user.sees('is a loopback or private address.')
+  expect(await user.text()).not.toContain('--allow-private')
 })

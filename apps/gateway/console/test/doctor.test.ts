@@ -84,3 +84,19 @@ test("a source's finding has the control that mends it", async () => {
   await user.page.keyboard.press('Enter')
   await user.sees('Nothing to mend')
 })
+
+test('a source that its filters leave empty is mended from its page and from its finding alike', async () => {
+  const jars = api({ 'GET /wax': { summary: 'List the blocks of wax' } })
+  await gateway.api('POST', '/sources', { name: 'wax', document: jars, settings: { exclude: ['*'] } })
+  const user = await atTheDoctor()
+  for (const place of ['sources/wax', 'doctor?kind=source&filter=wax']) {
+    await user.open(place)
+    await user.sees('It has no tools')
+    await user.page.getByRole('button', { name: 'Edit its filters' }).waitFor()
+  }
+  await user.press('Edit its filters')
+  await user.press('Remove * from Leave out')
+  await user.press('Preview')
+  await user.press('Save')
+  await user.sees('No finding matches the filter')
+})

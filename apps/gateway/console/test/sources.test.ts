@@ -79,8 +79,13 @@ test('a refresh that fails shows in the state, beside what mends it', async () =
   await user.sees('HTTP 500')
   await user.press('Cancel')
   await user.sees('Unreachable')
-  served.status = 200
+  served.status = 401
   await user.press('Read it again')
+  await user.sees('HTTP 401. Give its credential as a header, or')
+  await user.press('Cancel')
+  await user.page.getByRole('button', { name: 'Add its credential' }).waitFor()
+  served.status = 200
+  await user.press('Refresh pond')
   await user.sees('No tool changes')
   await user.press('Cancel')
   await user.sees('Has tools')
