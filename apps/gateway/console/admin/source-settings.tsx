@@ -126,6 +126,7 @@ export function FiltersForm({ source, onDone }: SourceFormProps): VNode {
         label="Only these"
         name="include"
         of="both"
+        source={source.name}
         hint="Tools, groups, or patterns such as GET /repos*. With none, it keeps every tool."
         values={include}
         onValues={(include) => edit.set({ include })}
@@ -134,6 +135,7 @@ export function FiltersForm({ source, onDone }: SourceFormProps): VNode {
         label="Leave out"
         name="exclude"
         of="both"
+        source={source.name}
         hint="Such as DELETE *."
         values={exclude}
         onValues={(exclude) => edit.set({ exclude })}

@@ -5,9 +5,8 @@ import { count, matches, splitList } from '../format.ts'
 import { useResource } from '../resource.ts'
 import { withQuery } from '../route.ts'
 import { Icon } from './icon.tsx'
+import { TYPING_MS } from './list.tsx'
 import { type Choice, SearchSelect } from './search-select.tsx'
-
-const TYPING_MS = 120
 
 interface ScopePickerProps {
   label: string
@@ -15,18 +14,20 @@ interface ScopePickerProps {
   hint?: string
   /** What it offers. Any other text can be typed too, such as a pattern. */
   of: 'families' | 'tools' | 'both'
+  /** For a source's own filters: it offers only what that source has. */
+  source?: string
   values: readonly string[]
   onValues(values: string[]): void
 }
 
 /** A list of families, groups, tools or patterns. What is typed counts at once, so saving never drops it. */
-export function ScopePicker({ label, name, hint, of, values, onValues }: ScopePickerProps): VNode {
+export function ScopePicker({ label, name, hint, of, source, values, onValues }: ScopePickerProps): VNode {
   /** The text in the field, and the values that come only from it. */
   const [typed, setTyped] = useState({ text: '', values: [] as string[] })
   const taken = values.filter((value) => !typed.values.includes(value))
   const [, before = '', last = ''] = /^(.*,)?(.*)$/s.exec(typed.text) ?? []
   const { data } = useResource<{ names: ScopeName[] }>(
-    withQuery('console/api/names', { of, filter: last.trim().slice(0, 200) }),
+    withQuery('console/api/names', { of, source, filter: last.trim().slice(0, 200) }),
     TYPING_MS,
   )
   // The answer may be one for what was typed before.

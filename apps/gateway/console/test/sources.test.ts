@@ -272,3 +272,17 @@ test('a source may be named in any script, and each of its problems has a contro
   await user.press('Preview')
   await user.sees('The exclude pattern "DELEET *" matches no tool.')
 })
+
+test("a source's filters offer its own tools, also those that are left out, and only to an admin", async () => {
+  await urlSource('hedge', { include: ['listAnts'] })
+  const user = await visit(gateway)
+  await user.open('sources/hedge')
+  await user.press('Filter tools of hedge')
+  await user.fill({ 'Only these': 'list' })
+  await user.page.getByRole('option', { name: /^hedge_list_bees/ }).waitFor()
+  const offered = await user.page.getByRole('listbox').getByRole('option').allInnerTexts()
+  expect(offered.filter((text) => !text.startsWith('hedge'))).toEqual([])
+
+  const { key } = await gateway.api('POST', '/keys', { name: 'visitor' })
+  expect((await gateway.get('/console/api/names?of=both&source=hedge', key)).status).toBe(403)
+})

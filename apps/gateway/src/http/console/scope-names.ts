@@ -1,11 +1,15 @@
-import { listFamilies } from '@toolprism/views'
+import { groupBy, type Tool, ToolprismError } from '@toolprism/catalog'
+import { listFamilies, type Selection } from '@toolprism/views'
 import { z } from 'zod'
+import { sourceNamed } from '../../workspace.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
 import { matches } from './text-filter.ts'
 
 export const scopeNamesSchema = z.strictObject({
   of: z.enum(['families', 'tools', 'both']),
   filter: z.string().max(500).optional(),
+  /** Only what this source has, also what its filters leave out. */
+  source: z.string().optional(),
 })
 
 export interface ScopeName {
@@ -22,11 +26,24 @@ const MAX_NAMES = 50
 export async function scopeNames({
   gateway,
   context,
-  input: { of, filter },
+  input: { of, filter, source },
 }: ApiRequest<z.infer<typeof scopeNamesSchema>>): Promise<{ names: ScopeName[] }> {
+  if (source && !context.caller.admin)
+    throw new ToolprismError('forbidden', "Only an admin may see all of a source's tools.")
   const { selection } = (await gateway.view(context)).plan
-  const families = of === 'tools' ? [] : listFamilies(selection, '')
-  const all: ScopeName[] = [
+  const { tools } = source ? sourceNamed(selection.catalog, source).edition : selection
+  const parts = of === 'tools' ? [] : source ? partsOfTools(tools) : partsOfSelection(selection)
+  const names = parts.filter(({ name, about }) => matches(filter, name, about)).slice(0, MAX_NAMES)
+  for (const { name, summary } of of === 'families' ? [] : tools) {
+    if (names.length === MAX_NAMES) break
+    if (matches(filter, name)) names.push({ name, about: summary })
+  }
+  return { names }
+}
+
+function partsOfSelection(selection: Selection): ScopeName[] {
+  const families = listFamilies(selection, '')
+  return [
     ...families.map(({ name, title, tools }) => ({ name, about: title, tools })),
     ...families.flatMap((family) =>
       family.groups.map(({ name, tools }) => ({
@@ -36,10 +53,10 @@ export async function scopeNames({
       })),
     ),
   ]
-  const names = all.filter(({ name, about }) => matches(filter, name, about)).slice(0, MAX_NAMES)
-  for (const { name, summary } of of === 'families' ? [] : selection.tools) {
-    if (names.length === MAX_NAMES) break
-    if (matches(filter, name)) names.push({ name, about: summary })
-  }
-  return { names }
+}
+
+function partsOfTools(tools: readonly Tool[]): ScopeName[] {
+  const families = groupBy(tools, ({ family }) => family)
+  const groups = groupBy(tools, ({ family, group }) => `${family}/${group}`)
+  return [...families, ...groups].map(([name, { length }]) => ({ name, about: '', tools: length }))
 }
