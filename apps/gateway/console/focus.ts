@@ -1,8 +1,14 @@
-/** When the element with the focus is removed or hidden, the nearest part around it that is left takes the focus. */
+/**
+ * When the element with the focus is removed or hidden, the nearest part around it that is left takes the focus.
+ * For a row of a list, that is the row beside it.
+ */
 export function keepFocus(): void {
   let trail: HTMLElement[] = []
   addEventListener('focusin', (event) => {
-    trail = event.composedPath().filter((target) => target instanceof HTMLElement)
+    trail = event
+      .composedPath()
+      .flatMap(withRowsBeside)
+      .filter((target) => target instanceof HTMLElement)
   })
 
   const observer = new MutationObserver(() => {
@@ -16,6 +22,11 @@ export function keepFocus(): void {
     heir.focus({ preventScroll: true })
   })
   observer.observe(document.body, { subtree: true, childList: true, attributes: true })
+}
+
+function withRowsBeside(target: EventTarget): (EventTarget | null)[] {
+  const isRow = target instanceof Element && target.matches('li, tr')
+  return isRow ? [target, target.nextElementSibling, target.previousElementSibling] : [target]
 }
 
 function canKeepFocus(element: HTMLElement): boolean {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { api } from '../../test/harness/documents.ts'
 import { visit } from './browser.ts'
 import { orchardGateway } from './orchard.ts'
 
@@ -41,4 +42,17 @@ test('the focus stays near a control that goes', async () => {
   await expectFocusIn(user, 'dialog')
   await user.press('Back')
   await expectFocusIn(user, 'dialog')
+})
+
+test('when a row goes, the keyboard goes on from the next one', async () => {
+  await gateway.api('POST', '/sources', {
+    name: 'bare',
+    document: api({ 'GET /a': {}, 'GET /b': {}, 'GET /c': {} }),
+  })
+  const user = await visit(gateway)
+  await user.open('doctor?family=bare&kind=weak_description')
+  await user.press('Dismiss the finding about bare_get_b')
+  await user.sees('2 findings')
+  await user.page.keyboard.press('Tab')
+  expect(await user.page.evaluate('document.activeElement.innerText')).toBe('bare_get_c')
 })
