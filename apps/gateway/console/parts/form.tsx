@@ -261,6 +261,9 @@ export function Segments({ label, options, value, onValue }: SegmentsProps): VNo
   )
 }
 
+/** The gateway takes no longer one. */
+const MAX_FILTER_LENGTH = 200
+
 export function Filter({
   label,
   value = '',
@@ -274,6 +277,7 @@ export function Filter({
     <input
       class="filter"
       type="search"
+      maxLength={MAX_FILTER_LENGTH}
       aria-label={label}
       placeholder={label}
       value={value}

@@ -36,6 +36,8 @@ test('"Failed" lists every error, and each says why', async () => {
   await expect.poll(() => rowsOf(user)).toHaveLength(5)
   expect(await user.page.locator('.reason').count()).toBe(5)
 
+  await user.fill({ 'Filter calls': 'a long pasted message '.repeat(20) })
+  await user.sees('No call matches the filter')
   await user.fill({ 'Filter calls': 'server page' })
   await expect.poll(() => rowsOf(user)).toHaveLength(1)
   await user.press('Details of a call of orchard_list_trees')

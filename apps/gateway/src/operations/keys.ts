@@ -16,7 +16,7 @@ import { KEY_PREFIX, type KeyStatus, keyStatus } from '../auth/api-keys.ts'
 import { keyNamed } from '../auth/principal-names.ts'
 import { hashToken } from '../auth/token-verifier.ts'
 import { parseInput } from '../config/parse-input.ts'
-import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
+import { type Expectation, NAME_IS_TAKEN, requireAsExpected } from '../sources/changes/expectation.ts'
 import { inTransaction, logChange, type Workspace } from '../workspace.ts'
 
 export const newKeySchema = z.strictObject({
@@ -117,7 +117,7 @@ export async function createKey(
       throw new ToolprismError(
         'conflict',
         `There is already a key named ${name}. Revoke it first, or choose another name.`,
-        { fields: [{ path: ['name'], problem: 'is taken. Choose another' }] },
+        { fields: [NAME_IS_TAKEN] },
       )
     }
     await logChange(inside, 'key.create', name)

@@ -4,6 +4,7 @@ import { savedViewSchema } from '@toolprism/catalog'
 import { inspectView, selectionFor, tokensOf } from '@toolprism/views'
 import { z } from 'zod'
 import type { Workspace } from '../workspace.ts'
+import { matches } from './text-filter.ts'
 
 const { families, groups, include, exclude, readOnly, pinned } = savedViewSchema.shape
 
@@ -34,13 +35,12 @@ export interface ScopePreview {
 
 export async function previewScope(
   { reader }: Workspace,
-  { view, filter = '', limit, pinned, ...scope }: z.infer<typeof scopeQuerySchema>,
+  { view, filter, limit, pinned, ...scope }: z.infer<typeof scopeQuerySchema>,
 ): Promise<ScopePreview> {
   const catalog = await reader.latest()
   const { tools, bytes } = await selectionFor(catalog, { scope, view })
   const { warnings } = await inspectView(catalog, { ...scope, pinned })
-  const words = filter.toLowerCase().split(/\s+/)
-  const matching = tools.filter(({ name }) => words.every((word) => name.includes(word)))
+  const matching = tools.filter(({ name }) => matches(filter, name))
   return {
     tools: tools.length,
     writes: tools.filter((tool) => !tool.readOnly).length,

@@ -1,9 +1,9 @@
 import { groupBy, type Tool, ToolprismError } from '@toolprism/catalog'
 import { listFamilies, type Selection } from '@toolprism/views'
 import { z } from 'zod'
+import { matches } from '../../operations/text-filter.ts'
 import { sourceNamed } from '../../workspace.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
-import { matches } from './text-filter.ts'
 
 export const scopeNamesSchema = z.strictObject({
   of: z.enum(['families', 'tools', 'both']),

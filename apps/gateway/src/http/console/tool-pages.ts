@@ -10,11 +10,11 @@ import {
 } from '@toolprism/catalog'
 import { MAX_RESULTS, searchResultOf, tokensOf, type ViewPlan } from '@toolprism/views'
 import { type Forecast, forecastOf, openingList } from '../../operations/connect.ts'
+import { matches } from '../../operations/text-filter.ts'
 import { searchTools, showTool } from '../../operations/tools.ts'
 import type { ApiRequest } from '../api/endpoint.ts'
 import { contextFrom, type Loading, loadingOf, type Perspective, viewFrom } from './perspective.ts'
 import { toolCounts } from './source-page.ts'
-import { matches } from './text-filter.ts'
 
 const TOOLS_PER_PAGE = 50
 /** A person has room for more of a schema than a listing does. */

@@ -36,6 +36,8 @@ export const writtenExpectationSchema = z
   .optional()
   .describe('As JSON, fields as a list gave them. Anything else is a conflict')
 
+export const NAME_IS_TAKEN: FieldProblem = { path: ['name'], problem: 'is taken. Choose another' }
+
 /** Call it inside the edit or the transaction that makes the change. A field that is not set counts as `null`. */
 export function requireAsExpected(
   kind: string,
@@ -44,11 +46,10 @@ export function requireAsExpected(
   expected: Expectation,
 ): void {
   if (expected === undefined || (expected === null && !found)) return
-  if (expected === null) {
+  if (expected === null)
     throw new ToolprismError('conflict', `There is already a ${kind} named ${name}.`, {
-      fields: [{ path: ['name'], problem: 'is taken. Choose another' }],
+      fields: [NAME_IS_TAKEN],
     })
-  }
   const conflict = (what: string, fields?: FieldProblem[]): ToolprismError =>
     new ToolprismError('conflict', `The ${kind} ${name} ${what} meanwhile, so nothing was done.`, { fields })
   if (!found) throw conflict('was removed')
