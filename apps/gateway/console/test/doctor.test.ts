@@ -86,8 +86,12 @@ test("a source's finding has the control that mends it", async () => {
 })
 
 test('a source that its filters leave empty is mended from its page and from its finding alike', async () => {
-  const jars = api({ 'GET /wax': { summary: 'List the blocks of wax' } })
-  await gateway.api('POST', '/sources', { name: 'wax', document: jars, settings: { exclude: ['*'] } })
+  const document = api({ 'GET /wax': { summary: 'List the blocks of wax' } })
+  await gateway.api('POST', '/sources', {
+    name: 'wax',
+    document,
+    settings: { baseUrl: 'https://wax.example', exclude: ['*'] },
+  })
   const user = await atTheDoctor()
   for (const place of ['sources/wax', 'doctor?kind=source&filter=wax']) {
     await user.open(place)
