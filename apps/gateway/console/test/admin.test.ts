@@ -181,5 +181,5 @@ test('activity charts the calls, pages through the log, and the doctor reports',
   await expect.poll(rows).toBe(1)
 
   await user.open('doctor')
-  await user.sees('fallow is in the state "has none"')
+  await user.sees('It has no operations, so it gives no tools.')
 })
