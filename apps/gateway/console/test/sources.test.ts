@@ -79,8 +79,13 @@ test('a refresh that fails shows in the state, beside what mends it', async () =
   await user.sees('HTTP 500')
   await user.press('Cancel')
   await user.sees('Unreachable')
-  served.status = 200
+  served.status = 401
   await user.press('Read it again')
+  await user.sees('HTTP 401. Give its credential as a header, or')
+  await user.press('Cancel')
+  await user.page.getByRole('button', { name: 'Add its credential' }).waitFor()
+  served.status = 200
+  await user.press('Refresh pond')
   await user.sees('No tool changes')
   await user.press('Cancel')
   await user.sees('Has tools')
@@ -127,6 +132,28 @@ test("a field that another admin changed is a conflict, which shows the other's 
   await user.press('Save')
   await user.sees('Saved.')
   expect((await sourceNamed('harbour')).settings.timeout).toBe('3s')
+})
+
+test('Update on an old page says where the source is read from now, and goes on from there', async () => {
+  const { host } = await urlSource('lane')
+  const moveTo = (file) => gateway.api('POST', '/sources', { name: 'lane', url: `${host.url}/${file}` })
+  const user = await visit(gateway)
+  await user.open('sources/lane')
+  await moveTo('second.json')
+  await user.press('Update lane')
+  await user.press('Preview')
+  await user.sees(`was changed to "${host.url}/second.json" by someone else`)
+  expect(await user.field('URL').inputValue()).toBe(`${host.url}/second.json`)
+  await user.press('Cancel')
+  await user.sees('/second.json')
+
+  await user.press('Update lane')
+  await user.fill({ URL: `${host.url}/mine.json` })
+  await moveTo('third.json')
+  await user.press('Preview')
+  await user.sees('/third.json" by someone else')
+  await user.press('Preview')
+  await user.sees(`changes from ${host.url}/third.json to ${host.url}/mine.json`)
 })
 
 test('an edited base URL keeps its hidden token', async () => {
@@ -270,4 +297,18 @@ test('arguments are fixed for a source and for a tool, and freed again', async (
   await user.fill({ 'Fixed arguments': 'limit=7' })
   await user.press('Save')
   await user.sees('This tool takes no arguments.')
+})
+
+test("a source's filters offer its own tools, also those that are left out, and only to an admin", async () => {
+  await urlSource('hedge', { include: ['listAnts'] })
+  const user = await visit(gateway)
+  await user.open('sources/hedge')
+  await user.press('Filter tools of hedge')
+  await user.fill({ 'Only these': 'list' })
+  await user.page.getByRole('option', { name: /^hedge_list_bees/ }).waitFor()
+  const offered = await user.page.getByRole('listbox').getByRole('option').allInnerTexts()
+  expect(offered.filter((text) => !text.startsWith('hedge'))).toEqual([])
+
+  const { key } = await gateway.api('POST', '/keys', { name: 'visitor' })
+  expect((await gateway.get('/console/api/names?of=both&source=hedge', key)).status).toBe(403)
 })
