@@ -5,6 +5,7 @@ import {
   isOrdinaryData,
   isPlainSetting,
   isSecretCookie,
+  isSecretFixedValue,
   secretParts,
 } from './detect-secrets.ts'
 
@@ -142,4 +143,16 @@ test.each([
   ['consent_date', '2027-01-05', false],
 ])('whether the cookie %s=%s is a credential: %s', (name, value, expected) => {
   expect(isSecretCookie(name, value)).toBe(expected)
+})
+
+test.each([
+  ['KeyId', '1234abcd-12ab-34cd-56ef-1234567890ab', false],
+  ['kms_key_arn', 'arn:aws:kms:us-east-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab', false],
+  ['issueKey', 'SHOP-12', false],
+  ['AccessKeyId', 'AKIAIOSFODNN7EXAMPLE', true],
+  ['key', '1234abcd-12ab-34cd-56ef-1234567890ab', true],
+  ['sessionId', '1234abcd-12ab-34cd-56ef-1234567890ab', true],
+  ['password', 'plum', true],
+])('the fixed argument %s=%s is a credential: %s', (name, value, expected) => {
+  expect(isSecretFixedValue(name, value)).toBe(expected)
 })

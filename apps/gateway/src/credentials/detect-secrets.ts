@@ -36,6 +36,8 @@ const OWNER_WORDS = wordSet(
   'account tenant org organization project workspace team subscription customer user zone site app database',
 )
 const ID_WORDS = wordSet('id ids uuid guid ref sid')
+/** `KeyId` says which key is meant. A `SessionId` or a `SecretId` may itself be the credential. */
+const ID_OF_KEY = /key(ids?|uuid|arn)$/
 /** In a query, these name a credential if the value is random, as in `?code=…`. */
 const ACCESS_WORDS = wordSet('code access hook webhook')
 /** Whoever knows a webhook's address may use it, so what is random in it is its token. */
@@ -104,6 +106,7 @@ export function isSecretArgument(name: string): boolean {
  */
 export function isSecretFixedValue(name: string, value: string): boolean {
   if (isKnownToken(value) || secretParts(value).length > 0) return true
+  if (ID_OF_KEY.test(wordsOfName(name).join(''))) return false
   const isNamedAsSecret = isSecretArgument(name) && leavesNoDoubt(name) && !/^(true|false)?$/.test(value)
   return isNamedAsSecret || (classifyValue(name, value) === 'token' && looksRandom(value))
 }
