@@ -223,3 +223,16 @@ test('a credential takes its argument from those callers who are sent it, until 
   await expect.poll(listed, WAIT).toEqual([both, both])
   expect(await sentUser(ada, { UserName: 'ada' })).toBe('ada')
 })
+
+test("a credential replaces an exploded object's member of its name, and another spelling is refused", async () => {
+  const upstream = await standIn()
+  const box = sandbox()
+  const document = api({ 'GET /notes': { operationId: 'list', parameters: [inQuery('more', 'object')] } })
+  await box.ok(['import', box.write('desk.json', document), '--base-url', upstream.url])
+  await box.ok(['secret', 'set', 'desk', '--scheme', 'query:token'], { input: TOKEN })
+
+  await box.ok(['call', 'desk_list', '{"more":{"token":"mine","page":2}}'])
+  const { stderr } = await box.run(['call', 'desk_list', '{"more":{"Token":"mine"}}'])
+  expect(stderr).toContain('would set token, which the gateway sends itself')
+  expect(upstream.requests.map(({ url }) => url)).toEqual([`/notes?page=2&token=${TOKEN}`])
+})

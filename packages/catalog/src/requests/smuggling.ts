@@ -30,8 +30,17 @@ interface SentName {
   isDeclared?: boolean
 }
 
-/** Presets' names, each with its `stepsOf`, for a body and for each kind of parameter. */
-type Reserved = Record<'body' | Parameter['in'], Map<string, string[]>>
+interface ReservedName {
+  name: string
+  /** Its `stepsOf`. */
+  path: string[]
+  reason: 'is fixed by the operator' | 'the gateway sends itself'
+  /** A credential takes the place of a query pair with exactly its name, so a caller's does no harm. */
+  isReplaced: boolean
+}
+
+/** For a body, and for each kind of parameter. */
+type Reserved = Record<'body' | Parameter['in'], ReservedName[]>
 
 const reservedByTool = new WeakMap<PresetTool, Reserved>()
 
@@ -45,12 +54,14 @@ export function smugglingProblems(
   const reserved = reservedByTool.get(tool) ?? reservedNames(tool)
   reservedByTool.set(tool, reserved)
   const problems: string[] = []
-  const check = (argument: string, names: Map<string, string[]>, sent: () => SentName[]): void => {
-    const all = names.size > 0 ? sent() : []
-    const [name] = [...names].find(([, path]) => all.some((one) => reaches(one, path, steps))) ?? []
-    if (name !== undefined)
+  const wouldSet = (sent: SentName, { name, path, isReplaced }: ReservedName): boolean =>
+    !(isReplaced && sent.name === name) && reaches(sent, path, steps)
+  const check = (argument: string, names: ReservedName[], sent: () => SentName[]): void => {
+    const all = names.length > 0 ? sent() : []
+    const taken = names.find((name) => all.some((one) => wouldSet(one, name)))
+    if (taken)
       problems.push(
-        `${shorten(argument, 80)}: would set ${name}, which is fixed by the operator. Leave that out.`,
+        `${shorten(argument, 80)}: would set ${taken.name}, which ${taken.reason}. Leave that out.`,
       )
   }
   for (const [name, value] of extras) check(name, reserved.body, () => sentAsField({ name, value }, tool))
@@ -67,22 +78,37 @@ export function smugglingProblems(
 
 /** Servers merge a request's parts, so a fixed name is reserved in all of them. A credential's only in its own. */
 function reservedNames({ operation, presets, preset }: PresetTool): Reserved {
-  const fixed = [
+  const fixedNames = new Set([
     ...presets.fixed.flatMap(Object.keys),
     ...[...preset.fixed.keys()].flatMap(namesOf),
     ...queryNamesOfPathValues(operation, preset.fixedParameters),
-  ]
-  const namesIn = (location: string): Map<string, string[]> => {
+  ])
+  const fixed = [...fixedNames].map(
+    (name): ReservedName => ({
+      name,
+      path: stepsOf(name),
+      reason: 'is fixed by the operator',
+      isReplaced: false,
+    }),
+  )
+  const suppliedIn = (location: 'query' | 'cookie'): ReservedName[] => {
     const keys = presets.supplied.filter((key) => key.startsWith(`${location} `))
-    const names = [...keys.map((key) => key.slice(location.length + 1)), ...fixed]
-    return new Map(names.map((name) => [name, stepsOf(name)]))
+    return keys.map((key) => {
+      const name = key.slice(location.length + 1)
+      return {
+        name,
+        path: stepsOf(name),
+        reason: 'the gateway sends itself',
+        isReplaced: location === 'query',
+      }
+    })
   }
   return {
-    body: namesIn('body'),
-    path: namesIn('path'),
-    query: namesIn('query'),
-    cookie: namesIn('cookie'),
-    header: new Map(),
+    body: fixed,
+    path: fixed,
+    query: [...fixed, ...suppliedIn('query')],
+    cookie: [...fixed, ...suppliedIn('cookie')],
+    header: [],
   }
 }
 
