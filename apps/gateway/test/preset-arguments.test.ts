@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { api, inQuery, jsonBody } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { EVERYTHING } from './harness/mcp-servers.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { overHttp } from './harness/sdk-clients.ts'
@@ -118,6 +119,26 @@ test('a wrong name or value changes nothing, and a document that drops the argum
   box.write('desk.json', JSON.stringify(DESK).replace('"zone"', '"zones"'))
   expect(await box.ok(['import', 'desk.json'])).toContain(
     'warning: The fixed argument zone is not an argument',
+  )
+})
+
+test('a start and a scheduled refresh log a fixed argument that the document has dropped', async () => {
+  let text = JSON.stringify(DESK)
+  const host = await standIn((_request, response) => sendJson(response, JSON.parse(text)))
+  const box = sandbox()
+  const local = { file: box.write('desk.json', DESK), arguments: { org: 'acme' } }
+  const remote = { url: `${host.url}/desk.json`, refresh: '3s', arguments: { zone: 'eu' } }
+  const config = box.write('toolprism.yaml', { sources: { local, remote } })
+  await box.ok(['apply', config])
+
+  box.write('desk.json', text.replace('{org}', '{team}'))
+  const { output } = await box.serve(['--config', config])
+  expect(output.stderr).toContain('The fixed argument org is not an argument of any tool of local')
+  text = text.replace('"zone"', '"area"')
+  await box.clock.advanceUntil(
+    eventually(() => output.stderr).toContain(
+      'The fixed argument zone is not an argument of any tool of remote',
+    ),
   )
 })
 

@@ -3,7 +3,7 @@ import type { HostEnvironment } from '../config/host-access.ts'
 import type { Log } from '../config/log.ts'
 import { hasHadSource } from '../operations/history.ts'
 import { checkMasterKey, sourcesLockedOut } from '../operations/master-key.ts'
-import { describeSecretChange } from '../sources/changes/change-report.ts'
+import { describeSecretChange, logUnfitArguments } from '../sources/changes/change-report.ts'
 import { importSources } from '../sources/import/import-sources.ts'
 import { starterInputs } from '../sources/import/inputs.ts'
 import type { Workspace } from '../workspace.ts'
@@ -27,6 +27,7 @@ export async function applyConfig(workspace: Workspace, host: HostEnvironment, l
   const report = await applyCatalog({ ...workspace, settings }, file, host, { prune, isStart: true })
   const { revision, added, changed, removed, sources, entries, failures, ignored } = report
   log.info({ file: config, revision, added, changed, removed }, 'catalog file applied')
+  logUnfitArguments(report, log)
   for (const secret of report.secrets) log.warn({ cause: describeSecretChange(secret) }, 'catalog file')
   // Nobody watches a start, and what it replaces may have been made in the console.
   const replaced = [

@@ -4,7 +4,7 @@ import type { McpConnections } from '../../mcp-client/connections.ts'
 import { isServer, type ServerListing } from '../../mcp-client/server-target.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import type { Workspace } from '../../workspace.ts'
-import { type ChangeReport, reportChange } from '../changes/change-report.ts'
+import { type ChangeReport, logUnfitArguments, reportChange } from '../changes/change-report.ts'
 import { takeRefreshTurn } from '../changes/source-states.ts'
 import { canRefresh } from '../kinds/source-kinds.ts'
 import { type RefreshOptions, refreshableSource } from '../refresh.ts'
@@ -135,7 +135,9 @@ export class Refresher {
       if (signal.aborted) break
       this.wanted.delete(name)
       try {
-        for (const { reason } of (await this.refresh(name, 'refresh')).failures)
+        const report = await this.refresh(name, 'refresh')
+        logUnfitArguments(report, this.log)
+        for (const { reason } of report.failures)
           this.log.warn({ source: name, cause: reason }, 'a refresh failed')
       } catch (error) {
         const isGone = hasCode(error, 'not_found')

@@ -10,6 +10,7 @@ import {
   type Source,
   type ToolChange,
 } from '@toolprism/catalog'
+import type { Log } from '../../config/log.ts'
 import type { Workspace } from '../../workspace.ts'
 import { listedFields } from './expectation.ts'
 import { adviceOn, problemsOf, type SourceProblem } from './source-advice.ts'
@@ -52,6 +53,8 @@ export interface ChangeReport {
   changes: ToolChange[]
   /** Saved views and overrides, named as in a catalog file: `views.support`. */
   entries: { name: string; change: ToolChange['change'] }[]
+  /** The fixed arguments that a changed document no longer fits. They are also among their source's `warnings`. */
+  unfitArguments?: Publication['warnings']
   secrets: SecretChange[]
   failures: InputProblem[]
   /** What was passed over, such as the files of a scanned folder that are no API documents. */
@@ -157,6 +160,7 @@ export async function reportChange(
     sources,
     changes,
     entries: changedEntries(before.manifest, catalog.manifest),
+    ...(warnings.length > 0 && { unfitArguments: warnings }),
     secrets: [],
     failures: [],
     ignored: [],
@@ -165,4 +169,10 @@ export async function reportChange(
 
 export function describeSecretChange({ source, scheme, change }: SecretChange, isDryRun = false): string {
   return `${source}: the credential ${scheme} ${isDryRun ? 'would be' : 'was'} ${change}`
+}
+
+/** For a change whose report nobody reads. An argument that was renamed is open to every caller. */
+export function logUnfitArguments({ unfitArguments = [] }: ChangeReport, log: Log): void {
+  for (const { source, text } of unfitArguments)
+    log.warn({ source, cause: text }, 'a fixed argument no longer fits')
 }
