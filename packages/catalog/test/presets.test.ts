@@ -1,7 +1,11 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { draftOpenApi } from '../src/importers/openapi.ts'
 import { stringifyExact } from '../src/model/exact-json.ts'
+import { EMPTY_MANIFEST } from '../src/model/manifest.ts'
 import { mayHavePresets } from '../src/requests/presets.ts'
+import { Catalog } from '../src/revisions/catalog.ts'
+import { compileSource } from '../src/revisions/compile-source.ts'
+import { withUnstored } from '../src/revisions/unstored-details.ts'
 import { bodyOf, toolOf } from './compiled.ts'
 
 const TEXT = { type: 'string' }
@@ -205,4 +209,32 @@ test("an import keeps a supplied parameter, unless it would change another argum
     [],
     ['path'],
   ])
+})
+
+test("a tool's operation is read again for its listing only when that may have changed", async () => {
+  const compiledWith = (names) => {
+    const paths = { '/a': { get: { parameters: names.map((name) => parameter('query', name)) } } }
+    return compileSource(draftOpenApi({ openapi: '3.1.0', paths }), { source: 'shop', settings: {} })
+  }
+  const [first, second] = [compiledWith(['org', 'zone']), compiledWith(['org', 'zone', 'page'])]
+  const details = withUnstored(
+    { listings: async () => [] },
+    new Map([first, second].map((compiled) => [compiled.id, compiled])),
+  )
+  const read = vi.spyOn(details, 'callable')
+  const namesIn = async ({ id, edition }, fixed, override = {}) => {
+    const location = { type: 'upload' }
+    const source = { name: 'shop', editionId: id, edition, location, settings: { arguments: fixed } }
+    const manifest = { ...EMPTY_MANIFEST, tools: { [edition.tools[0].name]: override } }
+    const catalog = new Catalog(1, manifest, [source], details)
+    const [[, { inputSchema }]] = await catalog.listings(catalog.tools)
+    return Object.keys(inputSchema.properties)
+  }
+
+  expect(await namesIn(first, { org: 'a' })).toEqual(['zone'])
+  expect(await namesIn(first, { org: 'b' })).toEqual(['zone'])
+  expect(read).toHaveBeenCalledTimes(1)
+  expect(await namesIn(first, { zone: 'a' })).toEqual(['org'])
+  expect(await namesIn(first, { org: 'a' }, { arguments: { zone: 'a' } })).toEqual([])
+  expect(await namesIn(second, { org: 'a' })).toEqual(['zone', 'page'])
 })

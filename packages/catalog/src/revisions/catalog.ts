@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { Edition, Listing, Tool, ToolAddress } from '../model/edition.ts'
 import { parseExact, stringifyExact } from '../model/exact-json.ts'
 import { getOwn, groupBy } from '../model/json.ts'
@@ -17,6 +18,13 @@ import { filterTools } from './source-filter.ts'
 /** As many as a search gives. Their callables are kept, since they are likely to be asked for again. */
 const FEW_TOOLS = 25
 const OPERATIONS_PER_READ = 50
+const LISTINGS_BUDGET = 16 * 2 ** 20
+
+/** For all revisions and scopes, since reading an operation costs many times more than reading its listing. */
+const listingsWithoutPresets = new LRUCache<string, string>({
+  maxSize: LISTINGS_BUDGET,
+  sizeCalculation: (text, key) => text.length + key.length,
+})
 
 export interface Source {
   id: string
@@ -183,16 +191,27 @@ export class Catalog {
 
   /** Changes `texts` in place. Only the tools that may have a preset argument are read. */
   private async removePresets(tools: readonly Tool[], texts: string[]): Promise<void> {
-    const positions = new Map<Tool, number>()
+    const unread = new Map<Tool, number>()
     for (const [index, tool] of tools.entries()) {
       const presets = this.presets.of(tool)
-      if (presets && mayHavePresets(texts[index] ?? '', presets)) positions.set(tool, index)
+      if (!presets || !mayHavePresets(texts[index] ?? '', presets)) continue
+      const known = listingsWithoutPresets.get(this.listingKey(tool))
+      if (known) texts[index] = known
+      else unread.set(tool, index)
     }
-    for await (const [tool, callable] of this.callables([...positions.keys()])) {
-      const index = positions.get(tool) ?? 0
+    for await (const [tool, callable] of this.callables([...unread.keys()])) {
+      const index = unread.get(tool) ?? 0
       const listing = parseExact<Listing>(texts[index] ?? '')
-      texts[index] = stringifyExact({ ...listing, inputSchema: callable.withoutPresets(listing.inputSchema) })
+      const text = stringifyExact({ ...listing, inputSchema: callable.withoutPresets(listing.inputSchema) })
+      listingsWithoutPresets.set(this.listingKey(tool), text)
+      texts[index] = text
     }
+  }
+
+  /** Holds all that a listing depends on. An edition's id is a hash of its contents. */
+  private listingKey(tool: Tool): string {
+    const override = listingOverride(getOwn(this.manifest.tools, tool.name))
+    return [this.sourceOf(tool).editionId, tool.name, this.presets.keys.get(tool.source), override].join(' ')
   }
 
   private toolAddress(tool: Tool): ToolAddress {
