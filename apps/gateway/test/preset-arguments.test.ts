@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { api, inQuery, jsonBody } from './harness/documents.ts'
+import { eventually } from './harness/hosting.ts'
 import { EVERYTHING } from './harness/mcp-servers.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { overHttp } from './harness/sdk-clients.ts'
@@ -121,6 +122,26 @@ test('a wrong name or value changes nothing, and a document that drops the argum
   )
 })
 
+test('a start and a scheduled refresh log a fixed argument that the document has dropped', async () => {
+  let text = JSON.stringify(DESK)
+  const host = await standIn((_request, response) => sendJson(response, JSON.parse(text)))
+  const box = sandbox()
+  const local = { file: box.write('desk.json', DESK), arguments: { org: 'acme' } }
+  const remote = { url: `${host.url}/desk.json`, refresh: '3s', arguments: { zone: 'eu' } }
+  const config = box.write('toolprism.yaml', { sources: { local, remote } })
+  await box.ok(['apply', config])
+
+  box.write('desk.json', text.replace('{org}', '{team}'))
+  const { output } = await box.serve(['--config', config])
+  expect(output.stderr).toContain('The fixed argument org is not an argument of any tool of local')
+  text = text.replace('"zone"', '"area"')
+  await box.clock.advanceUntil(
+    eventually(() => output.stderr).toContain(
+      'The fixed argument zone is not an argument of any tool of remote',
+    ),
+  )
+})
+
 test('a catalog file gives values as they are written, and an export gives them back', async () => {
   const { box, upstream, last } = await desk()
   const file = (version) =>
@@ -222,4 +243,17 @@ test('a credential takes its argument from those callers who are sent it, until 
   await secret(['remove', 'desk'])
   await expect.poll(listed, WAIT).toEqual([both, both])
   expect(await sentUser(ada, { UserName: 'ada' })).toBe('ada')
+})
+
+test("a credential replaces an exploded object's member of its name, and another spelling is refused", async () => {
+  const upstream = await standIn()
+  const box = sandbox()
+  const document = api({ 'GET /notes': { operationId: 'list', parameters: [inQuery('more', 'object')] } })
+  await box.ok(['import', box.write('desk.json', document), '--base-url', upstream.url])
+  await box.ok(['secret', 'set', 'desk', '--scheme', 'query:token'], { input: TOKEN })
+
+  await box.ok(['call', 'desk_list', '{"more":{"token":"mine","page":2}}'])
+  const { stderr } = await box.run(['call', 'desk_list', '{"more":{"Token":"mine"}}'])
+  expect(stderr).toContain('would set token, which the gateway sends itself')
+  expect(upstream.requests.map(({ url }) => url)).toEqual([`/notes?page=2&token=${TOKEN}`])
 })
