@@ -8,7 +8,8 @@ export function searchDocument(
   keywords: readonly string[] = [],
 ): SearchDocument {
   const { name, original, source, family, group, summary, method, path, readOnly, deprecated } = tool
-  const parameters = Object.entries(listing.inputSchema.properties)
+  const { properties } = listing.inputSchema
+  const parameters = Object.entries(properties)
     .map(([argument, schema]) => `${argument} ${asString(schema.description)}`)
     .join('\n')
   const { description } = listing
@@ -23,6 +24,8 @@ export function searchDocument(
     method,
     path,
     parameters,
+    argumentNames: Object.keys(properties),
+    hasTextBody: properties.body?.type === 'string',
     keywords,
     readOnly,
     deprecated,

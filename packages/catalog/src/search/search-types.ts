@@ -14,6 +14,9 @@ export interface SearchDocument {
   path: string
   /** The names and descriptions of the top-level arguments, as one text. */
   parameters: string
+  argumentNames: readonly string[]
+  /** Its body is one text, whose parts the schema does not name. */
+  hasTextBody: boolean
   /** Set by the catalog's owner. */
   keywords: readonly string[]
   readOnly: boolean

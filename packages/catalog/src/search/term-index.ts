@@ -1,3 +1,4 @@
+import { digest } from '../model/json.ts'
 import { type ToolAction, toolAction } from './actions.ts'
 import { Lexicon, type LexiconWord } from './lexicon.ts'
 import { Postings } from './postings.ts'
@@ -22,6 +23,9 @@ export interface IndexedTool {
   readonly resource: string
   /** How many parameters its path has. */
   readonly pathParameterCount: number
+  /** The same for tools whose arguments have the same names. Empty if all of them are in the path. */
+  readonly argumentsKey: string
+  readonly hasTextBody: boolean
   readonly deprecated: boolean
   readonly nameWords: readonly LexiconWord[]
   readonly summaryWords: readonly LexiconWord[]
@@ -99,6 +103,7 @@ export class TermIndex {
       at++
     })
     const intern = (text: string): LexiconWord => this.lexicon.intern(text)
+    const { argumentNames } = document
     const tool: IndexedTool = {
       id,
       name: document.name,
@@ -112,6 +117,9 @@ export class TermIndex {
       action: toolAction(document, name),
       resource: resource === undefined ? '' : intern(resource).term,
       pathParameterCount,
+      argumentsKey:
+        argumentNames.length > pathParameterCount ? digest(argumentNames.toSorted().join(), 8) : '',
+      hasTextBody: document.hasTextBody,
       deprecated: document.deprecated,
       nameWords: name.map(intern),
       summaryWords: summary.map(intern),

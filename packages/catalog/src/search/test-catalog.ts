@@ -15,6 +15,8 @@ export function tool(
   const source = rest.family ?? family
   return {
     ...blank,
+    argumentNames: [],
+    hasTextBody: false,
     name,
     source,
     family,

@@ -48,3 +48,49 @@ it.each([
   expect(found(search, 'list crew members legacy')).toEqual([old.name])
   expect(found(search, old.name)).toEqual([old.name])
 })
+
+const OLD = { deprecated: true }
+
+it.each([
+  [
+    'badges',
+    tool('hub_user_badges', 'GET /users/{id}/badges', 'List badges', OLD),
+    tool('hub_team_badges', 'GET /teams/{id}/badges', 'List badges'),
+  ],
+  [
+    'tax form',
+    tool('tax_form_1099', 'GET /forms/1099', 'Get tax form 1099', OLD),
+    tool('tax_form_1040', 'GET /forms/1040', 'Get tax form 1040'),
+  ],
+  [
+    'comments',
+    tool('blog_post_comments', '', 'List post comments', OLD),
+    tool('blog_comments', '', 'List comments'),
+  ],
+  [
+    'queries',
+    tool('lake_get_queries', 'GET /queries', 'List saved queries'),
+    tool('lake_post_queries', 'POST /queries', 'Query the warehouse'),
+  ],
+])('shows both of two tools for %s that only look like twins', (query, one, other) => {
+  expect(found(searchOver([one, other]), query)).toHaveLength(2)
+})
+
+it('takes a GET and a POST with one summary for twins if their arguments are the same', () => {
+  const withPostArguments = (argumentNames: string[]): string[] => {
+    const get = tool('map_get_route', 'GET /route', 'Route planner', { argumentNames: ['from', 'to'] })
+    const post = tool('map_post_route', 'POST /route', 'Route planner', { argumentNames })
+    return found(searchOver([get, post]), 'route')
+  }
+  expect(withPostArguments(['to', 'from'])).toHaveLength(1)
+  expect(withPostArguments(['to', 'from', 'title'])).toHaveLength(2)
+})
+
+it('shows the twin that names its arguments, also where only the end of the path is the same', () => {
+  const summary = 'Delivers a message'
+  const get = tool('sky_get_send', 'GET /{account}/{queue}/#Action=Send', summary, { readOnly: false })
+  const post = tool('sky_post_send', 'POST /#Action=Send', summary, { hasTextBody: true })
+  const search = searchOver([get, post])
+  expect(found(search, 'send message')).toEqual([get.name])
+  expect(found(search, post.name)).toEqual([post.name])
+})
