@@ -47,6 +47,9 @@ test('an answer says which words it lacks, and which platform is or is not here'
     families: [{ name: 'fx7', title: 'Inkwell Parchment API', tools: 3 }],
     hint: "'inkwell' is here, but not in the family that you gave.",
   })
+  expect((await search('orchard delete a tree', { family: 'orchard/crates' })).hint).toContain(
+    'none of its tools in the family that you gave',
+  )
   expect((await box.run(['search', 'grovely list trees'])).stderr).toContain('Unmatched: grovely')
 })
 

@@ -23,6 +23,8 @@ function platformHint(answer: SearchAnswer, filter: readonly string[]): string {
   if (platform && !platform.fits) {
     const name = quoted(platform.typed)
     if (filter.length > 0 && !platform.hasHits) return `${name} is here, but not in the family that you gave.`
+    if (filter.length > 0)
+      return `${name} is here, but none of its tools in the family that you gave seems to fit.`
     return `${name} is here, but none of its tools seems to fit. It may not offer this${warning}.`
   }
   if (unknownPlatform && !platform)

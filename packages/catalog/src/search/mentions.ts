@@ -33,6 +33,13 @@ export function isPlatformName(word: string, index: TermIndex, inScope: ToolFilt
   return [...platformsNamed([word], index, inScope).values()].some((kind) => kind !== 'affix')
 }
 
+/** Whether words are a platform's own name or a part of it, however common they are elsewhere. */
+export function isOwnName(words: readonly string[], index: TermIndex, inScope: ToolFilter): boolean {
+  return [...platformsNamed(words, index, inScope).values()].some(
+    (kind) => kind !== 'affix' && kind !== 'described',
+  )
+}
+
 export function mentionsIn(
   queryWords: readonly QueryWord[],
   isProse: boolean,

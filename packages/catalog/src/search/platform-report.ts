@@ -1,5 +1,6 @@
 /** What an answer says of platforms: those that its results leave out, and whether the one that was named fits. */
 import { actionMatch } from './actions.ts'
+import { isOwnName } from './mentions.ts'
 import type { ParsedQuery, QueryTerm } from './query.ts'
 import type { NamedPlatform } from './search-types.ts'
 import type { TermIndex, ToolFilter } from './term-index.ts'
@@ -76,40 +77,69 @@ export function namedPlatform(
   if (name.some(({ word }) => word.confidence < 1 || word.isValue)) return undefined
   const platforms = new Set(sure.map(({ platform }) => platform))
   const own = results.filter(({ tool }) => tool.topics.some((topic) => platforms.has(topic)))
+  const task = taskWords(query, results)
   return {
-    typed: asTyped(name),
+    typed: nameAsTyped(name, query),
     hasHits: own.length > 0,
     fits: results.some(
-      (result) => (own.includes(result) || name.every((word) => result.has(word))) && fits(result, query),
+      (result) =>
+        (own.includes(result) || name.every((word) => result.has(word))) && fits(result, task, query),
     ),
   }
 }
 
 /** What stands where a platform's name would, before the verb, though no platform here is called that. */
-export function unknownPlatform({ words, action }: ParsedQuery): string | undefined {
+export function unknownPlatform(
+  { words, action }: ParsedQuery,
+  index: TermIndex,
+  inScope: ToolFilter,
+): string | undefined {
   const leading = words.slice(0, Math.max(action.verbPosition, 0))
   const isUnknownName = (word: QueryTerm): boolean =>
     describesTool(word) && word.platformConfidence < REPORT.maybeNamed
   const hasObject = action.objectPosition > action.verbPosition
   if (!hasObject || leading.length > MAX_UNKNOWN_NAME_WORDS || !leading.every(isUnknownName)) return undefined
+  const texts = leading.map(({ word }) => word.text)
+  const isRepaired = leading.some(({ word }) => word.confidence < 1)
+  if (!isRepaired && isOwnName(texts, index, inScope)) return undefined
   return asTyped(leading) || undefined
+}
+
+/** Of `acme_list_users`, only "acme" is the name. */
+function nameAsTyped(name: readonly QueryTerm[], { words }: ParsedQuery): string {
+  const pieces = new Set(name.map(({ word }) => word.typed))
+  const isCutOut = words.some(
+    (other) => other.word.isCompound && pieces.has(other.word.typed) && !name.includes(other),
+  )
+  return isCutOut ? name.map(({ word }) => word.text).join(' ') : asTyped(name)
 }
 
 function asTyped(words: readonly QueryTerm[]): string {
   return [...new Set(words.map(({ word }) => word.typed))].join(' ')
 }
 
-/** A tool fits if its action is not the opposite of the query's, and it has most of what the query says of the task. */
-function fits(result: WordMatches, query: ParsedQuery): boolean {
-  const { action, isGuessed, isGeneric, verbPosition } = query.action
-  if (!isGuessed && isGeneric && actionMatch(action, result.tool.action) <= REPORT.oppositeAction)
-    return false
-  const task = query.queryTerms.filter(
+/** What a query says of the task. After the verb's object, a word that no result has is mostly a value: "about pandas". */
+function taskWords(query: ParsedQuery, results: readonly WordMatches[]): QueryTerm[] {
+  const { isGeneric, verbPosition, objectPosition } = query.action
+  const afterObject = new Set(
+    verbPosition >= 0 && objectPosition >= 0 ? query.words.slice(objectPosition + 1) : [],
+  )
+  const isValue = (word: QueryTerm): boolean =>
+    afterObject.has(word) && !results.some((result) => result.has(word))
+  return query.queryTerms.filter(
     (word) =>
       describesTool(word) &&
       word.platformConfidence < REPORT.surelyNamed &&
-      !(isGeneric && word === query.words[verbPosition]),
+      !(isGeneric && word === query.words[verbPosition]) &&
+      !isValue(word),
   )
+}
+
+/** A tool fits if its action is not the opposite of the query's, and it has most of the task's words. */
+function fits(result: WordMatches, task: readonly QueryTerm[], query: ParsedQuery): boolean {
+  const { action, isGuessed, isGeneric } = query.action
+  if (!isGuessed && isGeneric && actionMatch(action, result.tool.action) <= REPORT.oppositeAction)
+    return false
   const found = task.filter((word) => result.has(word) || result.repaired(word))
   return found.length >= REPORT.fittingShare * task.length
 }

@@ -5,6 +5,7 @@ import { parseQuery } from './query.ts'
 import { Ranking } from './ranking.ts'
 import type { Lesson, SearchAnswer, SearchDocument, SearchRequest, TopicText } from './search-types.ts'
 import { familiesByHits, suggestFamilies, suggestSpellings } from './suggestions.ts'
+import { FIRST_RESULTS } from './weights.ts'
 import { unmatchedWords, WordMatches } from './word-matches.ts'
 
 /** How many hits outside a family filter are counted to suggest other families. */
@@ -47,20 +48,44 @@ export class ToolSearch {
     const inScope = index.cachedFilter(request.allows)
     const query = parseQuery(request.query.trim(), index, inScope)
     const learned = this.learnedWords.visibleTo(request.principalId)
-    const indexRequest: IndexRequest = { query, inScope, learned, limit: offset + limit, families }
+    const end = offset + limit
+    const indexRequest: IndexRequest = {
+      query,
+      inScope,
+      learned,
+      limit: Math.max(end, FIRST_RESULTS),
+      families,
+    }
     const isWanted = narrowsTo ? index.cachedFilter(narrowsTo) : inScope
-    const ranked = this.orama.find({ ...indexRequest, inScope: isWanted }).hits
-    const shown = ranked.slice(offset).flatMap(({ name, score }) => {
+    const ranked = this.orama.find({ ...indexRequest, inScope: isWanted }).hits.flatMap(({ name, score }) => {
       const tool = index.toolNamed(name)
       return tool ? { name, score, words: new WordMatches(tool, query) } : []
     })
+    const shown = ranked.slice(offset, end)
     const results = shown.map(({ words }) => words)
+    const hits = shown.map(({ name, score, words }) => ({ name, score, matched: words.matched(learned) }))
+    const others = otherFamilies(query, results, index, inScope)
+    // A query that is the name of a result has found all that it asked for.
+    const named = this.ranking.exactlyNamed(query.text, inScope)
+    if (results.some(({ tool }) => tool === named))
+      return {
+        hits,
+        unmatched: [],
+        repairs: [],
+        families: others,
+        platform: undefined,
+        unknownPlatform: undefined,
+      }
     return {
-      hits: shown.map(({ name, score, words }) => ({ name, score, matched: words.matched(learned) })),
+      hits,
       ...unmatchedWords(query, results),
-      families: otherFamilies(query, results, index, inScope),
-      platform: namedPlatform(query, results),
-      unknownPlatform: unknownPlatform(query),
+      families: others,
+      // Whether a platform has a fitting tool does not depend on the page that is shown.
+      platform: namedPlatform(
+        query,
+        ranked.map(({ words }) => words),
+      ),
+      unknownPlatform: unknownPlatform(query, index, inScope),
       ...(ranked.length === 0 && { suggestions: this.suggest(indexRequest) }),
     }
   }
