@@ -136,3 +136,17 @@ test("a signature leaves the optional arguments that most of a source's tools sh
   expect((await search('copse_elm')).results[0].signature).toContain('trace?')
   expect((await client.json('get_tool', { name: 'wood_elm' })).inputSchema.properties).toHaveProperty('trace')
 })
+
+test('a tag in another script describes its tools, and a host too long for DNS names nothing', async () => {
+  const { search } = await gateway({
+    shop: api(
+      { 'GET /a': { operationId: 'orders', tags: ['订单'] }, 'GET /b': { operationId: 'stock' } },
+      {
+        tags: [{ name: '订单', description: 'Wholesale purchases' }],
+        servers: [{ url: `https://${'quokka-'.repeat(40)}x.example` }],
+      },
+    ),
+  })
+  expect((await search('wholesale')).results.map(({ name }) => name)).toEqual(['shop_orders'])
+  expect((await search('quokka')).results).toEqual([])
+})

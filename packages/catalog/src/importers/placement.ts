@@ -6,18 +6,20 @@ export interface Placement {
   group: string
   /** The tag or string that the family was named after, if it is not the source. */
   label: string
+  /** The tag that stands for the group, or empty. A tag without Latin letters does not give the group its name. */
+  groupTag: string
 }
 
 /** The family and group of each tool, in order. */
 export function placeTools(tools: readonly DraftTool[], source: string, byTag: boolean): Placement[] {
   const placed = tools.map((tool) => {
     const familyTag = byTag ? tool.tags[0] : undefined
-    const groupTag = byTag ? tool.tags[1] : tool.tags[0]
+    const groupTag = (byTag ? tool.tags[1] : tool.tags[0]) ?? ''
     const label = tool.family || familyTag || ''
     return {
       family: identifier(label) || source,
       label,
-      tag: identifier(groupTag ?? ''),
+      groupTag,
       segments: pathSegments(tool.path),
     }
   })
@@ -27,10 +29,15 @@ export function placeTools(tools: readonly DraftTool[], source: string, byTag: b
     if (segments.length === 0) continue
     prefixByFamily.set(family, commonPrefix(prefixByFamily.get(family) ?? segments, segments))
   }
-  return placed.map(({ family, label, tag, segments }) => {
+  return placed.map(({ family, label, groupTag, segments }) => {
     const afterPrefix = segments.slice(prefixByFamily.get(family)?.length)
     const firstNonVersion = afterPrefix.find((segment) => !/^v\d/.test(segment))
-    return { family, label, group: tag || firstNonVersion || segments.at(-1) || 'general' }
+    return {
+      family,
+      label,
+      groupTag,
+      group: identifier(groupTag) || firstNonVersion || segments.at(-1) || 'general',
+    }
   })
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Draft, DraftTool } from '../importers/draft.ts'
-import { placeTools } from '../importers/placement.ts'
+import { type Placement, placeTools } from '../importers/placement.ts'
 import {
   type CompiledSource,
   type Edition,
@@ -12,7 +12,7 @@ import {
 import { refusingTooDeep } from '../model/errors.ts'
 import { stringifyExact } from '../model/exact-json.ts'
 import { assignHeldIds } from '../model/held-ids.ts'
-import { digest } from '../model/json.ts'
+import { digest, groupBy } from '../model/json.ts'
 import type { SourceSettings } from '../model/manifest.ts'
 import {
   byName,
@@ -87,19 +87,23 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
       tools,
       definitions,
       families: Object.fromEntries(families),
-      groupDescriptions: describeGroups(tools, tagDescriptions),
+      groupDescriptions: describeGroups(placements, tagDescriptions),
       retired: namesOutOfUse([...incumbents, ...retired], new Set(names)),
     }),
   )
 }
 
+/** A group has the description of the tag that it is named after, or else of the one tag that all its tools have. */
 function describeGroups(
-  tools: readonly PlacedTool[],
+  placements: readonly Placement[],
   tagDescriptions: Map<string, string>,
 ): Record<string, string> {
-  const groups = new Set(tools.map(({ group }) => group))
-  const described = [...tagDescriptions].map(([tag, description]) => [identifier(tag), description] as const)
-  return Object.fromEntries(described.filter(([group, description]) => groups.has(group) && description))
+  const described = [...groupBy(placements, ({ group }) => group)].map(([group, members]) => {
+    const tags = [...new Set(members.map(({ groupTag }) => groupTag))]
+    const tag = tags.length === 1 ? tags[0] : tags.find((each) => identifier(each) === group)
+    return [group, (tag && tagDescriptions.get(tag)) || ''] as const
+  })
+  return Object.fromEntries(described.filter(([, description]) => description))
 }
 
 function namesOutOfUse(earlier: readonly GivenName[], inUse: ReadonlySet<string>): GivenName[] {

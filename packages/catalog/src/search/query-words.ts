@@ -55,13 +55,14 @@ export function queryWords(text: string, isKnown: (word: string) => boolean): Qu
     const looksLikeValue = NUMBER_OR_ID.test(typed) || HANDLE.test(piece) || FILE_NAME.test(typed)
     const isValue = quoted || valueKind !== undefined || looksLikeValue
     const isName = !startsSentence && /^\p{Lu}/u.test(typed)
+    const isCompound = /\w[-_]\w/.test(typed)
     for (const [at, word] of splitUnlessKnown(typed, isKnown).entries())
       words.push({
         text: word,
         typed,
         isName,
         isValue,
-        isCompound: /\w[-_]\w/.test(typed),
+        isCompound,
         startsClause: startsClause && at === 0,
       })
     if (valueKind)

@@ -45,7 +45,7 @@ export class Ranking {
     learned: LearnedTools,
     length: number,
   ): ScoredTool[] {
-    this.scores.compute(query, learned)
+    this.scores.compute(query, inScope, learned)
     const best = this.scores.best(length, inScope).flatMap((id) => {
       const tool = this.index.tools[id]
       return tool ? { tool, score: this.scores.scoreOf(id) } : []

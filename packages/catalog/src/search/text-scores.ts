@@ -1,9 +1,10 @@
 import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery, QueryTerm } from './query.ts'
 import { inverseDocumentFrequency, type TermIndex, type ToolFilter } from './term-index.ts'
+import type { Topic } from './topics.ts'
 import { LEARNED, PLATFORM, TOPIC } from './weights.ts'
 
-/** A word that describes more tools than this takes time, and tells none of them apart. */
+/** A word that describes more of the caller's tools than this takes time, and tells none of them apart. */
 const MAX_DESCRIBED_TOOLS = 2000
 
 /** BM25F over a query's terms. The arrays are indexed by tool id and reused from search to search. */
@@ -20,7 +21,7 @@ export class TextScores {
     return this.totals[id] ?? 0
   }
 
-  compute(query: ParsedQuery, learned: LearnedTools): void {
+  compute(query: ParsedQuery, inScope: ToolFilter, learned: LearnedTools): void {
     this.reset()
     for (const [at, queryTerm] of query.queryTerms.entries()) {
       const termNumber = at + 1
@@ -30,7 +31,7 @@ export class TextScores {
       for (const [term, strength] of queryTerm.expansions) {
         const idf = Math.min(this.index.idf(term), maxIdf)
         this.addExpansion(term, termNumber, queryTerm.weight * strength * idf)
-        this.addTopics(term, termNumber, queryTerm.weight * strength, idf)
+        this.addTopics(term, termNumber, queryTerm.weight * strength, idf, inScope)
       }
       this.addLearned(queryTerm, termNumber, learned)
       if (queryTerm.platformConfidence > 0) this.addOtherNames(queryTerm, termNumber, query)
@@ -82,7 +83,13 @@ export class TextScores {
   }
 
   /** A topic's term is worth less the more tools have it that way. */
-  private addTopics(term: string, termNumber: number, weight: number, maxIdf: number): void {
+  private addTopics(
+    term: string,
+    termNumber: number,
+    weight: number,
+    maxIdf: number,
+    inScope: ToolFilter,
+  ): void {
     const topics = this.index.topics.withTerm(term)
     let toolCount = 0
     for (const { toolIds } of topics) toolCount += toolIds.size
@@ -90,9 +97,10 @@ export class TextScores {
       inverseDocumentFrequency(Math.min(toolCount, this.index.size), this.index.size),
       maxIdf,
     )
+    const isTooCommon = toolCount > MAX_DESCRIBED_TOOLS && describesTooMany(topics, inScope)
     for (const { toolIds, words } of topics) {
       const termWeight = words.terms.get(term) ?? 0
-      if (termWeight < TOPIC.name && toolCount > MAX_DESCRIBED_TOOLS) continue
+      if (termWeight < TOPIC.name && isTooCommon) continue
       const score = weight * idf * termWeight
       for (const id of toolIds) this.keepBest(id, termNumber, score)
     }
@@ -141,4 +149,15 @@ export class TextScores {
     this.bestScores = new Float64Array(capacity)
     this.bestTermNumbers = new Uint16Array(capacity)
   }
+}
+
+function describesTooMany(topics: Iterable<Topic>, inScope: ToolFilter): boolean {
+  let count = 0
+  for (const { toolIds } of topics) {
+    for (const id of toolIds) {
+      if (inScope(id)) count++
+      if (count > MAX_DESCRIBED_TOOLS) return true
+    }
+  }
+  return false
 }

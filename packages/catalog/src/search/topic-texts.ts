@@ -5,6 +5,8 @@ import type { TopicText } from './search-types.ts'
 const HOST = /^[^/]*\/\/(?:[^/@]*@)?([^/:?#]+)/
 const SERVER_VARIABLE = /\{[^{}]*\}/g
 const MAX_HOSTS = 10
+/** The limit of DNS. Reading a host's names costs the square of its length. */
+const MAX_HOST_LENGTH = 253
 
 export function groupTopicName(source: string, group: string): string {
   return `${source}/${group}`
@@ -29,5 +31,6 @@ function hostsOf({ edition, settings, location }: Source): string[] {
     location.type === 'mcp' ? location.url : '',
     ...edition.servers.slice(0, MAX_HOSTS).map(({ url }) => url),
   ]
-  return [...new Set(addresses.flatMap((url) => HOST.exec(url.replace(SERVER_VARIABLE, ''))?.[1] ?? []))]
+  const hosts = addresses.flatMap((url) => HOST.exec(url.replace(SERVER_VARIABLE, ''))?.[1] ?? [])
+  return [...new Set(hosts)].filter((host) => host.length <= MAX_HOST_LENGTH)
 }
