@@ -17,11 +17,11 @@ const QUILL = api(
   },
 )
 
-async function gateway(documents) {
+async function gateway(documents, flags: string[] = []) {
   const box = sandbox(await databaseEnv())
   for (const [name, document] of Object.entries(documents))
     await box.ok(['import', box.write(`${name}.json`, document), '--name', name])
-  const server = await box.serve()
+  const server = await box.serve(flags)
   const agent = (key = server.key) => {
     const client = server.mcp('/mcp/agent', { key })
     return { ...client, client, search: (query, rest) => client.json('search_tools', { query, ...rest }) }
@@ -105,6 +105,9 @@ test('a result has its endpoint only where its summary is not enough', async () 
       'DELETE /files': { operationId: 'purge', summary: 'Delete all attachments' },
       'GET /quota': { operationId: 'quota' },
       'GET /spam': { summary: 'TODO: Add a summary' },
+      'GET /junk': { summary: 'TODO write this' },
+      'GET /inbox': { summary: 'Список' },
+      [`GET /${'deep/'.repeat(200)}`]: {},
       ...Object.fromEntries(boilerplate),
     }),
   })
@@ -116,7 +119,9 @@ test('a result has its endpoint only where its summary is not enough', async () 
     undefined,
   ])
   expect(await endpoints('list attachments')).toEqual([undefined])
-  for (const word of ['quota', 'spam', 'elm']) expect(await endpoints(word)).toEqual([`GET /${word}`])
+  for (const word of ['quota', 'spam', 'junk', 'inbox', 'elm'])
+    expect(await endpoints(word)).toEqual([`GET /${word}`])
+  expect(await endpoints('deep')).toEqual([expect.stringMatching(/^GET \/deep.{400,500}$/)])
   expect(await client.json('get_tool', { name: 'mail_purge' })).toMatchObject({ endpoint: 'DELETE /files' })
 })
 
@@ -149,4 +154,21 @@ test('a tag in another script describes its tools, and a host too long for DNS n
   })
   expect((await search('wholesale')).results.map(({ name }) => name)).toEqual(['shop_orders'])
   expect((await search('quokka')).results).toEqual([])
+})
+
+test('an answer that would pass the result limit is cut, and says where to go on', async () => {
+  const tools = Array.from({ length: 40 }, (_, n) => ({
+    name: `ping_${n}`,
+    family: `site_${n}`,
+    inputSchema: { type: 'object' },
+  }))
+  const { search } = await gateway({ many: { tools } }, ['--max-result', '1000'])
+  for (const [query, list] of [
+    ['', 'families'],
+    ['ping', 'results'],
+  ] as const) {
+    const answer = await search(query, { limit: 25, offset: 2 })
+    expect(Buffer.byteLength(JSON.stringify(answer))).toBeLessThanOrEqual(1000)
+    expect(answer.hint).toContain(`--max-result. Go on with offset ${2 + answer[list].length}.`)
+  }
 })

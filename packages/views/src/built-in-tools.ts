@@ -22,7 +22,7 @@ import {
 import { describeTool, findTools } from './find-tools.ts'
 import { callImportedTool, importedToolNeedsStream, toolNamed } from './imported-tools.ts'
 import { describeFamilies, describeToolCount, exampleQueries } from './overview.ts'
-import { definedResults, searchResults } from './search-results.ts'
+import { definedResults, searchResults, withinLimit } from './search-results.ts'
 import type { Selection } from './selection.ts'
 import type { CallOptions, HostedPlan } from './view-host.ts'
 import type { ServedMode } from './view-plan.ts'
@@ -73,7 +73,8 @@ const searchTools: BuiltInTool = {
     const answer = await findTools(view, query)
     const names = answer.found.map(({ tool }) => tool.name)
     host.onSearch(query.query, names)
-    if (plan.mode !== 'progressive') return jsonResult(searchResults(answer))
+    if (plan.mode !== 'progressive' || names.length === 0)
+      return jsonResult(withinLimit(searchResults(answer), query, plan.resultLimit))
 
     const unlisted = names.filter((name) => !plan.pinned.some((tool) => tool.name === name))
     await host.session?.add(unlisted, options)

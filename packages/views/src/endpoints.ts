@@ -1,16 +1,19 @@
 /** A result gives its endpoint where its summary is not enough to choose it by. */
-import { groupBy, type Tool } from '@toolprism/catalog'
+import { groupBy, isUnspaced, shorten, type Tool } from '@toolprism/catalog'
 import type { Selection } from './selection.ts'
 
 /** A summary that this many tools of a family share was not written for any of them. */
 const BOILERPLATE_USES = 5
-const ONE_WORD = /^[!-~]*$/
+const MAX_ENDPOINT_LENGTH = 500
+/** In a script without spaces, most words have two characters. */
+const UNSPACED_WORD_LENGTH = 2
+const NOTE_TO_AUTHOR = /^(?:TODO|TBD|FIXME)\b/
 const PLACEHOLDER =
   /^(?:todo|tbd|fixme)\b\s*[:-]|^lorem ipsum|^(?:no|missing|default|sample|add|enter|insert|your)(?: a| an)? (?:description|summary)(?: here| provided| available| given)?\W*$|^(?:description|summary)(?: goes)? here\W*$|^(?:successful (?:operation|response)|(?:api )?endpoint|to be (?:done|documented))\W*$/i
 
 /** Undefined for a tool that is not an HTTP operation. */
 export function endpointOf({ method, path }: Tool): string | undefined {
-  return method ? `${method} ${path}` : undefined
+  return method ? shorten(`${method} ${path}`, MAX_ENDPOINT_LENGTH) : undefined
 }
 
 /** Those of some results whose summary is also another's, or says nothing. */
@@ -30,8 +33,11 @@ export function withUnclearSummaries(results: readonly Tool[], selection: Select
   return unclear
 }
 
-function saysNothing(tool: Tool): boolean {
-  return ONE_WORD.test(tool.summary) || PLACEHOLDER.test(tool.summary) || tool.summary === endpointOf(tool)
+function saysNothing({ summary, method }: Tool): boolean {
+  const isOneWord = isUnspaced(summary) ? summary.length <= UNSPACED_WORD_LENGTH : !summary.includes(' ')
+  // An operation without a summary has its endpoint as one, and a long one is cut.
+  const isEndpoint = summary.startsWith(`${method} /`)
+  return isOneWord || isEndpoint || PLACEHOLDER.test(summary) || NOTE_TO_AUTHOR.test(summary)
 }
 
 function wordsOf(summary: string): string {

@@ -1,6 +1,6 @@
 /** Found tools as a model is given them. */
 import { jsonBytes, shorten } from '@toolprism/catalog'
-import type { FoundTool, FoundTools } from './find-tools.ts'
+import type { FoundTool, FoundTools, ToolQuery } from './find-tools.ts'
 import type { Selection } from './selection.ts'
 
 export interface SearchResult {
@@ -16,6 +16,23 @@ export type SearchResults = Omit<FoundTools, 'found'> & { results: SearchResult[
 /** A search's answer as `search_tools` gives it. */
 export function searchResults({ found, ...more }: FoundTools): SearchResults {
   return { results: found.map(searchResultOf), ...more }
+}
+
+/** Leaves out the last results, or the last of a page of families, until the answer fits in `limit` bytes. One is always kept. */
+export function withinLimit(answer: SearchResults, request: ToolQuery, limit: number): SearchResults {
+  const { results, families = [], hint } = answer
+  const isBrowsing = request.query.trim() === ''
+  const isFamilyPage = isBrowsing && results.length === 0
+  let fitted = answer
+  let count = isFamilyPage ? families.length : results.length
+  while (count > 1 && jsonBytes(fitted) > limit) {
+    count--
+    const kept = isFamilyPage ? { families: families.slice(0, count) } : { results: results.slice(0, count) }
+    const note = `The rest did not fit in --max-result. Go on with offset ${(request.offset ?? 0) + count}.`
+    // When browsing, the hint gives the offset after the whole page, which is no longer right.
+    fitted = { ...answer, ...kept, hint: isBrowsing || !hint ? note : `${hint} ${note}` }
+  }
+  return fitted
 }
 
 function searchResultOf({
