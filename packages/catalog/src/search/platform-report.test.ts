@@ -34,3 +34,7 @@ it('does not call a platform missing because its name is a common word', () => {
   const allows = (name: string): boolean => name !== 'tasks_list_boards'
   expect(crowded.search(request(query, { allows })).unknownPlatform).toBe('tasks')
 })
+
+it("reports an unknown platform before a tool's name", () => {
+  expect(search.search(request('quokka.web_search')).unmatched).toEqual(['quokka.web_search'])
+})

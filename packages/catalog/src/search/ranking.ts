@@ -54,7 +54,7 @@ export class Ranking {
   }
 
   /** The tool that the query is the name of, perhaps after a client's prefix such as `mcp__gateway__`. */
-  exactlyNamed(text: string, inScope: ToolFilter): IndexedTool | undefined {
+  private exactlyNamed(text: string, inScope: ToolFilter): IndexedTool | undefined {
     const name = text.toLowerCase().replace(/^["'`]|["'`]$/g, '')
     if (name.length > MAX_PREFIXED_NAME_LENGTH || /\s/.test(name)) return undefined
     const prefixEnds = [...name.matchAll(CLIENT_PREFIX_END)].map((match) => match.index + match[0].length)

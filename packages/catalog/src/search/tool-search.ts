@@ -10,6 +10,8 @@ import { unmatchedWords, WordMatches } from './word-matches.ts'
 
 /** How many hits outside a family filter are counted to suggest other families. */
 const HITS_COUNTED = 25
+/** Any other prefix of a tool's name may be a platform that is not here. */
+const MCP_CLIENT_PREFIX = /^mcp__[\w-]+?__/
 
 /**
  * Search over a catalog's tools, with no model and no network.
@@ -66,7 +68,7 @@ export class ToolSearch {
     const hits = shown.map(({ name, score, words }) => ({ name, score, matched: words.matched(learned) }))
     const others = otherFamilies(query, results, index, inScope)
     // A query that is the name of a result has found all that it asked for.
-    const named = this.ranking.exactlyNamed(query.text, inScope)
+    const named = index.toolNamed(query.text.toLowerCase().replace(MCP_CLIENT_PREFIX, ''))
     if (results.some(({ tool }) => tool === named))
       return {
         hits,
