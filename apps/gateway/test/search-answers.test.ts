@@ -162,12 +162,15 @@ test('an answer that would pass the result limit is cut, and says where to go on
     family: `site_${n}`,
     inputSchema: { type: 'object' },
   }))
-  const { search } = await gateway({ many: { tools } }, ['--max-result', '1000'])
-  for (const [query, list] of [
-    ['', 'families'],
-    ['ping', 'results'],
+  const { server } = await gateway({ many: { tools } }, ['--max-result', '1000'])
+  for (const [route, query, list] of [
+    ['/mcp/agent', '', 'families'],
+    ['/mcp/agent', 'ping', 'results'],
+    ['/mcp/progressive', 'ping', 'results'],
   ] as const) {
-    const answer = await search(query, { limit: 25, offset: 2 })
+    const client = server.mcp(route, { key: server.key, revision: '2025-11-25' })
+    await client.initialize()
+    const answer = await client.json('search_tools', { query, limit: 25, offset: 2 })
     expect(Buffer.byteLength(JSON.stringify(answer))).toBeLessThanOrEqual(1000)
     expect(answer.hint).toContain(`--max-result. Go on with offset ${2 + answer[list].length}.`)
   }

@@ -73,14 +73,14 @@ const searchTools: BuiltInTool = {
     const answer = await findTools(view, query)
     const names = answer.found.map(({ tool }) => tool.name)
     host.onSearch(query.query, names)
-    if (plan.mode !== 'progressive' || names.length === 0)
+    if (plan.mode !== 'progressive')
       return jsonResult(withinLimit(searchResults(answer), query, plan.resultLimit))
 
     const unlisted = names.filter((name) => !plan.pinned.some((tool) => tool.name === name))
     await host.session?.add(unlisted, options)
     const { found, ...more } = answer
     const results = await definedResults(plan.selection, found, plan.resultLimit - jsonBytes(more) - 500)
-    return jsonResult({ results, ...more })
+    return jsonResult(withinLimit({ results, ...more }, query, plan.resultLimit))
   },
 }
 

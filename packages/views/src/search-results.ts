@@ -54,7 +54,7 @@ export async function definedResults(
   selection: Selection,
   found: FoundTool[],
   limit: number,
-): Promise<object[]> {
+): Promise<SearchResult[]> {
   const results = found.map((item) => {
     const { description, inputSchema } = item.listing
     return { ...searchResultOf(item), description, inputSchema: inputSchema as object }
