@@ -17,11 +17,11 @@ const QUILL = api(
   },
 )
 
-async function gateway(documents) {
+async function gateway(documents, flags: string[] = []) {
   const box = sandbox(await databaseEnv())
   for (const [name, document] of Object.entries(documents))
     await box.ok(['import', box.write(`${name}.json`, document), '--name', name])
-  const server = await box.serve()
+  const server = await box.serve(flags)
   const agent = (key = server.key) => {
     const client = server.mcp('/mcp/agent', { key })
     return { ...client, client, search: (query, rest) => client.json('search_tools', { query, ...rest }) }
@@ -47,6 +47,9 @@ test('an answer says which words it lacks, and which platform is or is not here'
     families: [{ name: 'fx7', title: 'Inkwell Parchment API', tools: 3 }],
     hint: "'inkwell' is here, but not in the family that you gave.",
   })
+  expect((await search('orchard delete a tree', { family: 'orchard/crates' })).hint).toContain(
+    'none of its tools in the family that you gave',
+  )
   expect((await box.run(['search', 'grovely list trees'])).stderr).toContain('Unmatched: grovely')
 })
 
@@ -102,6 +105,9 @@ test('a result has its endpoint only where its summary is not enough', async () 
       'DELETE /files': { operationId: 'purge', summary: 'Delete all attachments' },
       'GET /quota': { operationId: 'quota' },
       'GET /spam': { summary: 'TODO: Add a summary' },
+      'GET /junk': { summary: 'TODO write this' },
+      'GET /inbox': { summary: 'Список' },
+      [`GET /${'deep/'.repeat(200)}`]: {},
       ...Object.fromEntries(boilerplate),
     }),
   })
@@ -113,7 +119,9 @@ test('a result has its endpoint only where its summary is not enough', async () 
     undefined,
   ])
   expect(await endpoints('list attachments')).toEqual([undefined])
-  for (const word of ['quota', 'spam', 'elm']) expect(await endpoints(word)).toEqual([`GET /${word}`])
+  for (const word of ['quota', 'spam', 'junk', 'inbox', 'elm'])
+    expect(await endpoints(word)).toEqual([`GET /${word}`])
+  expect(await endpoints('deep')).toEqual([expect.stringMatching(/^GET \/deep.{400,500}$/)])
   expect(await client.json('get_tool', { name: 'mail_purge' })).toMatchObject({ endpoint: 'DELETE /files' })
 })
 
@@ -132,4 +140,38 @@ test("a signature leaves the optional arguments that most of a source's tools sh
   expect((await search('wood_elm')).results[0].signature).toBe('(site: string, elm_age?: string, …1 more)')
   expect((await search('copse_elm')).results[0].signature).toContain('trace?')
   expect((await client.json('get_tool', { name: 'wood_elm' })).inputSchema.properties).toHaveProperty('trace')
+})
+
+test('a tag in another script describes its tools, and a host too long for DNS names nothing', async () => {
+  const { search } = await gateway({
+    shop: api(
+      { 'GET /a': { operationId: 'orders', tags: ['订单'] }, 'GET /b': { operationId: 'stock' } },
+      {
+        tags: [{ name: '订单', description: 'Wholesale purchases' }],
+        servers: [{ url: `https://${'quokka-'.repeat(40)}x.example` }],
+      },
+    ),
+  })
+  expect((await search('wholesale')).results.map(({ name }) => name)).toEqual(['shop_orders'])
+  expect((await search('quokka')).results).toEqual([])
+})
+
+test('an answer that would pass the result limit is cut, and says where to go on', async () => {
+  const tools = Array.from({ length: 40 }, (_, n) => ({
+    name: `ping_${n}`,
+    family: `site_${n}`,
+    inputSchema: { type: 'object' },
+  }))
+  const { server } = await gateway({ many: { tools } }, ['--max-result', '1000'])
+  for (const [route, query, list] of [
+    ['/mcp/agent', '', 'families'],
+    ['/mcp/agent', 'ping', 'results'],
+    ['/mcp/progressive', 'ping', 'results'],
+  ] as const) {
+    const client = server.mcp(route, { key: server.key, revision: '2025-11-25' })
+    await client.initialize()
+    const answer = await client.json('search_tools', { query, limit: 25, offset: 2 })
+    expect(Buffer.byteLength(JSON.stringify(answer))).toBeLessThanOrEqual(1000)
+    expect(answer.hint).toContain(`--max-result. Go on with offset ${2 + answer[list].length}.`)
+  }
 })
