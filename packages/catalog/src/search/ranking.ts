@@ -8,7 +8,7 @@ import { withTwinsLater } from './twins.ts'
 import { FIRST_RESULTS, REPORT } from './weights.ts'
 
 /** How many of the best by text are reranked. */
-const SHORTLIST_LENGTH = 120
+const SHORTLIST_LENGTH = 80
 /** After a single underscore or dash, only a name of several words counts: `video_search` does not name `search`. */
 const CLIENT_PREFIX_END = /__|[.:/]|[-_](?=[^_]+_)/g
 const MAX_PREFIXED_NAME_LENGTH = 200

@@ -4,7 +4,7 @@ import type { LearnedTools } from './learned-words.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { ParsedQuery } from './query.ts'
 import type { IndexedTool, TermIndex } from './term-index.ts'
-import { LEARNED, RERANK } from './weights.ts'
+import { LEARNED, PLATFORM, RERANK } from './weights.ts'
 
 /** Each signal stops growing at these. */
 const MAX_PATH_PARAMETERS = 5
@@ -76,7 +76,7 @@ export class Reranker {
     const actionWeight = action.isGuessed ? RERANK.guessedAction : RERANK.action
     return (
       (isNamed ? RERANK.identifier : 0) +
-      RERANK.surePlatform * confidence ** 3 +
+      RERANK.surePlatform * confidence ** PLATFORM.sureness +
       actionWeight * actionMatch(action.action, tool.action) +
       RERANK.object * (object?.expansions.get(tool.resource) ?? 0)
     )

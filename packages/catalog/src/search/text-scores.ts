@@ -9,7 +9,6 @@ const MAX_DESCRIBED_TOOLS = 2000
 
 /** BM25F over a query's terms. The arrays are indexed by tool id and reused from search to search. */
 export class TextScores {
-  private matches: number[] = []
   private totals = new Float64Array(0)
   /** Each tool's best score for one query term, and the number of that term, counted from 1. */
   private bestScores = new Float64Array(0)
@@ -39,21 +38,32 @@ export class TextScores {
     this.boostPlatforms(query.mentions)
   }
 
-  /** The ids of at least the `count` best tools in scope, with every tool that ties with the last. In no order. */
+  /** The ids of the `count` best tools in scope, with every tool that ties with the last. In no order. */
   best(count: number, inScope: ToolFilter): number[] {
-    let kept: number[] = []
-    let minScore = 0
+    const kept: number[] = []
+    let minScore = Number.MIN_VALUE
     let cutAt = 2 * count
-    for (const id of this.matches) {
-      if (this.scoreOf(id) < minScore || !inScope(id)) continue
+    const { totals } = this
+    for (let id = 0; id < totals.length; id++) {
+      if ((totals[id] ?? 0) < minScore || !inScope(id)) continue
       kept.push(id)
       if (kept.length < cutAt) continue
       // Cutting the list back whenever it has doubled is cheaper than sorting every match.
-      minScore = new Float64Array(kept.map((other) => this.scoreOf(other))).sort().at(-count) ?? 0
-      kept = kept.filter((other) => this.scoreOf(other) >= minScore)
+      minScore = this.cutBack(kept, count)
       cutAt = 2 * kept.length
     }
+    if (kept.length > count) this.cutBack(kept, count)
     return kept
+  }
+
+  /** Leaves in `ids` the best `count` and those that tie with the last. Returns that one's score. */
+  private cutBack(ids: number[], count: number): number {
+    const scores = new Float64Array(ids.map((id) => this.scoreOf(id)))
+    const minScore = scores.sort().at(-count) ?? 0
+    let length = 0
+    for (const id of ids) if (this.scoreOf(id) >= minScore) ids[length++] = id
+    ids.length = length
+    return minScore
   }
 
   /** An alias, a short name or a name with other spaces is in no text, but counts like the name itself. */
@@ -130,15 +140,12 @@ export class TextScores {
   private keepBest(id: number, termNumber: number, score: number): void {
     const before = this.bestTermNumbers[id] === termNumber ? (this.bestScores[id] ?? 0) : 0
     if (score <= before) return
-    const total = this.scoreOf(id)
-    if (total === 0) this.matches.push(id)
-    this.totals[id] = total + score - before
+    this.totals[id] = this.scoreOf(id) + score - before
     this.bestScores[id] = score
     this.bestTermNumbers[id] = termNumber
   }
 
   private reset(): void {
-    this.matches = []
     if (this.totals.length >= this.index.tools.length) {
       this.totals.fill(0)
       this.bestTermNumbers.fill(0)

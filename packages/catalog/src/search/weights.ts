@@ -65,6 +65,8 @@ export const PLATFORM = {
   points: 1.3,
   share: 1,
   maxStrength: 1.5,
+  /** In reranking, the confidence is raised to this power, so that only a sure name counts. */
+  sureness: 8,
   /** What a part of a name adds to the strength, where a whole name adds 1. */
   part: 0.55,
   /** The greatest confidence in a name that is only in a description. */
@@ -90,7 +92,7 @@ export const RERANK = {
   wordOrder: 0.2,
   object: 0.2,
   sameForm: 0.2,
-  surePlatform: 0.2,
+  surePlatform: 0.4,
   /** A large family has more tools that match by chance. */
   familySize: -0.4,
   nameLength: -0.3,
