@@ -1,7 +1,7 @@
 import { asArray, asObject, isText, type JsonObject, type Listing, stringifyExact } from '@toolprism/catalog'
 
 /** The first result is mostly the right one, so it has more room for optional arguments than the others. */
-export const SIGNATURE_LENGTH = { first: 500, other: 200 }
+export const SIGNATURE_LENGTH = { first: 500, other: 150 }
 
 /**
  * A tool's arguments on one line: every required one, then as many optional ones as fit. The optional ones that

@@ -2,10 +2,11 @@ import type { SearchDocument } from './search-types.ts'
 import { type Action, VERBS, type Verb } from './vocabulary.ts'
 import { contentWords, isPlural, splitWords, stem } from './words.ts'
 
-export type ToolAction = Action | 'unknown'
+/** `upsert` creates or updates. */
+export type ToolAction = Action | 'upsert' | 'unknown'
 
 /** Indexed by the query's action, then by the tool's. 1 is the same action, and -1 a conflicting one. */
-const ACTION_MATCH: Record<Action, Record<ToolAction, number>> = {
+const ACTION_MATCH: Record<Action, Record<Action | 'unknown', number>> = {
   get: { get: 1, list: 0.5, search: 0.5, create: -1, update: -1, delete: -1, act: -0.2, unknown: 0.6 },
   list: { get: 0.5, list: 1, search: 0.5, create: -1, update: -1, delete: -1, act: -0.2, unknown: 0.6 },
   search: { get: 0, list: 0.5, search: 1, create: -1, update: -1, delete: -1, act: -0.2, unknown: 0.5 },
@@ -32,7 +33,8 @@ const SUMMARY_PREAMBLE =
 const ENDS_IN_PARAMETER = /\}(?:\.\w+)?\/?$/
 
 export function actionMatch(asked: Action, actual: ToolAction): number {
-  return ACTION_MATCH[asked][actual]
+  const matches = ACTION_MATCH[asked]
+  return actual === 'upsert' ? Math.max(matches.create, matches.update) : matches[actual]
 }
 
 /** The terms of the generic verbs for this action. */
@@ -61,6 +63,12 @@ export function toolAction(document: SearchDocument, nameWords: readonly string[
     if (verbs[0]?.isGeneric && !isReadAction(statedAction)) return verbs[0].action
     return readActionOf(verbs, nameWords, summaryWords, path)
   }
+  const leadingActions = summaryWords
+    .slice(0, 2)
+    .map((word) => verbFromAnyForm(word))
+    .filter((verb) => verb?.isGeneric)
+    .map((verb) => verb?.action)
+  if (leadingActions.includes('create') && leadingActions.includes('update')) return 'upsert'
   if (genericAction) return genericAction
   if (method === '') return 'unknown'
   const postsToOneItem = method === 'POST' && ENDS_IN_PARAMETER.test(path)

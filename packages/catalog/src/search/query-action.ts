@@ -23,11 +23,14 @@ interface VerbMatch extends Verb {
 type PositionTest = (position: number) => boolean
 
 const QUESTION = /^(?:what|which|who|whose|when|where|how|is|are|does|did|has|have|was)$/
+const SUBJECT = /^(?:i|we|you|they)$/
 const BEFORE_NOUN = /^(?:a|an|the|my|our|this|that|these|those|of|for|in|on|from|all|any|his|her|their)$/
 const BEFORE_COMMAND = /^(?:so|and|then|now|just|please|can|could|would|you|i|we|want|need|to|let)$/
 const MOVABLE_PARTICLE = /^(?:up|down|out|off|away)$/
 const MAX_WORDS_WITHIN_VERB = 3
 const AFTER_VERB = /^(?:a|an|the|my)$/
+
+const NO_VERB = { verbPosition: -1, isGeneric: false, isPhrasal: false }
 
 /** What a query asks to be done, and to what. Words that name a platform are passed over. */
 export function queryAction(queryWords: readonly QueryWord[], namesPlatform: PositionTest): QueryAction {
@@ -36,6 +39,10 @@ export function queryAction(queryWords: readonly QueryWord[], namesPlatform: Pos
   const isContentWord: PositionTest = (at) =>
     at >= start && at < words.length && !isStopWord(words[at] ?? '') && !namesPlatform(at)
   const firstContentWord = words.findIndex((_, at) => isContentWord(at))
+  const countPosition = words[firstContentWord] === 'count' ? firstContentWord : howManyPosition(words, start)
+  // What is asked for is the count, and not the things.
+  if (countPosition >= 0)
+    return { ...NO_VERB, action: 'get', objectPosition: countPosition, isGuessed: false }
   const isQuestion = asksQuestion(words.slice(start, Math.max(firstContentWord, 0)))
   const verb = isQuestion ? undefined : findVerb(words, start, firstContentWord)
 
@@ -46,14 +53,7 @@ export function queryAction(queryWords: readonly QueryWord[], namesPlatform: Pos
 
   if (!verb) {
     const hasPlural = words.some((word, at) => isContentWord(at) && isPlural(word))
-    return {
-      action: hasPlural ? 'list' : 'get',
-      verbPosition: -1,
-      objectPosition,
-      isGeneric: false,
-      isPhrasal: false,
-      isGuessed: !isQuestion,
-    }
+    return { ...NO_VERB, action: hasPlural ? 'list' : 'get', objectPosition, isGuessed: !isQuestion }
   }
   // "Get the comments of a post" lists, and "get a post with comments" does not.
   const getsMany = verb.action === 'get' && words.slice(objectStart, objectPosition + 1).some(meansMany)
@@ -74,9 +74,13 @@ function requestStart(queryWords: readonly QueryWord[]): number {
     if (!startsClause || isValue) return false
     let at = start
     while (BEFORE_COMMAND.test(words[at] ?? '')) at++
-    return QUESTION.test(words[at] ?? '') || verbAt(words, at) !== undefined
+    return startsQuestion(words, at) || verbAt(words, at) !== undefined
   }
   return Math.max(queryWords.findIndex(startsRequest), 0)
+}
+
+function howManyPosition(words: readonly string[], start: number): number {
+  return words[start] === 'how' && words[start + 1] === 'many' ? start + 1 : -1
 }
 
 /** A verb of two words may have its object between them: "turn it off". */
@@ -95,7 +99,12 @@ function verbAt(words: readonly string[], at: number): VerbMatch | undefined {
 function asksQuestion(leadingWords: readonly string[]): boolean {
   const asksHowTo =
     leadingWords.includes('how') && (leadingWords.includes('i') || leadingWords.includes('to'))
-  return !asksHowTo && leadingWords.slice(0, 2).some((word) => QUESTION.test(word))
+  return !asksHowTo && (startsQuestion(leadingWords, 0) || startsQuestion(leadingWords, 1))
+}
+
+/** "Do we have ..." asks, and "do a search" does not. */
+function startsQuestion(words: readonly string[], at: number): boolean {
+  return QUESTION.test(words[at] ?? '') || (words[at] === 'do' && SUBJECT.test(words[at + 1] ?? ''))
 }
 
 function findVerb(words: readonly string[], start: number, firstContentWord: number): VerbMatch | undefined {

@@ -151,6 +151,27 @@ describe('actions', () => {
   })
 })
 
+describe('actions that a verb alone does not tell', () => {
+  const count = tool(
+    'forge_issues_total',
+    'GET /repos/{repo}/issues/$count',
+    'Get the number of the resource',
+  )
+  const upsert = tool('till_put_receipt', 'PUT /receipts/{id}', 'Updates or creates a receipt')
+  const others = [
+    tool('till_add_receipt_note', 'POST /receipts/{id}/notes', 'Create a receipt note'),
+    tool('till_list_receipts', 'GET /receipts', 'List receipts'),
+  ]
+
+  it.each([
+    ['forge count issues', count.name],
+    ['How many issues are in Forge?', count.name],
+    ['create a receipt', upsert.name],
+    ['update a receipt', upsert.name],
+    ['Do we have any new receipts?', 'till_list_receipts'],
+  ])('reads "%s"', (query, name) => expect(first(query, count, upsert, ...others)).toBe(name))
+})
+
 describe('vocabulary', () => {
   it.each([
     ['list PRs', 'forge_list_pulls'],

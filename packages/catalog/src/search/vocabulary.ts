@@ -19,6 +19,8 @@ export interface Verb {
 /** By the verb's base form, which may be two words: "set up". */
 export const VERBS: ReadonlyMap<string, Verb> = readVerbs()
 
+const VERB_STARTS: ReadonlySet<string> = new Set([...VERBS.keys()].map((verb) => verb.replace(/ .*/, '')))
+
 function readVerbs(): Map<string, Verb> {
   const verbs = new Map<string, Verb>()
   for (const action of Object.keys(data.actions) as Action[]) {
@@ -74,7 +76,7 @@ export function phraseEndsOf(term: string): ReadonlySet<string> | undefined {
 
 /** Whether a word is good English as far as the vocabulary knows, and so no typo. */
 export function isInVocabulary(word: string): boolean {
-  return isStopWord(word) || isWeakWord(word) || VERBS.has(word) || synonyms.has(stem(word))
+  return isStopWord(word) || isWeakWord(word) || VERB_STARTS.has(word) || synonyms.has(stem(word))
 }
 
 const NAME_FILLER: ReadonlySet<string> = new Set(data.nameFiller.join(' ').split(' '))
