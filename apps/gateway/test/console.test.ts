@@ -50,7 +50,7 @@ test.for([
   '/view',
   '/sources/orchard',
   '/tools',
-  '/search?query=list+boats+plant',
+  '/search?query=list+boat+plant',
 ])('%s tells an ordinary key nothing beyond its scope', async (path) => {
   const answer = JSON.stringify(await read(path))
   expect(answer).toContain('orchard')
