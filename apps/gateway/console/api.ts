@@ -40,8 +40,9 @@ export class UnknownOutcomeError extends Error {
 /** For a problem that no field on the page stands for: `settings.baseUrl` reads "base URL". */
 export function sentenceOf({ path, problem }: FieldProblem): string {
   const name = path.findLast((step) => typeof step === 'string')
-  if (name === undefined) return `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`
-  return `The field "${inWords(name)}" ${problem}.`
+  const ended = /[.?]$/.test(problem) ? problem : `${problem}.`
+  if (name === undefined) return `${ended.charAt(0).toUpperCase()}${ended.slice(1)}`
+  return `The field "${inWords(name)}" ${ended}`
 }
 
 interface RequestOptions {

@@ -293,7 +293,9 @@ test('arguments are fixed for a source and for a tool, and freed again', async (
   await user.press('Fix arguments of cellar_list')
   await user.fill({ 'Fixed arguments': 'limit=many' })
   await user.press('Save')
-  await user.sees('limit has a value that does not fit cellar_list')
+  await user.sees(
+    '"limit" has a value that does not fit cellar_list. limit: must be "integer", not "string".\n',
+  )
   await user.fill({ 'Fixed arguments': 'limit=7' })
   await user.press('Save')
   await user.sees('This tool takes no arguments.')
