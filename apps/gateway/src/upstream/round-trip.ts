@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { mapValues } from '@toolprism/catalog'
+import { mapValues, type Turn } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
@@ -20,6 +20,15 @@ export interface RawResponse {
   body: Buffer
 }
 
+export interface ReadOptions {
+  signal: AbortSignal
+  limit: SizeLimit
+  /** Where a large reply is counted. It waits until it fits. */
+  room?: Room
+  /** Awaited between the parts of a large reply. By default, each turn of the event loop reads one part. */
+  turnToRead?: Turn
+}
+
 /**
  * One request and its whole reply, which is collected without a stream: that would add a twentieth to a call.
  * Once a reply proves large, it is read only as far as it has room: for its declared length, or else step by step.
@@ -28,9 +37,7 @@ export interface RawResponse {
 export function roundTrip(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
-  signal: AbortSignal,
-  limit: SizeLimit,
-  room: Room | undefined,
+  { signal, limit, room, turnToRead = nextTurn }: ReadOptions,
   onStatus: (status: number) => void,
 ): Promise<RawResponse> {
   return new Promise((resolve, reject) => {
@@ -57,7 +64,7 @@ export function roundTrip(
       if (++chunks < CHUNKS_PER_TURN && body.length < lengthAtLastTurn + BYTES_PER_TURN) return undefined
       chunks = 0
       lengthAtLastTurn = body.length
-      return nextTurn()
+      return turnToRead()
     }
 
     dispatcher.dispatch(request, {

@@ -9,7 +9,7 @@ import { Upstream } from './upstream.ts'
 
 const MB = 2 ** 20
 
-async function get(handle, room = undefined) {
+async function get(handle, options = {}) {
   const server = createServer((_, response) => handle(response)).listen(0, '127.0.0.1')
   const upstream = new Upstream('test')
   onTestFinished(() => upstream.close().then(() => void server.close()))
@@ -17,7 +17,7 @@ async function get(handle, room = undefined) {
   const origin = `http://127.0.0.1:${server.address().port}`
   const [{ signal }, limit] = [new AbortController(), replyLimit({ maxReply: 32 * MB })]
   const request = { method: 'GET', origin, target: '/', headers: {} }
-  return upstream.send(request, { privateHosts: 'any', signal, limit, room, isWrite: false })
+  return upstream.send(request, { privateHosts: 'any', signal, limit, isWrite: false, ...options })
 }
 
 test.each([
@@ -31,7 +31,7 @@ test.each([
   const resize = vi.spyOn(room, 'resize')
   const sent = Buffer.alloc(length, 'x')
   const [headers, bytes] = kind === 'chunked' ? [{}, sent] : [{ 'content-encoding': 'gzip' }, gzipSync(sent)]
-  const { body } = await get((response) => response.writeHead(200, headers).end(bytes), room)
+  const { body } = await get((response) => response.writeHead(200, headers).end(bytes), { room })
   expect([body.equals(sent), Math.max(...resize.mock.calls.flat()), room.size]).toEqual([true, most, length])
 })
 
@@ -52,4 +52,20 @@ test('other work has turns while a reply comes in one-byte chunks', async () => 
   add.mockRestore()
   expect(String(body)).toBe('x'.repeat(100_000))
   expect(mostInOneTurn).toBeLessThanOrEqual(2 * 16_384)
+})
+
+test("a large reply is read in parts, and each part waits for its caller's turn", async () => {
+  const add = vi.spyOn(ByteBuffer.prototype, 'append')
+  onTestFinished(() => add.mockRestore())
+  const chunksReadWhileWaiting = []
+  const turnToRead = async () => {
+    const before = add.mock.calls.length
+    await new Promise(setImmediate)
+    await new Promise(setImmediate)
+    chunksReadWhileWaiting.push(add.mock.calls.length - before)
+  }
+  const sent = Buffer.alloc(2 * MB, 'x')
+  const { body } = await get((response) => response.end(sent), { turnToRead })
+  expect(body.equals(sent)).toBe(true)
+  expect(chunksReadWhileWaiting.slice(0, 5)).toEqual([0, 0, 0, 0, 0])
 })

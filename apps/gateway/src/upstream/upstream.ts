@@ -10,14 +10,13 @@ import {
   ToolprismError,
 } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
-import { type Room, stepFor } from '../workers/fair-share.ts'
+import { stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
 import { decompress } from './decompress.ts'
 import type { AllowedPrivateHosts } from './private-hosts.ts'
 import { allowedAfterRedirect } from './private-hosts.ts'
-import type { SizeLimit } from './read-body.ts'
-import { type RawResponse, roundTrip } from './round-trip.ts'
+import { type RawResponse, type ReadOptions, roundTrip } from './round-trip.ts'
 
 const MAX_REDIRECTS = 5
 const RETRY_DELAYS_MS = [100, 300]
@@ -32,12 +31,8 @@ export interface HttpResponse extends RawResponse {
   url: string
 }
 
-export interface SendOptions {
+export interface SendOptions extends ReadOptions {
   privateHosts: AllowedPrivateHosts
-  signal: AbortSignal
-  limit: SizeLimit
-  /** Where a large reply is counted. It waits until it fits. */
-  room?: Room
   /** Told the status of a reply whose body is given up here, for its size, its coding or a lack of room. */
   onBodyRefused?: (status: number) => void
   /** Whether the request changes something. Some APIs do that by GET. */
@@ -115,27 +110,18 @@ export class Upstream {
     }
   }
 
-  private async sendOnce(
-    request: HttpRequest,
-    { privateHosts, signal, limit, room, onBodyRefused }: SendOptions,
-  ): Promise<HttpResponse> {
+  private async sendOnce(request: HttpRequest, options: SendOptions): Promise<HttpResponse> {
+    const { privateHosts, signal, room, onBodyRefused } = options
     const { method, origin, target } = request
     const sent = { 'user-agent': this.userAgent, ...request.headers, 'accept-encoding': 'gzip, br' }
-    const options = { origin, path: target, method, headers: sent, body: request.body }
+    const outgoing = { origin, path: target, method, headers: sent, body: request.body }
     const dispatcher = await this.dispatcherFor(origin, privateHosts)
     let answered: number | undefined
     try {
-      const { status, headers, body } = await roundTrip(
-        dispatcher,
-        options,
-        signal,
-        limit,
-        room,
-        (status) => {
-          answered = status
-        },
-      )
-      const whole = await decompressInRoom(body, headers['content-encoding'], { limit, room, signal })
+      const { status, headers, body } = await roundTrip(dispatcher, outgoing, options, (status) => {
+        answered = status
+      })
+      const whole = await decompressInRoom(body, headers['content-encoding'], options)
       if (room?.size) room.resize(whole.length)
       return { status, headers, body: whole, url: origin + target }
     } catch (error) {
@@ -149,7 +135,7 @@ export class Upstream {
 function decompressInRoom(
   body: Buffer,
   encoding: string | undefined,
-  { limit, room, signal }: Pick<SendOptions, 'limit' | 'room' | 'signal'>,
+  { limit, room, signal }: ReadOptions,
 ): Promise<Buffer> {
   return decompress(body, encoding, limit, (length) => {
     const needsRoom = room && length > Math.max(LARGE_BYTES, room.size)

@@ -28,3 +28,18 @@ test("a long text that is not JSON does not hold up its caller's next one", asyn
   ])
   expect([outcomes[0].reason.name, outcomes[1].value.length]).toEqual(['SyntaxError', 20_001])
 })
+
+test("one of a caller's sockets reads in each turn, and another caller's does not wait for them", async () => {
+  const thread = new ServingThread()
+  let turn = 0
+  const count = () => {
+    turn++
+    timer = setImmediate(count)
+  }
+  let timer = setImmediate(count)
+  const turnsOfReads = await Promise.all(
+    ['busy', 'busy', 'busy', 'quiet'].map((callerId) => thread.turnToRead(callerId).then(() => turn)),
+  )
+  clearImmediate(timer)
+  expect(turnsOfReads).toEqual([1, 2, 3, 1])
+})

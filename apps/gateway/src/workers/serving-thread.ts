@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { type MemberPath, PARSE_STEP_LENGTH, parseInSteps, type Turn, TurnQueue } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
 
@@ -9,13 +10,20 @@ interface Account {
   spentMs: number
   waitingSteps: number
   lastParse: Promise<void>
+  lastRead: Promise<void>
 }
 
 /** Shares the serving thread between callers, so that one caller's many short steps never add up to a long stall. */
 export class ServingThread {
   private readonly accounts = new LRUCache<string, Account>({
     max: 10_000,
-    memoMethod: () => ({ turns: new TurnQueue(), spentMs: 0, waitingSteps: 0, lastParse: Promise.resolve() }),
+    memoMethod: () => ({
+      turns: new TurnQueue(),
+      spentMs: 0,
+      waitingSteps: 0,
+      lastParse: Promise.resolve(),
+      lastRead: Promise.resolve(),
+    }),
   })
 
   /** Await this before a step. It lasts until the next wait for I/O or a timer. */
@@ -26,6 +34,16 @@ export class ServingThread {
   /** For work of many steps. */
   turnsOf(callerId: string): Turn {
     return () => this.turnFor(callerId)
+  }
+
+  /**
+   * Await this before reading more from a socket. The reading happens outside any step, so its time cannot be counted.
+   * Instead, only one of a caller's sockets goes on in each turn of the event loop.
+   */
+  turnToRead(callerId: string): Promise<void> {
+    const account = this.accounts.memo(callerId)
+    account.lastRead = account.lastRead.then(() => nextTurn())
+    return account.lastRead
   }
 
   /** For a step that is mostly too short to be worth a turn. It waits for one only when such steps have filled a slice. */

@@ -75,6 +75,7 @@ async function sendHttpCall(
       signal,
       limit: replyLimit(settings),
       room: call.replyRoom,
+      turnToRead: () => capacity.thread.turnToRead(principalId),
       onBodyRefused: (status) => onAnswer({ status, isError: isFailureStatus(status), bytes: 0 }),
       isWrite,
       holdsSecret: (text) => auth.query.includes(text) || redactText(text, auth.secrets) !== text,
