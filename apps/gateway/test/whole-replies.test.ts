@@ -1,4 +1,5 @@
-import { beforeAll, describe, expect, test } from 'vitest'
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { ServingThread } from '../src/workers/serving-thread.ts'
 import { ORCHARD } from './harness/documents.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { overStdioInProcess } from './harness/sdk-clients.ts'
@@ -49,6 +50,14 @@ beforeAll(async () => {
   await box.ok(['import', '--name', 'wiki', '--mcp', mcp.url])
   server = await box.serve(['--max-binary', '1KB', '--no-result-links'])
   agent = server.mcp('/mcp/agent')
+})
+
+test("a large reply is read in its caller's turns", async () => {
+  const turnToRead = vi.spyOn(ServingThread.prototype, 'turnToRead')
+  onTestFinished(() => turnToRead.mockRestore())
+  answer('x'.repeat(1_000_000), 'text/plain')
+  expect((await agent.call('orchard_list_trees')).text).toContain('xxx')
+  expect(turnToRead.mock.calls.length).toBeGreaterThanOrEqual(3)
 })
 
 describe('text', () => {

@@ -102,9 +102,10 @@ export function roundTrip(
         )
       },
       onResponseEnd() {
-        signal.removeEventListener('abort', abort)
-        const finish = (): void =>
+        const finish = (): void => {
+          signal.removeEventListener('abort', abort)
           resolve({ status: head.status, headers: head.headers, body: body.takeBytes() })
+        }
         if (waiting) void waiting.then(finish)
         else finish()
       },

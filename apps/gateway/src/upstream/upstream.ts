@@ -14,6 +14,7 @@ import { stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
 import { blockedAddressError, guardedLookup, withoutBrackets } from './address-guard.ts'
 import { decompress } from './decompress.ts'
+import { finishCompleteReplies } from './finish-complete-replies.ts'
 import type { AllowedPrivateHosts } from './private-hosts.ts'
 import { allowedAfterRedirect } from './private-hosts.ts'
 import { type RawResponse, type ReadOptions, roundTrip } from './round-trip.ts'
@@ -155,7 +156,7 @@ async function guardedAgent(mayBePrivate: boolean): Promise<Dispatcher> {
       const refused = isIP(host) ? blockedAddressError(host, host, mayBePrivate) : undefined
       return refused ? queueMicrotask(() => callback(refused, null)) : connect(options, callback)
     },
-  })
+  }).compose(finishCompleteReplies)
 }
 
 function redirected(

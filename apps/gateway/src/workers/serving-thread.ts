@@ -38,7 +38,7 @@ export class ServingThread {
 
   /**
    * Await this before reading more from a socket. The reading happens outside any step, so its time cannot be counted.
-   * Instead, only one of a caller's sockets goes on in each turn of the event loop.
+   * Instead, only one of a caller's waiting sockets goes on in each turn of the event loop.
    */
   turnToRead(callerId: string): Promise<void> {
     const account = this.accounts.memo(callerId)
