@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
@@ -26,4 +26,26 @@ export function installed(spec) {
   // npm's own output goes to stderr, since stdout carries the benchmark's results.
   execFileSync('npm', ['install', ...flags, spec], { cwd: CACHE, stdio: ['ignore', 2, 2] })
   return folder
+}
+
+/**
+ * The folder of programs, `python` among them, of a PyPI package that only benchmarks need.
+ * It is installed on first use, into a virtual environment of its own.
+ * @param {string} spec A name and an exact version, such as `fastmcp==4.2.12`.
+ * @returns {string}
+ */
+export function installedForPython(spec) {
+  if (!spec.includes('==')) throw new Error(`Give an exact version: ${spec}==1.2.3`)
+  const folder = join(CACHE, 'python', spec.replace('==', '-'))
+  const programs = join(folder, 'bin')
+  const mark = join(folder, 'installed')
+  if (existsSync(mark)) return programs
+  console.error(`Installing ${spec} into ${folder}`)
+  const options = { stdio: ['ignore', 2, 2] }
+  execFileSync('python3', ['-m', 'venv', '--clear', folder], options)
+  // Only wheels, since building a package would run its code.
+  const flags = ['--quiet', '--only-binary', ':all:', '--disable-pip-version-check']
+  execFileSync(join(programs, 'python'), ['-m', 'pip', 'install', ...flags, spec], options)
+  writeFileSync(mark, '')
+  return programs
 }

@@ -1,5 +1,5 @@
 // Starts the measured servers, each as a process of its own.
-import { fork } from 'node:child_process'
+import { fork, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, createReadStream, openSync, readFileSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
@@ -8,11 +8,12 @@ import { buffer } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { CLI } from '../command.js'
-import { installed } from '../packages.js'
+import { installed, installedForPython } from '../packages.js'
 
 const PROBE = new URL('probe.js', import.meta.url).href
 /** The limits are counted as usual, but set so high that the benchmark never meets them. */
 const GENEROUS = '100000000/min'
+const MS_PER_TICK = 10
 const running = new Set()
 
 process.on('exit', () => {
@@ -46,21 +47,18 @@ async function logged(file, pattern) {
   }
 }
 
-async function start(program, argumentsFor, logFile, { nodeFlags = [], env = {} } = {}) {
+/** Resolves when the process that `launch(port, log)` returns is listening. */
+async function listening(launch, logFile) {
   const port = await freePort()
   const log = openSync(logFile, 'w')
   const startedAt = performance.now()
-  const child = fork(program, argumentsFor(String(port)), {
-    execArgv: ['--expose-gc', '--import', PROBE, ...nodeFlags],
-    env: { ...process.env, ...env },
-    stdio: ['ignore', 'ignore', log, 'ipc'],
-  })
+  const child = launch(String(port), log)
   closeSync(log)
   running.add(child)
   const exited = once(child, 'exit').then(() => running.delete(child))
   const logText = () => readFileSync(logFile, 'utf8')
   while (!(await isListening(port))) {
-    if (!running.has(child)) throw new Error(`${program} ended:\n${logText()}`)
+    if (!running.has(child)) throw new Error(`${child.spawnargs.join(' ')} ended:\n${logText()}`)
     await sleep(5)
   }
   return {
@@ -69,10 +67,48 @@ async function start(program, argumentsFor, logFile, { nodeFlags = [], env = {} 
     startedAt,
     logText,
     logged: (pattern) => logged(logFile, pattern),
-    usage: ({ collect = false } = {}) =>
-      child.send({ collect }) && once(child, 'message').then(([usage]) => usage),
     stop: () => child.kill('SIGTERM') && exited,
   }
+}
+
+/** Starts a Node program. */
+export async function start(program, argumentsFor, logFile, { nodeFlags = [], env = {} } = {}) {
+  const launch = (port, log) =>
+    fork(program, argumentsFor(port), {
+      execArgv: ['--expose-gc', '--import', PROBE, ...nodeFlags],
+      env: { ...process.env, ...env },
+      stdio: ['ignore', 'ignore', log, 'ipc'],
+    })
+  const server = await listening(launch, logFile)
+  const usage = ({ collect = false } = {}) =>
+    server.child.send({ collect }) && once(server.child, 'message').then(([used]) => used)
+  return { ...server, usage }
+}
+
+/** Starts any other program. Its `usage` has only `cpuMs`. */
+export async function startCommand(command, argumentsFor, logFile, { env = {} } = {}) {
+  const launch = (port, log) =>
+    spawn(command, argumentsFor(port), { env: { ...process.env, ...env }, stdio: ['ignore', log, log] })
+  const server = await listening(launch, logFile)
+  return { ...server, usage: async () => ({ cpuMs: cpuMsOf(server.child.pid) }) }
+}
+
+/** The user and system time of a process's threads, without its children, as Linux counts it. */
+export function cpuMsOf(pid) {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8')
+  // The second field is the program's name in brackets, and may hold spaces.
+  const [user, system] = stat
+    .slice(stat.lastIndexOf(')') + 2)
+    .split(' ')
+    .slice(11, 13)
+  return (Number(user) + Number(system)) * MS_PER_TICK
+}
+
+/** Runs a Python script that uses FastMCP. Its first argument is the port. */
+export function startFastMcp(script, args, logFile) {
+  const python = join(installedForPython('fastmcp==4.2.12'), 'python')
+  const env = { FASTMCP_CHECK_FOR_UPDATES: 'off', DO_NOT_TRACK: '1', PYTHONDONTWRITEBYTECODE: '1' }
+  return startCommand(python, (port) => [fileURLToPath(script), port, ...args], logFile, { env })
 }
 
 export async function startOurs({ data, key }, flags = []) {
