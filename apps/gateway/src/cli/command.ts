@@ -1,14 +1,14 @@
 /** What all commands share: their settings, their workspace, and how they answer. */
 
 import { stringifyExact } from '@toolprism/catalog'
-import { Command, Option } from 'commander'
+import { Command } from 'commander'
 import type { HostEnvironment } from '../config/host-access.ts'
-import type { Setting } from '../config/setting-types.ts'
 import { readSettings, SETTINGS, type SettingName, type Settings, variableOf } from '../config/settings.ts'
 import { STORED_SETTINGS, storeSetting } from '../config/stored-settings.ts'
 import type { Gateway } from '../gateway.ts'
 import { upgradeStoredData } from '../operations/upgrade/upgrade.ts'
 import { closeWorkspace, openWorkspace, type Workspace } from '../workspace.ts'
+import { CliHelp, SettingOption } from './help.ts'
 import type { Output } from './output.ts'
 import { printableJson } from './output.ts'
 import type { Runtime } from './runtime.ts'
@@ -27,6 +27,8 @@ export interface Invocation<Options> {
 
 /** A command that has the runtime of this run, as all its subcommands do. */
 export class CliCommand extends Command {
+  /** The paragraphs that follow the description, in the command's own help and in the reference. */
+  readonly details: string[] = []
   private readonly settingFlags: Partial<Record<SettingName, string>> = {}
 
   constructor(
@@ -41,14 +43,18 @@ export class CliCommand extends Command {
     return new CliCommand(this.runtime, this.output, name)
   }
 
+  override createHelp(): CliHelp {
+    return new CliHelp(this.details)
+  }
+
+  explain(paragraph: string): this {
+    this.details.push(paragraph)
+    return this
+  }
+
   addSettingFlag(name: SettingName): void {
-    const setting: Setting<unknown> = SETTINGS[name]
-    const { flag, placeholder, fallback, help } = setting
-    const notes = [placeholder && fallback && `default ${fallback}`, variableOf(setting)]
-      .filter(Boolean)
-      .join('; ')
-    const option = new Option(`--${flag}${placeholder && ` <${placeholder}>`}`, `${help} (${notes})`)
-    this.addOption(option.helpGroup('Settings:')).on(`option:${option.name()}`, (value?: string) => {
+    const option = new SettingOption(name)
+    this.addOption(option).on(`option:${option.name()}`, (value?: string) => {
       this.settingFlags[name] = value ?? 'true'
     })
   }
@@ -121,7 +127,7 @@ export function act<Options = object>(
     output,
     runtime: { host },
   } = command
-  command.option('--json', 'answer in JSON').action(() => {
+  command.option('--json', 'print the result as JSON').action(() => {
     const options = command.opts()
     const report = reporter(command)
     return command.withWorkspace('cli', (workspace) =>

@@ -58,18 +58,22 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
 
 export function addViewOptions(command: Command): void {
   command
-    .option('--family <names>', 'only these families, or family/group', collectSome)
-    .addOption(new Option('--view <name>', 'a saved view').conflicts('family'))
-    .addOption(new Option('--mode <mode>', 'how the tools are shown').choices(MODES))
+    .option(
+      '--family <names>',
+      'only these families or groups (family/group), separated by commas',
+      collectSome,
+    )
+    .addOption(new Option('--view <name>', 'use this saved view').conflicts('family'))
+    .addOption(new Option('--mode <mode>', 'how the client sees the tools').choices(MODES))
 }
 
 export function addPreviewOptions(
   command: Command,
-  dryRun = 'show what would change, and store nothing',
+  dryRun = 'show what would change, without saving it',
 ): void {
   command
     .option('--dry-run', dryRun)
-    .option('--preview <id>', 'only if it is still the change that this dry run showed')
+    .option('--preview <id>', 'fail unless the change is the same as in the dry run that printed this ID')
 }
 
 export interface ExpectFlag {
@@ -78,7 +82,8 @@ export interface ExpectFlag {
 }
 
 export function expectOption(): Option {
-  const description = 'only if these fields are still as --json listed them; null if the name must be free'
+  const description =
+    'fail unless these fields still have these values; null means that the name must be unused'
   return new Option('--expect <json>', description).argParser((text) => ({
     fields: parseInput(writtenExpectationSchema, text, '--expect'),
   }))

@@ -19,50 +19,58 @@ export type SourceOptions = Omit<
 
 export function addSourceOptions(command: CliCommand): CliCommand {
   return command
-    .option('--base-url <url>', 'replace every server in the document, base path included')
-    .option('--server-variable <name=value>', "set one of the document's server variables", repeatable)
-    .option('--allow-private', 'let the source reach loopback and private addresses')
-    .option('--overlay <file>', 'correct the document with an OpenAPI Overlay, also at every refresh')
-    .option('--ca <file>', 'trust these certificates too, for this source')
-    .option('--client-cert <file>', 'present this certificate to the source')
-    .option('--client-key <file>', "that certificate's private key; it is stored encrypted")
-    .option('--per-caller', 'give each caller a process, or an MCP session, of its own')
-    .option('--root <dir>', 'a folder to tell an MCP server when it asks for roots', repeatable)
-    .option('--own-account', 'each caller connects an account of its own, and no call uses a shared one')
-    .option('--oauth-issuer <url>', 'the OAuth provider to sign in at, if the source does not name it')
-    .option('--oauth-scopes <scopes>', 'the scopes that a login asks for', collectWords)
-    .option('--no-elicitation', 'tell an MCP server that it cannot ask its user')
-    .option('--keep-slashes', 'leave the slashes in path values unencoded')
+    .optionsGroup('Requests:')
+    .option('--base-url <url>', "send calls to this URL, instead of the document's server and base path")
+    .option('--server-variable <name=value>', 'set a server variable of the document; repeatable', repeatable)
     .option(
       '--header <"name: value">',
-      'send a header with every call; a credential is stored encrypted',
+      'send this header with every call; credentials are stored encrypted; repeatable',
       repeatable,
     )
     .addOption(argumentOption())
-    .option('--timeout <duration>', 'how long a call to this source may take')
-    .option('--max-result <size>', 'the longest text result of this source that is shown to a model')
-    .option('--concurrency <number>', 'how many calls to this source may run at once', Number)
-    .option('--rate <rate>', 'how many calls all keys together may make, such as 100/min')
+    .option('--keep-slashes', 'do not URL-encode slashes in path parameters')
+    .optionsGroup('Tools:')
     .option(
       '--include <patterns>',
-      'only tools that match: a name, operation id, "GET /path", family or family/group, with *',
+      'only tools that match: a name, operation ID, "GET /path", family or family/group; * is a wildcard',
       collectSome,
     )
-    .option('--exclude <patterns>', 'no tools that match', collectSome)
+    .option('--exclude <patterns>', 'leave out the tools that match these patterns', collectSome)
     .option(
       '--read-only-tools <patterns>',
-      'mark tools that match as read-only, such as reads sent as POST',
+      'treat matching tools as read-only, such as a search that uses POST',
       collectSome,
     )
-    .option('--log-arguments', "keep the arguments of this source's calls in the call log")
-    .option('--no-log-arguments', 'never keep them, whatever the gateway does for other sources')
-    .option('--refresh <duration>', 'how often a running gateway reads a URL or MCP source again')
-    .option('--review', 'hold every change to its tools until "toolprism review" accepts it')
-    .option('--no-review', 'hold only the changes that arrive by themselves and widen access')
+    .option('--overlay <file>', 'apply this OpenAPI Overlay to the document, now and at every refresh')
+    .optionsGroup('Network:')
+    .option('--allow-private', 'allow requests to loopback and private addresses')
+    .option('--ca <file>', 'additional CA certificates to trust for this source')
+    .option('--client-cert <file>', 'a client certificate for mutual TLS')
+    .option('--client-key <file>', 'the private key of the client certificate; stored encrypted')
+    .optionsGroup('OAuth:')
+    .option('--own-account', 'require each caller to connect their own account, instead of a shared one')
+    .option('--oauth-issuer <url>', 'the OAuth provider to sign in with, if the source does not specify one')
+    .option('--oauth-scopes <scopes>', 'the OAuth scopes to request at login', collectWords)
+    .optionsGroup('MCP servers:')
+    .option('--per-caller', 'give each caller its own server process or MCP session')
+    .option('--root <dir>', 'a folder to report when the MCP server asks for roots; repeatable', repeatable)
+    .option('--no-elicitation', 'tell the MCP server that it cannot ask the user questions')
+    .optionsGroup('Limits and logs:')
+    .option('--timeout <duration>', 'timeout for calls to this source')
+    .option('--max-result <size>', 'maximum size of a text result from this source')
+    .option('--concurrency <number>', 'maximum concurrent calls to this source', Number)
+    .option('--rate <rate>', 'rate limit for this source, for all keys together, such as 100/min')
+    .option('--log-arguments', "store the arguments of this source's calls in the call log")
+    .option('--no-log-arguments', "never store this source's arguments, even if the gateway stores others")
+    .optionsGroup('Updates:')
+    .option('--refresh <duration>', 'how often a running gateway refreshes this URL or MCP source')
+    .option('--review', 'hold every change to the tools until you accept it with "toolprism review"')
+    .option('--no-review', 'hold only automatic changes that give callers more access')
+    .optionsGroup('Options:')
 }
 
 export function argumentOption(): Option {
-  const description = 'always send this argument with this value; callers neither see nor give it'
+  const description = 'always send this argument value; callers cannot see or set it; repeatable'
   return new Option('--argument <name=value>', description).argParser(repeatable)
 }
 

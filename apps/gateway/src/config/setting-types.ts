@@ -17,6 +17,10 @@ export interface Setting<T> extends ValueType<T> {
   help: string
 }
 
+export interface SettingWithTopic<T> extends Setting<T> {
+  topic: string
+}
+
 const valueType = <T>(placeholder: string, expected: string, parse: ValueType<T>['parse']): ValueType<T> => ({
   placeholder,
   expected,
@@ -68,6 +72,15 @@ export function setting<T>(
   help: string,
 ): Setting<T> {
   return { flag, ...of, fallback, help }
+}
+
+/** Gives settings the heading that they have in the help of `serve`, and in the reference. */
+export function topic<Group extends Record<string, Setting<unknown>>>(
+  name: string,
+  settings: Group,
+): { [Name in keyof Group]: Group[Name] extends Setting<infer T> ? SettingWithTopic<T> : never } {
+  const entries = Object.entries(settings).map(([key, each]) => [key, { ...each, topic: name }])
+  return Object.fromEntries(entries)
 }
 
 export const toggle = (flag: string, help: string): Setting<boolean> => setting(flag, on, 'false', help)

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { readSettings, SETTINGS } from './settings.ts'
+import { readSettings } from './settings.ts'
 
 const hostWith = (env) => ({ env, cwd: '/project', home: '/home' })
 
@@ -24,12 +23,4 @@ test('a wrong value is blamed on where it came from', () => {
   expect(() => readSettings({}, hostWith({ TOOLPRISM_CALL_RATE: '5/week' }))).toThrow(
     'TOOLPRISM_CALL_RATE must be a rate',
   )
-})
-
-test('the manual has every setting, with its default', () => {
-  const rows = readFileSync(new URL('../../../../docs/configuration.md', import.meta.url), 'utf8').split('\n')
-  for (const { flag, fallback, placeholder } of Object.values(SETTINGS)) {
-    const cells = rows.map((row) => row.split('|')).find(([, flags]) => flags?.includes(`\`--${flag}\``))
-    expect(cells?.[2].trim(), flag).toBe(placeholder && fallback ? `\`${fallback}\`` : '')
-  }
 })

@@ -42,18 +42,18 @@ type Flags = Partial<
 
 function withFilters(reading: CliCommand): CliCommand {
   return reading
-    .option('--since <duration>', 'only this far back, such as 24h')
-    .option('--key <name>', 'only calls by keys of this name, or by the one key NAME#ID')
+    .option('--since <duration>', 'only entries from this recent period, such as 24h')
+    .option('--key <name>', 'only calls by this key; use NAME#ID if several keys had the name')
     .option('--family <name>', 'only calls to this family')
     .option('--tool <name>', 'only calls to this tool')
-    .option('--limit <number>', 'the most rows')
+    .option('--limit <number>', 'maximum rows to show')
 }
 
 export function addActivityCommands(program: CliCommand): void {
   const { output } = program
-  const usage = command(program, 'usage', 'sum calls by key, family or tool').option(
+  const usage = command(program, 'usage', 'show call totals by key, family or tool').option(
     '--by <what>',
-    'key, family or tool (default key)',
+    'group by key, family or tool (default: key)',
   )
   act<Flags>(
     withFilters(usage),
@@ -78,14 +78,17 @@ export function addActivityCommands(program: CliCommand): void {
     },
   )
 
-  const log = program.command('log').description("read the call log, the log of changes, or a source's log")
-  const calls = command(log, 'calls', 'the latest calls')
-    .option('--outcome <outcome>', 'only this outcome, such as upstream_error; not_ok is every one but ok')
+  const log = program.command('log').description("show the call log, the change log or a source's log")
+  const calls = command(log, 'calls', 'show the latest calls')
+    .option(
+      '--outcome <outcome>',
+      'only this outcome, such as upstream_error; not_ok matches every outcome except ok',
+    )
     .option('--method <method>', 'only this HTTP method')
-    .option('--path <text>', 'only calls with this in their path')
+    .option('--path <text>', 'only calls whose path contains this text')
     .option(
       '--contains <words>',
-      'only calls with these words in their tool, path, key, reason, rule or other texts',
+      'only calls with these words in the tool, path, key, reason, rule or another text field',
     )
     .addOption(formatOption())
   act<Flags>(withFilters(calls), async ({ workspace, options, report }) => {
@@ -114,9 +117,9 @@ export function addActivityCommands(program: CliCommand): void {
     report(entries, () => output.table(headings, rows, 'No calls.'))
   })
 
-  const changes = command(log, 'changes', 'the latest changes to sources, keys and secrets')
-    .option('--since <duration>', 'only this far back, such as 24h')
-    .option('--limit <number>', 'the most rows')
+  const changes = command(log, 'changes', 'show the latest changes to sources, keys and credentials')
+    .option('--since <duration>', 'only entries from this recent period, such as 24h')
+    .option('--limit <number>', 'maximum rows to show')
     .addOption(formatOption())
   act<Flags>(changes, async ({ workspace, options: { since, limit, format }, report }) => {
     if (format)
@@ -139,7 +142,7 @@ function notesOf({ rule, approver, reason }: CallEntry): string {
 }
 
 function formatOption(): Option {
-  return new Option('--format <format>', 'export every row that matches')
+  return new Option('--format <format>', 'export all matching rows in this format')
     .choices(LOG_FORMATS)
     .conflicts(['json', 'limit'])
 }

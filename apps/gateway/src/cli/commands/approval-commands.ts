@@ -11,7 +11,11 @@ import { act, type CliCommand, command } from '../command.ts'
 import { shortTime } from '../output.ts'
 
 const ANSWERS = [
-  { verb: 'approve', state: 'approved', description: 'let a waiting call run once, when it is repeated' },
+  {
+    verb: 'approve',
+    state: 'approved',
+    description: 'approve a waiting call; it runs once, when the client retries it',
+  },
   { verb: 'deny', state: 'denied', description: 'deny a waiting call' },
 ] as const
 
@@ -38,26 +42,27 @@ function detailsText({
 
 export function addApprovalCommands(program: CliCommand): void {
   const { output } = program
-  const approvals = program
-    .command('approvals')
-    .description('list and answer the calls that wait for a person')
-
-  act(command(approvals, 'list', 'list the waiting calls'), async ({ workspace, report }) => {
-    const waiting = await listApprovals(workspace, commandLineContext())
-    const rows = waiting.map(({ id, caller, tool, expiresAt, arguments: given }) => [
-      id,
-      caller,
-      tool,
-      shortTime(expiresAt),
-      withInvisiblesShown(stringifyExact(given)).replace(/^(.{80}).+/su, '$1… (cut)'),
-    ])
-    report(waiting, () =>
-      output.table(['ID', 'CALLER', 'TOOL', 'EXPIRES', 'ARGUMENTS'], rows, 'No call waits for approval.'),
-    )
-  })
+  const approvals = program.command('approvals').description('approve or deny calls that need approval')
 
   act(
-    command(approvals, 'show <id>', 'show the whole request of a call'),
+    command(approvals, 'list', 'list the calls that are waiting for approval'),
+    async ({ workspace, report }) => {
+      const waiting = await listApprovals(workspace, commandLineContext())
+      const rows = waiting.map(({ id, caller, tool, expiresAt, arguments: given }) => [
+        id,
+        caller,
+        tool,
+        shortTime(expiresAt),
+        withInvisiblesShown(stringifyExact(given)).replace(/^(.{80}).+/su, '$1… (cut)'),
+      ])
+      report(waiting, () =>
+        output.table(['ID', 'CALLER', 'TOOL', 'EXPIRES', 'ARGUMENTS'], rows, 'No call waits for approval.'),
+      )
+    },
+  )
+
+  act(
+    command(approvals, 'show <id>', 'show the full request that a call would send'),
     async ({ workspace, args: [id = ''], report }) => {
       const approval = await showApproval(workspace, commandLineContext(), id)
       report(approval, () => detailsText(approval))
@@ -67,7 +72,7 @@ export function addApprovalCommands(program: CliCommand): void {
   for (const { verb, state, description } of ANSWERS) {
     const answer = command(approvals, `${verb} <id>`, description).option(
       '--reason <text>',
-      'a note that the model gets',
+      'a message for the model',
     )
     act<{ reason?: string }>(answer, async ({ workspace, args: [id = ''], options: { reason }, report }) => {
       const approval = await answerApproval(workspace, commandLineContext(), id, state, { reason })

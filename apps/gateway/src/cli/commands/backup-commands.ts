@@ -22,11 +22,7 @@ export function addBackupCommands(program: CliCommand): void {
 
 function addBackup(program: CliCommand): void {
   const { output, runtime } = program
-  const backup = command(
-    program,
-    'backup <file>',
-    'copy the SQLite database to a new file, also while serving',
-  )
+  const backup = command(program, 'backup <file>', 'back up the SQLite database; safe while the gateway runs')
   backup.hook('preAction', () => {
     const settings = backup.settings()
     if (!settings.databaseUrl) requireDatabaseFile(settings)
@@ -46,10 +42,10 @@ function addRestore(program: CliCommand): void {
   const restoring = command(
     program,
     'restore <file>',
-    'replace the SQLite database with a backup, and keep the old one',
+    'restore a SQLite backup, and keep a copy of the current database',
   )
-    .option('--without-unreadable', 'if the master key is lost: leave out what was encrypted under it')
-    .option('--json', 'answer in JSON')
+    .option('--without-unreadable', 'if the master key is lost, restore without the data that it encrypted')
+    .option('--json', 'print the result as JSON')
   // It opens no workspace first, since the present database may be damaged.
   restoring.action(async (file: string, { withoutUnreadable }: { withoutUnreadable?: boolean }) => {
     const request = { backup: resolve(runtime.host.cwd, file), withoutUnreadable }
@@ -88,13 +84,12 @@ function restoreText(restored: RestoreReport): string {
 
 function addCopyToPostgres(program: CliCommand): void {
   const { output, runtime } = program
-  const copy = command(
-    program,
-    'copy-to-postgres',
-    "copy the data folder's database into the empty one at --database-url, and close the folder to changes",
-  )
-    .option('--undo', 'instead, open the folder to changes again; nothing is copied back')
-    .option('--json', 'answer in JSON')
+  const copy = command(program, 'copy-to-postgres', 'move the data from SQLite to PostgreSQL')
+    .explain(
+      'Copies the database in the data folder to the empty database at --database-url. The data folder then becomes read-only.',
+    )
+    .option('--undo', 'make the data folder writable again; nothing is copied back')
+    .option('--json', 'print the result as JSON')
   const report = reporter(copy)
 
   async function undo(folder: Workspace): Promise<void> {

@@ -6,14 +6,14 @@ import { act, type CliCommand, command } from '../command.ts'
 
 export function addCatalogFileCommands(program: CliCommand): void {
   const { output } = program
-  const applying = command(program, 'apply <file>', 'make the catalog match a catalog file', [
+  const applying = command(program, 'apply <file>', 'update the catalog to match a catalog file', [
     'timeout',
     'mcpSettle',
     'maxDocument',
     'maxRequest',
     'history',
     'prune',
-  ]).option('--dry-run', 'show what would change; it stores nothing, and starts no new or changed command')
+  ]).option('--dry-run', 'show what would change, without saving it or starting a new or changed command')
   act<{ dryRun?: boolean }>(applying, async (invocation) => {
     const { workspace, args, options, host } = invocation
     const { applyCatalog, readCatalogFile } = await import('../../sources/catalog-file/apply.ts')
@@ -28,8 +28,8 @@ export function addCatalogFileCommands(program: CliCommand): void {
   const exporting = command(
     program,
     'export [file]',
-    'write the catalog as a catalog file, without its secrets',
-  ).option('--schema', 'write the JSON Schema of catalog files instead, for an editor')
+    'export the catalog as a catalog file, without secrets',
+  ).option('--schema', 'export the JSON Schema of catalog files instead, for your editor')
   act<{ schema?: boolean; json?: boolean }>(exporting, async ({ workspace, args: [path], options, host }) => {
     const target = path && resolve(host.cwd, path)
     const { asYaml, exportCatalog } = await import('../../sources/catalog-file/export.ts')

@@ -42,18 +42,20 @@ export function addConnectCommand(program: CliCommand): void {
   const connect = command(
     program,
     'connect <client>',
-    "print a client's configuration, and what the view costs",
+    'print the configuration for an MCP client, and its token cost',
     ['host', 'port', 'publicUrl', 'noAuth', 'signIn', ...MODE_SETTINGS],
   )
   addViewOptions(connect)
   connect
-    .option('--url <url>', "the gateway's address, as the client reaches it")
-    .option('--name <name>', 'what the client calls the server (default: a name for each view)')
+    .option('--url <url>', 'the URL that the client uses to reach the gateway')
+    .option('--name <name>', "the server's name in the client's configuration (default: depends on the view)")
     .option(
       '--key-variable <name>',
-      `the environment variable that holds the key (default: ${DEFAULT_KEY_VARIABLE}; VS Code asks for the key). With it, the client does not sign in`,
+      `read the key from this environment variable, instead of signing in (default: ${DEFAULT_KEY_VARIABLE})`,
     )
-    .addHelpText('after', `\nClients: ${CLIENT_IDS.join(', ')}`)
+    .explain(
+      `The clients are ${CLIENT_IDS.join(', ')}. By default, VS Code asks you for the key instead of reading a variable.`,
+    )
   act<ConnectFlags>(connect, async ({ workspace, args: [typed = ''], options, report }) => {
     const { id, title, isUntested } = clientNamed(typed)
     const signsIn = workspace.settings.signIn || (await wasServedWithSignIn(workspace.store))

@@ -16,7 +16,7 @@ const MAX_DESCRIPTION_LENGTH = 100
 export function addContentCommands(program: CliCommand): void {
   const { output } = program
   const listCommand = (name: string, description: string): CliCommand =>
-    command(program, name, description).option('--family <names>', 'only these sources')
+    command(program, name, description).option('--family <names>', 'only these sources, separated by commas')
 
   const prompts = listCommand('prompts', 'list the prompts of MCP sources')
   act<{ family?: string }>(prompts, async ({ workspace, options, report }) => {
@@ -27,7 +27,7 @@ export function addContentCommands(program: CliCommand): void {
     report(found, () => output.table(['NAME', 'ARGUMENTS', 'DESCRIPTION'], rows, 'There are no prompts.'))
   })
 
-  const resources = listCommand('resources', 'list the resources of MCP sources, and their templates')
+  const resources = listCommand('resources', 'list the resources and resource templates of MCP sources')
   act<{ family?: string }>(resources, async ({ workspace, options, report }) => {
     const found = await resources.withGateway(workspace, async (gateway) => ({
       resources: await listAll(gateway, commandLineContext(), 'resources', options.family),
@@ -39,7 +39,12 @@ export function addContentCommands(program: CliCommand): void {
     report(found, () => output.table(['URI', 'TYPE', 'NAME'], rows, 'There are no resources.'))
   })
 
-  const prompt = command(program, 'prompt <name> [json]', "print a prompt's messages", CALL_SETTINGS)
+  const prompt = command(
+    program,
+    'prompt <name> [json]',
+    'print the messages of a prompt, with arguments given as JSON',
+    CALL_SETTINGS,
+  )
   act<{ json?: boolean }>(prompt, async ({ workspace, options, report, args: [name = '', json = '{}'] }) => {
     const given = parseInput(promptArgumentsSchema, parseJson(json))
     const result = await ask(prompt, workspace, { method: 'prompts/get', name, arguments: given })

@@ -35,17 +35,23 @@ interface DoctorFlags {
 }
 
 export function addDoctorCommand(program: CliCommand): void {
-  const doctor = command(program, 'doctor', 'report what keeps tools from being found or called', [
+  const doctor = command(program, 'doctor', 'find problems that make tools hard to find or call', [
     'noLearning',
   ])
-    .option('--family <names>', 'report only what is about these families')
+    .option('--family <names>', 'only findings about these families')
     .option('--kind <kinds>', 'only these kinds of finding, such as weak_description')
-    .option('--show <which>', 'open, dismissed or all findings (default open)')
-    .option('--limit <number>', 'the most findings of each kind', '20')
-    .option('--dismiss <id>', 'instead, stop reporting the finding with this id')
-    .option('--restore <id>', 'instead, report a dismissed finding again')
-    .option('--queries <file>', 'instead, score search on lines of {"query": "…", "relevant": ["tool"]}')
-    .option('--min-mrr <number>', 'with --queries, fail if MRR@10 is below this')
+    .option('--show <which>', 'which findings to show: open, dismissed or all (default: open)')
+    .option('--limit <number>', 'maximum findings of each kind', '20')
+    .option('--dismiss <id>', 'stop reporting the finding with this ID')
+    .option('--restore <id>', 'report a dismissed finding again')
+    .option(
+      '--queries <file>',
+      'measure search quality with a file of lines like {"query": "…", "relevant": ["tool"]}',
+    )
+    .option(
+      '--min-mrr <number>',
+      'with --queries, fail if the mean reciprocal rank (MRR@10) is below this number',
+    )
 
   act<DoctorFlags>(doctor, async (invocation) => {
     const { workspace, options, report } = invocation

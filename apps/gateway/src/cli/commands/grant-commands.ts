@@ -5,11 +5,11 @@ import { shortTime } from '../output.ts'
 
 export function addGrantCommands(program: CliCommand): void {
   const { output } = program
-  const grants = program.command('grants').description('list and revoke the clients that have signed in')
+  const grants = program.command('grants').description('list and sign out clients that signed in with OAuth')
 
   const list = command(grants, 'list', 'list the signed-in clients').option(
     '--key <name>',
-    'only those of this key, or of this person as oidc:SUBJECT',
+    'only the clients of this key or person (oidc:SUBJECT)',
   )
   act<{ key?: string }>(list, async ({ workspace, options: { key }, report }) => {
     const found = await listGrants(workspace, commandLineContext().caller, { key })
@@ -26,11 +26,7 @@ export function addGrantCommands(program: CliCommand): void {
     report(found, () => output.table(titles, rows, 'No client is signed in.'))
   })
 
-  const revoke = command(
-    grants,
-    'revoke <id>',
-    'sign a client out; running gateways refuse it within two seconds',
-  )
+  const revoke = command(grants, 'revoke <id>', 'sign a client out; takes effect within two seconds')
   act(revoke, async ({ workspace, args: [id = ''], report }) => {
     report(await revokeGrant(workspace, commandLineContext().caller, id), () => `Revoked ${id}.`)
   })

@@ -61,37 +61,42 @@ function serverOfFlags(
 
 export function addImportCommand(program: CliCommand): void {
   const { output } = program
-  const description =
-    'add or update sources: OpenAPI documents or their web pages, Postman collections, MCP servers, saved tool lists'
+  const description = 'add or update a source: an API or an MCP server'
   const importing = command(program, 'import', description, ['mcpSettle', 'maxDocument', 'history'])
     .usage('[options] [file-folder-or-url...] [-- command args...]')
     .argument('[file-folder-or-url...]')
-    .option('--name <name>', "the source's name (default: the file's name, or the document's title)")
+    .explain(
+      'Imports OpenAPI documents, web pages that show them, Postman collections, MCP servers and saved tool lists. Importing a source again updates it.',
+    )
+    .option('--starter', 'add the starter APIs')
+    .option('--name <name>', "the source's name (default: the file name or the document's title)")
     .option(
       '--document-header <"name: value">',
-      "a credential for the document's URL alone; no call gets it",
+      'a header for downloading the document; never sent with calls; repeatable',
       repeatable,
     )
-    .option('--mcp <url>', 'add an MCP server over HTTP; for one over stdio, give its command after --')
+    .optionsGroup('MCP servers:')
+    .option('--mcp <url>', 'add an MCP server over HTTP; for a stdio server, put its command after --')
     .option(
       '--env <NAME[=value]>',
-      "set a variable for the command; NAME alone takes this shell's value",
+      'set an environment variable for the command; NAME alone copies it from this shell',
       repeatable,
     )
     .option(
       '--plain-env <NAME[=value]>',
-      'like --env, for a variable that is no secret: it is not encrypted',
+      'like --env, for a value that is not secret; stored unencrypted',
       repeatable,
     )
-    .option('--cwd <dir>', 'where the command runs (default: here)')
-    .option('--starter', 'add the starter catalog')
-    .option('--family-by <source|tag>', 'with "tag", each tag is a family')
-    .option('--no-prefix', "do not start tool names with the source's name")
+    .option('--cwd <dir>', "the command's working folder (default: the current folder)")
+    .optionsGroup('Tools:')
+    .option(
+      '--family-by <source|tag>',
+      'make one family for the source, or one for each tag (default: source)',
+    )
+    .option('--no-prefix', "do not prefix tool names with the source's name")
     .option('--title <text>', "replace the document's title")
-  addPreviewOptions(
-    importing,
-    'show what would change, and store nothing; a command is started to read its tools',
-  )
+    .optionsGroup('Options:')
+  addPreviewOptions(importing, 'show what would change, without saving it; a stdio server is still started')
   importing.addOption(expectOption())
 
   act<ImportFlags>(addSourceOptions(importing), async (invocation) => {

@@ -24,11 +24,15 @@ const FIELDS_OF_FLAGS = {
 
 function addLimitOptions(command: CliCommand): CliCommand {
   return command
-    .option('--family <names>', 'only these families, or family/group', collectSome)
-    .option('--view <name>', 'only the tools of this saved view')
-    .option('--read-only', 'only tools that change nothing')
-    .option('--rate <rate>', 'upstream calls per s, min, hour or day, such as 100/min')
-    .option('--expires <duration>', 'how long it lasts from now, such as 30d')
+    .option(
+      '--family <names>',
+      'only these families or groups (family/group), separated by commas',
+      collectSome,
+    )
+    .option('--view <name>', 'only the tools in this saved view')
+    .option('--read-only', 'only read-only tools')
+    .option('--rate <rate>', 'rate limit for tool calls per s, min, hour or day, such as 100/min')
+    .option('--expires <duration>', 'expire the key after this time from now, such as 30d')
 }
 
 function changesOf({ family, view, readOnly, rate, expires }: KeyFlags, unset: string[] = []): object {
@@ -62,11 +66,11 @@ function scopeText({ admin, families, view, readOnly }: KeySummary): string {
 
 export function addKeyCommands(program: CliCommand): void {
   const { output } = program
-  const key = program.command('key').description('make, change, list and revoke the keys that clients use')
+  const key = program.command('key').description('manage the keys that clients authenticate with')
   const create = addLimitOptions(
-    command(key, 'create <name>', 'make a key and print it, once').option(
+    command(key, 'create <name>', 'create a key and print it; it cannot be shown again').option(
       '--admin',
-      'may use the management API and the admin pages',
+      "allow the management API and the console's admin pages",
     ),
   )
   act<KeyFlags>(create, async ({ workspace, args: [name = ''], options, report }) => {
@@ -85,8 +89,10 @@ export function addKeyCommands(program: CliCommand): void {
     report(created, () => created.key)
   })
 
-  const set = addLimitOptions(command(key, 'set <name>', 'change what is given; the token stays the same'))
-    .option('--unset <flags>', 'remove what these flags set, such as read-only,expires', collectSome)
+  const set = addLimitOptions(
+    command(key, 'set <name>', "change a key's scope or limits; its token stays the same"),
+  )
+    .option('--unset <flags>', 'remove these limits, such as read-only,expires', collectSome)
     .addOption(expectOption())
   act<KeyFlags & ExpectFlag & { unset?: string[] }>(
     set,
@@ -122,7 +128,7 @@ export function addKeyCommands(program: CliCommand): void {
     )
   })
 
-  const revoke = command(key, 'revoke <name>', 'revoke a key; running gateways refuse it within two seconds')
+  const revoke = command(key, 'revoke <name>', 'revoke a key; takes effect within two seconds')
   revoke.addOption(expectOption())
   act<ExpectFlag>(revoke, async ({ workspace, args: [name = ''], options, report }) => {
     const revoked = await revokeKey(workspace, name, options.expect?.fields)

@@ -4,14 +4,14 @@ import { count, shortTime } from '../output.ts'
 
 export function addLearnedCommands(program: CliCommand): void {
   const { output } = program
-  const learned = program.command('learned').description('see or reset what search has learned from use')
+  const learned = program.command('learned').description('show or reset what search has learned from use')
   const filtered = (usage: string, description: string): CliCommand =>
     command(learned, usage, description)
       .option('--tool <name>', 'only for this tool')
       .option('--key <name>', 'only from this key')
 
   act<LessonQuery>(
-    filtered('list', 'list the words that led to each tool'),
+    filtered('list', 'list the search words that led to each tool'),
     async ({ workspace, options, report }) => {
       const lessons = await listLessons(workspace, options)
       const rows = lessons.map(({ tool, key, at, words }) => [tool, key, shortTime(at), words])
@@ -22,7 +22,7 @@ export function addLearnedCommands(program: CliCommand): void {
   )
 
   act<LessonQuery>(
-    filtered('reset', 'forget them, and delete the stored searches'),
+    filtered('reset', 'delete what search has learned, and the stored searches'),
     async ({ workspace, options, report }) => {
       const result = await forgetLessons(workspace, options)
       report(result, () => `Forgot ${count(result.forgotten, 'lesson')}.`)

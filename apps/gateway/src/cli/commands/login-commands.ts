@@ -23,7 +23,7 @@ interface LoginFlags {
   browser: boolean
 }
 
-const KEY_HELP = 'for this key or person (oidc:SUBJECT) alone, and not for the whole gateway'
+const KEY_HELP = 'only for this key or person (oidc:SUBJECT), instead of the whole gateway'
 const REVOCATIONS: Record<Revocation, string> = {
   done: 'The provider has revoked the grant.',
   not_offered: 'The provider offers no way to revoke the grant from here: withdraw it in your account there.',
@@ -32,40 +32,43 @@ const REVOCATIONS: Record<Revocation, string> = {
 }
 
 export function addLoginCommands(program: CliCommand): void {
-  const login = command(program, 'login <source>', 'connect a source by consent in a browser', [
-    'oidcIssuer',
-    'publicUrl',
-    'timeout',
-    'consentTime',
-  ])
+  const login = command(
+    program,
+    'login <source>',
+    'connect an account to a source with OAuth, in a browser',
+    ['oidcIssuer', 'publicUrl', 'timeout', 'consentTime'],
+  )
     .option('--key <name>', KEY_HELP)
     .option(
       '--client-id <id>',
-      'a client that you registered; its secret is read from TOOLPRISM_CLIENT_SECRET',
+      'an OAuth client that you registered; set its secret in TOOLPRISM_CLIENT_SECRET',
     )
     .addOption(
-      new Option('--client-only', 'only store that client, for callers to connect with').conflicts([
-        'key',
-        'scope',
-      ]),
+      new Option(
+        '--client-only',
+        'only store the OAuth client, so that callers can connect their own accounts',
+      ).conflicts(['key', 'scope']),
     )
-    .option('--scope <scopes>', 'ask for these scopes, in place of those that the source names', collectWords)
-    .option('--port <number>', 'where to wait for the browser (default: a free port)', (text) =>
+    .option('--scope <scopes>', "request these OAuth scopes, instead of the source's scopes", collectWords)
+    .option('--port <number>', 'the local port for the OAuth redirect (default: a free port)', (text) =>
       parseInput(z.coerce.number().int().min(0).max(65_535), text, '--port'),
     )
     .option(
       '--redirect-uri <url>',
-      "the client's redirect address (default http://127.0.0.1:PORT/callback)",
+      "the OAuth client's redirect URI (default: http://127.0.0.1:PORT/callback)",
       (text) => parseInput(httpUrlSchema, text, '--redirect-uri'),
     )
-    .option('--no-browser', "only print the provider's address")
+    .option('--no-browser', 'print the sign-in URL without opening a browser')
   act<LoginFlags>(login, (invocation) =>
     invocation.options.clientOnly ? storeClient(invocation) : connect(invocation, program),
   )
 
-  const logout = command(program, 'logout <source>', 'remove a connection, and revoke it at the provider', [
-    'oidcIssuer',
-  ]).option('--key <name>', KEY_HELP)
+  const logout = command(
+    program,
+    'logout <source>',
+    'disconnect an account, and revoke its tokens at the provider',
+    ['oidcIssuer'],
+  ).option('--key <name>', KEY_HELP)
   act<{ key?: string }>(logout, async (invocation) => {
     const [source = ''] = invocation.args
     const { workspace, options } = invocation
@@ -76,7 +79,7 @@ export function addLoginCommands(program: CliCommand): void {
     invocation.report(result, () => `Disconnected ${source}. ${REVOCATIONS[result.revocation]}`)
   })
 
-  const list = command(program, 'connections [source]', 'list the accounts that were connected by consent')
+  const list = command(program, 'connections [source]', 'list the accounts that are connected with OAuth')
   act(list, async ({ workspace, args: [source], report, output }) => {
     const connections = await listConnections(workspace, { source })
     const rows = connections.map((each) => [

@@ -49,33 +49,32 @@ function argumentChanges(
 
 export function addOverrideCommands(program: CliCommand): void {
   const tool = command(
-    program.command('tool').description('change how one tool is shown and found'),
+    program.command('tool').description('customize a tool'),
     'set <tool>',
-    'set keywords, a description, a mark or fixed arguments, or disable it; this outlasts imports',
+    'customize or disable a tool; later imports keep these changes',
   )
-    .option('--keywords <words>', 'more words to find it by, separated by commas; "" removes them', collect)
-    .option('--description <text>', 'replace its description; "" restores it')
-    .option('--disable', 'hide it from every view')
-    .option('--enable', 'show it again')
+    .option('--keywords <words>', 'additional search keywords, separated by commas; "" removes them', collect)
+    .option('--description <text>', 'replace the tool\'s description; "" restores the original')
+    .option('--disable', 'hide the tool in every view')
+    .option('--enable', 'show a disabled tool again')
     .addOption(
-      new Option('--read-only', 'mark it as changing nothing, which lets read-only keys call it').conflicts([
-        'harmless',
+      new Option(
+        '--read-only',
+        'annotate the tool as read-only, so that read-only keys can call it',
+      ).conflicts(['harmless', 'destructive', 'unmark']),
+    )
+    .addOption(
+      new Option('--harmless', 'annotate the tool as a write that is not destructive').conflicts([
         'destructive',
         'unmark',
       ]),
     )
-    .addOption(
-      new Option('--harmless', 'mark it as a write that is not destructive').conflicts([
-        'destructive',
-        'unmark',
-      ]),
-    )
-    .addOption(new Option('--destructive', 'mark it as a destructive write').conflicts('unmark'))
-    .option('--unmark', 'mark it as its source does')
+    .addOption(new Option('--destructive', 'annotate the tool as a destructive write').conflicts('unmark'))
+    .option('--unmark', "restore the annotation from the tool's source")
     .addOption(argumentOption())
     .option(
       '--unset <arguments>',
-      'remove one fixed argument, as argument:NAME, or all, as argument',
+      'remove one fixed argument with argument:NAME, or all of them with argument',
       collectSome,
     )
     .addOption(expectOption())
@@ -98,10 +97,10 @@ export function addOverrideCommands(program: CliCommand): void {
   })
 
   const family = command(
-    program.command('family').description('change how a family is found'),
+    program.command('family').description('customize a family'),
     'set <family>',
-    'set the other names that a query may use for it',
-  ).requiredOption('--aliases <names>', 'separated by commas; "" removes them', collect)
+    'set other names that search accepts for a family',
+  ).requiredOption('--aliases <names>', 'the other names, separated by commas; "" removes them', collect)
   act<{ aliases: string[] }>(
     family,
     async ({ workspace, args: [name = ''], options: { aliases }, report }) => {

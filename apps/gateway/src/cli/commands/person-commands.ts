@@ -5,9 +5,7 @@ import { shortTime } from '../output.ts'
 
 export function addPersonCommands(program: CliCommand): void {
   const { output } = program
-  const person = program
-    .command('person')
-    .description('list the people who have signed in, and revoke or allow them')
+  const person = program.command('person').description('manage the people who use company sign-in')
 
   act(command(person, 'list', 'list the people who have signed in'), async ({ workspace, report }) => {
     const people = await listPeople(workspace)
@@ -23,7 +21,7 @@ export function addPersonCommands(program: CliCommand): void {
     )
   })
 
-  const revoke = command(person, 'revoke <name>', 'end all access of a person, and delete their credentials')
+  const revoke = command(person, 'revoke <name>', "revoke a person's access, and delete their credentials")
   act(revoke, async ({ workspace, args: [name = ''], report }) => {
     const revoked = await revokePerson(workspace, name)
     report(revoked, () => `Revoked ${name}. They cannot sign in until you run "toolprism person allow".`)

@@ -14,17 +14,16 @@ interface ReviewFlags {
 }
 
 export function addReviewCommand(program: CliCommand): void {
-  const reviewing = command(
-    program,
-    'review <source>',
-    "show a source's change that waits, or decide on it",
-    ['history'],
-  )
-    .option('--accept', 'publish the change')
+  const reviewing = command(program, 'review <source>', "show, accept or reject a source's waiting change", [
+    'history',
+  ])
+    .option('--accept', 'accept and publish the change')
     .addOption(
-      new Option('--reject', 'keep the published tools, and do not offer it again').conflicts('accept'),
+      new Option('--reject', 'keep the current tools, and do not offer this change again').conflicts(
+        'accept',
+      ),
     )
-    .option('--id <id>', 'only if it is this change (default: the one that this command showed you last)')
+    .option('--id <id>', 'fail unless the waiting change has this ID (default: the change that you saw last)')
 
   act<ReviewFlags>(reviewing, (invocation) => {
     const { accept, reject } = invocation.options

@@ -44,34 +44,36 @@ function placeOf({ position, before, after }: Place): Place {
 function addPlaceOptions(command: CliCommand): CliCommand {
   addPreviewOptions(command)
   return command
-    .option('--before <rule>', 'put it before the rule with this number or id')
-    .option('--after <rule>', 'put it after that rule')
+    .option('--before <rule>', 'put the rule before the rule with this number or ID')
+    .option('--after <rule>', 'put the rule after the rule with this number or ID')
 }
 
 function addRuleOptions(command: CliCommand): CliCommand {
   command
-    .option('--who <callers>', 'keys by name, person:ID or group:NAME (default everyone)', collectSome)
+    .option('--who <callers>', 'key names, person:ID or group:NAME (default: everyone)', collectSome)
     .option(
       '--tools <patterns>',
-      'a name, operation id, "DELETE /path", family or family/group, with * (default all)',
+      'a name, operation ID, "DELETE /path", family or family/group; * is a wildcard (default: all)',
       collectSome,
     )
     .option(
       '--when <name=value>',
-      'a pattern for an argument; repeat it for more arguments or values',
+      'only when this argument matches this pattern; repeat for more arguments or values',
       collectCondition,
     )
-    .option('--approver <who>', 'for ask: with "admin", only an admin may approve')
-    .option('--position <number>', 'the number that it is to have', parsePosition)
+    .option('--approver <who>', 'for an ask rule: set to "admin" so that only an admin may approve')
+    .option('--position <number>', "the rule's position in the list, starting at 1", parsePosition)
   return addPlaceOptions(command)
 }
 
 export function addRuleCommands(program: CliCommand): void {
   const { output } = program
-  const rules = program.command('rules').description('say which calls are allowed, denied or asked about')
+  const rules = program
+    .command('rules')
+    .description('manage the rules that allow, deny or require approval for calls')
 
   act(
-    command(rules, 'list', 'list the rules; the first that matches decides'),
+    command(rules, 'list', 'list the rules in order; the first matching rule applies'),
     async ({ workspace, report }) => {
       const listed = await listRules(workspace)
       for (const { position, warnings } of listed)
@@ -88,7 +90,7 @@ export function addRuleCommands(program: CliCommand): void {
   )
 
   const add = addRuleOptions(
-    command(rules, 'add <effect>', 'add a rule, last by default; the effect is allow, deny or ask'),
+    command(rules, 'add <effect>', 'add an allow, deny or ask rule, at the end by default'),
   )
   act<RuleFlags>(add, async (invocation) => {
     const {
@@ -102,7 +104,7 @@ export function addRuleCommands(program: CliCommand): void {
   })
 
   const replace = addRuleOptions(
-    command(rules, 'replace <rule> <effect>', 'replace the whole rule that has this number or id'),
+    command(rules, 'replace <rule> <effect>', 'replace the rule with this number or ID'),
   )
   act<RuleFlags>(replace.addOption(expectOption()), async (invocation) => {
     const {
@@ -117,8 +119,10 @@ export function addRuleCommands(program: CliCommand): void {
     reportChanges(invocation, change, options.dryRun)
   })
 
-  const move = addPlaceOptions(command(rules, 'move <rule>', 'move the rule that has this number or id'))
-  move.argument('[position]', 'the number that it is to have', parsePosition).addOption(expectOption())
+  const move = addPlaceOptions(command(rules, 'move <rule>', 'move the rule with this number or ID'))
+  move
+    .argument('[position]', "the rule's position in the list, starting at 1", parsePosition)
+    .addOption(expectOption())
   act<RuleFlags>(move, async (invocation) => {
     const { workspace, options } = invocation
     const [name, position] = move.processedArgs
@@ -129,12 +133,15 @@ export function addRuleCommands(program: CliCommand): void {
     reportChanges(invocation, change, options.dryRun)
   })
 
-  const check = command(rules, 'check <tool> [json]', 'say which rule decides a call, and send nothing', [
-    'ask',
-  ])
-    .option('--key <name>', 'as this key (default: as the command line)')
-    .option('--person <id>', 'as this person')
-    .option('--group <names>', 'as a person in these groups', collectSome)
+  const check = command(
+    rules,
+    'check <tool> [json]',
+    'show which rule applies to a call, without making the call',
+    ['ask'],
+  )
+    .option('--key <name>', 'check as this key (default: the command-line user)')
+    .option('--person <id>', 'check as this person')
+    .option('--group <names>', 'check as a person in these groups', collectSome)
   act<{ key?: string; person?: string; group?: string[] }>(
     check,
     async ({ workspace, args: [tool, json], options: { key, person, group }, report }) => {
@@ -146,7 +153,7 @@ export function addRuleCommands(program: CliCommand): void {
     },
   )
 
-  const remove = command(rules, 'remove <rule>', 'remove the rule that has this number or id')
+  const remove = command(rules, 'remove <rule>', 'remove the rule with this number or ID')
   addPreviewOptions(remove.addOption(expectOption()))
   act<RuleFlags>(remove, async (invocation) => {
     const {

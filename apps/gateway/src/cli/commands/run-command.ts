@@ -21,12 +21,13 @@ const SCRIPT_SETTINGS: SettingName[] = [
 
 export function addRunCommand(program: CliCommand): void {
   const { runtime } = program
-  const description = 'run a script that calls tools, and print what it returns; "-" reads it from stdin'
+  const description = 'run a script that calls tools, and print its result'
   const run = command(program, 'run <file>', description, [...SCRIPT_SETTINGS, ...CALL_SETTINGS]).option(
     '--writes <tools>',
-    'the tools that it may call and that are not read-only',
+    'the tools that the script may call in addition to read-only tools',
     collect,
   )
+  run.explain('Use "-" as the file to read the script from stdin.')
   act<{ writes?: string[]; json?: boolean }>(
     run,
     async ({ workspace, args: [file = ''], options, host, output, report }) => {

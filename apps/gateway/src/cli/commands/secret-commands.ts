@@ -18,13 +18,13 @@ import type { Runtime } from '../runtime.ts'
 type TargetFlags = Pick<SecretTarget, 'scheme' | 'key'> & ExpectFlag
 
 const EXIT_INTERRUPTED = 130
-const FORMS = `
-What to give on stdin:
-  an API key or a token     the value alone
-  basic                     user:password
-  OAuth 2                   {"client_id":"…","client_secret":"…"} or {"username":"…","password":"…"},
-                            optionally with "refresh_token", "token_url", "scope", "audience" and
-                            "resource"; or an access token alone`
+const SCHEMES =
+  'These schemes work for any source: bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME and document:NAME.'
+const FORMS = `What to write to stdin:
+
+- For an API key or a token: the value.
+- For basic authentication: user:password.
+- For OAuth 2: an access token, or JSON with "client_id" and "client_secret", or with "username" and "password". The JSON may also have "refresh_token", "token_url", "scope", "audience" and "resource".`
 
 /** At a terminal, one line that is not echoed. */
 async function readSecret({ stdin, stderr }: Runtime): Promise<string> {
@@ -44,23 +44,15 @@ async function readSecret({ stdin, stderr }: Runtime): Promise<string> {
 
 export function addSecretCommands(program: CliCommand): void {
   const { output } = program
-  const secret = program.command('secret').description("store the credentials that sources' APIs need")
+  const secret = program.command('secret').description('manage the credentials for sources')
   const targeted = (usage: string, description: string): CliCommand =>
     command(secret, usage, description, ['oidcIssuer'])
-      .option(
-        '--scheme <scheme>',
-        "one of the document's, or bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME, document:NAME",
-      )
-      .option(
-        '--key <name>',
-        'for this key or person (oidc:SUBJECT) alone, in place of the shared credentials',
-      )
+      .option('--scheme <scheme>', 'a security scheme of the document, or a general scheme such as bearer')
+      .option('--key <name>', 'only for this key or person (oidc:SUBJECT), instead of the shared credential')
       .addOption(expectOption())
+      .explain(SCHEMES)
 
-  const set = targeted('set <source>', 'read a credential from stdin and store it encrypted').addHelpText(
-    'after',
-    FORMS,
-  )
+  const set = targeted('set <source>', 'read a credential from stdin and store it encrypted').explain(FORMS)
   act<TargetFlags>(
     set,
     async ({ workspace, args: [source = ''], options: { scheme, key, expect }, host, report }) => {
@@ -110,8 +102,8 @@ export function addSecretCommands(program: CliCommand): void {
   const unreadable = command(
     secret,
     'remove-unreadable',
-    'after the master key is lost: remove all that was encrypted under it',
-  ).option('--yes', 'remove it; without this, it is only listed')
+    'remove the data that a lost master key encrypted',
+  ).option('--yes', 'remove the data; without this flag, the command only lists it')
   act<{ yes?: boolean }>(unreadable, async ({ workspace, options: { yes = false }, report }) => {
     const found = await (yes ? removeUnreadable : findUnreadable)(workspace)
     const { sources, credentials, revisions } = found
@@ -126,7 +118,7 @@ export function addSecretCommands(program: CliCommand): void {
   const confirm = command(
     secret,
     'confirm <source>',
-    'let its credentials go to the addresses that the source has now',
+    "allow a source's credentials to be sent to its current addresses",
   ).addOption(expectOption())
   act<ExpectFlag>(confirm, async ({ workspace, args: [source = ''], options, report }) => {
     const result = await confirmSecrets(workspace, source, options.expect?.fields)

@@ -13,6 +13,9 @@ import { count } from '../output.ts'
 
 export function addServeCommand(program: CliCommand): void {
   const serving = command(program, 'serve', 'run the gateway', Object.keys(SETTINGS) as SettingName[])
+  serving.explain(
+    'Serves the MCP routes, the console and the management API. Every flag also has an environment variable.',
+  )
   serving.action(() => {
     const { noAuth, host, signIn, publicUrl } = serving.settings()
     if (noAuth && !isLoopback(host))

@@ -22,7 +22,7 @@ import { addSourceOptions, readSourceOptions, type SourceOptions } from '../sour
 
 export function addSourceCommands(program: CliCommand): void {
   const { output } = program
-  act(command(program, 'sources', 'list the sources, each with its state'), async ({ workspace, report }) => {
+  act(command(program, 'sources', 'list the sources and their states'), async ({ workspace, report }) => {
     const sources = await listSources(workspace)
     report(sources, () => {
       const rows = sources.map((s) => [
@@ -81,7 +81,7 @@ export function addSourceCommands(program: CliCommand): void {
     reportChanges(invocation, report, dryRun)
   })
 
-  const remove = command(program, 'remove <source...>', 'remove sources, with their credentials')
+  const remove = command(program, 'remove <source...>', 'remove sources and their credentials')
   remove.addOption(expectOption())
   act<ExpectFlag>(remove, async (invocation) => {
     const { workspace, args, options } = invocation
@@ -91,9 +91,10 @@ export function addSourceCommands(program: CliCommand): void {
   const refresh = command(
     program,
     'refresh [source...]',
-    'read URL and MCP sources again, and restart their servers (default: all of them)',
+    'reload URL and MCP sources, and restart their servers',
     ['timeout', 'mcpSettle', 'maxDocument', 'history'],
-  ).option('--record-state', "with --dry-run, record each source's state all the same")
+  ).option('--record-state', "with --dry-run, still save each source's state")
+  refresh.explain('Without names, it refreshes all URL and MCP sources.')
   addPreviewOptions(refresh)
   act<RefreshOptions>(refresh, async (invocation) => {
     const { workspace, args, options } = invocation
@@ -117,10 +118,10 @@ export function addSourceCommands(program: CliCommand): void {
   const rollback = command(
     program,
     'rollback [revision]',
-    'return the catalog to the revision before, or to a named one',
+    'roll the catalog back to the previous or a given revision',
   )
-    .option('--stop-refresh', 'remove the refresh schedules that would undo it')
-    .option('--yes', 'confirm that it may change the rules')
+    .option('--stop-refresh', 'remove the refresh schedules that would undo the rollback')
+    .option('--yes', 'confirm a rollback that changes the rules')
   addPreviewOptions(rollback)
   act<RollbackOptions & { yes?: boolean }>(rollback, async (invocation) => {
     const { workspace, options, args, host } = invocation

@@ -4,8 +4,12 @@ import { act, type CliCommand, command } from '../command.ts'
 import { shortTime } from '../output.ts'
 
 export function addSourceLogCommand(log: CliCommand): void {
-  const reading = command(log, 'source <source>', "an MCP server's latest stderr and log messages")
-  reading.option('--limit <number>', 'the most lines (default 200)')
+  const reading = command(
+    log,
+    'source <source>',
+    "show an MCP server's latest stderr output and log messages",
+  )
+  reading.option('--limit <number>', 'maximum lines to show (default: 200)')
   act<{ limit?: string }>(reading, async ({ workspace, args: [name = ''], options, output, report }) => {
     const entries = await readSourceLog(workspace, name, parseInput(sourceLogQuery, { limit: options.limit }))
     report(entries, () => {

@@ -6,7 +6,7 @@ import { addStarterIfNew, checkBeforeServing } from '../first-run.ts'
 import { addViewOptions, CALL_SETTINGS, MODE_SETTINGS } from '../options.ts'
 
 export function addStdioCommand(program: CliCommand): void {
-  const stdio = command(program, 'stdio', 'serve a view on stdin and stdout', [
+  const stdio = command(program, 'stdio', 'run as a local MCP server over stdio', [
     'noStarter',
     'noLearning',
     'logLevel',

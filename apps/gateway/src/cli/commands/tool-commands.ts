@@ -29,7 +29,7 @@ export function withoutDefaultLimits(workspace: Workspace, call: CliCommand): Wo
 export function addToolCommands(program: CliCommand): void {
   const { output } = program
   act(
-    command(program, 'families', 'list the families, with what each costs in tokens'),
+    command(program, 'families', 'list the tool families and their token costs'),
     async ({ workspace, report }) => {
       const families = listFamilies(
         Selection.of(await workspace.reader.latest(), []),
@@ -48,7 +48,7 @@ export function addToolCommands(program: CliCommand): void {
 
   const tools = command(program, 'tools', 'list the tools').option(
     '--family <names>',
-    'only these families, or family/group',
+    'only these families or groups (family/group), separated by commas',
   )
   act<{ family?: string }>(tools, async ({ workspace, options, report }) => {
     const { tools: found } = selectFamilies(await workspace.reader.latest(), options.family)
@@ -61,9 +61,9 @@ export function addToolCommands(program: CliCommand): void {
     )
   })
 
-  const search = command(program, 'search [query...]', 'find tools, as an agent would', ['noLearning'])
-    .option('--limit <number>', 'how many results, at most 25 (default 5)')
-    .option('--family <names>', 'only these families, or family/group')
+  const search = command(program, 'search [query...]', 'search for tools, as an agent does', ['noLearning'])
+    .option('--limit <number>', 'number of results, up to 25 (default: 5)')
+    .option('--family <names>', 'only these families or groups (family/group), separated by commas')
   act<{ limit?: string; family?: string }>(
     search,
     async ({ workspace, args, options: { limit, family }, report }) => {
@@ -84,11 +84,8 @@ export function addToolCommands(program: CliCommand): void {
     },
   )
 
-  const show = command(
-    program,
-    'show <tool> [path]',
-    "print a tool's description and input schema, or a part of the schema",
-  )
+  const show = command(program, 'show <tool> [path]', "print a tool's description and input schema")
+  show.explain('Give a path, such as items.price, to print only that part of the schema.')
   act(show, async ({ workspace, args: [name = '', path], report }) => {
     const { definition } = await show.withGateway(workspace, (gateway) =>
       showTool(gateway, commandLineContext(), name, path),
@@ -99,11 +96,12 @@ export function addToolCommands(program: CliCommand): void {
   const call = command(
     program,
     'call <tool> [json]',
-    'call a tool and print its whole reply; "-" reads the arguments from stdin',
+    'call a tool and print its full response',
     CALL_SETTINGS,
   )
+  call.explain('Give the arguments as a JSON object, or use "-" to read them from stdin.')
   act<{ select?: string; json?: boolean }>(
-    call.option('--select <jmespath>', 'keep only this part of a JSON reply'),
+    call.option('--select <jmespath>', 'print only this part of a JSON response, as a JMESPath expression'),
     async (invocation) => {
       const {
         workspace,

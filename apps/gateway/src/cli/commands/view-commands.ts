@@ -38,26 +38,32 @@ function removalsOf(flags: string[]): Record<string, null> {
 
 function addScopeOptions(command: CliCommand): CliCommand {
   return command
-    .option('--family <names>', 'these families, or family/group', collectSome)
     .option(
-      '--include <patterns>',
-      'tools that match: a name, operation id, "GET /path", family or family/group, with *',
+      '--family <names>',
+      'include these families or groups (family/group), separated by commas',
       collectSome,
     )
-    .option('--exclude <patterns>', 'no tools that match', collectSome)
-    .option('--read-only', 'only tools that change nothing')
-    .option('--pin <tools>', 'tools that are listed in every mode', collect)
+    .option(
+      '--include <patterns>',
+      'include matching tools: a name, operation ID, "GET /path", family or family/group; * is a wildcard',
+      collectSome,
+    )
+    .option('--exclude <patterns>', 'leave out the tools that match these patterns', collectSome)
+    .option('--read-only', 'only read-only tools')
+    .option('--pin <tools>', 'tools to list in every mode', collect)
 }
 
 export function addViewCommands(program: CliCommand): void {
   const { output } = program
-  const view = program.command('view').description('make, list and remove saved views')
+  const view = program
+    .command('view')
+    .description('manage saved views: named sets of tools with their own URL')
   const save = addScopeOptions(
-    command(view, 'set <name>', 'make the view at /mcp/view/<name>, or change what is given'),
+    command(view, 'set <name>', 'create or update the saved view at /mcp/view/<name>'),
   )
-    .option('--mode <mode>', `${MODES.join(', ')} (default auto)`)
-    .option('--instructions <text>', 'what the model is told about this view')
-    .option('--unset <flags>', 'remove what these flags set, such as exclude,read-only', collectSome)
+    .option('--mode <mode>', `how clients see the tools: ${MODES.join(', ')} (default: auto)`)
+    .option('--instructions <text>', 'instructions for the model that uses this view')
+    .option('--unset <flags>', 'remove these options from the view, such as exclude,read-only', collectSome)
   save.addOption(expectOption())
   act<ViewFlags & ExpectFlag>(save, async ({ workspace, args: [name = ''], options, report }) => {
     const { family, include, exclude, readOnly, mode, instructions, pin } = options
@@ -94,7 +100,7 @@ export function addViewCommands(program: CliCommand): void {
   const remove = command(
     view,
     'remove <name>',
-    'remove a saved view; keys that are tied to it lose all tools',
+    'remove a saved view; keys that are limited to it lose all their tools',
   )
   remove.addOption(expectOption())
   act<ExpectFlag>(remove, async ({ workspace, args: [name = ''], options, report }) => {
@@ -102,11 +108,11 @@ export function addViewCommands(program: CliCommand): void {
   })
 
   const preview = addScopeOptions(
-    command(view, 'preview', 'list the tools that a view or a key with this scope would have'),
+    command(view, 'preview', 'list the tools that a view or key with this scope would have'),
   )
-    .option('--view <name>', 'only within this saved view')
-    .option('--filter <words>', 'list only the tools whose names have each of these words')
-    .option('--limit <number>', 'how many to list (default 100)', Number)
+    .option('--view <name>', 'only tools that are also in this saved view')
+    .option('--filter <words>', 'list only the tools whose names contain all these words')
+    .option('--limit <number>', 'maximum tools to list (default: 100)', Number)
   act<ViewFlags & { view?: string; filter?: string; limit?: number }>(
     preview,
     async ({ workspace, options, report }) => {

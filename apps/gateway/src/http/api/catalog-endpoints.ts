@@ -8,18 +8,17 @@ export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'exportCatalog',
     method: 'GET',
     path: '/export',
-    summary: 'Give the catalog as a catalog file, without its secrets',
+    summary: 'Export the catalog as a catalog file, without secrets',
     run: async ({ workspace }) => ({ file: asYaml(await exportCatalog(workspace)) }),
   }),
   documented({
     id: 'applyCatalog',
     method: 'POST',
     path: '/apply',
-    summary:
-      'Make the catalog match a catalog file. It can add no command, and read no variable or path of the host',
+    summary: 'Update the catalog to match a catalog file',
     input: z.strictObject({
       file: z.string().describe('The content of the file, as YAML or JSON'),
-      prune: z.boolean().optional().describe('Remove the sources that the file lacks'),
+      prune: z.boolean().optional().describe('Remove everything that is not in the file'),
       dryRun: dryRunField,
     }),
     run: ({ workspace: { settings, actor }, gateway, input: { file, prune, dryRun } }) =>
@@ -36,11 +35,17 @@ export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'rollBack',
     method: 'POST',
     path: '/rollback',
-    summary: 'Return the catalog to the revision before, or to a named one',
+    summary: 'Roll the catalog back to the previous or a given revision',
     input: z.strictObject({
       revision: z.int().positive().optional(),
-      stopRefresh: z.boolean().optional().describe('Remove the refresh schedules that would undo it'),
-      confirm: z.boolean().optional().describe('Needed if it changes the rules, unless `preview` is given'),
+      stopRefresh: z
+        .boolean()
+        .optional()
+        .describe('Remove the refresh schedules that would undo the rollback'),
+      confirm: z
+        .boolean()
+        .optional()
+        .describe('Confirms a rollback that changes the rules. Not needed with `preview`'),
       ...previewFields,
     }),
     run: ({ workspace, input }) => rollBack(workspace, input, 'denied'),

@@ -5,10 +5,7 @@ import { listConnections, removeConnection } from '../../operations/connections.
 import { saveClient } from '../../operations/consent.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
-const ownerField = z
-  .string()
-  .optional()
-  .describe('The one key, or person as oidc:SUBJECT, whose connection it is')
+const ownerField = z.string().optional().describe('The key or person (oidc:SUBJECT) that owns the connection')
 
 export const clientFields = {
   clientId: z.string().min(1).max(2000),
@@ -30,7 +27,7 @@ export const CONNECTION_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'makeConnectLink',
     method: 'POST',
     path: '/sources/{name}/connection',
-    summary: 'Make a link that connects a source in a browser, for the whole gateway or for one caller',
+    summary: 'Create a link that connects an account to a source in a browser',
     input: z.strictObject({ key: ownerField }),
     run: async ({ gateway, workspace, context, name, input }) =>
       connectLinkFor(gateway, context, name, await ownerNamed(workspace, input.key)),
@@ -39,7 +36,7 @@ export const CONNECTION_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'removeConnection',
     method: 'DELETE',
     path: '/sources/{name}/connection',
-    summary: 'Remove a connection, and ask the provider to revoke it',
+    summary: 'Disconnect an account, and revoke its tokens at the provider',
     input: z.strictObject({ key: ownerField }),
     run: async ({ workspace, name, input }) =>
       removeConnection(workspace, { source: name, owner: await ownerNamed(workspace, input.key) }),
@@ -48,7 +45,7 @@ export const CONNECTION_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'setOAuthClient',
     method: 'PUT',
     path: '/sources/{name}/client',
-    summary: "Store the client that was registered at a source's provider",
+    summary: "Store the OAuth client that you registered at a source's provider",
     input: z.strictObject(clientFields),
     run: ({ workspace, name, input: { clientId, clientSecret } }) =>
       saveClient(workspace, name, { id: clientId, secret: clientSecret }),

@@ -22,7 +22,7 @@ export const CONTENT_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'fillPrompt',
     method: 'POST',
     path: '/prompts/{name}/get',
-    summary: "Get a prompt's messages",
+    summary: 'Get the messages of a prompt',
     input: z.strictObject({ arguments: promptArgumentsSchema.optional() }),
     run: async ({ gateway, context, name, input, signal }) =>
       promptResult(await askServer(gateway, context, { method: 'prompts/get', name, ...input }, signal)),
@@ -31,7 +31,7 @@ export const CONTENT_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'listResources',
     method: 'GET',
     path: '/resources',
-    summary: 'List the resources of MCP sources, and their templates',
+    summary: 'List the resources and resource templates of MCP sources',
     input: listQuery,
     run: async ({ gateway, context, input }) => ({
       resources: await listAll(gateway, context, 'resources', input.family),

@@ -49,12 +49,12 @@ export function readsQuery({ method }: Endpoint): boolean {
   return method === 'GET' || method === 'DELETE'
 }
 
-export const dryRunField = z.boolean().optional().describe('Only report what would change')
+export const dryRunField = z.boolean().optional().describe('Report what would change, without saving it')
 
 export const previewFields = {
   dryRun: dryRunField,
   preview: z
     .string()
     .optional()
-    .describe("The `preview` of a dry run's answer. Any other change is a conflict"),
+    .describe('The `preview` from a dry run. If the change is now different, the request fails'),
 }

@@ -7,7 +7,7 @@ export const GRANT_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'listGrants',
     method: 'GET',
     path: '/grants',
-    summary: 'List the clients that have signed in',
+    summary: 'List the clients that signed in with OAuth',
     input: grantFilterSchema,
     run: async ({ workspace, context, input }) => ({
       grants: await listGrants(workspace, context.caller, input),
@@ -17,7 +17,7 @@ export const GRANT_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'revokeGrant',
     method: 'DELETE',
     path: '/grants/{name}',
-    summary: 'Sign a client out, by the id of its grant',
+    summary: 'Sign a client out',
     run: ({ workspace, context, name }) => revokeGrant(workspace, context.caller, name),
   }),
 ]

@@ -6,14 +6,14 @@ export const PERSON_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'listPeople',
     method: 'GET',
     path: '/people',
-    summary: "List the people who have signed in at the company's provider",
+    summary: 'List the people who have used company sign-in',
     run: async ({ workspace }) => ({ people: await listPeople(workspace) }),
   }),
   documented({
     id: 'revokePerson',
     method: 'DELETE',
     path: '/people/{name}',
-    summary: 'End all access of a person, and delete their own credentials',
+    summary: "Revoke a person's access, and delete their credentials",
     run: ({ workspace, name }) => revokePerson(workspace, name),
   }),
   documented({

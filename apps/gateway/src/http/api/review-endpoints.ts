@@ -3,7 +3,9 @@ import { decideChange, showChange } from '../../operations/review/review.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
 const decisionSchema = z.strictObject({
-  id: z.string().describe('The `id` of the change that was shown. Any other change is a conflict'),
+  id: z
+    .string()
+    .describe('The `id` of the change that you reviewed. If another change is waiting, the request fails'),
 })
 
 export const REVIEW_ENDPOINTS: DocumentedEndpoint[] = [
@@ -11,14 +13,14 @@ export const REVIEW_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'showChange',
     method: 'GET',
     path: '/sources/{name}/review',
-    summary: "Show a source's change that waits for review, with old and new text side by side",
+    summary: "Get a source's waiting change, with the old and new text side by side",
     run: async ({ workspace, name }) => ({ waiting: (await showChange(workspace, name)) ?? null }),
   }),
   documented({
     id: 'acceptChange',
     method: 'POST',
     path: '/sources/{name}/review/accept',
-    summary: 'Publish the change that waits',
+    summary: "Accept and publish a source's waiting change",
     input: decisionSchema,
     run: ({ workspace, name, input }) => decideChange(workspace, name, 'accept', input.id),
   }),
@@ -26,7 +28,7 @@ export const REVIEW_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'rejectChange',
     method: 'POST',
     path: '/sources/{name}/review/reject',
-    summary: 'Keep the published tools, and do not offer this change again',
+    summary: "Reject a source's waiting change, and keep the current tools",
     input: decisionSchema,
     run: ({ workspace, name, input }) => decideChange(workspace, name, 'reject', input.id),
   }),

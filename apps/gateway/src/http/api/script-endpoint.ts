@@ -4,7 +4,10 @@ import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
 export const scriptInput = z.strictObject({
   code: z.string().describe('The body of an async function, in JavaScript or TypeScript'),
-  writes: z.array(z.string()).default([]).describe('The tools that it may call and that are not read-only'),
+  writes: z
+    .array(z.string())
+    .default([])
+    .describe('The tools that the script may call in addition to read-only tools'),
 })
 
 export const SCRIPT_ENDPOINT: DocumentedEndpoint = documented({

@@ -7,8 +7,11 @@ const secretTarget = {
   scheme: z
     .string()
     .optional()
-    .describe("One of the document's schemes, or bearer, basic, oauth2, header:NAME, query:NAME"),
-  key: z.string().optional().describe('The one key, or person as oidc:SUBJECT, that uses this credential'),
+    .describe('A security scheme of the document, or bearer, basic, oauth2, header:NAME or query:NAME'),
+  key: z
+    .string()
+    .optional()
+    .describe('The only key or person (oidc:SUBJECT) that uses the credential. By default it is shared'),
 }
 
 export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
@@ -40,7 +43,7 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'confirmSecret',
     method: 'POST',
     path: '/sources/{name}/secret/confirm',
-    summary: "Let a source's credentials go to the origins that it has now",
+    summary: "Allow a source's credentials to be sent to its current addresses",
     input: z.strictObject({ expect: expectationSchema }),
     run: ({ workspace, name, input }) => confirmSecrets(workspace, name, input.expect),
   }),

@@ -23,22 +23,22 @@ import { type ApiRequest, type DocumentedEndpoint, documented, previewFields } f
 const importSchema = z.strictObject({
   url: httpUrlSchema
     .optional()
-    .describe('The address of a document, of a page that shows it, or of the service'),
-  mcp: httpUrlSchema.optional().describe('The address of an MCP server, instead of a url. It needs a name'),
+    .describe('The URL of a document, of a web page that shows it, or of the service'),
+  mcp: httpUrlSchema.optional().describe('The URL of an MCP server, instead of `url`. It requires `name`'),
   document: z
     .union([z.string(), z.record(z.string(), z.unknown())])
     .optional()
-    .describe('The document itself, instead of a url'),
+    .describe('The document itself, instead of `url`'),
   filename: z.string().max(200).optional().describe("The document's file name, which gives the default name"),
   name: nameSchema.optional(),
   documentHeaders: z
     .record(z.string(), z.string())
     .optional()
-    .describe('Headers for the download of the url alone. They are stored encrypted'),
+    .describe('Headers for downloading `url`. They are stored encrypted, and never sent with calls'),
   settings: z
     .strictObject(mapValues<z.ZodType, z.ZodType>(sourceSettingsSchema.shape, (setting) => setting.nullish()))
     .optional()
-    .describe('A source keeps the settings that are not given; null removes one'),
+    .describe("The source's settings. Settings that you omit stay unchanged, and null removes a setting"),
   expect: expectationSchema,
   ...previewFields,
 })
@@ -82,7 +82,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'listSources',
     method: 'GET',
     path: '/sources',
-    summary: 'List the sources, each with its state',
+    summary: 'List the sources and their states',
     run: async ({ workspace }) => ({ sources: await listSources(workspace) }),
   }),
   documented({
@@ -97,20 +97,17 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'importStarter',
     method: 'POST',
     path: '/starter',
-    summary: 'Add the starter catalog',
+    summary: 'Add the starter APIs',
     run: async (request) => runImport(request, await starterInputs()),
   }),
   documented({
     id: 'refreshSource',
     method: 'POST',
     path: '/sources/{name}/refresh',
-    summary: 'Read a URL or MCP source again; one that fails or comes back empty keeps its tools',
+    summary: 'Reload a URL or MCP source',
     input: z.strictObject({
       ...previewFields,
-      recordState: z
-        .boolean()
-        .optional()
-        .describe("Has a dry run record the source's state, as a real one does"),
+      recordState: z.boolean().optional().describe("With `dryRun`, still save the source's state"),
     }),
     run: async ({ gateway, workspace, name, input, signal }) => {
       await gateway.catchUp()
@@ -124,7 +121,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'readSourceLog',
     method: 'GET',
     path: '/sources/{name}/log',
-    summary: "Read an MCP server's latest stderr and log messages, oldest first",
+    summary: "Get an MCP server's latest stderr output and log messages, oldest first",
     input: sourceLogQuery,
     run: async ({ workspace, name, input }) => ({ lines: await readSourceLog(workspace, name, input) }),
   }),
@@ -132,8 +129,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'configureSource',
     method: 'PATCH',
     path: '/sources/{name}',
-    summary:
-      'Change only the given settings, headers, server variables and fixed arguments of a source; null removes one',
+    summary: "Change a source's settings",
     input: settingChangesSchema.extend({ expect: expectationSchema, ...previewFields }),
     run: async (request) => {
       const { workspace, name } = request

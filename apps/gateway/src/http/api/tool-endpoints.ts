@@ -10,7 +10,10 @@ import { callTool, searchTools, selectFamilies, showTool, toolRow } from '../../
 import { expectationSchema } from '../../sources/changes/expectation.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 
-const family = z.string().optional().describe('Only these families or family/group, separated by commas')
+const family = z
+  .string()
+  .optional()
+  .describe('Only these families or groups (family/group), separated by commas')
 
 export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
   documented({
@@ -26,7 +29,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'setFamily',
     method: 'PATCH',
     path: '/families/{name}',
-    summary: 'Set the aliases of a family',
+    summary: 'Set other names that search accepts for a family',
     input: familyOverrideSchema,
     run: ({ workspace, name, input }) => overrideFamily(workspace, name, input),
   }),
@@ -34,7 +37,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'listTools',
     method: 'GET',
     path: '/tools',
-    summary: 'List tools by name',
+    summary: 'List the tools',
     input: z.strictObject({
       family,
       offset: z.coerce.number().int().min(0).default(0),
@@ -49,13 +52,13 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'readTool',
     method: 'GET',
     path: '/tools/{name}',
-    summary: "Read a tool's definition",
+    summary: "Get a tool's description and input schema",
     input: z.strictObject({
       path: z
         .string()
         .max(2000)
         .default('')
-        .describe('Opens an abridged part of the schema, like items.price'),
+        .describe('Get only this part of the schema, such as items.price'),
     }),
     run: async ({ gateway, context, name, input: { path } }) => {
       const { tool, definition } = await showTool(gateway, context, name, path)
@@ -67,8 +70,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'setTool',
     method: 'PATCH',
     path: '/tools/{name}',
-    summary:
-      "Set a tool's keywords, description, mark or fixed arguments, or disable it; an empty value removes the override",
+    summary: 'Customize or disable a tool',
     input: toolOverrideSchema.extend({
       description: z.string().optional(),
       mark: toolOverrideSchema.shape.mark.or(z.literal('')),
@@ -109,7 +111,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'doctor',
     method: 'GET',
     path: '/doctor',
-    summary: 'Report what keeps tools from being found or called',
+    summary: 'Find problems that make tools hard to find or call',
     input: doctorQuery,
     run: async ({ gateway, input, signal }) => withCommands(await diagnose(gateway, input, signal)),
   }),
@@ -117,7 +119,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'setFinding',
     method: 'PATCH',
     path: '/doctor/findings/{name}',
-    summary: 'Dismiss the finding with this id, or restore it',
+    summary: 'Dismiss or restore a finding',
     input: z.strictObject({ dismissed: z.boolean() }),
     run: ({ workspace, name, input }) => setDismissed(workspace, name, input.dismissed),
   }),
@@ -125,7 +127,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'scoreQueries',
     method: 'POST',
     path: '/doctor/score',
-    summary: 'Score search on labelled queries',
+    summary: 'Measure search quality with labelled queries',
     input: z.strictObject({ queries: z.array(labelledQuerySchema).min(1).max(5000) }),
     run: ({ gateway, input, signal }) => scoreQueries(gateway, input.queries, signal),
   }),

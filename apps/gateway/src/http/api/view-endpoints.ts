@@ -20,7 +20,7 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'saveView',
     method: 'PUT',
     path: '/views/{name}',
-    summary: 'Make or replace a saved view',
+    summary: 'Create or replace a saved view',
     input: savedViewSchema.safeExtend({ expect: expectationSchema }),
     run: ({ workspace, name, input: { expect, ...view } }) => replaceView(workspace, name, view, expect),
   }),
@@ -28,7 +28,7 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'updateView',
     method: 'PATCH',
     path: '/views/{name}',
-    summary: 'Make a saved view, or change only the fields that are given; null removes one',
+    summary: 'Create or update a saved view',
     input: z.strictObject({
       ...mapValues<z.ZodType, z.ZodType>(savedViewSchema.shape, (field) => field.nullish()),
       expect: expectationSchema,
@@ -47,7 +47,7 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     id: 'previewScope',
     method: 'POST',
     path: '/scope',
-    summary: 'Give the tools that a view or a key with this scope would have. It changes nothing',
+    summary: 'Preview the tools that a view or key with this scope would have',
     input: scopeQuerySchema,
     run: ({ workspace, input }) => previewScope(workspace, input),
   }),
@@ -57,11 +57,14 @@ export const CONNECT_ENDPOINT: DocumentedEndpoint = documented({
   id: 'connectClient',
   method: 'GET',
   path: '/connect',
-  summary: "Give a client's configuration for a view, and what the view costs",
+  summary: 'Get the configuration for an MCP client, and its token cost',
   input: z
     .strictObject({
       client: z.enum(CLIENTS.map(({ id }) => id)),
-      family: z.string().optional().describe('Only these families or family/group, separated by commas'),
+      family: z
+        .string()
+        .optional()
+        .describe('Only these families or groups (family/group), separated by commas'),
       view: z.string().optional().describe('A saved view'),
       mode: z.enum(MODES).optional(),
       auth: authSchema,
