@@ -17,7 +17,7 @@ function file(names: string, load: CommandFile['load']): CommandFile {
 
 /** By their heading in the help, and in its order. */
 const COMMAND_FILES: Record<string, CommandFile[]> = {
-  'Serving:': [
+  'Serve and connect:': [
     file('serve', async () => (await import('./commands/serve-command.ts')).addServeCommand),
     file('connect', async () => (await import('./commands/connect-command.ts')).addConnectCommand),
     file('stdio', async () => (await import('./commands/stdio-command.ts')).addStdioCommand),
@@ -29,17 +29,19 @@ const COMMAND_FILES: Record<string, CommandFile[]> = {
       async () => (await import('./commands/source-commands.ts')).addSourceCommands,
     ),
     file('review', async () => (await import('./commands/review-command.ts')).addReviewCommand),
-    file('secret', async () => (await import('./commands/secret-commands.ts')).addSecretCommands),
-    file(
-      'login logout connections',
-      async () => (await import('./commands/login-commands.ts')).addLoginCommands,
-    ),
     file(
       'apply export',
       async () => (await import('./commands/catalog-file-commands.ts')).addCatalogFileCommands,
     ),
   ],
-  'Tools:': [
+  'Credentials:': [
+    file('secret', async () => (await import('./commands/secret-commands.ts')).addSecretCommands),
+    file(
+      'login logout connections',
+      async () => (await import('./commands/login-commands.ts')).addLoginCommands,
+    ),
+  ],
+  'Find and call tools:': [
     file(
       'families tools search show call',
       async () => (await import('./commands/tool-commands.ts')).addToolCommands,
@@ -49,17 +51,21 @@ const COMMAND_FILES: Record<string, CommandFile[]> = {
       async () => (await import('./commands/content-commands.ts')).addContentCommands,
     ),
     file('run', async () => (await import('./commands/run-command.ts')).addRunCommand),
+  ],
+  'Views and search quality:': [
     file('doctor', async () => (await import('./commands/doctor-command.ts')).addDoctorCommand),
     file('view', async () => (await import('./commands/view-commands.ts')).addViewCommands),
     file('tool family', async () => (await import('./commands/override-commands.ts')).addOverrideCommands),
     file('learned', async () => (await import('./commands/learned-commands.ts')).addLearnedCommands),
   ],
-  'Hosting:': [
+  'Access control:': [
     file('key', async () => (await import('./commands/key-commands.ts')).addKeyCommands),
     file('grants', async () => (await import('./commands/grant-commands.ts')).addGrantCommands),
     file('person', async () => (await import('./commands/person-commands.ts')).addPersonCommands),
     file('rules', async () => (await import('./commands/rule-commands.ts')).addRuleCommands),
     file('approvals', async () => (await import('./commands/approval-commands.ts')).addApprovalCommands),
+  ],
+  'Logs and backups:': [
     file('usage log', async () => (await import('./commands/activity-commands.ts')).addActivityCommands),
     file(
       'backup restore copy-to-postgres',
@@ -71,7 +77,8 @@ const COMMAND_FILES: Record<string, CommandFile[]> = {
 /** With `name`, the program has that subcommand and those in the same file. Without it, or for an unknown one, it has all. */
 export async function createProgram(runtime: Runtime, output: Output, name = ''): Promise<CliCommand> {
   const program = new CliCommand(runtime, output, 'toolprism')
-    .description('One catalog of API endpoints, many MCP views of it.')
+    .description('A self-hosted MCP gateway: import APIs and MCP servers, and serve them as tools.')
+    .explain('Run "toolprism <command> --help" to see the flags of a command.')
     .version(VERSION)
     .helpCommand(false)
     .exitOverride()

@@ -19,7 +19,7 @@ type TargetFlags = Pick<SecretTarget, 'scheme' | 'key'> & ExpectFlag
 
 const EXIT_INTERRUPTED = 130
 const SCHEMES =
-  'These schemes work for any source: bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME and document:NAME.'
+  'The general schemes are bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME and document:NAME.'
 const FORMS = `What to write to stdin:
 
 - For an API key or a token: the value.
