@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { LOADS, measureNeighbours } from './noisy/neighbours.js'
 import { comparePeers } from './peers.js'
+import { compareProxies } from './proxies.js'
 import { measurePublishing } from './publishing.js'
 import { measureRules } from './rules.js'
 import { compareSizes } from './scale.js'
@@ -13,6 +14,7 @@ import { startStandIn } from './stand-in.js'
 
 const PARTS = {
   peers: comparePeers,
+  proxies: compareProxies,
   scale: compareSizes,
   publishing: measurePublishing,
   rules: measureRules,

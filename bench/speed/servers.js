@@ -77,7 +77,8 @@ export async function start(program, argumentsFor, logFile, { nodeFlags = [], en
     fork(program, argumentsFor(port), {
       execArgv: ['--expose-gc', '--import', PROBE, ...nodeFlags],
       env: { ...process.env, ...env },
-      stdio: ['ignore', 'ignore', log, 'ipc'],
+      // One of the peers ends when its input does.
+      stdio: ['pipe', 'ignore', log, 'ipc'],
     })
   const server = await listening(launch, logFile)
   const usage = ({ collect = false } = {}) =>
