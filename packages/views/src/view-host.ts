@@ -46,7 +46,7 @@ export interface ViewHost {
   session: ProgressiveSession | undefined
   /** A failure is a result with `isError`. */
   run(call: ToolCall): Promise<CallToolResult>
-  /** Whether a call to this tool may send notifications, or answer with what only the SDK can convert. */
+  /** Whether a call to this tool may send notifications or ask its user, and takes the request's `_meta`. */
   needsStream(tool: Tool): boolean
   /** A script that fails, or does not start, is a result with `isError`. */
   runScript(request: ScriptRequest, options: CallOptions): Promise<CallToolResult>

@@ -48,7 +48,7 @@ export class View {
     ])
   }
 
-  /** Whether the answer may need a stream of its own, or holds what only the SDK can convert. */
+  /** Whether the answer may need a stream of its own, for notifications or questions. */
   needsStream(name: string, given: JsonObject, wantsProgress: boolean): boolean {
     const builtIn = builtInTool(this.plan, name)
     return builtIn

@@ -24,15 +24,16 @@ import {
 } from '../mcp-server/sdk-server.ts'
 import { type ClientSession, Sessions } from '../mcp-server/sessions.ts'
 import { answerPlainly, MODERN_PROTOCOL_VERSION, plainRequest } from '../mcp-server/short-path.ts'
+import { answerStreamedCall } from '../mcp-server/streamed-call.ts'
 import type { List, Stream, Streams } from '../mcp-server/streams.ts'
 import { SwitchLog } from '../mcp-server/switch-log.ts'
 import type { RequestContext } from '../request-context.ts'
+import { AnswerStream, openEventStream, sendEvent } from './answer-stream.ts'
 import { baseUrl, clientAbort, type HttpContext, header, traceparentOf, viewPath } from './context.ts'
 import { UnreadAnswer, whenClosed } from './held-memory.ts'
 import type { OpenRequests } from './open-requests.ts'
 import { isLargeRequest, readJson } from './read-json.ts'
 
-const KEEP_ALIVE_MS = 15_000
 /** The room that a page of tools waits for before it is built. Most are smaller. */
 const PAGE_BYTES = 2 ** 20
 
@@ -95,6 +96,13 @@ export class McpRoute {
     const pages = view.plan.mode === 'list' ? countLists(body) : 0
     if (pages > 0) await unread.reserve(pages * PAGE_BYTES, signal)
     const plain = plainRequest(message.body, (name) => header(c, name), view)
+    const reopen = (): Promise<View> => gateway.view(context)
+    if (plain?.method === 'tools/call' && plain.needsStream) {
+      const stream = new AnswerStream(c, unread, plain)
+      const exchange = { signal, reopen, sessionModes: session?.modes ?? [], stream }
+      stream.end(await answerStreamedCall(plain, view, this.serverOptions, exchange))
+      return RESPONSE_ALREADY_SENT
+    }
     const answer = plain && (await answerPlainly(plain, view, this.serverOptions, signal))
     if (Array.isArray(answer)) return sendPieces(c, answer, unread)
 
@@ -105,7 +113,7 @@ export class McpRoute {
         ? this.listeningHandler(c, { context, session, view }, signal)
         : this.handlerFor(view, {
             signal,
-            reopen: () => gateway.view(context),
+            reopen,
             sessionModes: session?.modes,
             firstResult: answer,
           })
@@ -133,21 +141,12 @@ export class McpRoute {
     if (!session || c.req.method !== 'GET' || !header(c, 'accept')?.includes('text/event-stream'))
       return notAllowed(c)
 
-    const { outgoing } = c.env
-    const write = (text: string): unknown => outgoing.writableEnded || outgoing.write(text)
     this.watch(
       c,
       { context, session, view },
-      { announce: (list) => write(listChangedEvent(list)), end: () => outgoing.end() },
+      { announce: (list) => sendEvent(c, listChangedMessage(list)), end: () => c.env.outgoing.end() },
     )
-    outgoing.writeHead(200, {
-      'content-type': 'text/event-stream',
-      'cache-control': 'no-cache, no-transform',
-      'x-accel-buffering': 'no',
-    })
-    write(': open\n\n')
-    const keepAlive = setInterval(() => write(': keepalive\n\n'), KEEP_ALIVE_MS).unref()
-    whenClosed(c, () => clearInterval(keepAlive))
+    openEventStream(c)
     return RESPONSE_ALREADY_SENT
   }
 
@@ -244,8 +243,8 @@ export class McpRoute {
   }
 }
 
-function listChangedEvent(list: List): string {
-  return `event: message\ndata: {"jsonrpc":"2.0","method":"notifications/${list}/list_changed"}\n\n`
+function listChangedMessage(list: List): string {
+  return `{"jsonrpc":"2.0","method":"notifications/${list}/list_changed"}`
 }
 
 function countLists(body: unknown): number {

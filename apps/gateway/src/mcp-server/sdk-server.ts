@@ -1,21 +1,23 @@
 import {
   type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
   isInputRequiredResult,
-  type Progress,
   ProtocolError,
   ProtocolErrorCode,
   Server,
   type ServerCapabilities,
+  type ServerContext,
   type Tool,
 } from '@modelcontextprotocol/server'
-import { type JsonObject, parseExact, passableMeta, ToolprismError } from '@toolprism/catalog'
-import type { CallOptions, Introduction, QuestionMode, View } from '@toolprism/views'
+import { asObject, type JsonObject, parseExact, ToolprismError } from '@toolprism/catalog'
+import type { Introduction, QuestionMode, View } from '@toolprism/views'
 import { VERSION } from '../config/package-files.ts'
 import type { Settings } from '../config/settings.ts'
 import type { Gateway } from '../gateway.ts'
 import type { ServingThread } from '../workers/serving-thread.ts'
+import { callForClient } from './client-call.ts'
 import { type Handling, handleContent } from './content-handlers.ts'
-import { answererOf } from './forms/form-call.ts'
+import { type ClientRequest, modesIn } from './forms/form-call.ts'
 import type { Forms } from './forms/forms.ts'
 
 /** The first of the codes that JSON-RPC leaves to the server. */
@@ -134,29 +136,12 @@ export function createSdkServer(
     }),
   )
   const calling: Handling['calling'] = async (mcpReq, subject, run) => {
-    const progressToken = mcpReq._meta?.progressToken
-    const onProgress = (progress: Progress): void => {
-      if (progressToken === undefined) return
-      mcpReq
-        .notify({ method: 'notifications/progress', params: { ...progress, progressToken } })
-        .catch(() => {})
-    }
     const view = await currentView()
     const signal = exchange.signal ? AbortSignal.any([exchange.signal, mcpReq.signal]) : mcpReq.signal
-    const callOn = (called: View, asking: Pick<CallOptions, 'signal' | 'user'>): Promise<CallToolResult> =>
-      run(called, {
-        ...asking,
-        onProgress: progressToken === undefined ? undefined : onProgress,
-        meta: passableMeta(mcpReq._meta),
-        announceChange: () => mcpReq.notify({ method: 'notifications/tools/list_changed' }),
-      })
-    const { reopen = currentView, sessionModes = [] } = exchange
-    const call = { server, mcpReq, sessionModes, subject, ...answererOf(view.host.principalId, reopen) }
-    return options.forms.call(call, {
-      signal,
-      run: async (asking) => exchange.firstResult ?? callOn(view, asking),
-      repeat: async (asking) => callOn(await reopen(), asking),
-    })
+    const { reopen = currentView, sessionModes = [], firstResult } = exchange
+    const request = clientRequestOf(server, mcpReq, sessionModes)
+    const call = { request, meta: mcpReq._meta, subject, signal, view, reopen, firstResult }
+    return callForClient(call, options.forms, run)
   }
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
     answering(async () => {
@@ -169,4 +154,25 @@ export function createSdkServer(
   )
   handleContent(server, { currentView, answering, calling })
   return server
+}
+
+function clientRequestOf(
+  server: Server,
+  mcpReq: ServerContext['mcpReq'],
+  sessionModes: QuestionMode[],
+): ClientRequest {
+  const envelope = asObject(mcpReq.envelope)
+  const isInRounds = CLIENT_CAPABILITIES_META_KEY in envelope
+  const declared = isInRounds ? envelope[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities()
+  return {
+    isInRounds,
+    modes: !isInRounds && sessionModes.length > 0 ? sessionModes : modesIn(declared),
+    requestState: mcpReq.requestState(),
+    inputResponses: mcpReq.inputResponses,
+    // The SDK would expect the answer to a request on this replica, so it is not told of one.
+    send: async ({ id, ...message }) =>
+      id === undefined
+        ? mcpReq.notify(message)
+        : server.transport?.send({ jsonrpc: '2.0', id, ...message }, { relatedRequestId: mcpReq.id }),
+  }
 }

@@ -25,10 +25,23 @@ const verdicts = new LRUCache<string, boolean>({ maxSize: 500_000, sizeCalculati
 
 type Header = (name: string) => string | undefined
 
-export type PlainRequest = { id: string | number; isModern: boolean } & (
-  | { method: 'tools/list'; cursor: string | undefined }
-  | { method: 'tools/call'; name: string; arguments: JsonObject }
-)
+interface PlainList {
+  id: string | number
+  isModern: boolean
+  method: 'tools/list'
+  cursor: string | undefined
+}
+
+export interface PlainCall extends Pick<PlainList, 'id' | 'isModern'> {
+  method: 'tools/call'
+  name: string
+  arguments: JsonObject
+  meta: JsonObject
+  /** Then `answerStreamedCall` answers it. */
+  needsStream: boolean
+}
+
+export type PlainRequest = PlainList | PlainCall
 
 export function plainRequest(message: unknown, header: Header, view: View): PlainRequest | undefined {
   if (!isObject(message) || !hasOnly(message, ['jsonrpc', 'id', 'method', 'params'])) return undefined
@@ -45,10 +58,9 @@ export function plainRequest(message: unknown, header: Header, view: View): Plai
   if (method !== 'tools/call' || !hasOnly(params, ['_meta', 'name', 'arguments'])) return undefined
   if (typeof name !== 'string' || !/^\w+$/.test(name) || !isObject(given)) return undefined
   if (Object.hasOwn(given, '__proto__') || (isModern && header('mcp-name') !== name)) return undefined
-  const wantsProgress = asObject(params._meta).progressToken !== undefined
-  return view.needsStream(name, given, wantsProgress)
-    ? undefined
-    : { id, isModern, method, name, arguments: given }
+  const meta = asObject(params._meta)
+  const needsStream = view.needsStream(name, given, meta.progressToken !== undefined)
+  return { id, isModern, method, name, arguments: given, meta, needsStream }
 }
 
 function isId(id: unknown): id is string | number {
@@ -119,7 +131,11 @@ export async function answerPlainly(
     const restOfResult = otherMembers === '' ? '}' : `,${otherMembers}}`
     return ['{"result":{"tools":', tools, `${restOfResult},"jsonrpc":"2.0","id":${JSON.stringify(id)}}`]
   } catch (error) {
-    const { code, message, data } = protocolError(error, options)
-    return [stringifyExact({ jsonrpc: '2.0', id, error: { code, message, data } })]
+    return [errorAnswer(id, error, options)]
   }
+}
+
+export function errorAnswer(id: PlainRequest['id'], error: unknown, options: ServerOptions): string {
+  const { code, message, data } = protocolError(error, options)
+  return stringifyExact({ jsonrpc: '2.0', id, error: { code, message, data } })
 }

@@ -11,7 +11,7 @@ import { approvalForForm } from '../../calls/approvals/approval-needed.ts'
 import { newFormSecret } from '../../calls/approvals/approvals.ts'
 import { recordAnswer } from '../../operations/approvals.ts'
 import type { Workspace } from '../../workspace.ts'
-import { type FormCall, isInRounds, modesOf, pollUntil, showOnStream } from './form-call.ts'
+import { type FormCall, pollUntil, showOnStream } from './form-call.ts'
 
 const MAX_SHOWN_LENGTH = 4000
 const FORM_NAME = 'approval'
@@ -41,7 +41,7 @@ export class ApprovalForms {
   constructor(private readonly workspace: Workspace) {}
 
   call(call: ApprovableCall): Promise<CallToolResult | InputRequiredResult> {
-    return isInRounds(call) ? this.callInRounds(call) : this.callWithStream(call)
+    return call.request.isInRounds ? this.callInRounds(call) : this.callWithStream(call)
   }
 
   /** For when no answer can arrive any more. Each call that waits for a form ends, and says where to approve it. */
@@ -51,14 +51,14 @@ export class ApprovalForms {
 
   /** 2026: the form is the result, and the client repeats the call with its answer. */
   private async callInRounds(call: ApprovableCall): Promise<CallToolResult | InputRequiredResult> {
-    const { mcpReq, principalId, run } = call
-    const secret = mcpReq.requestState()
+    const { request, principalId, run } = call
+    const secret = request.requestState
     const answered = isText(secret)
-      ? await this.record(secret, mcpReq.inputResponses?.[FORM_NAME], principalId)
+      ? await this.record(secret, request.inputResponses?.[FORM_NAME], principalId)
       : undefined
     const result = await run()
     const approval = approvalForForm(result)
-    if (!approval || approval.id === answered?.id || !modesOf(call).includes('form')) return result
+    if (!approval || approval.id === answered?.id || !call.request.modes.includes('form')) return result
     return {
       resultType: 'input_required',
       inputRequests: { [FORM_NAME]: formOf(approval) },
@@ -71,7 +71,7 @@ export class ApprovalForms {
     const { signal, run, repeat } = call
     const result = await run()
     const approval = approvalForForm(result)
-    if (!approval || !modesOf(call).includes('form')) return result
+    if (!approval || !call.request.modes.includes('form')) return result
     if (this.isClosed || this.shown.has(approval.id)) return result
 
     const show = async (): Promise<ApprovalStanding | undefined> => {

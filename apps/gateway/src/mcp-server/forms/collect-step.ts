@@ -25,7 +25,7 @@ export async function collectStep(
   const { store, clock } = workspace
   const asked = await open.find(id, call)
   if (!asked) throw unknownStateError()
-  const mayGoOn = await open.answer(asked, call, call.mcpReq.inputResponses)
+  const mayGoOn = await open.answer(asked, call, call.request.inputResponses)
   if (!mayGoOn) throw new ToolprismError('not_found', 'The key has lost this tool or its source meanwhile.')
 
   for (let seen = asked; ; ) {

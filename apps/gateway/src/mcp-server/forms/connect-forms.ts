@@ -9,7 +9,7 @@ import { type LinkedError, linkForForm } from '../../calls/consent/consent-advic
 import { SHARED } from '../../credentials/vault.ts'
 import type { Gateway } from '../../gateway.ts'
 import { untilAborted } from '../../workers/deadline.ts'
-import { type FormCall, isInRounds, modesOf, pollUntil } from './form-call.ts'
+import { type FormCall, pollUntil } from './form-call.ts'
 import type { Step } from './held-call.ts'
 
 /** The `requestState` of the link, and its name among the inputs. It proves nothing, so it needs no secret. */
@@ -30,13 +30,13 @@ export class ConnectForms {
   constructor(private readonly gateway: Gateway) {}
 
   async call(call: ConnectableCall): Promise<Step> {
-    const { mcpReq, signal } = call
+    const { request, signal } = call
     const startedAt = this.gateway.workspace.clock.now()
     const step = await call.run()
     const lack = linkForForm(step as CallToolResult)
-    if (!lack || !isInRounds(call) || !modesOf(call).includes('url')) return step
-    if (mcpReq.requestState() !== CONNECT_STATE) return askToOpen(lack)
-    if (asObject(mcpReq.inputResponses?.[CONNECT_STATE]).action !== 'accept') return step
+    if (!lack || !request.isInRounds || !request.modes.includes('url')) return step
+    if (request.requestState !== CONNECT_STATE) return askToOpen(lack)
+    if (asObject(request.inputResponses?.[CONNECT_STATE]).action !== 'accept') return step
 
     // To accept is only to open the link. The user is now on their way to the provider.
     const { source, isPersonal } = lack.needed

@@ -5,7 +5,6 @@
 
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { CLIENT_CAPABILITIES_META_KEY, type Server, type ServerContext } from '@modelcontextprotocol/server'
 import { asObject, asString, isObject, type JsonObject } from '@toolprism/catalog'
 import type { QuestionMode, View } from '@toolprism/views'
 import { hasNeededTool } from '../../calls/questions/still-allowed.ts'
@@ -23,12 +22,22 @@ export interface Answerer {
   hasTool(name: string): Promise<boolean>
 }
 
-/** A request that the SDK is answering, during which its user may be asked. */
+/** What a client's request brings for questions, and the way back to that client. */
+export interface ClientRequest {
+  /** In 2026 a question is the result, and the client repeats the request with its answer. */
+  isInRounds: boolean
+  /** What the client can show. */
+  modes: readonly QuestionMode[]
+  /** A repeated 2026 request has these two. */
+  requestState?: unknown
+  inputResponses?: JsonObject | undefined
+  /** Sends a notification, or with an id a request, ahead of the answer. */
+  send(message: { id?: string; method: string; params?: JsonObject }): Promise<void>
+}
+
+/** A call during which its user may be asked. */
 export interface FormCall extends Answerer {
-  server: Server
-  mcpReq: ServerContext['mcpReq']
-  /** What a 2025 client said when its session began. */
-  sessionModes: readonly QuestionMode[]
+  request: ClientRequest
   /** What the request names, with its arguments. A 2026 client must repeat it with its answer. */
   subject: unknown
 }
@@ -48,17 +57,6 @@ export function modesIn(capabilities: unknown): QuestionMode[] {
   return 'form' in elicitation ? ['form', 'url'] : ['url']
 }
 
-/** In 2026 a question is the result, and the client repeats the request with its answer. */
-export function isInRounds({ mcpReq }: FormCall): boolean {
-  return CLIENT_CAPABILITIES_META_KEY in asObject(mcpReq.envelope)
-}
-
-export function modesOf(call: FormCall): readonly QuestionMode[] {
-  const { server, mcpReq, sessionModes } = call
-  if (isInRounds(call)) return modesIn(asObject(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY])
-  return sessionModes.length > 0 ? sessionModes : modesIn(server.getClientCapabilities())
-}
-
 /** Whether a message is a 2025 client's answer to a form. */
 export function isFormAnswer(message: unknown): boolean {
   return isObject(message) && !('method' in message) && REQUEST_ID.test(asString(message.id))
@@ -71,20 +69,16 @@ export function readFormAnswer(message: unknown): { kind: FormKind; secret: stri
   return { kind: kind as FormKind, secret, result }
 }
 
-/**
- * In 2025 a question is a request on the call's stream. The SDK would expect the answer on this replica, so it is not
- * told of it. Returns a function that withdraws the question.
- */
+/** In 2025 a question is a request on the call's stream. Returns a function that withdraws the question. */
 export async function showOnStream(
-  { server, mcpReq }: FormCall,
+  { request }: FormCall,
   kind: FormKind,
   secret: string,
   params: JsonObject,
 ): Promise<() => Promise<void>> {
   const id = `${kind}:${secret}:${randomUUID()}`
-  const request = { jsonrpc: '2.0' as const, id, method: 'elicitation/create', params }
-  await server.transport?.send(request, { relatedRequestId: mcpReq.id })
-  return () => mcpReq.notify({ method: 'notifications/cancelled', params: { requestId: id } }).catch(() => {})
+  await request.send({ id, method: 'elicitation/create', params })
+  return () => request.send({ method: 'notifications/cancelled', params: { requestId: id } }).catch(() => {})
 }
 
 /** Reads a row again and again, until the wait for it is over. Returns what was read last. */

@@ -8,7 +8,7 @@ import type { Gateway } from '../../gateway.ts'
 import { ApprovalForms } from './approval-forms.ts'
 import { collectStep, unknownStateError } from './collect-step.ts'
 import { CONNECT_STATE, ConnectForms } from './connect-forms.ts'
-import { type Answerer, type FormCall, isInRounds, readFormAnswer } from './form-call.ts'
+import { type Answerer, type FormCall, readFormAnswer } from './form-call.ts'
 import { HeldCall, type HolderParts, QUESTION_STATE, type RunCall, type Step } from './held-call.ts'
 import { OpenQuestions } from './open-questions.ts'
 import { ONLY_ANSWER, StreamUser } from './stream-user.ts'
@@ -49,11 +49,10 @@ export class Forms {
         repeat: () => this.approvals.call({ ...asked, run: repeat, repeat }),
       })
     }
-    if (!isInRounds(call))
+    if (!call.request.isInRounds)
       return run({ signal, user: new StreamUser(call, parts.open, parts.workspace.store.questions) })
 
-    const { inputResponses } = call.mcpReq
-    const state = call.mcpReq.requestState()
+    const { inputResponses, requestState: state } = call.request
     if (!isText(state))
       return new HeldCall(call, inputResponses && { inputResponses }, parts).start(run, signal)
     if (state.startsWith(QUESTION_STATE))

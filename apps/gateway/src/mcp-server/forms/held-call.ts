@@ -17,7 +17,7 @@ import type {
 } from '@toolprism/views'
 import { repeat } from '../../workers/repeat.ts'
 import type { Workspace } from '../../workspace.ts'
-import { type FormCall, modesOf } from './form-call.ts'
+import type { FormCall } from './form-call.ts'
 import { HandedOverError, type OpenQuestions } from './open-questions.ts'
 
 /** Starts the `requestState` of a question. That of an approval is only its secret. */
@@ -54,7 +54,7 @@ export class HeldCall implements ClientUser {
     readonly given: RoundInput | undefined,
     private readonly parts: HolderParts,
   ) {
-    this.modes = modesOf(call)
+    this.modes = call.request.modes
   }
 
   /** Resolves with the call's result, or with its first question. Until then, `signal` cancels the call. */

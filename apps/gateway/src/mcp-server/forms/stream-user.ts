@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto'
 import type { ElicitResult } from '@modelcontextprotocol/server'
 import type { Store } from '@toolprism/catalog/store'
 import type { Answers, ClientUser, Question, QuestionMode, QuestionRound } from '@toolprism/views'
-import { type FormCall, modesOf, showOnStream } from './form-call.ts'
+import { type FormCall, showOnStream } from './form-call.ts'
 import type { OpenQuestions } from './open-questions.ts'
 
 /** A row holds one question, so the name of its answer is always this. */
@@ -18,7 +18,7 @@ export class StreamUser implements ClientUser {
     private readonly open: OpenQuestions,
     private readonly store: Store['questions'],
   ) {
-    this.modes = modesOf(call)
+    this.modes = call.request.modes
   }
 
   async ask({ questions, tool }: QuestionRound, signal: AbortSignal): Promise<Answers> {

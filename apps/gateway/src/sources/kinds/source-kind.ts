@@ -49,7 +49,7 @@ export interface DiscoveryContext {
 export interface SourceKind<Location extends SourceLocation = SourceLocation> {
   /** Whether it reads a file or runs a program on the host. Adding or changing one then needs host access. */
   touchesHost: boolean
-  /** Whether a call may send progress, or answer with content that only the SDK can convert. */
+  /** Whether a call may send progress or ask its user, and takes the request's `_meta`. */
   needsStream: boolean
   /** The location as one text. It may hold a secret. */
   locationText(location: Location): string
