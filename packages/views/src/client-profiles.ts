@@ -35,7 +35,7 @@ const CODEX = {
 /** For clients that put every tool into every model request: about 50,000 tokens. */
 const DECLARED_BYTES = 200_000
 
-/** The first that matches counts. `docs/clients.md` has the measurements behind the numbers. */
+/** The first that matches counts. `docs/clients.md` gives the reason for each limit. */
 export const CLIENT_PROFILES: readonly ClientProfile[] = [
   {
     name: 'claude-code',

@@ -1,4 +1,4 @@
-/** Runs inside the network namespace that `scripts/test-clients.js` makes. Prints the table of `docs/clients.md`. */
+/** Runs inside the network namespace that `scripts/test-clients.js` makes. Prints the tables of `docs/testing.md`. */
 import { randomUUID } from 'node:crypto'
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
