@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config'
 const ONLY_POSTGRES = 'apps/gateway/test/postgres/*.test.ts'
 const SLOW = 'apps/gateway/test/slow/*.test.ts'
 const REAL = 'apps/gateway/test/real/*.test.ts'
+const GUIDES = 'apps/gateway/test/guides/*.test.ts'
 const BOTH_DATABASES = [
   'packages/catalog/src/store/*.test.ts',
   'apps/gateway/test/{activity,approval-forms,approvals,bad-days,call-log,keys,management-api,people,people-clients,people-endings,rate-limits,setting-keys,setting-rules}.test.ts',
@@ -16,7 +17,11 @@ function filesOf(mode) {
     return { include: [...BOTH_DATABASES, ONLY_POSTGRES], fileParallelism: false }
   if (mode === 'slow') return { include: [SLOW] }
   if (mode === 'real') return { include: [REAL], testTimeout: 180_000, hookTimeout: 180_000 }
-  return { include: ['{apps,packages}/*/{src,test}/**/*.test.ts'], exclude: [ONLY_POSTGRES, SLOW, REAL] }
+  if (mode === 'guides') return { include: [GUIDES], testTimeout: 900_000, hookTimeout: 180_000 }
+  return {
+    include: ['{apps,packages}/*/{src,test}/**/*.test.ts'],
+    exclude: [ONLY_POSTGRES, SLOW, REAL, GUIDES],
+  }
 }
 
 export default defineConfig(({ mode }) => ({

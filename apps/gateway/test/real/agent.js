@@ -33,6 +33,7 @@ export async function connectAgent(url, key) {
 
   return {
     used,
+    ask,
     close: () => client.close(),
     call: (name, args = {}, select = undefined) => ask('call_tool', { name, arguments: args, select }),
 
