@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { SearchDocument } from '../../packages/catalog/src/analysis/search-document.ts'
 import type { Draft } from '../../packages/catalog/src/importers/draft.ts'
 import { draftOpenApi } from '../../packages/catalog/src/importers/openapi.ts'
 import {
@@ -12,7 +13,6 @@ import {
 import { EMPTY_MANIFEST } from '../../packages/catalog/src/model/manifest.ts'
 import { identifier } from '../../packages/catalog/src/model/names.ts'
 import type { ToolDetails } from '../../packages/catalog/src/revisions/catalog.ts'
-import type { SearchDocument } from '../../packages/catalog/src/search/search-types.ts'
 
 /** A catalog that the product's own importer made, held in memory, and what search is given of it. */
 export interface BenchCatalog {

@@ -1,4 +1,5 @@
 import { create, insert, search } from '@orama/orama'
+import { addDocuments } from '../../packages/catalog/src/search/add-documents.ts'
 import { ToolSearch } from '../../packages/catalog/src/search/tool-search.ts'
 import { topicTexts } from '../../packages/catalog/src/search/topic-texts.ts'
 import type { BenchCatalog } from './catalogs.ts'
@@ -11,7 +12,7 @@ export const BENCH_KEY = 'bench'
 
 export function indexed({ catalog, documents }: BenchCatalog): ToolSearch {
   const engine = new ToolSearch()
-  engine.add(documents)
+  addDocuments(engine, documents)
   for (const text of topicTexts(catalog)) engine.describeTopic(text)
   return engine
 }

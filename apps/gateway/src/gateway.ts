@@ -61,7 +61,7 @@ export interface GatewayOptions {
 
 export class Gateway {
   readonly log: Log
-  readonly search = new CatalogSearch()
+  readonly search: CatalogSearch
   readonly limits: RateLimits
   readonly signer: Signer
   readonly grantHolders: GrantHolders
@@ -91,6 +91,7 @@ export class Gateway {
   ) {
     const { settings, store, vault, upstream, clock } = workspace
     this.log = log
+    this.search = new CatalogSearch(store.segments)
     this.limits = new RateLimits(store, settings, clock)
     this.signer = new Signer(store.database, clock)
     this.people = new People(workspace, log)

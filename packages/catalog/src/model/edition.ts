@@ -99,6 +99,8 @@ export interface CompiledSource {
   edition: Edition
   definitions: string
   details: { name: string; listing: string; operation: string }[]
+  /** Its search index, which is no part of the id. */
+  search: { version: string; segments: Uint8Array[] }
   /** No part of the id. Undefined leaves the stored list as it is. */
   resources?: Resource[] | undefined
 }

@@ -189,11 +189,16 @@ export class Catalog {
 
   /** The same with the preset arguments left in, and so the same for every caller. */
   async listingTextsWithPresets(tools: readonly Tool[]): Promise<string[]> {
-    const texts = await this.details.listings(tools.map((tool) => this.toolAddress(tool)))
+    const texts = await this.importedListingTexts(tools)
     return texts.map((text, index) => {
       const override = this.overrideOf(tools[index]?.name ?? '')
       return override && listingOverride(override) ? overrideListing(text, override) : text
     })
+  }
+
+  /** The same without the owner's overrides. It also takes an edition's tools that are not served. */
+  importedListingTexts(tools: readonly Tool[]): Promise<string[]> {
+    return this.details.listings(tools.map((tool) => this.toolAddress(tool)))
   }
 
   /** Each tool beside its `tools/list` entry. */

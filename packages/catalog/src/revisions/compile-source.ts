@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto'
+import { type SearchDocument, searchDocument } from '../analysis/search-document.ts'
+import { writeSegments } from '../analysis/segment-writer.ts'
 import type { Draft, DraftTool } from '../importers/draft.ts'
 import { type Placement, placeTools } from '../importers/placement.ts'
 import {
@@ -110,6 +112,7 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
   const { source, facts, definitions, families, groupDescriptions, retired } = parts
   const schemas = new SchemaSet(definitions)
   const details: CompiledSource['details'] = []
+  const documents: SearchDocument[] = []
   const shared = new SharedArguments()
 
   const tools = parts.tools.map((tool): Tool => {
@@ -133,7 +136,7 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
     const bytes = Buffer.byteLength(listing)
     const hash = digest([listing, operation, original, family, group].join(), 12)
     const identity = { name, source, original, method, path, ...(heldIds && { heldIds }) }
-    return {
+    const record: Tool = {
       ...identity,
       family,
       group,
@@ -144,6 +147,8 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
       bytes,
       hash,
     }
+    documents.push(searchDocument(record, { description, inputSchema }))
+    return record
   })
 
   const edition: Edition = {
@@ -158,5 +163,6 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
   const hash = createHash('sha256').update(JSON.stringify(edition)).update(definitionsText)
   // Two sources without tools must not share an edition, since each has its own resources.
   const id = hash.update(facts.content ? source : '').digest('hex')
-  return { id: id.slice(0, 24), edition, definitions: definitionsText, details }
+  const search = writeSegments(documents.sort(byName))
+  return { id: id.slice(0, 24), edition, definitions: definitionsText, details, search }
 }

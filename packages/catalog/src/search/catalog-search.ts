@@ -1,31 +1,34 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Tool } from '../model/edition.ts'
-import { parseExact } from '../model/exact-json.ts'
-import { getOwn } from '../model/json.ts'
 import { inBatches, pace } from '../model/pace.ts'
 import type { Catalog } from '../revisions/catalog.ts'
-import { searchDocument } from './search-document.ts'
+import type { SegmentStore } from '../store/segments.ts'
+import { type EditionPart, editionParts } from './edition-parts.ts'
+import type { IndexedTool } from './indexed-tool.ts'
 import type { Lesson, SearchAnswer, SearchRequest } from './search-types.ts'
+import { SegmentLoader } from './segment-loader.ts'
 import { ToolSearch } from './tool-search.ts'
 import { topicTexts } from './topic-texts.ts'
 
-const TOOLS_ADDED_PER_STEP = 16
-const TOOLS_COMPARED_PER_STEP = 512
-const TOOLS_REMOVED_PER_STEP = 128
+const SEGMENTS_PER_READ = 16
 /** How long a search waits for a new revision to be indexed, before it answers from what is there. */
 const INDEX_WAIT_MS = 2000
 
-/** Keeps the search index in step with the catalog, a few tools at a time, so that requests go on. */
+/** Keeps the search index in step with the catalog, one segment at a time, so that requests go on. */
 export class CatalogSearch {
   private readonly index = new ToolSearch()
-  /** By tool name: the `versionOf` the tool when it was indexed. */
-  private readonly indexedVersions = new Map<string, string>()
+  private readonly loader: SegmentLoader
+  /** By the key of each part: the tools that it added. */
+  private readonly indexedParts = new Map<string, IndexedTool[]>()
   /** By topic name: its text when it was indexed, as JSON. */
   private readonly indexedTopics = new Map<string, string>()
   private requestedCatalog: Catalog | undefined
   private indexedCatalog: Catalog | undefined
   private lastUpdate: Promise<void> = Promise.resolve()
   private isClosed = false
+
+  constructor(segments?: SegmentStore) {
+    this.loader = new SegmentLoader(segments)
+  }
 
   /** Resolves when the index holds this revision, or a newer one has been asked for. */
   follow(catalog: Catalog): Promise<void> {
@@ -62,26 +65,35 @@ export class CatalogSearch {
     this.isClosed = true
     // A failed update has already been reported to the caller of `follow`.
     await this.lastUpdate.catch(() => {})
+    await this.loader.close()
   }
 
   private async update(catalog: Catalog): Promise<void> {
     const yieldNow = pace()
-    await this.updateTopics(catalog, yieldNow)
-    for (const tools of inBatches(catalog.tools, TOOLS_COMPARED_PER_STEP)) {
-      const changed = tools.filter((tool) => this.indexedVersions.get(tool.name) !== versionOf(tool, catalog))
-      for (const batch of inBatches(changed, TOOLS_ADDED_PER_STEP)) {
+    const gone = new Set(this.indexedParts.keys())
+    const missing: EditionPart[] = []
+    for (const part of editionParts(catalog)) {
+      gone.delete(part.key)
+      // An update that failed halfway may have replaced some of its tools.
+      if (!this.indexedParts.get(part.key)?.every((tool) => this.index.has(tool))) missing.push(part)
+      await yieldNow()
+    }
+    for (const parts of inBatches(missing, SEGMENTS_PER_READ)) {
+      const stored = await this.loader.read(parts)
+      for (const [at, part] of parts.entries()) {
         if (this.isClosed) return
-        await this.add(batch, catalog)
+        await this.add(part, stored[at], catalog, yieldNow)
         await yieldNow()
       }
+    }
+    for (const key of gone) {
+      for (const tool of this.indexedParts.get(key) ?? [])
+        if (this.index.has(tool)) this.index.remove(tool.name)
+      this.indexedParts.delete(key)
       await yieldNow()
     }
-    const hasRemovedTools = this.indexedVersions.size > catalog.tools.length
-    const namesToCheck = hasRemovedTools ? [...this.indexedVersions.keys()] : []
-    for (const names of inBatches(namesToCheck, TOOLS_REMOVED_PER_STEP)) {
-      this.remove(names.filter((name) => !catalog.tool(name)))
-      await yieldNow()
-    }
+    // Last, because the tools have brought the stems of most of their words.
+    await this.updateTopics(catalog, yieldNow)
     this.indexedCatalog = catalog
   }
 
@@ -101,23 +113,18 @@ export class CatalogSearch {
     }
   }
 
-  private async add(tools: Tool[], catalog: Catalog): Promise<void> {
-    const texts = await catalog.listingTextsWithPresets(tools)
-    const documents = tools.map((tool, at) =>
-      searchDocument(tool, parseExact(texts[at] ?? ''), getOwn(catalog.manifest.tools, tool.name)?.keywords),
-    )
-    this.remove(tools.map((tool) => tool.name).filter((name) => this.indexedVersions.has(name)))
-    this.index.add(documents)
-    for (const tool of tools) this.indexedVersions.set(tool.name, versionOf(tool, catalog))
+  private async add(
+    part: EditionPart,
+    stored: Uint8Array | undefined,
+    catalog: Catalog,
+    yieldNow: () => Promise<void>,
+  ): Promise<void> {
+    const { unchanged, reworded } = part
+    const segment = await this.loader.segmentOf(part, stored, catalog, yieldNow)
+    const ofReworded =
+      reworded.length > 0 && (await this.loader.segmentOfReworded(reworded, catalog, yieldNow))
+    const tools = this.index.add(segment, unchanged)
+    if (ofReworded) tools.push(...this.index.add(ofReworded, reworded))
+    this.indexedParts.set(part.key, tools)
   }
-
-  private remove(names: string[]): void {
-    if (names.length > 0) this.index.remove(names)
-    for (const name of names) this.indexedVersions.delete(name)
-  }
-}
-
-function versionOf(tool: Tool, catalog: Catalog): string {
-  const override = getOwn(catalog.manifest.tools, tool.name)
-  return override ? tool.hash + JSON.stringify(override) : tool.hash
 }

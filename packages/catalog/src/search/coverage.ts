@@ -1,8 +1,9 @@
 import { isActionTerm } from './actions.ts'
+import type { IndexedTool } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { ParsedQuery } from './query.ts'
-import type { IndexedTool, TermIndex } from './term-index.ts'
+import type { TermIndex } from './term-index.ts'
 import type { Topic } from './topics.ts'
 import { TOPIC } from './weights.ts'
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { addDocuments } from './add-documents.ts'
 import { lessonWords } from './lesson-words.ts'
 import type { Lesson } from './search-types.ts'
 import { found, request, searchOver, TOOLS } from './test-catalog.ts'
@@ -31,9 +32,9 @@ describe('lessons', () => {
 
   it('outlast a tool that is removed and comes back', () => {
     const search = taught(lessons('web_fetch', 'slurp'))
-    search.remove(['web_fetch'])
+    search.remove('web_fetch')
     expect(found(search, 'slurp')).toEqual([])
-    search.add(TOOLS)
+    addDocuments(search, TOOLS)
     expect(found(search, 'slurp')).toEqual(['web_fetch'])
   })
 

@@ -1,7 +1,7 @@
+import { stem } from '../analysis/words.ts'
 import { MAX_LESSON_WORDS } from './lesson-words.ts'
 import type { Lesson } from './search-types.ts'
 import { LEARNED } from './weights.ts'
-import { stem } from './words.ts'
 
 /** However often one key repeats a word for a tool, it counts as this many lessons. */
 const MAX_REPEATS = 2

@@ -1,5 +1,5 @@
+import { contentWords, withoutAccents } from '../analysis/words.ts'
 import { QUOTED } from './query-words.ts'
-import { contentWords, withoutAccents } from './words.ts'
 
 export const MAX_LESSON_WORDS = 24
 

@@ -1,12 +1,10 @@
 import { distance } from 'fastest-levenshtein'
-import { phraseEndsOf } from './vocabulary.ts'
-import { copyString, stem } from './words.ts'
+import { stem } from '../analysis/words.ts'
 
 /** A word as the catalog spells it. */
 export interface LexiconWord {
   readonly text: string
   readonly term: string
-  readonly phraseEnds: ReadonlySet<string> | undefined
   /** How many tools have it. */
   toolCount: number
 }
@@ -24,15 +22,18 @@ export class Lexicon {
   private readonly byPrefix = new Map<string, Set<LexiconWord>>()
 
   /** The entry for a word. A new one lasts only if it is then retained. */
-  intern(text: string): LexiconWord {
+  intern(text: string, term: string): LexiconWord {
     const known = this.words.get(text)
     if (known) return known
-    const copy = copyString(text)
-    const term = stem(copy)
-    const word = { text: copy, term, phraseEnds: phraseEndsOf(term), toolCount: 0 }
-    this.words.set(copy, word)
-    if (ALPHABETIC_WORD.test(copy)) this.indexSpelling(word)
+    const word = { text, term, toolCount: 0 }
+    this.words.set(text, word)
+    if (ALPHABETIC_WORD.test(text)) this.indexSpelling(word)
     return word
+  }
+
+  /** The same as `stem`, and many times faster for a word that is here. */
+  termOf(text: string): string {
+    return this.words.get(text)?.term ?? stem(text)
   }
 
   private indexSpelling(word: LexiconWord): void {

@@ -1,11 +1,12 @@
 /** Finds the platforms that a query names: by name, title, host, alias or a usual short name, with or without spaces. */
+
+import { PLATFORM_NAMES } from '../analysis/vocabulary.ts'
+import { isStopWord, stem } from '../analysis/words.ts'
 import type { QueryWord } from './query-words.ts'
 import type { TermIndex, ToolFilter } from './term-index.ts'
 import { type NameKind, nameKey } from './topic-words.ts'
 import type { Topic } from './topics.ts'
-import { PLATFORM_NAMES } from './vocabulary.ts'
 import { PLATFORM, PROSE } from './weights.ts'
-import { isStopWord, stem } from './words.ts'
 
 /** Some words of a query that name a platform, with a confidence from 0 to 1. */
 interface Naming {

@@ -1,9 +1,9 @@
-import { create, insert, type Orama, remove, search } from '@orama/orama'
-import { index as indexComponent } from '@orama/orama/components'
+import { create, type Orama, remove, search } from '@orama/orama'
+import { index as indexComponent, internalDocumentIDStore } from '@orama/orama/components'
+import type { IndexedTool } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery } from './query.ts'
 import type { Ranking } from './ranking.ts'
-import type { SearchDocument } from './search-types.ts'
 import type { ToolFilter } from './term-index.ts'
 
 export interface IndexRequest {
@@ -20,8 +20,8 @@ export interface IndexResult {
   families: Record<string, number>
 }
 
-/** `tool` is the ranked property. It holds only the name: the texts pass to the ranking and are not stored. */
-const SCHEMA = { family: 'enum', tool: 'string' } as const
+/** The texts are the ranking's, so Orama has only the property that it filters and counts by. */
+const SCHEMA = { family: 'enum' } as const
 
 /** By default, Orama orders equal scores by when they were inserted. The ranking has ordered them by name. */
 function byScoreOnly(a: [number, number, unknown], b: [number, number, unknown]): number {
@@ -30,28 +30,16 @@ function byScoreOnly(a: [number, number, unknown], b: [number, number, unknown])
 
 /**
  * Orama, with our ranking as the index component for text. Documents, filters and facets stay Orama's own.
- * Its component calls cannot carry a whole document or a filter, so fields hold those during the synchronous call.
+ * Its component calls cannot carry a parsed query or a filter, so a field holds those during the synchronous call.
  */
 export class OramaIndex {
-  private inserting: SearchDocument | undefined
   private searching: IndexRequest | undefined
   private readonly orama: Orama<typeof SCHEMA>
 
-  constructor(private readonly ranking: Ranking) {
+  constructor(ranking: Ranking) {
     const defaultIndex = indexComponent.createIndex()
     const index: typeof defaultIndex = {
       ...defaultIndex,
-      insert: (...args) => {
-        const [, , property, , id] = args
-        if (property !== 'tool') defaultIndex.insert(...args)
-        else if (this.inserting) ranking.add(id, this.inserting)
-      },
-      remove: (...args) => {
-        const [, , property, , id] = args
-        if (property !== 'tool') return defaultIndex.remove(...args)
-        ranking.remove(id)
-        return true
-      },
       search: (...args) => {
         if (!this.searching) return []
         const { query, inScope, learned, limit } = this.searching
@@ -64,17 +52,20 @@ export class OramaIndex {
     this.orama = create({ schema: SCHEMA, sort: { enabled: false }, components: { index } })
   }
 
-  /** Replaces any tool of the same name. */
-  put(document: SearchDocument): void {
-    this.delete(document.name)
-    this.inserting = document
-    insert(this.orama, { id: document.name, family: document.family, tool: document.name })
-    this.inserting = undefined
+  /** Orama gives an id to any name that it is asked about, for good. The first is 1. */
+  idOf(name: string): number {
+    return internalDocumentIDStore.getInternalDocumentId(this.orama.internalDocumentIDStore, name)
   }
 
-  delete(name: string): void {
-    // Orama gives an internal id to any name that it is asked about, for good.
-    if (this.ranking.index.toolNamed(name)) remove(this.orama, name)
+  /** It calls the two components itself. Orama's `insert` also checks the schema each time, which costs much more. */
+  put({ id, name, family }: IndexedTool): void {
+    const { documentsStore, index, data, tokenizer } = this.orama
+    documentsStore.store(data.docs, name, id, { family })
+    index.insert(index, data.index, 'family', name, id, family, SCHEMA.family, undefined, tokenizer, 0)
+  }
+
+  delete({ name }: IndexedTool): void {
+    remove(this.orama, name)
   }
 
   find(request: IndexRequest): IndexResult {

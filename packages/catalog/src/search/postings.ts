@@ -1,35 +1,51 @@
-/** The tools that have one term, in no particular order, each with the term's weight in it. */
+import type { Segment } from '../analysis/segment.ts'
+
+/** A segment, with the id of the tool at each position. The id is 0 where the tool is not in the index. */
+export interface SegmentWithIds {
+  readonly segment: Segment
+  readonly ids: Uint32Array
+}
+
+/** The tools that have one term, in no particular order. They stay in their segments. */
 export class Postings {
+  /** How many tools have the term. The index keeps this up to date. */
   size = 0
-  /** Pairs of a tool's id and a weight. A 32-bit float holds ids up to 16 million exactly. */
-  pairs = new Float32Array(2)
+  private readonly segments: SegmentWithIds[] = []
+  /** The term's number in each of `segments`. */
+  private readonly numbers: number[] = []
 
   constructor(readonly term: string) {}
 
-  /** Returns the new entry's position. */
-  append(id: number, weight: number): number {
-    if (2 * this.size === this.pairs.length) {
-      const grown = new Float32Array(2 * Math.ceil(1.5 * this.size))
-      grown.set(this.pairs)
-      this.pairs = grown
+  link(segment: SegmentWithIds, number: number): void {
+    this.segments.push(segment)
+    this.numbers.push(number)
+  }
+
+  unlink(segment: SegmentWithIds): void {
+    const at = this.segments.indexOf(segment)
+    this.segments.splice(at, 1)
+    this.numbers.splice(at, 1)
+  }
+
+  /** Gives `test` each tool's id and the term's weight in that tool, until it returns true. */
+  some(test: (id: number, weight: number) => boolean): boolean {
+    let at = 0
+    for (const { segment, ids } of this.segments) {
+      const { postingStarts, postingTools, postingWeights } = segment
+      const number = this.numbers[at++] ?? 0
+      const end = postingStarts[number + 1] ?? 0
+      for (let posting = postingStarts[number] ?? 0; posting < end; posting++) {
+        const id = ids[postingTools[posting] ?? 0]
+        if (id && test(id, postingWeights[posting] ?? 0)) return true
+      }
     }
-    this.pairs[2 * this.size] = id
-    this.pairs[2 * this.size + 1] = weight
-    return this.size++
+    return false
   }
 
-  /** Fills the gap with the last entry, and returns that entry's id. */
-  removeAt(position: number): number {
-    this.size--
-    this.pairs.copyWithin(2 * position, 2 * this.size, 2 * this.size + 2)
-    return this.idAt(position)
-  }
-
-  idAt(position: number): number {
-    return (this.pairs[2 * position] ?? 0) | 0
-  }
-
-  weightAt(position: number): number {
-    return this.pairs[2 * position + 1] ?? 0
+  forEach(visit: (id: number, weight: number) => void): void {
+    this.some((id, weight) => {
+      visit(id, weight)
+      return false
+    })
   }
 }

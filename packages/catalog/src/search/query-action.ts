@@ -1,6 +1,6 @@
+import { type Action, VERBS, type Verb } from '../analysis/vocabulary.ts'
+import { isPlural, isStopWord } from '../analysis/words.ts'
 import type { QueryWord } from './query-words.ts'
-import { type Action, VERBS, type Verb } from './vocabulary.ts'
-import { isPlural, isStopWord } from './words.ts'
 
 export interface QueryAction {
   action: Action

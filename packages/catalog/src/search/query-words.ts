@@ -1,4 +1,4 @@
-import { isStopWord, splitWords } from './words.ts'
+import { isStopWord, splitWords } from '../analysis/words.ts'
 
 export interface QueryWord {
   text: string

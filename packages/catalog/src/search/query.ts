@@ -1,3 +1,5 @@
+import { MAX_PHRASE_WORDS, synonymsOf } from '../analysis/vocabulary.ts'
+import { isStopWord, isWeakWord, stem } from '../analysis/words.ts'
 import { termsOfAction } from './actions.ts'
 import { isPlatformName, type Mention, mentionsIn } from './mentions.ts'
 import { type QueryAction, queryAction } from './query-action.ts'
@@ -5,9 +7,7 @@ import { isProse, queryWords } from './query-words.ts'
 import type { TermIndex, ToolFilter } from './term-index.ts'
 import type { Topic } from './topics.ts'
 import { type CorrectedWord, correctTypos } from './typos.ts'
-import { MAX_PHRASE_WORDS, synonymsOf } from './vocabulary.ts'
 import { EXPANSION, PROSE, WORD } from './weights.ts'
-import { isStopWord, isWeakWord, stem } from './words.ts'
 
 /** One word of a query and the terms that it expands to. A tool scores for its best expansion, never for several. */
 export interface QueryTerm {

@@ -1,8 +1,8 @@
+import type { IndexedTool } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery } from './query.ts'
 import { Reranker } from './reranker.ts'
-import type { SearchDocument } from './search-types.ts'
-import { type IndexedTool, type ScoredTool, TermIndex, type ToolFilter } from './term-index.ts'
+import { type ScoredTool, TermIndex, type ToolFilter } from './term-index.ts'
 import { TextScores } from './text-scores.ts'
 import { withTwinsLater } from './twins.ts'
 import { FIRST_RESULTS, REPORT } from './weights.ts'
@@ -17,15 +17,6 @@ const MAX_PREFIXED_NAME_LENGTH = 200
 export class Ranking {
   readonly index = new TermIndex()
   private readonly scores = new TextScores(this.index)
-
-  add(id: number, document: SearchDocument): void {
-    this.index.add(id, document)
-  }
-
-  remove(id: number): void {
-    const tool = this.index.tools[id]
-    if (tool) this.index.remove(tool)
-  }
 
   /** The best tools in scope, best first. Equal scores are ordered by name. */
   rank(query: ParsedQuery, inScope: ToolFilter, learned: LearnedTools, limit: number): ScoredTool[] {

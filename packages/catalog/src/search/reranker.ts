@@ -1,9 +1,10 @@
 import { actionMatch } from './actions.ts'
 import { Coverage } from './coverage.ts'
+import type { IndexedTool } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { ParsedQuery } from './query.ts'
-import type { IndexedTool, TermIndex } from './term-index.ts'
+import type { TermIndex } from './term-index.ts'
 import { LEARNED, PLATFORM, RERANK } from './weights.ts'
 
 /** Each signal stops growing at these. */

@@ -1,27 +1,10 @@
-/** What search knows of one tool. */
-export interface SearchDocument {
-  name: string
-  /** The operation id or the upstream tool's name; empty where there is none. */
-  original: string
-  source: string
-  family: string
-  group: string
-  summary: string
-  /** The plain description, which starts with the summary. */
-  description: string
-  /** Upper case. Empty, like `path`, for a tool that is not an HTTP operation. */
-  method: string
-  path: string
-  /** The names and descriptions of the top-level arguments, as one text. */
-  parameters: string
-  argumentNames: readonly string[]
-  /** Its body is one text, whose parts the schema does not name. */
-  hasTextBody: boolean
-  /** Set by the catalog's owner. */
-  keywords: readonly string[]
-  readOnly: boolean
-  deprecated: boolean
-}
+import type { Tool } from '../model/edition.ts'
+
+/** What the index needs of a tool, beside its segment. */
+export type ToolFacts = Pick<
+  Tool,
+  'name' | 'original' | 'source' | 'family' | 'group' | 'method' | 'path' | 'readOnly' | 'deprecated'
+>
 
 /** What is said of many tools at once: of a source, a family, or one group of a source. */
 export interface TopicText {

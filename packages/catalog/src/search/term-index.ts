@@ -1,42 +1,9 @@
-import { digest } from '../model/json.ts'
-import { type ToolAction, toolAction } from './actions.ts'
+import { LIST, listOf, type Segment } from '../analysis/segment.ts'
+import { IndexedTool, type LoadedSegment } from './indexed-tool.ts'
 import { Lexicon, type LexiconWord } from './lexicon.ts'
 import { Postings } from './postings.ts'
-import type { SearchDocument } from './search-types.ts'
-import { toolFields, type WeightedField } from './tool-fields.ts'
+import type { ToolFacts } from './search-types.ts'
 import { type Topic, Topics } from './topics.ts'
-import { BM25 } from './weights.ts'
-
-/** All that is kept of a tool. Its words are shared with other tools, and its texts are not kept. */
-export interface IndexedTool {
-  readonly id: number
-  readonly name: string
-  readonly original: string
-  readonly source: string
-  readonly family: string
-  readonly topics: readonly Topic[]
-  readonly method: string
-  readonly path: string
-  readonly readOnly: boolean
-  readonly action: ToolAction
-  /** The term for what it acts on. */
-  readonly resource: string
-  /** How many parameters its path has. */
-  readonly pathParameterCount: number
-  /** The same for tools whose arguments have the same names. Empty if all of them are in the path. */
-  readonly argumentsKey: string
-  readonly hasTextBody: boolean
-  readonly deprecated: boolean
-  readonly nameWords: readonly LexiconWord[]
-  readonly summaryWords: readonly LexiconWord[]
-  readonly pathWords: readonly LexiconWord[]
-  /** The words of each of the owner's keywords. */
-  readonly keywords: readonly (readonly LexiconWord[])[]
-  readonly words: readonly LexiconWord[]
-  readonly postings: readonly Postings[]
-  /** Where the tool stands in each of `postings`, so that removing it needs no scan. */
-  readonly positions: Uint32Array
-}
 
 export interface ScoredTool {
   tool: IndexedTool
@@ -46,12 +13,11 @@ export interface ScoredTool {
 /** Whether the tool with an id may be found. */
 export type ToolFilter = (id: number) => boolean
 
-const NO_KEYWORDS: IndexedTool['keywords'] = []
 const NOT_ASKED = 0
 const ALLOWED = 1
 const DENIED = -1
 
-/** The inverted index. Adding or removing a tool touches only that tool's terms. */
+/** The inverted index, over many segments. Adding or removing a tool touches only that tool's terms. */
 export class TermIndex {
   readonly lexicon = new Lexicon()
   readonly topics = new Topics(this.lexicon)
@@ -87,61 +53,44 @@ export class TermIndex {
     return inverseDocumentFrequency(this.terms.get(term)?.size ?? 0, this.size)
   }
 
-  add(id: number, document: SearchDocument): IndexedTool {
-    const { fields, name, summary, path, keywords, resource, pathParameterCount } = toolFields(document)
-    const { words, frequencies } = this.countTerms(fields)
-    for (const word of words) this.lexicon.retain(word)
-
-    const positions = new Uint32Array(frequencies.size)
-    const postings = new Array<Postings>(frequencies.size)
-    let at = 0
-    frequencies.forEach((frequency, term) => {
-      const list = this.terms.get(term) ?? new Postings(term)
-      if (list.size === 0) this.terms.set(term, list)
-      positions[at] = list.append(id, frequency / (frequency + BM25.k1))
-      postings[at] = list
-      at++
-    })
-    const intern = (text: string): LexiconWord => this.lexicon.intern(text)
-    const { argumentNames } = document
-    const tool: IndexedTool = {
-      id,
-      name: document.name,
-      original: document.original,
-      source: document.source,
-      family: document.family,
-      topics: this.topics.add(id, document),
-      method: document.method,
-      path: document.path,
-      readOnly: document.readOnly,
-      action: toolAction(document, name),
-      resource: resource === undefined ? '' : intern(resource).term,
-      pathParameterCount,
-      argumentsKey:
-        argumentNames.length > pathParameterCount ? digest(argumentNames.toSorted().join(), 8) : '',
-      hasTextBody: document.hasTextBody,
-      deprecated: document.deprecated,
-      nameWords: name.map(intern),
-      summaryWords: summary.map(intern),
-      keywords: keywords.length > 0 ? keywords.map((words) => words.map(intern)) : NO_KEYWORDS,
-      pathWords: path.map(intern),
-      words,
-      postings,
-      positions,
+  /** `tools` has each tool at its position in the segment, or a gap where one is left out. None may be here yet. */
+  add(
+    segment: Segment,
+    tools: readonly (ToolFacts | undefined)[],
+    idOf: (name: string) => number,
+  ): IndexedTool[] {
+    const loaded: LoadedSegment = {
+      segment,
+      ids: new Uint32Array(tools.length),
+      words: new Array(segment.words.length).fill(undefined),
+      postings: new Array(segment.terms.length).fill(undefined),
+      toolCount: 0,
     }
-    this.tools[id] = tool
-    this.byName.set(tool.name, tool)
-    return tool
+    const added: IndexedTool[] = []
+    tools.forEach((facts, position) => {
+      if (!facts) return
+      const id = idOf(facts.name)
+      const tool = new IndexedTool(id, facts, this.topics.add(id, facts), loaded, position)
+      this.countWordsAndTerms(loaded, position)
+      loaded.ids[position] = id
+      loaded.toolCount++
+      this.tools[id] = tool
+      this.byName.set(tool.name, tool)
+      added.push(tool)
+    })
+    return added
   }
 
   remove(tool: IndexedTool): void {
-    for (const [index, list] of tool.postings.entries()) {
-      const position = tool.positions[index] ?? 0
-      const moved = this.tools[list.removeAt(position)]
-      if (moved) moved.positions[moved.postings.indexOf(list)] = position
+    for (const list of tool.postings) {
+      list.size--
       if (list.size === 0) this.terms.delete(list.term)
     }
     for (const word of tool.words) this.lexicon.release(word)
+    const { loaded } = tool
+    loaded.ids[tool.position] = 0
+    loaded.toolCount--
+    if (loaded.toolCount === 0) for (const list of loaded.postings) list?.unlink(loaded)
     this.tools[tool.id] = undefined
     this.byName.delete(tool.name)
     this.topics.remove(tool.id, tool.topics)
@@ -149,12 +98,7 @@ export class TermIndex {
 
   /** Whether any tool with the term passes a test. */
   someToolWith(term: string, test: ToolFilter): boolean {
-    const list = this.terms.get(term)
-    if (!list) return false
-    for (let position = 0; position < list.size; position++) {
-      if (test(list.idAt(position))) return true
-    }
-    return false
+    return this.terms.get(term)?.some(test) ?? false
   }
 
   /** Whether any tool that passes a test has the term, itself or through one of its topics. */
@@ -173,40 +117,43 @@ export class TermIndex {
   toolsWithAll(terms: readonly string[], test: ToolFilter): { size: number; has: ToolFilter } {
     const termCounts = new Uint8Array(this.tools.length)
     let size = 0
-    for (const list of terms.map((term) => this.terms.get(term))) {
-      for (let position = 0; list && position < list.size; position++) {
-        const id = list.idAt(position)
+    for (const term of terms) {
+      this.terms.get(term)?.forEach((id) => {
         const count = (termCounts[id] ?? 0) + 1
-        if (count === terms.length && !test(id)) continue
+        if (count === terms.length && !test(id)) return
         termCounts[id] = count
         if (count === terms.length) size++
-      }
+      })
     }
     return { size, has: (id) => termCounts[id] === terms.length }
   }
 
-  private countTerms(fields: readonly WeightedField[]): {
-    words: LexiconWord[]
-    frequencies: Map<string, number>
-  } {
-    const byWord = new Map<LexiconWord, number>()
-    const frequencies = new Map<string, number>()
-    const count = (term: string, weight: number): void => {
-      frequencies.set(term, (frequencies.get(term) ?? 0) + weight)
+  private countWordsAndTerms(loaded: LoadedSegment, position: number): void {
+    for (const number of listOf(loaded.segment, position, LIST.terms)) {
+      const list = loaded.postings[number] ?? this.linkTerm(loaded, number)
+      list.size++
     }
-    for (const field of fields) {
-      let previous: LexiconWord | undefined
-      for (const text of field.words) {
-        const word = this.lexicon.intern(text)
-        byWord.set(word, (byWord.get(word) ?? 0) + field.weight)
-        if (previous?.phraseEnds?.has(word.term)) count(`${previous.term} ${word.term}`, field.weight)
-        previous = word
-      }
+    for (const number of listOf(loaded.segment, position, LIST.words))
+      this.lexicon.retain(loaded.words[number] ?? this.linkWord(loaded, number))
+  }
+
+  private linkTerm(loaded: LoadedSegment, number: number): Postings {
+    const term = loaded.segment.terms[number] ?? ''
+    let list = this.terms.get(term)
+    if (!list) {
+      list = new Postings(term)
+      this.terms.set(term, list)
     }
-    byWord.forEach((weight, word) => {
-      count(word.term, weight)
-    })
-    return { words: [...byWord.keys()], frequencies }
+    list.link(loaded, number)
+    loaded.postings[number] = list
+    return list
+  }
+
+  private linkWord({ segment, words }: LoadedSegment, number: number): LexiconWord {
+    const term = segment.terms[segment.termOfWord[number] ?? 0] ?? ''
+    const word = this.lexicon.intern(segment.words[number] ?? '', term)
+    words[number] = word
+    return word
   }
 }
 

@@ -1,5 +1,7 @@
 /** A small invented catalog for the tests of search. */
-import type { SearchDocument, SearchRequest } from './search-types.ts'
+import type { SearchDocument } from '../analysis/search-document.ts'
+import { addDocuments } from './add-documents.ts'
+import type { SearchRequest } from './search-types.ts'
 import { ToolSearch } from './tool-search.ts'
 
 /** `route` is a method and a path, or empty. The family is the name's first word unless `rest` says otherwise. */
@@ -56,7 +58,7 @@ export const TOOLS: readonly SearchDocument[] = [
 
 export function searchOver(documents: readonly SearchDocument[] = TOOLS): ToolSearch {
   const search = new ToolSearch()
-  search.add(documents)
+  addDocuments(search, documents)
   return search
 }
 

@@ -117,11 +117,9 @@ export class TextScores {
   }
 
   private addExpansion(term: string, termNumber: number, maxScore: number): void {
-    const list = this.index.postings(term)
-    if (!list) return
-    for (let position = 0; position < list.size; position++) {
-      this.keepBest(list.idAt(position), termNumber, maxScore * list.weightAt(position))
-    }
+    this.index.postings(term)?.forEach((id, weight) => {
+      this.keepBest(id, termNumber, maxScore * weight)
+    })
   }
 
   /** A learned word is one more expansion, so it adds nothing where the tool's own text says the word better. */

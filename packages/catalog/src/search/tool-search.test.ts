@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import type { SearchDocument } from './search-types.ts'
+import type { SearchDocument } from '../analysis/search-document.ts'
+import { addDocuments } from './add-documents.ts'
 import { found, request, searchOver, TOOLS, tool } from './test-catalog.ts'
 import { ToolSearch } from './tool-search.ts'
 
@@ -102,7 +103,7 @@ describe('any query', () => {
 describe('adding and removing', () => {
   it('replaces a tool of the same name, and forgets its old words', () => {
     const search = searchOver([tool('zoo_feed', '', 'Feed a quokka')])
-    search.add([tool('zoo_feed', '', 'Feed a wombat')])
+    addDocuments(search, [tool('zoo_feed', '', 'Feed a wombat')])
     expect(found(search, 'wombat')).toEqual(['zoo_feed'])
     expect(search.search(request('quokka'))).toMatchObject({ hits: [], suggestions: { spellings: [] } })
   })
@@ -123,8 +124,8 @@ describe('adding and removing', () => {
       const search = new ToolSearch()
       const living = new Map<string, SearchDocument>()
       for (const { add, remove } of steps) {
-        search.remove(remove)
-        search.add(add)
+        for (const name of remove) search.remove(name)
+        addDocuments(search, add)
         search.search(request('issue'))
         for (const name of remove) living.delete(name)
         for (const document of add) living.set(document.name, document)

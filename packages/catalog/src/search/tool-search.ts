@@ -1,9 +1,11 @@
+import type { Segment } from '../analysis/segment.ts'
+import type { IndexedTool } from './indexed-tool.ts'
 import { LearnedWords } from './learned-words.ts'
 import { type IndexRequest, OramaIndex } from './orama-index.ts'
 import { namedPlatform, otherFamilies, unknownPlatform } from './platform-report.ts'
 import { parseQuery } from './query.ts'
 import { Ranking } from './ranking.ts'
-import type { Lesson, SearchAnswer, SearchDocument, SearchRequest, TopicText } from './search-types.ts'
+import type { Lesson, SearchAnswer, SearchRequest, ToolFacts, TopicText } from './search-types.ts'
 import { familiesByHits, suggestFamilies, suggestSpellings } from './suggestions.ts'
 import { FIRST_RESULTS } from './weights.ts'
 import { unmatchedWords, WordMatches } from './word-matches.ts'
@@ -22,13 +24,27 @@ export class ToolSearch {
   private readonly learnedWords = new LearnedWords()
   private readonly orama = new OramaIndex(this.ranking)
 
-  /** A tool that is already here is replaced. */
-  add(documents: readonly SearchDocument[]): void {
-    for (const document of documents) this.orama.put(document)
+  /**
+   * `tools` has each tool at its position in the segment, or a gap where one is left out.
+   * A tool that is already here is replaced.
+   */
+  add(segment: Segment, tools: readonly (ToolFacts | undefined)[]): IndexedTool[] {
+    for (const tool of tools) if (tool) this.remove(tool.name)
+    const added = this.ranking.index.add(segment, tools, (name) => this.orama.idOf(name))
+    for (const tool of added) this.orama.put(tool)
+    return added
   }
 
-  remove(names: readonly string[]): void {
-    for (const name of names) this.orama.delete(name)
+  remove(name: string): void {
+    const tool = this.ranking.index.toolNamed(name)
+    if (!tool) return
+    this.orama.delete(tool)
+    this.ranking.index.remove(tool)
+  }
+
+  /** False once the tool has been removed or replaced. */
+  has(tool: IndexedTool): boolean {
+    return this.ranking.index.tools[tool.id] === tool
   }
 
   /** Replaces what was said of the topic before. */

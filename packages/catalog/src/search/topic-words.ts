@@ -1,8 +1,9 @@
 /** Reads what is said of a platform: the names that it goes by, and the terms that all of its tools share. */
+
+import { isNameFiller } from '../analysis/vocabulary.ts'
+import { contentWords, isStopWord, splitWords } from '../analysis/words.ts'
 import type { TopicText } from './search-types.ts'
-import { isNameFiller } from './vocabulary.ts'
 import { TOPIC } from './weights.ts'
-import { contentWords, isStopWord, splitWords, stem } from './words.ts'
 
 /**
  * An `alias` is set by the owner, so it is never doubted. A `part` is some words of a longer name.
@@ -20,6 +21,8 @@ export interface TopicWords {
   nameWords: string[]
 }
 
+type Stemmer = (word: string) => string
+
 const MAX_PART_WORDS = 3
 const MIN_AFFIX_LENGTH = 3
 const CAPITALISED_RUN = /\p{L}*\p{Lu}[\p{L}\p{N}]*(?: \p{Lu}[\p{L}\p{N}]*)*/gu
@@ -31,13 +34,10 @@ export function nameKey(words: readonly string[]): string {
   return key.length > 4 && key.endsWith('s') ? key.slice(0, -1) : key
 }
 
-export function platformWords({
-  name,
-  title = '',
-  description = '',
-  hosts = [],
-  aliases = [],
-}: TopicText): TopicWords {
+export function platformWords(
+  { name, title = '', description = '', hosts = [], aliases = [] }: TopicText,
+  stem: Stemmer,
+): TopicWords {
   const publicHosts = hosts.filter((host) => !LOCAL_HOST.test(host))
   const hostLabels = publicHosts.flatMap((host) => host.split('.'))
   const names = new Map<string, NameKind>()
@@ -52,14 +52,14 @@ export function platformWords({
   names.delete('')
 
   const nameWords = [...new Set([name, title, ...publicHosts].flatMap(splitAndUnsplit))]
-  const terms = termsOf(splitAndUnsplit(description), TOPIC.description)
+  const terms = termsOf(splitAndUnsplit(description), TOPIC.description, stem)
   for (const word of nameWords) terms.set(stem(word), isNameFiller(word) ? TOPIC.description : TOPIC.name)
   return { names, terms, nameWords }
 }
 
 /** A group is no platform, so it has no names. */
-export function groupWords({ description = '' }: TopicText): TopicWords {
-  return { names: new Map(), terms: termsOf(splitAndUnsplit(description), TOPIC.group), nameWords: [] }
+export function groupWords({ description = '' }: TopicText, stem: Stemmer): TopicWords {
+  return { names: new Map(), terms: termsOf(splitAndUnsplit(description), TOPIC.group, stem), nameWords: [] }
 }
 
 function addAffixes(names: Map<string, NameKind>, domain: string): void {
@@ -86,6 +86,6 @@ function splitAndUnsplit(text: string): string[] {
   return [...contentWords(text), ...contentWords(text.toLowerCase())]
 }
 
-function termsOf(words: readonly string[], weight: number): Map<string, number> {
+function termsOf(words: readonly string[], weight: number, stem: Stemmer): Map<string, number> {
   return new Map([...new Set(words)].map((word) => [stem(word), weight]))
 }

@@ -1,5 +1,5 @@
 import type { Lexicon } from './lexicon.ts'
-import type { SearchDocument, TopicText } from './search-types.ts'
+import type { ToolFacts, TopicText } from './search-types.ts'
 import { groupTopicName } from './topic-texts.ts'
 import { groupWords, platformWords, type TopicWords } from './topic-words.ts'
 
@@ -27,6 +27,8 @@ export class Topics {
   private readonly byNameKey = new Map<string, Set<Topic>>()
   private readonly byTerm = new Map<string, Set<Topic>>()
 
+  private readonly termOf = (word: string): string => this.lexicon.termOf(word)
+
   constructor(private readonly lexicon: Lexicon) {}
 
   named(key: string): ReadonlySet<Topic> {
@@ -43,7 +45,7 @@ export class Topics {
   }
 
   /** Returns the tool's topics, its family first. */
-  add(id: number, { family, source, group }: SearchDocument): Topic[] {
+  add(id: number, { family, source, group }: ToolFacts): Topic[] {
     const topics = [...new Set([family, source, groupTopicName(source, group)])].map((name) =>
       this.open(name),
     )
@@ -92,17 +94,19 @@ export class Topics {
 
   private setWords(topic: Topic, text: TopicText): void {
     this.unlist(topic)
-    topic.words = text.name.includes('/') ? groupWords(text) : platformWords(text)
+    topic.words = text.name.includes('/') ? groupWords(text, this.termOf) : platformWords(text, this.termOf)
     for (const key of topic.words.names.keys()) addTo(this.byNameKey, key, topic)
     for (const term of topic.words.terms.keys()) addTo(this.byTerm, term, topic)
     // In the lexicon, so that a typo in a platform's name can be corrected.
-    for (const word of topic.words.nameWords) this.lexicon.retain(this.lexicon.intern(word))
+    for (const word of topic.words.nameWords)
+      this.lexicon.retain(this.lexicon.intern(word, this.termOf(word)))
   }
 
   private unlist(topic: Topic): void {
     for (const key of topic.words.names.keys()) removeFrom(this.byNameKey, key, topic)
     for (const term of topic.words.terms.keys()) removeFrom(this.byTerm, term, topic)
-    for (const word of topic.words.nameWords) this.lexicon.release(this.lexicon.intern(word))
+    for (const word of topic.words.nameWords)
+      this.lexicon.release(this.lexicon.intern(word, this.termOf(word)))
   }
 }
 

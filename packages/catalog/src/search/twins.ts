@@ -1,7 +1,8 @@
 /** Twins are one operation under two names: by GET and by POST, or a deprecated one beside its successor. */
+import type { IndexedTool } from './indexed-tool.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { ParsedQuery } from './query.ts'
-import type { IndexedTool, ScoredTool } from './term-index.ts'
+import type { ScoredTool } from './term-index.ts'
 import { FIRST_RESULTS } from './weights.ts'
 
 const OLD = /^(?:deprecated|legacy|obsolete|old)$/
@@ -55,7 +56,7 @@ function isSameByGetAndPost(get: IndexedTool, post: IndexedTool): boolean {
   const [getSummary, postSummary] = [withoutMethod(get.summaryWords), withoutMethod(post.summaryWords)]
   // Listing and creating often share a path and even a summary. But one of them reads, and their arguments differ.
   if (reads(get) !== reads(post)) {
-    const hasSameArguments = get.argumentsKey !== '' && get.argumentsKey === post.argumentsKey
+    const hasSameArguments = get.argumentsKey !== 0 && get.argumentsKey === post.argumentsKey
     return (
       hasSameArguments &&
       get.action !== 'list' &&

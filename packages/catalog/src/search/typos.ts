@@ -1,8 +1,8 @@
+import { isInVocabulary } from '../analysis/vocabulary.ts'
+import { stem } from '../analysis/words.ts'
 import type { Lexicon } from './lexicon.ts'
 import type { QueryWord } from './query-words.ts'
-import { isInVocabulary } from './vocabulary.ts'
 import { EXPANSION } from './weights.ts'
-import { stem } from './words.ts'
 
 export interface CorrectedWord extends QueryWord {
   /** The term of the word before any correction, which is what lessons hold. */

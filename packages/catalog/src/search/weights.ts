@@ -1,21 +1,10 @@
-/** The constants of the ranking. `npm run bench:search` shows what changing one does. */
+/**
+ * The constants of the ranking. `npm run bench:search` shows what changing one does.
+ * Those that go into stored segments are in `analysis/tool-fields.ts`.
+ */
 
 /** How many results a search gives unless it is asked for more. */
 export const FIRST_RESULTS = 5
-
-/** What a word adds to its term's frequency in each field. */
-export const FIELD = {
-  keywords: 3,
-  name: 2,
-  summary: 1.1,
-  family: 1,
-  description: 0.6,
-  group: 0.5,
-  path: 0.5,
-  parameters: 0.45,
-}
-
-export const BM25 = { k1: 1.6, b: 0.6 }
 
 /** What an expansion of a query's word counts for, where the word as typed is 1. */
 export const EXPANSION = {

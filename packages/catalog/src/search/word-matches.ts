@@ -1,11 +1,12 @@
 /** Which words of a query the results have, and which they lack. */
+
+import { isStopWord, isUnspaced, isWeakWord } from '../analysis/words.ts'
 import { groupBy } from '../model/json.ts'
 import { actionMatch } from './actions.ts'
+import type { IndexedTool } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery, QueryTerm } from './query.ts'
 import type { Repair } from './search-types.ts'
-import type { IndexedTool } from './term-index.ts'
-import { isStopWord, isUnspaced, isWeakWord } from './words.ts'
 
 /** One result beside the query. */
 export class WordMatches {

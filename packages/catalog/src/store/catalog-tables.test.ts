@@ -16,6 +16,7 @@ const compiled = (id, count) => ({
     listing: `"${id} ${n}"`,
     operation: `{"n":${n}}`,
   })),
+  search: { version: 'one', segments: [Buffer.from(id), new Uint8Array([0, 255])] },
 })
 
 describe('revisions', () => {
@@ -89,6 +90,28 @@ describe('editions', () => {
       'has just changed',
     )
     expect([await editions.areComplete(ids), await editions.areComplete(ids.slice(1))]).toEqual([false, true])
+  })
+
+  test('its segments are read only in their version, and go when it goes', async () => {
+    const store = await testStore()
+    const { editions, segments } = store
+    const ids = ['swept', 'discarded', 'kept']
+    const addresses = [...ids, 'never staged'].map((edition) => ({ edition, number: 1 }))
+    const kept = async () => (await segments.read(addresses, 'one')).map(Boolean)
+    for (const id of ids) await editions.stage(compiled(id, 1))
+    await segments.put(addresses[3], 'one', new Uint8Array(1))
+    expect(await kept()).toEqual([true, true, true, true])
+    expect(await segments.read([addresses[0]], 'two')).toEqual([undefined])
+    for (const id of [1, 2, 3]) await publish(store, id, using('kept'))
+    await editions.discard('discarded')
+    expect(await kept()).toEqual([true, false, true, false])
+    await editions.sweep(Date.now() + 1)
+    expect(await segments.read(addresses, 'one')).toEqual([
+      undefined,
+      undefined,
+      Buffer.from([0, 255]),
+      undefined,
+    ])
   })
 
   test.each([0, 1, 2, 3, 5])('one that is staged again %i turns into its sweep is whole', async (turns) => {

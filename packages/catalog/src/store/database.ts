@@ -18,6 +18,7 @@ const COPY_BATCH: Partial<Record<keyof Tables, number>> = {
   results: 2,
   resultParts: 20,
   revisions: 2,
+  searchSegments: 20,
 }
 
 /** The database as a whole. */

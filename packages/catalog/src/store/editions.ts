@@ -8,6 +8,7 @@ import type { Definitions } from '../model/schema.ts'
 import type { Resource } from '../model/server-content.ts'
 import type { DatabaseConnection } from './connection.ts'
 import { isUnused, markInUse } from './revision-parts.ts'
+import { SegmentStore } from './segments.ts'
 
 /** Small enough that a running gateway never waits long for SQLite's write lock. */
 const BATCH = 100
@@ -31,10 +32,14 @@ function parseFacts(text: string): Edition | undefined {
 }
 
 export class EditionStore {
-  constructor(private readonly connection: DatabaseConnection) {}
+  private readonly segments: SegmentStore
+
+  constructor(private readonly connection: DatabaseConnection) {
+    this.segments = new SegmentStore(connection)
+  }
 
   /** Writes an edition that no revision names yet. Interrupted, it can simply be written again. */
-  async stage({ id, edition, definitions, details, resources }: CompiledSource): Promise<void> {
+  async stage({ id, edition, definitions, details, resources, search }: CompiledSource): Promise<void> {
     const { db, tables } = this.connection
     const { editions, tools } = tables
     const stagedAt = this.connection.clock.now()
@@ -55,6 +60,8 @@ export class EditionStore {
       }))
       await db.insert(tools).values(rows).onConflictDoNothing()
     }
+    for (const [number, bytes] of search.segments.entries())
+      await this.segments.put({ edition: id, number }, search.version, bytes)
     await db.update(editions).set({ complete: 1 }).where(eq(editions.id, id))
   }
 
@@ -142,6 +149,7 @@ export class EditionStore {
       while (await this.connection.transaction((connection) => deleteStep(connection, id))) await yieldNow()
       await yieldNow()
     }
+    await this.segments.sweep()
   }
 
   /** Deletes an edition now. The caller knows that no revision names it. */
@@ -155,6 +163,7 @@ export class EditionStore {
       .where(and(eq(parts.kind, 'edition'), eq(parts.id, id)))
     let isLeft = true
     while (isLeft) isLeft = await this.connection.transaction((connection) => deleteStep(connection, id))
+    await this.segments.sweep()
   }
 
   private async texts(column: 'listing' | 'operation', addresses: readonly ToolAddress[]): Promise<string[]> {

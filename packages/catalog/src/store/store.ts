@@ -21,6 +21,7 @@ import { QuestionStore } from './questions.ts'
 import { ResultTable } from './results.ts'
 import { type ManifestCodec, RevisionStore } from './revisions.ts'
 import { SecretStore } from './secrets.ts'
+import { SegmentStore } from './segments.ts'
 import { SessionStore } from './sessions.ts'
 import { SourceLogStore } from './source-logs.ts'
 import { SourceStateStore } from './source-states.ts'
@@ -31,6 +32,7 @@ export interface Store {
   dialect: DatabaseConnection['dialect']
   revisions: RevisionStore
   editions: EditionStore
+  segments: SegmentStore
   sourceStates: SourceStateStore
   sourceLogs: SourceLogStore
   keys: KeyStore
@@ -66,6 +68,7 @@ function storeOn(connection: DatabaseConnection, codec: ManifestCodec | undefine
     dialect: connection.dialect,
     revisions: withDatabaseErrors(new RevisionStore(connection, codec)),
     editions: withDatabaseErrors(new EditionStore(connection)),
+    segments: withDatabaseErrors(new SegmentStore(connection)),
     sourceStates: withDatabaseErrors(new SourceStateStore(connection)),
     sourceLogs: withDatabaseErrors(new SourceLogStore(connection)),
     keys: withDatabaseErrors(new KeyStore(connection)),

@@ -58,6 +58,12 @@ export function defineTables(dialect: SqlDialect) {
       { id: text().primaryKey(), edition: text(), listing: text(), operation: text() },
       (t) => [index('tools_edition').on(t.edition)],
     ),
+    searchSegments: table('search_segments', {
+      id: text().primaryKey(),
+      edition: text(),
+      version: text(),
+      bytes: dialect.bytes().notNull(),
+    }),
     sourceStates: table('source_states', {
       source: text().primaryKey(),
       state: text(),

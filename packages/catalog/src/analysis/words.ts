@@ -22,6 +22,10 @@ const UNSTEMMED: ReadonlySet<string> = new Set(vocabulary.unstemmed.join(' ').sp
  * A script that is written without spaces becomes overlapping pairs of characters.
  */
 export function splitWords(text: string): string[] {
+  return splitKeepingCase(text).map((word) => word.toLowerCase())
+}
+
+export function splitKeepingCase(text: string): string[] {
   const plain = text.replace(POSSESSIVE, '')
   if (!NON_ASCII.test(plain)) return wordsMatching(plain, ASCII_WORD)
   return withoutAccents(plain)
@@ -68,11 +72,7 @@ export function copyString(text: string): string {
 }
 
 function wordsMatching(text: string, pattern: RegExp): string[] {
-  const words: string[] = []
-  for (const word of text.match(pattern) ?? []) {
-    if (word.length <= MAX_WORD_LENGTH) words.push(word.toLowerCase())
-  }
-  return words
+  return text.match(pattern)?.filter((word) => word.length <= MAX_WORD_LENGTH) ?? []
 }
 
 function characterPairs(run: string): string[] {

@@ -1,0 +1,6 @@
+CREATE TABLE "search_segments" (
+	"id" text PRIMARY KEY NOT NULL,
+	"edition" text NOT NULL,
+	"version" text NOT NULL,
+	"bytes" "bytea" NOT NULL
+);

@@ -1,0 +1,68 @@
+import { and, eq, inArray, notExists, sql } from 'drizzle-orm'
+import { inBatches, pace } from '../model/pace.ts'
+import type { DatabaseConnection } from './connection.ts'
+
+const DELETED_PER_STATEMENT = 50
+
+export interface SegmentAddress {
+  edition: string
+  /** Its place among the edition's segments, from 0. */
+  number: number
+}
+
+function idOf({ edition, number }: SegmentAddress): string {
+  return `${edition}/${number}`
+}
+
+/** The search index of each edition, in segments. They can all be built again from the edition's tools. */
+export class SegmentStore {
+  constructor(private readonly connection: DatabaseConnection) {}
+
+  /** In the order asked. Undefined for one that is not there in this version. */
+  async read(addresses: readonly SegmentAddress[], version: string): Promise<(Uint8Array | undefined)[]> {
+    const { db, tables } = this.connection
+    const { searchSegments: segments } = tables
+    const ids = addresses.map(idOf)
+    const rows = await db
+      .select({ id: segments.id, bytes: segments.bytes })
+      .from(segments)
+      .where(and(inArray(segments.id, ids), eq(segments.version, version)))
+    const found = new Map(rows.map(({ id, bytes }) => [id, bytes]))
+    return ids.map((id) => found.get(id))
+  }
+
+  /** Replaces a segment of any version. */
+  async put(address: SegmentAddress, version: string, data: Uint8Array): Promise<void> {
+    const { db, tables } = this.connection
+    const { searchSegments: segments } = tables
+    const bytes = Buffer.from(data.buffer, data.byteOffset, data.length)
+    await db
+      .insert(segments)
+      .values({ id: idOf(address), edition: address.edition, version, bytes })
+      .onConflictDoUpdate({
+        target: segments.id,
+        set: { version: sql`excluded.version`, bytes: sql`excluded.bytes` },
+      })
+  }
+
+  /**
+   * Deletes the segments whose edition has gone. That includes those which were stored just after it went,
+   * and those which a replica of an earlier release left behind.
+   */
+  async sweep(): Promise<void> {
+    const { db, tables } = this.connection
+    const { editions, searchSegments: segments } = tables
+    const hasNoEdition = notExists(
+      db.select({ id: editions.id }).from(editions).where(eq(editions.id, segments.edition)),
+    )
+    const unused = await db.select({ id: segments.id }).from(segments).where(hasNoEdition)
+    const yieldNow = pace()
+    for (const batch of inBatches(
+      unused.map(({ id }) => id),
+      DELETED_PER_STATEMENT,
+    )) {
+      await db.delete(segments).where(and(inArray(segments.id, batch), hasNoEdition))
+      await yieldNow()
+    }
+  }
+}
