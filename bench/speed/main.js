@@ -7,6 +7,7 @@ import { LOADS, measureNeighbours } from './noisy/neighbours.js'
 import { comparePeers } from './peers.js'
 import { compareProxies } from './proxies.js'
 import { measurePublishing } from './publishing.js'
+import { compareReplicas } from './replicas.js'
 import { measureRules } from './rules.js'
 import { compareSizes } from './scale.js'
 import { soak } from './soak.js'
@@ -18,6 +19,7 @@ const PARTS = {
   scale: compareSizes,
   publishing: measurePublishing,
   rules: measureRules,
+  replicas: compareReplicas,
   soak,
   noisy: measureNeighbours,
 }

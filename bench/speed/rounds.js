@@ -27,21 +27,31 @@ export function quantile(values, share) {
 
 export const median = (values) => quantile(values, 0.5)
 
-/** Each runner's median over the rounds: its server's CPU per request, and its requests a second. */
+/**
+ * Each runner's median over the rounds: its server's CPU per request, and its requests a second.
+ * A runner's `others` are functions that read the CPU of other processes. Each gives a figure per request too.
+ */
 export async function inRounds(runners, { rounds, roundMs, atOnce }) {
   const seen = new Map(runners.map((runner) => [runner, []]))
   for (const { work } of runners) await load(work, atOnce, during(WARM_UP_MS))
   for (let round = 0; round < rounds; round++) {
     for (const runner of round % 2 === 0 ? runners : runners.toReversed()) {
-      const [before, startedAt] = [await runner.server.usage(), performance.now()]
+      const [before, startedAt] = [await cpuOf(runner), performance.now()]
       const { length } = await load(runner.work, atOnce, during(roundMs))
-      const [seconds, after] = [(performance.now() - startedAt) / 1000, await runner.server.usage()]
-      seen.get(runner).push({ cpuMs: (after.cpuMs - before.cpuMs) / length, perSecond: length / seconds })
+      const [seconds, after] = [(performance.now() - startedAt) / 1000, await cpuOf(runner)]
+      const perRequest = mapValues(after, (ms, name) => (ms - before[name]) / length)
+      seen.get(runner).push({ ...perRequest, perSecond: length / seconds })
     }
   }
-  return runners.map((runner) => ({
-    ...runner,
-    cpuMs: median(seen.get(runner).map(({ cpuMs }) => cpuMs)),
-    perSecond: median(seen.get(runner).map(({ perSecond }) => perSecond)),
-  }))
+  return runners.map((runner) => {
+    const all = seen.get(runner)
+    return { ...runner, ...mapValues(all[0], (_, name) => median(all.map((round) => round[name]))) }
+  })
 }
+
+async function cpuOf({ server, others = {} }) {
+  return { cpuMs: (await server.usage()).cpuMs, ...mapValues(others, (read) => read()) }
+}
+
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]))

@@ -94,15 +94,15 @@ export async function startCommand(command, argumentsFor, logFile, { env = {} } 
   return { ...server, usage: async () => ({ cpuMs: cpuMsOf(server.child.pid) }) }
 }
 
-/** The user and system time of a process's threads, without its children, as Linux counts it. */
-export function cpuMsOf(pid) {
+/** The user and system time of a process's threads, as Linux counts it. Children that still run are left out. */
+export function cpuMsOf(pid, { withEndedChildren = false } = {}) {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8')
   // The second field is the program's name in brackets, and may hold spaces.
-  const [user, system] = stat
+  const ticks = stat
     .slice(stat.lastIndexOf(')') + 2)
     .split(' ')
-    .slice(11, 13)
-  return (Number(user) + Number(system)) * MS_PER_TICK
+    .slice(11, withEndedChildren ? 15 : 13)
+  return ticks.reduce((sum, count) => sum + Number(count), 0) * MS_PER_TICK
 }
 
 /** Runs a Python script that uses FastMCP. Its first argument is the port. */
@@ -112,10 +112,10 @@ export function startFastMcp(script, args, logFile) {
   return startCommand(python, (port) => [fileURLToPath(script), port, ...args], logFile, { env })
 }
 
-export async function startOurs({ data, key }, flags = []) {
+export async function startOurs({ data, key }, flags = [], env = {}) {
   const limits = ['--call-rate', GENEROUS, '--discovery-rate', GENEROUS]
   const argumentsFor = (port) => ['serve', '--data', data, '--port', port, ...limits, ...flags]
-  return { ...(await start(CLI, argumentsFor, join(data, 'log'))), key }
+  return { ...(await start(CLI, argumentsFor, join(data, 'log'), { env })), key }
 }
 
 /** With its default limits, in a heap of 1 GB. */

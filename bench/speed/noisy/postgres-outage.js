@@ -1,13 +1,9 @@
 // A gateway on a throwaway PostgreSQL, behind a relay that can go silent.
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createCluster, startCluster, stopCluster } from '../../../apps/gateway/test/postgres/cluster.js'
-import { freePort } from '../servers.js'
+import { startDatabase } from '../database.js'
 import { keepSending } from './noisy-caller.js'
 import { operation } from './site.js'
 
@@ -15,7 +11,9 @@ export const OUTAGE_MS = 2000
 
 /** As after a failover: the connections of the outage stay open and silent, and later ones work. */
 export async function postgresSilent(site) {
-  const url = await startDatabase(site)
+  const database = await startDatabase()
+  site.atEnd(database.stop)
+  const url = new URL(database.url)
   const relay = await startRelay(site, Number(url.port))
   url.port = relay.port
   site.env = { TOOLPRISM_DATABASE_URL: url.href, TOOLPRISM_MASTER_KEY: randomBytes(24).toString('hex') }
@@ -25,20 +23,6 @@ export async function postgresSilent(site) {
     void keepSending(signal, 4, () => Promise.all([caller.call('shop_list'), sleep(200)]))
     await relay.cutFor(OUTAGE_MS)
   }
-}
-
-async function startDatabase(site) {
-  const folder = mkdtempSync(join(tmpdir(), 'toolprism-bench-postgres-'))
-  const remove = () => {
-    process.off('exit', remove)
-    stopCluster(folder, 'immediate')
-    rmSync(folder, { recursive: true, force: true })
-  }
-  process.on('exit', remove)
-  site.atEnd(remove)
-  const url = createCluster(folder, await freePort())
-  startCluster(folder)
-  return new URL(url)
 }
 
 async function startRelay(site, databasePort) {
