@@ -1,9 +1,8 @@
 import { execFileSync } from 'node:child_process'
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
-import { installed } from '../../../../bench/packages.js'
 import { REAL_CLIENTS } from '../clients/real-clients.js'
 import { scriptedModel } from '../clients/scripted-model.js'
 import { privateCa } from '../harness/certificates.ts'
@@ -56,14 +55,13 @@ async function newReader() {
 /** Puts the real Claude Code on the PATH. Its model is a script, and its proxy for all else is a closed port. */
 async function installClaudeCode(goal) {
   const client = REAL_CLIENTS.find(({ id }) => id === 'claude-code')
-  const packages = dirname(dirname(installed(client.package)))
   const model = await scriptedModel(goal, newFolder())
   onTestFinished(model.stop)
   const proxy = `http://127.0.0.1:${await freePort()}`
   const settings = Object.entries({ ...client.env(model.url), HTTPS_PROXY: proxy, NO_PROXY: '127.0.0.1' })
   const variables = settings.map(([name, value]) => `${name}=${value}`).join(' ')
   const kept = 'HOME="$HOME" PATH="$PATH" TOOLPRISM_KEY="$TOOLPRISM_KEY"'
-  const launcher = `#!/bin/sh\nexec env -i ${kept} ${variables} '${join(packages, client.program)}' "$@"\n`
+  const launcher = `#!/bin/sh\nexec env -i ${kept} ${variables} '${process.env.TOOLPRISM_TEST_CLAUDE}' "$@"\n`
   mkdirSync(join(prefix, 'bin'), { recursive: true })
   writeFileSync(join(prefix, 'bin/claude'), launcher, { mode: 0o755 })
   return model
