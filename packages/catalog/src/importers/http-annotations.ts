@@ -4,11 +4,11 @@ import type { Annotations } from '../model/edition.ts'
 import { isSafeMethod } from '../model/operation.ts'
 import { changingVerb } from './change-rules.ts'
 import { onlyCreates } from './only-creates.ts'
-import { type DescribedOperation, operationWords } from './operation-words.ts'
+import { type DescribedOperation, OperationWords } from './operation-words.ts'
 
 export function httpAnnotations(operation: DescribedOperation): Annotations {
   const { method } = operation
-  const words = method === 'GET' || method === 'POST' ? operationWords(operation) : undefined
+  const words = method === 'GET' || method === 'POST' ? new OperationWords(operation) : undefined
   if (words && (method === 'POST' || changingVerb(words)))
     return {
       readOnlyHint: false,

@@ -30,13 +30,14 @@ export function onlyCreates(operation: OperationWords): boolean {
     startsWithCreating(summary) ||
     (names.some((name) => hasCreatingVerb(name, summary)) && !mayNameOtherAction(lastStep, operation.id)) ||
     onlyNamesCollection(operation)
+  if (!saysCreate) return false
   const saysMore =
     [summary, ...names, ...closingSteps].some(hasHarmfulWord) ||
     [summary, ...names].some((words) => hasHarmfulObject(words) || hasSecondVerb(words)) ||
     // "Sends the message" says more than the id `createMessage` does.
     isOtherAction(summary[0]) ||
     isActionStep(lastStep)
-  return saysCreate && !saysMore
+  return !saysMore
 }
 
 /** "Post" counts only as in "Post a comment", since it is also the method. */
@@ -53,17 +54,18 @@ function hasCreatingVerb(name: Words, summary: Words): boolean {
 
 /** `POST /items` adds an item, if the id and the summary only repeat the method and the path. */
 function onlyNamesCollection({ id, summary, steps, amazonAction, queryAction }: OperationWords): boolean {
-  const inPath = new Set(steps.flat())
   // Two words may be a verb and its object, as in `/swap-indexes`.
   const noun = steps.at(-1)?.join(' ') ?? ''
   const isPlural = /^[a-z]{2,}[^isu ]s$/.test(noun) && !NOT_COLLECTIONS.has(noun)
+  if (!isPlural) return false
+  const inPath = new Set(steps.flat())
   // A path may join its words, as in `/wipedisks`.
-  const hasVerb =
+  const hasVerb = (): boolean =>
     [...inPath].some(isVerb) || [...HARMFUL_WORDS].some((word) => word.length > 3 && noun.includes(word))
   const isGenerated = (words: Words): boolean =>
     words.length === 0 ||
     (words.includes('post') && words.every((word) => inPath.has(word) || METHOD_WORDS.has(word)))
-  return isPlural && !hasVerb && [id, summary, amazonAction, queryAction].every(isGenerated)
+  return [id, summary, amazonAction, queryAction].every(isGenerated) && !hasVerb()
 }
 
 /** Django ends the id of every POST with `create`, so that counts only for a collection, as in `/users`. */

@@ -1,4 +1,4 @@
-import { asBoolean, asObject, asString, type JsonObject, mapValues } from '../model/json.ts'
+import { asBoolean, asObject, asString, isObject, type JsonObject, mapValues } from '../model/json.ts'
 import { type Body, type FieldEncoding, JSON_MEDIA, type Parameter, TEXT_MEDIA } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
 import type { Schema } from '../model/schema.ts'
@@ -35,7 +35,8 @@ export function readRequestBody(
   reader: SchemaReader,
   schemas: SchemaSet,
 ): Body | undefined {
-  const content = asObject(requestBody.content)
+  const { content } = requestBody
+  if (!isObject(content)) return undefined
   const schemaFor = (type: string): Schema => reader.read(asObject(content[type]).schema)
   const offered = Object.keys(content)
   const flatFor = (type: string): Schema => schemas.flatten(schemaFor(type))
@@ -80,7 +81,8 @@ function chooseMediaType(
   schemaFor: (type: string) => Schema,
   schemas: SchemaSet,
 ): string | undefined {
-  let chosen = PREFERRED_MEDIA.map((pattern) => offered.find((type) => pattern.test(type))).find(Boolean)
+  const preferred = PREFERRED_MEDIA.find((pattern) => offered.some((type) => pattern.test(type)))
+  let chosen = offered.find((type) => preferred?.test(type))
   if (!chosen) return undefined
 
   const multipart = offered.find((type) => /^multipart\//i.test(type))

@@ -1,4 +1,5 @@
 import { asBoolean, asObject, asString, type JsonObject } from '../model/json.ts'
+import { memoize } from '../model/memoize.ts'
 import type { Parameter, ParameterLocation } from '../model/operation.ts'
 import { JSON_MEDIA, parameterKey } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
@@ -12,16 +13,25 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 const MANAGED_HEADER =
   /^(accept|content-type|authorization|host|content-length|accept-encoding|transfer-encoding|connection|keep-alive|upgrade|expect)$/i
 
-/** `carriers` holds the `parameterKey` of each parameter that carries one of the document's security schemes. */
-export function readParameters(
-  declared: JsonObject[],
-  pathKey: string,
-  carriers: ReadonlySet<string>,
-  reader: SchemaReader,
-): Parameter[] {
-  const all = declared.flatMap((raw) => readParameter(raw, reader) ?? [])
-  const others = all.filter((parameter) => parameter.in !== 'path' && isSetByCaller(parameter, carriers))
-  return [...pathParameters(pathKey, all), ...others]
+/** Reads the parameters of one document. Operations share many of them, so the results must not be changed. */
+export class ParameterReader {
+  private readonly readOne: (raw: JsonObject) => Parameter | undefined
+
+  /** `carriers` holds the `parameterKey` of each parameter that carries one of the document's security schemes. */
+  constructor(
+    reader: SchemaReader,
+    private readonly carriers: ReadonlySet<string>,
+  ) {
+    this.readOne = memoize((raw) => readParameter(raw, reader))
+  }
+
+  read(declared: JsonObject[], pathKey: string): Parameter[] {
+    const all = declared.map(this.readOne).filter((parameter) => parameter !== undefined)
+    const others = all.filter(
+      (parameter) => parameter.in !== 'path' && isSetByCaller(parameter, this.carriers),
+    )
+    return [...pathParameters(pathKey, all), ...others]
+  }
 }
 
 /**
@@ -33,6 +43,7 @@ export function withoutSuppliedNamesakes(
   bodyNames: readonly string[],
   supplied: ReadonlySet<string>,
 ): Parameter[] {
+  if (supplied.size === 0) return parameters
   const isSupplied = (parameter: Parameter): boolean =>
     supplied.has(parameterKey(parameter.in, parameter.name))
   const hasNamesake = (parameter: Parameter): boolean =>
@@ -45,26 +56,31 @@ export function withoutSuppliedNamesakes(
 function pathParameters(pathKey: string, declared: Parameter[]): Parameter[] {
   const [template = ''] = pathKey.split('#')
   const [beforeQuery = ''] = template.split('?')
-  const inPath = placeholdersOf(beforeQuery)
-  const byKey = new Map(declared.map((parameter) => [parameterKey(parameter.in, parameter.name), parameter]))
+  const placeholders = placeholdersOf(template)
+  const inPath = beforeQuery === template ? placeholders : placeholdersOf(beforeQuery)
+  const declaredInPath = byName(declared, 'path')
+  const declaredInQuery = byName(inPath === placeholders ? [] : declared, 'query')
 
   const parameters: Parameter[] = []
-  for (const name of placeholdersOf(template)) {
+  for (const name of placeholders) {
     const { bareName, segments } = readPlaceholder(name)
-    const declaredIn = (location: ParameterLocation): Parameter | undefined =>
-      byKey.get(parameterKey(location, name)) ?? byKey.get(parameterKey(location, bareName))
-    const isQueryParameter = !declaredIn('path') && declaredIn('query') && !inPath.has(name)
-    if (isQueryParameter) continue
-    const parameter: Parameter = {
-      ...(declaredIn('path') ?? undeclaredPathParameter(name)),
-      // What follows `=` or `:` is no part of the argument's name.
-      name: /[=:]|\.{3}$/.test(name) ? bareName : name,
-      required: true,
-    }
+    const found = declaredInPath.get(name) ?? declaredInPath.get(bareName)
+    const isQueryParameter = !inPath.has(name) && (declaredInQuery.has(name) || declaredInQuery.has(bareName))
+    if (!found && isQueryParameter) continue
+    const parameter = { ...(found ?? undeclaredPathParameter(name)) }
+    // What follows `=` or `:` is no part of the argument's name.
+    parameter.name = /[=:]|\.{3}$/.test(name) ? bareName : name
+    parameter.required = true
     if (segments && (segments !== '**' || !parameter.segments)) parameter.segments = segments
-    parameters.push(withPathAdvice(parameter))
+    parameters.push('segments' in parameter || parameter.allowEmpty ? withPathAdvice(parameter) : parameter)
   }
   return parameters
+}
+
+function byName(parameters: Parameter[], location: ParameterLocation): Map<string, Parameter> {
+  const found = new Map<string, Parameter>()
+  for (const parameter of parameters) if (parameter.in === location) found.set(parameter.name, parameter)
+  return found
 }
 
 /** Patterns and templates are not listed, so the description says what they ask for. */
@@ -86,11 +102,11 @@ function undeclaredPathParameter(name: string): Parameter {
 
 function isSetByCaller({ in: location, name }: Parameter, carriers: ReadonlySet<string>): boolean {
   if (location === 'header' && (MANAGED_HEADER.test(name) || !HEADER_NAME.test(name))) return false
-  return !carriers.has(parameterKey(location, name))
+  return carriers.size === 0 || !carriers.has(parameterKey(location, name))
 }
 
 function placeholdersOf(template: string): Set<string> {
-  return new Set(Array.from(template.matchAll(PLACEHOLDER), (match) => match[1] ?? ''))
+  return new Set(template.match(PLACEHOLDER)?.map((inBraces) => inBraces.slice(1, -1)))
 }
 
 function readParameter(raw: JsonObject, reader: SchemaReader): Parameter | undefined {
@@ -99,10 +115,11 @@ function readParameter(raw: JsonObject, reader: SchemaReader): Parameter | undef
   const location = written === 'querystring' ? 'query' : LOCATIONS.find((candidate) => candidate === written)
   if (!name || !location) return undefined
 
-  const [mediaType, media] = Object.entries(asObject(raw.content))[0] ?? []
+  const [mediaType, media] = (raw.content ? Object.entries(asObject(raw.content))[0] : undefined) ?? []
   const rawSchema = raw.schema ??
     asObject(media).schema ?? { type: raw.type, items: raw.items, enum: raw.enum }
   const description = plainText(asString(raw.description), 1000)
+  const schema = reader.read(rawSchema)
   const defaultStyle = location === 'query' || location === 'cookie' ? 'form' : 'simple'
   let style = mediaType && JSON_MEDIA.test(mediaType) ? 'json' : asString(raw.style) || defaultStyle
   // OpenAPI 3.2 describes a whole query as one value. As a form, that is an exploded object.
@@ -111,7 +128,7 @@ function readParameter(raw: JsonObject, reader: SchemaReader): Parameter | undef
     name,
     in: location,
     required: asBoolean(raw.required) ?? false,
-    schema: { ...reader.read(rawSchema), ...(description && { description }) },
+    schema: description ? Object.assign({}, schema, { description }) : schema,
     style,
     explode: asBoolean(raw.explode) ?? (style === 'form' || style === 'cookie'),
   }

@@ -1,14 +1,13 @@
 /** Reads what an OpenAPI document says of each operation's reply. */
 import { ToolprismError } from '../model/errors.ts'
 import { asObject, asString, type JsonObject } from '../model/json.ts'
-import { type HttpOperation, JSON_MEDIA, type Parameter } from '../model/operation.ts'
+import { type HttpOperation, JSON_MEDIA } from '../model/operation.ts'
 import { SchemaOutlines } from '../replies/schema-outline.ts'
 import { resolveReference } from '../schemas/pointer.ts'
 import { MEDIA_TYPE } from './openapi-body.ts'
 
 export interface DescribedReply {
   method: string
-  parameters: Parameter[]
   /** The operation as the document has it. */
   declared: JsonObject
   /** As OpenAPI 3 has them. Those of a Swagger operation have only their media types. */
@@ -25,7 +24,7 @@ export class ReplyReader {
   read({ method, declared, responses }: DescribedReply): Pick<HttpOperation, 'accept' | 'reply'> {
     const accept = acceptedMedia(this.document, responses)
     const outline = method !== 'HEAD' && mayBeJson(accept) ? this.outlineOf(declared) : undefined
-    return { accept, ...(outline && { reply: { outline } }) }
+    return { accept, reply: outline ? { outline } : undefined }
   }
 
   /** From a schema, or else from an example. */
@@ -74,10 +73,12 @@ function jsonEntryOf(byMediaType: unknown): unknown {
 
 /** JSON if a successful reply can be had as JSON, else whatever the document offers. */
 function acceptedMedia(document: JsonObject, responses: unknown): string | undefined {
-  const offered = Object.entries(asObject(responses))
-    .filter(([status]) => status.startsWith('2'))
-    .flatMap(([, response]) => Object.keys(asObject(resolved(document, response).content)))
-    .filter((type) => MEDIA_TYPE.test(type))
+  const offered: string[] = []
+  const byStatus = asObject(responses)
+  for (const status of Object.keys(byStatus).filter((each) => each.startsWith('2'))) {
+    const { content } = resolved(document, byStatus[status])
+    for (const type of Object.keys(asObject(content))) if (MEDIA_TYPE.test(type)) offered.push(type)
+  }
   const json =
     offered.find((type) => type === 'application/json') ?? offered.find((type) => JSON_MEDIA.test(type))
   return json ?? ([...new Set(offered)].join(', ') || undefined)

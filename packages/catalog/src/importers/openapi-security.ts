@@ -40,13 +40,15 @@ export class SecuritySchemes {
   read(security: unknown, declaredAsParameters: string[]): string[][] | undefined {
     if (!Array.isArray(security)) return undefined
     const requirements = security.filter(isObject)
-    for (const [name, scopes] of requirements.flatMap(Object.entries)) {
-      const needed = this.scopes.get(name) ?? new Set()
-      for (const scope of asArray(scopes)) needed.add(asString(scope))
-      this.scopes.set(name, needed)
+    for (const requirement of requirements) {
+      for (const [name, scopes] of Object.entries(requirement)) {
+        const needed = this.scopes.get(name) ?? new Set()
+        for (const scope of asArray(scopes)) needed.add(asString(scope))
+        this.scopes.set(name, needed)
+      }
     }
     const alternatives = withParameterSchemes(requirements.map(Object.keys), declaredAsParameters)
-    for (const name of alternatives.flat()) this.uses.set(name, this.usesOf(name) + 1)
+    for (const names of alternatives) for (const name of names) this.uses.set(name, this.usesOf(name) + 1)
     this.secured ||= alternatives.length > 0 && alternatives.every((names) => names.length > 0)
     return alternatives
   }

@@ -18,7 +18,7 @@ import { SchemaSet } from '../schemas/schema-set.ts'
 import { type Draft, type DraftTool, emptyDraft, skipOperation } from './draft.ts'
 import { httpAnnotations } from './http-annotations.ts'
 import { readRequestBody } from './openapi-body.ts'
-import { readParameters, withoutSuppliedNamesakes } from './openapi-parameters.ts'
+import { ParameterReader, withoutSuppliedNamesakes } from './openapi-parameters.ts'
 import { ReplyReader } from './openapi-reply.ts'
 import { SecuritySchemes } from './openapi-security.ts'
 import { basePathOf, chooseServer, type DocumentOrigin, localhostWarning } from './openapi-servers.ts'
@@ -37,11 +37,10 @@ interface ImportContext {
   security: SecuritySchemes
   server: Server | undefined
   supplied: Set<string>
-  /** The keys of `schemeByParameter`. */
-  carriers: Set<string>
   /** From a parameter's key to the scheme whose credential it carries. */
   schemeByParameter: Map<string, string>
   reader: SchemaReader
+  parameters: ParameterReader
   replies: ReplyReader
   schemas: SchemaSet
 }
@@ -79,6 +78,7 @@ export function draftOpenApi(document: JsonObject, { supplied = [], ...from }: O
     from.documentUrl && !namesServer
       ? basePathOf(Object.keys(asObject(document.paths)), from.documentUrl)
       : undefined
+  const reader = new SchemaReader(document, draft.definitions, (warning) => draft.warnings.push(warning))
   const context: ImportContext = {
     document,
     from,
@@ -88,9 +88,9 @@ export function draftOpenApi(document: JsonObject, { supplied = [], ...from }: O
       from,
     ),
     supplied: new Set(supplied.map(suppliedParameterKey)),
-    carriers: new Set(schemeByParameter.keys()),
     schemeByParameter,
-    reader: new SchemaReader(document, draft.definitions, (warning) => draft.warnings.push(warning)),
+    reader,
+    parameters: new ParameterReader(reader, new Set(schemeByParameter.keys())),
     replies: new ReplyReader(document),
     schemas: new SchemaSet(draft.definitions),
   }
@@ -154,19 +154,19 @@ function readTool(context: ImportContext, entry: OperationEntry): DraftTool {
   const operation = readOperation(context, entry, declared)
 
   const deprecated = asBoolean(declared.deprecated) ?? false
-  const { summary, description } = declared.summary || declared.description ? declared : pathItem
-  const prose = { summary: asString(summary), description: asString(description), deprecated }
-  const described = {
-    original: asString(declared.operationId),
+  const written = declared.summary || declared.description ? declared : pathItem
+  const prose = { summary: asString(written.summary), description: asString(written.description), deprecated }
+  const { summary, description } = toolProse(prose, `${method} ${path}`)
+  const original = asString(declared.operationId)
+  return {
+    original,
     method,
     path,
-    ...toolProse(prose, `${method} ${path}`),
-  }
-  return {
-    ...described,
+    summary,
+    description,
     deprecated,
-    tags: [declared.tags].flat().map(asString).filter(Boolean),
-    annotations: httpAnnotations(described),
+    tags: (Array.isArray(declared.tags) ? declared.tags : [declared.tags]).map(asString).filter(Boolean),
+    annotations: httpAnnotations({ original, method, path, summary }),
     operation,
   }
 }
@@ -177,16 +177,21 @@ function readOperation(context: ImportContext, entry: OperationEntry, declared: 
   const listed = [...asArray(pathItem.parameters), ...asArray(declared.parameters)].map((parameter) =>
     withMediaTypes(document, resolveReference(document, parameter)),
   )
-  // An operation's parameter replaces the path's parameter of the same name and location.
-  const parameters = [...new Map(listed.map((parameter) => [rawParameterKey(parameter), parameter])).values()]
+  const byKey = new Map<string, JsonObject>()
+  const parameterSchemes: string[] = []
+  for (const parameter of listed) {
+    const key = parameterKey(asString(parameter.in), asString(parameter.name))
+    // An operation's parameter replaces the path's parameter of the same name and location.
+    byKey.set(key, parameter)
+    const scheme = context.schemeByParameter.get(key)
+    if (scheme !== undefined) parameterSchemes.push(scheme)
+  }
+  const parameters = [...byKey.values()]
   const openApi3: JsonObject = isSwagger(document)
     ? upgradeOperation(document, declared, parameters)
-    : { ...declared, parameters }
-  const parameterSchemes = listed.flatMap(
-    (parameter) => context.schemeByParameter.get(rawParameterKey(parameter)) ?? [],
-  )
+    : { parameters, requestBody: declared.requestBody, responses: declared.responses }
 
-  const all = readParameters(asArray(openApi3.parameters).map(asObject), path, context.carriers, reader)
+  const all = context.parameters.read(asArray(openApi3.parameters).map(asObject), path)
   const body = takesBody(document, method)
     ? readRequestBody(
         requestBodyOf(document, openApi3),
@@ -197,15 +202,18 @@ function readOperation(context: ImportContext, entry: OperationEntry, declared: 
     : undefined
   const members = body && context.supplied.size > 0 ? membersOf(body.schema, schemas) : []
   const bodyNames = members.map(({ name }) => name)
+  const server = operationServer(context, declared, pathItem)
+  const { accept, reply } = context.replies.read({ method, declared, responses: openApi3.responses })
 
   return {
     kind: 'http',
     method,
     path,
-    server: operationServer(context, declared, pathItem),
+    server,
     parameters: withoutSuppliedNamesakes(all, bodyNames, context.supplied),
     body,
-    ...context.replies.read({ method, parameters: all, declared, responses: openApi3.responses }),
+    accept,
+    reply,
     security: context.security.read(declared.security ?? document.security, parameterSchemes),
   }
 }
@@ -218,10 +226,6 @@ function requestBodyOf(document: JsonObject, operation: JsonObject): JsonObject 
 function withMediaTypes(document: JsonObject, owner: JsonObject): JsonObject {
   if (!isObject(owner.content) || !asString(document.openapi).startsWith('3.2')) return owner
   return { ...owner, content: mapValues(owner.content, (media) => resolveReference(document, media)) }
-}
-
-function rawParameterKey(parameter: JsonObject): string {
-  return parameterKey(asString(parameter.in), asString(parameter.name))
 }
 
 /** The operation's own server, or else its path's, or else the document's. */

@@ -15,21 +15,6 @@ export interface DescribedOperation extends Identity {
 
 export type Words = string[]
 
-export interface OperationWords {
-  id: Words
-  /** A last `get` may be only the method, as in `DeleteUsers_Get`, so it is left out of `id`. */
-  idEndsWithGet: boolean
-  /** What follows the subject in an id such as `Servers_Restart` or `users.setPhoto`. */
-  idAfterSubject: Words
-  /** A step that is a parameter has the one word `PARAMETER`. */
-  steps: Words[]
-  summary: Words
-  /** From `/#Action=TerminateInstances`, as Amazon's documents write a path. */
-  amazonAction: Words
-  /** From `/rest?method=photos.delete`. */
-  queryAction: Words
-}
-
 export const PARAMETER = '{}'
 
 /** No real id or path is longer, and the rules would be slow on a huge one. */
@@ -63,39 +48,60 @@ const SPLIT_VERB =
 /** Nouns that have a verb of change in them. */
 const TWO_WORD_NOUN = new RegExp(
   [
-    '(?<=purchase)_(?=order|invoice|receipt|requisition)',
-    '(?<=pay)_(?=slip|stub|grade|check|scale)',
-    '(?<=write|drop)_(?=offs?(?![a-z]))',
-    '(?<=add)_(?=ons|on$)',
-    '(?<=start)_(?=page$)',
-    '(?<=restore|mount)_(?=point)',
-    '(?<=retry)_(?=polic)',
+    '_(?<=purchase_)(?=order|invoice|receipt|requisition)',
+    '_(?<=pay_)(?=slip|stub|grade|check|scale)',
+    '_(?<=write_|drop_)(?=offs?(?![a-z]))',
+    '_(?<=add_)(?=ons|on$)',
+    '_(?<=start_)(?=page$)',
+    '_(?<=restore_|mount_)(?=point)',
+    '_(?<=retry_)(?=polic)',
   ].join('|'),
   'g',
 )
+const STARTS_WITH_VERB = new RegExp(`^(?:${[...PLAIN_VERBS, ...LIKELY_VERBS].join('|')}).`)
 const ENDS_WITH_OBJECT = new RegExp(`^([a-z]{3,}?)((?:${[...COMMON_OBJECTS].join('|')})s?)$`)
 
-export function operationWords(operation: DescribedOperation): OperationWords {
-  const { method, summary } = operation
-  const path = operation.path.slice(0, MAX_LENGTH)
-  const wholeId = withoutGeneratedParts(operation.original.slice(0, MAX_LENGTH), path, method)
-  const id = wholeId.replace(LAST_GET, '')
-  return {
-    id: wordsOf(id),
-    idEndsWithGet: id !== wholeId,
-    idAfterSubject: SUBJECT_OF_ID.test(id) ? wordsOf(id.replace(SUBJECT_OF_ID, '')) : [],
-    steps: stepsOf(path),
+export class OperationWords {
+  readonly id: Words
+  /** A last `get` may be only the method, as in `DeleteUsers_Get`, so it is left out of `id`. */
+  readonly idEndsWithGet: boolean
+  /** What follows the subject in an id such as `Servers_Restart` or `users.setPhoto`. */
+  readonly idAfterSubject: Words
+  readonly summary: Words
+  /** From `/#Action=TerminateInstances`, as Amazon's documents write a path. */
+  readonly amazonAction: Words
+  /** From `/rest?method=photos.delete`. */
+  readonly queryAction: Words
+  private readonly path: string
+  private splitPath: Words[] | undefined
+
+  constructor(operation: DescribedOperation) {
+    const { method, summary } = operation
+    const path = operation.path.slice(0, MAX_LENGTH)
+    const wholeId = withoutGeneratedParts(operation.original.slice(0, MAX_LENGTH), path, method)
+    const id = wholeId.replace(LAST_GET, '')
+    this.path = path
+    this.id = wordsOf(id)
+    this.idEndsWithGet = id !== wholeId
+    this.idAfterSubject = SUBJECT_OF_ID.test(id) ? wordsOf(id.replace(SUBJECT_OF_ID, '')) : []
     // An operation with no prose has its method and path as its summary.
-    summary: summary.startsWith(`${method} /`) ? [] : wordsOfSentence(summary),
-    amazonAction: wordsOf(AMAZON_ACTION.exec(path)?.[1] ?? ''),
-    queryAction: wordsOf(QUERY_ACTION.exec(path)?.[1] ?? ''),
+    this.summary = summary.startsWith(`${method} /`) ? [] : wordsOfSentence(summary)
+    this.amazonAction = wordsOf(AMAZON_ACTION.exec(path)?.[1] ?? '')
+    this.queryAction = wordsOf(QUERY_ACTION.exec(path)?.[1] ?? '')
+  }
+
+  /** A step that is a parameter has the one word `PARAMETER`. Most operations are judged without their path. */
+  get steps(): Words[] {
+    this.splitPath ??= stepsOf(this.path)
+    return this.splitPath
   }
 }
 
 /** FastAPI adds the path and the method to a function's name: `stop_server` becomes `stop_server_servers__id__get`. */
 function withoutGeneratedParts(id: string, path: string, method: string): string {
-  const fastApiEnding = `${path.replace(/\W/g, '_')}_${method.toLowerCase()}`
-  return id.endsWith(fastApiEnding) ? id.slice(0, -fastApiEnding.length) : id.replace(METHOD_IN_ID, '')
+  const ending = `_${method.toLowerCase()}`
+  const isFromFastApi = id.endsWith(ending) && id.endsWith(path.replace(/\W/g, '_') + ending)
+  return isFromFastApi ? id.slice(0, -(path + ending).length) : id.replace(METHOD_IN_ID, '')
 }
 
 function stepsOf(pathKey: string): Words[] {
@@ -122,18 +128,24 @@ function wordsOf(text: string): Words {
 }
 
 function splitWords(joined: string): Words {
+  const words: Words = []
+  for (const word of joined.includes('_') ? joinCompounds(joined).split('_') : [joined]) {
+    if (word) words.push(...splitJoinedWords(word))
+  }
+  return words
+}
+
+function joinCompounds(joined: string): string {
   return joined
     .replace(/^gets?_rid_of_/, 'remove_')
     .replace(SPLIT_VERB, '$1_$3$2')
     .replace(TWO_WORD_VERB, '$1$2')
     .replace(TWO_WORD_NOUN, '')
-    .split('_')
-    .filter(Boolean)
-    .flatMap(splitJoinedWords)
 }
 
 /** `deleteuser`, `addwebhook`. */
 function splitJoinedWords(word: string): Words {
+  if (!STARTS_WITH_VERB.test(word)) return [word]
   const [, verb = '', object = ''] = ENDS_WITH_OBJECT.exec(word) ?? []
   return PLAIN_VERBS.has(verb) || LIKELY_VERBS.has(verb) ? [verb, object] : [word]
 }

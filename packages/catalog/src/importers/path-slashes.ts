@@ -23,7 +23,7 @@ export function readPlaceholder(written: string): Placeholder {
  * address range has slashes too, but those are data, and are encoded.
  */
 export function segmentsOfPattern(pattern: string): string | undefined {
-  if (pattern.length > MAX_PATTERN_LENGTH) return undefined
+  if (pattern.length > MAX_PATTERN_LENGTH || !pattern.includes('/')) return undefined
   const plain = pattern
     .replace(/^\^|\$$/g, '')
     .replaceAll('\\/', '/')

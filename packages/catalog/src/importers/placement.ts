@@ -1,3 +1,4 @@
+import { memoize } from '../model/memoize.ts'
 import { identifier } from '../model/names.ts'
 import type { DraftTool } from './draft.ts'
 
@@ -12,15 +13,17 @@ export interface Placement {
 
 /** The family and group of each tool, in order. */
 export function placeTools(tools: readonly DraftTool[], source: string, byTag: boolean): Placement[] {
+  // Tags and the parts of paths repeat from tool to tool.
+  const identifierOf = memoize(identifier)
   const placed = tools.map((tool) => {
     const familyTag = byTag ? tool.tags[0] : undefined
     const groupTag = (byTag ? tool.tags[1] : tool.tags[0]) ?? ''
     const label = tool.family || familyTag || ''
     return {
-      family: identifier(label) || source,
+      family: identifierOf(label) || source,
       label,
       groupTag,
-      segments: pathSegments(tool.path),
+      segments: fixedSegments(tool.path).map(identifierOf).filter(Boolean),
     }
   })
 
@@ -36,18 +39,14 @@ export function placeTools(tools: readonly DraftTool[], source: string, byTag: b
       family,
       label,
       groupTag,
-      group: identifier(groupTag) || firstNonVersion || segments.at(-1) || 'general',
+      group: identifierOf(groupTag) || firstNonVersion || segments.at(-1) || 'general',
     }
   })
 }
 
-/** The fixed parts of a path, as identifiers. */
-function pathSegments(pathKey: string): string[] {
+function fixedSegments(pathKey: string): string[] {
   const [path = ''] = pathKey.split(/[?#]/)
-  return path
-    .split('/')
-    .map((segment) => identifier(segment.replace(/\{[^{}]*\}|\.json$/g, '')))
-    .filter(Boolean)
+  return path.replace(/\{[^{}/]*\}|\.json(?=\/|$)/g, '').split('/')
 }
 
 function commonPrefix(first: string[], second: string[]): string[] {

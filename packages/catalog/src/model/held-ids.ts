@@ -3,7 +3,6 @@
  * So an id, like a name, stays with the endpoint that had it first.
  */
 
-import { isDeepStrictEqual } from 'node:util'
 import { groupBy } from './json.ts'
 import {
   defaultName,
@@ -28,18 +27,24 @@ export function assignHeldIds(tools: readonly GivenName[], options: NamingOption
 
   // An export pins `shop_delete_1` to the endpoint that had `delete_1` first. The id goes with that name.
   const pinnedAgainstItsId = new Set(Object.values(options.pinned))
-  for (const tool of tools) if (tool.name === plainName(tool, options)) pinnedAgainstItsId.delete(tool.name)
+  for (const tool of tools) {
+    if (pinnedAgainstItsId.has(tool.name) && tool.name === plainName(tool, options))
+      pinnedAgainstItsId.delete(tool.name)
+  }
   const newIdsByHolder = groupBy(withNewId, (tool) => {
+    if (pinnedAgainstItsId.size === 0) return tool.name
     const nameFromId = plainName(tool, options)
     return pinnedAgainstItsId.has(nameFromId) ? nameFromId : tool.name
   })
 
   return tools.map((tool) => {
-    const before = [earlierByName.get(tool.name), earlierByEndpoint.get(identityKey(tool))]
-    const kept = before.flatMap((found = []) => found.flatMap(heldIdsOf))
-    const gained = (newIdsByHolder.get(tool.name) ?? []).map(({ original }) => original)
-    const ids = [...new Set([...kept, ...gained])].sort()
-    return isDeepStrictEqual(ids, tool.original ? [tool.original] : []) ? undefined : ids
+    const sameName = earlierByName.get(tool.name) ?? []
+    const sameEndpoint = earlierByEndpoint.get(identityKey(tool)) ?? []
+    const ids = new Set<string>()
+    for (const given of [...sameName, ...sameEndpoint]) for (const id of heldIdsOf(given)) ids.add(id)
+    for (const { original } of newIdsByHolder.get(tool.name) ?? []) ids.add(original)
+    const holdsOnlyItsOwn = tool.original ? ids.size === 1 && ids.has(tool.original) : ids.size === 0
+    return holdsOnlyItsOwn ? undefined : [...ids].sort()
   })
 }
 

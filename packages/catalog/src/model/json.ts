@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { exactDigits, stringifyExact } from './exact-json.ts'
 
 export type JsonObject = Record<string, unknown>
@@ -17,7 +17,8 @@ export function asArray(value: unknown): unknown[] {
 
 /** YAML turns an unquoted `2.0` or `true` into something other than the text its author meant. */
 export function asString(value: unknown): string {
-  return ['string', 'number', 'boolean'].includes(typeof value) ? (exactDigits(value) ?? String(value)) : ''
+  if (typeof value === 'string') return exactDigits(value) ?? value
+  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : ''
 }
 
 /** Documents also write their booleans as `"true"`, or as the `yes` and `no` of YAML 1.1. */
@@ -31,11 +32,19 @@ export function getOwn<T>(record: Readonly<Record<string, T>> | undefined, key: 
   return record && Object.hasOwn(record, key) ? record[key] : undefined
 }
 
+/** Sets a key that came from outside, where `__proto__` must not replace the prototype. */
+export function setOwn<T>(record: Record<string, T>, key: string, value: T): void {
+  if (key !== '__proto__') record[key] = value
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true })
+}
+
 export function mapValues<T, U>(
   record: Readonly<Record<string, T>>,
   change: (value: T, key: string) => U,
 ): Record<string, U> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]))
+  const changed: Record<string, U> = {}
+  for (const key of Object.keys(record)) setOwn(changed, key, change(record[key] as T, key))
+  return changed
 }
 
 export function jsonBytes(value: unknown): number {
@@ -43,7 +52,7 @@ export function jsonBytes(value: unknown): number {
 }
 
 export function digest(text: string, length: number): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, length)
+  return hash('sha256', text).slice(0, length)
 }
 
 export function withoutUndefined<T extends object>(record: T): T {

@@ -113,6 +113,7 @@ class Naming {
   /** Gives each operation the first free name that has its key. */
   inherit(earlier: readonly GivenName[], keyOf: KeyOf): void {
     const candidates = this.freeByKey(earlier, keyOf)
+    if (candidates.size === 0) return
     this.give((operation) => candidates.get(keyOf(operation))?.shift()?.name)
   }
 
@@ -141,6 +142,7 @@ class Naming {
 
 function givePinnedNames(naming: Naming, pinned: NamingOptions['pinned']): void {
   const pins = new Map(Object.entries(pinned))
+  if (pins.size === 0) return
   naming.give((operation) => pins.get(identityKey(operation)))
   // A pin also holds after its path's parameters were renamed.
   const present = new Set(naming.operations.map(identityKey))
@@ -155,6 +157,7 @@ function givePinnedNames(naming: Naming, pinned: NamingOptions['pinned']): void 
 
 /** Passes on the names of endpoints that are no longer in the document as they were written. */
 function followChangedPaths(naming: Naming, { incumbents, retired }: NamingOptions): void {
+  if (incumbents.length + retired.length === 0) return
   const present = new Set(naming.operations.map(identityKey))
   const isGone = (given: GivenName): boolean => !present.has(identityKey(given))
   const justGone = incumbents.filter(isGone)

@@ -13,25 +13,34 @@ const INLINE_TAG =
 const HIDDEN_HTML = /<(script|style)\b[^<>]*>[^<]*|<!--[^<>]*-->/gi
 const MARKDOWN_LINK_OR_IMAGE = /(!?)\[([^[\]]*)\]\([^()\s]*(?: "[^"]*")?\)/g
 const MARKDOWN_HEADING_FENCE_OR_BOLD = /^#{1,6} +|^```\w*$|\*\*(?=\S)([^*\n]+)\*\*/gm
-/** Line feeds are not included. */
-const SPACES_AND_CONTROLS = /(?:[^\S\n]|(?!\n)\p{Cc})+/gu
+/** Line feeds are not included. Nor is the usual space before a word, which needs no change. */
+const SPACES_AND_CONTROLS = /(?! [!-~])(?:[^\S\n]|(?!\n)\p{Cc})+/gu
+/** What most descriptions lack: the first character of some markup, two spaces, or anything but printable ASCII. */
+const MAY_NEED_CLEANING = /[^ -~]|[<&[*#`]| {2}/
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs|[A-Z]))[.!?](?=\s)|。|\n(?![a-z])/
 
 export function plainText(text: string, limit: number): string {
-  const withoutMarkup = text
-    .slice(0, limit * 4)
-    .replace(HIDDEN_HTML, '')
-    .replace(BLOCK_TAG, '\n')
-    .replace(CELL_TAG, ' ')
-    .replace(INLINE_TAG, '')
-    .replace(MARKDOWN_LINK_OR_IMAGE, (_, image, label) => (image ? '' : label))
-    .replace(MARKDOWN_HEADING_FENCE_OR_BOLD, '$1')
+  const head = text.slice(0, limit * 4)
+  const plain = MAY_NEED_CLEANING.test(head) ? withSingleSpaces(withoutMarkup(head)) : head
+  return shorten(plain.trim(), limit)
+}
 
-  const plain = decodeHTMLStrict(withoutMarkup)
-    .replace(SPACES_AND_CONTROLS, ' ')
-    .replace(/ ?\n[ \n]*/g, '\n')
-    .trim()
-  return shorten(plain, limit)
+function withoutMarkup(text: string): string {
+  const markdown = text.includes('<') ? withoutTags(text) : text
+  return decodeHTMLStrict(
+    markdown
+      .replace(MARKDOWN_LINK_OR_IMAGE, (_, image, label) => (image ? '' : label))
+      .replace(MARKDOWN_HEADING_FENCE_OR_BOLD, '$1'),
+  )
+}
+
+function withoutTags(html: string): string {
+  return html.replace(HIDDEN_HTML, '').replace(BLOCK_TAG, '\n').replace(CELL_TAG, ' ').replace(INLINE_TAG, '')
+}
+
+/** Empty lines and indentation go too. */
+function withSingleSpaces(text: string): string {
+  return text.replace(SPACES_AND_CONTROLS, ' ').replace(/ ?\n[ \n]*/g, '\n')
 }
 
 /** Text that was written for a model. It loses only control characters, which are no part of any text. */
@@ -62,8 +71,7 @@ export function verbatimProse(
   limit: number,
 ): { summary: string; description: string } {
   const description = written.trim() ? verbatimText(written, limit) : fallback
-  const unindented = description.replace(SPACES_AND_CONTROLS, ' ').replace(/ ?\n[ \n]*/g, '\n')
-  return { summary: firstSentence(unindented.trim()), description }
+  return { summary: firstSentence(withSingleSpaces(description).trim()), description }
 }
 
 interface Prose {

@@ -49,11 +49,17 @@ export function writeOutline(shape: Shape, maxBytes: number, maxDepth = Number.P
       const tooLarge = places.find(({ shown }) => !shown)
       if (tooLarge && room > maxBytes / 2) room -= openWithNames(tooLarge, room)
     }
-    level = level
-      .flatMap(({ shown = [] }) => shown.flatMap(({ place }) => place ?? []))
-      .filter((place) => place.object && !isInsideItself(place))
+    level = objectsInside(level)
   }
   return textOf(root)
+}
+
+function objectsInside(places: Place[]): Place[] {
+  const inner: Place[] = []
+  for (const { shown = [] } of places) {
+    for (const { place } of shown) if (place?.object && !isInsideItself(place)) inner.push(place)
+  }
+  return inner
 }
 
 function smallestFirst(places: Place[]): Place[] {
@@ -64,10 +70,11 @@ function smallestFirst(places: Place[]): Place[] {
 function placeOf(shape: Shape, parent?: Place, lists = 0): Place {
   const item = lists < MAX_NESTED_LISTS ? shape.item?.() : undefined
   const inner = item && placeOf(item, parent, lists + 1)
-  const scalars = shape.scalars.map((type) => `|${type}`).join('')
+  let scalars = ''
+  for (const type of shape.scalars) scalars += `|${type}`
   if (inner?.object) {
     const after = `${inner.after}]${shape.fields ? `|${CLOSED}` : ''}${scalars}`
-    return { ...inner, before: `[${inner.before}`, after, isInList: true }
+    return { before: `[${inner.before}`, after, object: inner.object, isInList: true, parent }
   }
   const list = shape.item ? `|[${inner ? textOf(inner) : ''}]` : ''
   if (shape.fields) return { before: '', after: list + scalars, object: shape, isInList: false, parent }

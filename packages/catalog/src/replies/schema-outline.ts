@@ -74,19 +74,24 @@ export class SchemaOutlines {
   private partsOf(schemas: Set<JsonObject>, root: unknown): JsonObject[] {
     // The set grows while it is read.
     const parts = new Set(schemas)
+    const add = (schema: unknown): void => {
+      const part = this.targetOf(schema, root)
+      if (parts.size < MAX_PARTS) parts.add(part)
+    }
     for (const { $ref, allOf, anyOf, oneOf } of parts) {
-      const inner = [allOf, anyOf, oneOf].flatMap((list) => asArray(list).slice(0, MAX_PARTS))
-      if (typeof $ref === 'string') inner.push(followPointer(root, $ref))
-      for (const part of inner.map((each) => this.targetOf(each, root))) {
-        if (parts.size < MAX_PARTS) parts.add(part)
-      }
+      for (const list of [allOf, anyOf, oneOf]) if (Array.isArray(list)) list.slice(0, MAX_PARTS).forEach(add)
+      if (typeof $ref === 'string') add(followPointer(root, $ref))
     }
     return [...parts]
   }
 
   private merge(parts: JsonObject[], root: unknown): Shape {
-    const types = new Set(parts.flatMap(typesOf))
-    const items = parts.flatMap(itemSchemasOf)
+    const types = new Set<unknown>()
+    const items: unknown[] = []
+    for (const part of parts) {
+      for (const type of typesOf(part)) types.add(type)
+      items.push(...itemSchemasOf(part))
+    }
     const named = parts
       .map(({ properties }) => asObject(properties))
       .filter((each) => this.namesIn(each).length > 0)
@@ -124,7 +129,9 @@ export class SchemaOutlines {
         else if (schemasByName.size < MAX_FIELDS) schemasByName.set(name, [properties[name]])
       }
     }
-    return new Map([...schemasByName].map(([name, schemas]) => [name, this.shapeOf(schemas, root)]))
+    const fields = new Map<string, Shape>()
+    for (const [name, schemas] of schemasByName) fields.set(name, this.shapeOf(schemas, root))
+    return fields
   }
 
   /** Kept, since many schemas may include one object with very many properties. */

@@ -35,7 +35,8 @@ export function signatureOf(operation: Operation, schemas: SchemaSet): Signature
     const onlyValue = isNeeded ? onlyValueOf(argument, schemas) : undefined
     return onlyValue === undefined ? argument : { ...argument, required: false, onlyValue }
   })
-  return { ...signature, arguments: all }
+  signature.arguments = all
+  return signature
 }
 
 /** Undefined if the argument can have several values, or if its one choice breaks the rest of its schema. */
@@ -113,7 +114,7 @@ function fieldArguments(flat: Schema, required: boolean, schemas: SchemaSet): Ar
   const described = new Set(members.map((member) => member.name))
   const undescribed = (flat.required ?? []).filter((name) => !described.has(name))
   return [...members, ...undescribed.map((name) => ({ name, schema: {}, required: true }))].map((member) => ({
-    ...member,
+    name: member.name,
     schema: member.required && !required ? neededWithBody(member.schema, schemas) : member.schema,
     original: member.name,
     required: required && member.required,
@@ -141,6 +142,7 @@ function wholeBody(body: Body, flat: Schema): Argument {
 function aliasUnportableArguments(all: Argument[]): Argument[] {
   const isPortable = (name: string): boolean => PORTABLE_NAME.test(name) && name !== '__proto__'
   const used = new Set(all.map((argument) => argument.name).filter(isPortable))
+  if (used.size === all.length) return all
   const claimed = new Set<string>()
   const counts = new Map<string, number>()
   return all.map((argument) => {

@@ -7,7 +7,7 @@ import type { Operation, Parameter } from '../model/operation.ts'
 import { shorten } from '../model/prose.ts'
 import type { ExpandedSchema } from '../schemas/expand.ts'
 import { expandSchema } from '../schemas/expand.ts'
-import { listedSchema } from '../schemas/portable.ts'
+import { schemaLister } from '../schemas/portable.ts'
 import { allowsNull, type SchemaSet, typesOf } from '../schemas/schema-set.ts'
 import { type Argument, type Signature, signatureOf } from './arguments.ts'
 import { withFixedMembers } from './body-members.ts'
@@ -62,7 +62,7 @@ export class Callable {
   /** The schema that an import has listed, without the preset arguments. */
   withoutPresets(listed: PortableSchema): PortableSchema {
     const { open, inBody } = this.preset
-    if (inBody.size > 0) return listedSchema(open, this.schemas)
+    if (inBody.size > 0) return schemaLister(this.schemas)(open)
     const byName = Object.fromEntries(open.map((argument) => [argument.name, argument]))
     const required = listed.required?.filter((name) => Object.hasOwn(byName, name)) ?? []
     const properties = mapValues(byName, (_, name) => listed.properties[name] ?? {})

@@ -19,7 +19,7 @@ import type { SourceSettings } from '../model/manifest.ts'
 import { byName, identifier, type NamingOptions, nameTools } from '../model/names.ts'
 import type { Definitions } from '../model/schema.ts'
 import { signatureOf } from '../requests/arguments.ts'
-import { listedSchema } from '../schemas/portable.ts'
+import { schemaLister } from '../schemas/portable.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import { type ContentCompilation, compileContent } from './compile-content.ts'
 import type { EarlierNames } from './reserved-names.ts'
@@ -61,17 +61,22 @@ export function compileSource(draft: Draft, compilation: Compilation): CompiledS
     takenElsewhere,
   }
   const names = nameTools(drafted, naming)
-  const named = drafted.map((tool, index) => ({ ...tool, name: names[index] ?? '' }))
+  const named = drafted.map(({ original, method, path }, index) => ({
+    original,
+    method,
+    path,
+    name: names[index] ?? '',
+  }))
   const heldIds = assignHeldIds(named, naming)
   const placements = placeTools(drafted, source, settings.familyBy === 'tag')
   const families = new Map<string, { title: string; description: string }>()
 
-  const tools = named.map((tool, index): PlacedTool => {
+  const tools = drafted.map((tool, index): PlacedTool => {
     const { family: asked, group, label } = placements[index] ?? { family: source, group: '', label: '' }
     const family = closedFamilies?.has(asked) ? source : asked
     if (family !== source)
       families.set(family, { title: label, description: tagDescriptions.get(label) ?? '' })
-    return { ...tool, heldIds: heldIds[index], family, group }
+    return Object.assign({}, tool, { name: names[index] ?? '', heldIds: heldIds[index], family, group })
   })
 
   const content = contentDraft && compileContent(contentDraft, naming, compilation.content)
@@ -111,6 +116,7 @@ function describeGroups(
 export function assembleEdition(parts: EditionParts): CompiledSource {
   const { source, facts, definitions, families, groupDescriptions, retired } = parts
   const schemas = new SchemaSet(definitions)
+  const listedSchema = schemaLister(schemas)
   const details: CompiledSource['details'] = []
   const documents: SearchDocument[] = []
   const shared = new SharedArguments()
@@ -118,7 +124,7 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
   const tools = parts.tools.map((tool): Tool => {
     const { name, heldIds, family, group } = tool
     const { original, method, path, summary, description, annotations, meta, deprecated } = tool
-    const inputSchema = listedSchema(signatureOf(tool.operation, schemas).arguments, schemas)
+    const inputSchema = listedSchema(signatureOf(tool.operation, schemas).arguments)
     shared.add(inputSchema)
     const listing = stringifyExact({
       name,
@@ -135,9 +141,13 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
     const harmless = !readOnly && annotations.destructiveHint === false
     const bytes = Buffer.byteLength(listing)
     const hash = digest([listing, operation, original, family, group].join(), 12)
-    const identity = { name, source, original, method, path, ...(heldIds && { heldIds }) }
     const record: Tool = {
-      ...identity,
+      name,
+      source,
+      original,
+      method,
+      path,
+      ...(heldIds && { heldIds }),
       family,
       group,
       summary,

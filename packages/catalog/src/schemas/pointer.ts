@@ -6,11 +6,14 @@ const MAX_REFERENCE_HOPS = 50
 /** What a local reference such as `#/components/schemas/a~1b` points to, or undefined. */
 export function followPointer(root: unknown, reference: string): unknown {
   if (reference !== '#' && !reference.startsWith('#/')) return undefined
+  const isEscaped = reference.includes('%') || reference.includes('~')
   let node = root
   for (const step of reference.split('/').slice(1)) {
     if (!isObject(node) && !Array.isArray(node)) return undefined
     const container = node as JsonObject
-    node = getOwn(container, unescapeStep(percentDecoded(step))) ?? getOwn(container, unescapeStep(step))
+    node = isEscaped
+      ? (getOwn(container, unescapeStep(percentDecoded(step))) ?? getOwn(container, unescapeStep(step)))
+      : getOwn(container, step)
   }
   return node
 }
@@ -19,12 +22,16 @@ export function followPointer(root: unknown, reference: string): unknown {
 export function resolveReference(document: JsonObject, value: unknown): JsonObject {
   let node = asObject(value)
   for (let hops = 0; typeof node.$ref === 'string'; hops++) {
-    const { $ref, ...siblings } = node
+    const { $ref } = node
     const target = hops < MAX_REFERENCE_HOPS ? followPointer(document, String($ref)) : undefined
     if (target === undefined) throw new ToolprismError('invalid', `$ref ${$ref} leads nowhere`)
-    node = Object.keys(siblings).length > 0 ? { ...asObject(target), ...siblings } : asObject(target)
+    node = Object.keys(node).length > 1 ? withSiblings(asObject(target), node) : asObject(target)
   }
   return node
+}
+
+function withSiblings(target: JsonObject, { $ref, ...siblings }: JsonObject): JsonObject {
+  return { ...target, ...siblings }
 }
 
 function unescapeStep(step: string): string {

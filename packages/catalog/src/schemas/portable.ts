@@ -3,16 +3,10 @@
  * combinator, `items` on every array. They may allow more than the full schema, never less.
  */
 import type { PortableSchema } from '../model/edition.ts'
-import { type JsonObject, jsonBytes } from '../model/json.ts'
+import { type JsonObject, jsonBytes, setOwn } from '../model/json.ts'
 import type { Schema } from '../model/schema.ts'
-import { moveUnportableProperties } from './portable-names.ts'
-import {
-  type DetailLevel,
-  MIN_DETAIL,
-  type RenderedSchema,
-  type RenderOptions,
-  renderSchema,
-} from './render-schema.ts'
+import { MemberRenderer } from './member-renderer.ts'
+import { type DetailLevel, MIN_DETAIL, type RenderedSchema } from './render-schema.ts'
 import type { SchemaSet } from './schema-set.ts'
 
 export const LISTED_SCHEMA_BYTES = 5000
@@ -48,12 +42,13 @@ export interface BudgetedSchema {
   abridged: string[]
 }
 
-type RenderedMembers = Map<Member, RenderedSchema>
-type RenderMember = (member: Member, detail: DetailLevel, maxBytes: number) => RenderedSchema | undefined
+/** In the order of the members. */
+type RenderedMembers = (RenderedSchema | undefined)[]
 
-/** The input schema of a tool's listing. */
-export function listedSchema(members: readonly Member[], schemas: SchemaSet): PortableSchema {
-  return portableObject(members, schemas, LISTED_SCHEMA_BYTES, moveUnportableProperties).schema
+/** Gives the input schemas of tools' listings. Keep it while you list the tools of one source: they share the work. */
+export function schemaLister(schemas: SchemaSet): (members: readonly Member[]) => PortableSchema {
+  const renderer = new MemberRenderer(schemas, { needsPortableNames: true })
+  return (members) => assemble(members, renderWithin(LISTED_SCHEMA_BYTES, members, renderer))
 }
 
 /** An object schema that shares a byte budget among its members. None is dropped. */
@@ -61,28 +56,32 @@ export function portableObject(
   members: readonly Member[],
   schemas: SchemaSet,
   budget: number,
-  postProcess: RenderOptions['postProcess'] = (schema) => schema,
 ): BudgetedSchema {
-  const render: RenderMember = (member, detail, maxBytes) =>
-    renderSchema(member.schema, schemas, { detail, maxBytes, postProcess })
-  const overhead = jsonBytes(assemble(members, new Map()).schema) - members.length * '{}'.length
+  const rendered = renderWithin(budget, members, new MemberRenderer(schemas, { needsPortableNames: false }))
+  return {
+    schema: assemble(members, rendered),
+    abridged: members.filter((_, at) => rendered[at]?.abridged).map((member) => member.name),
+  }
+}
+
+function renderWithin(budget: number, members: readonly Member[], renderer: MemberRenderer): RenderedMembers {
+  const overhead = jsonBytes(assemble(members, [])) - members.length * '{}'.length
   const available = budget - overhead
-  const rendered = renderInFull(members, available, render) ?? renderByLevels(members, available, render)
-  return assemble(members, rendered)
+  return renderInFull(members, available, renderer) ?? renderByLevels(members, available, renderer)
 }
 
 /** Undefined if the members do not all fit. */
 function renderInFull(
   members: readonly Member[],
   available: number,
-  render: RenderMember,
+  renderer: MemberRenderer,
 ): RenderedMembers | undefined {
-  const rendered: RenderedMembers = new Map()
+  const rendered: RenderedMembers = []
   let bytesLeft = available
-  for (const member of members) {
-    const full = render(member, MAX_DETAIL, bytesLeft)
+  for (const { schema } of members) {
+    const full = renderer.render(schema, MAX_DETAIL, bytesLeft)
     if (!full) return undefined
-    rendered.set(member, full)
+    rendered.push(full)
     bytesLeft -= full.bytes
   }
   return rendered
@@ -92,44 +91,39 @@ function renderInFull(
 function renderByLevels(
   members: readonly Member[],
   available: number,
-  render: RenderMember,
+  renderer: MemberRenderer,
 ): RenderedMembers {
-  const rendered: RenderedMembers = new Map()
-  let bytesLeft = available
-  for (const member of members) {
-    const minimal = render(member, MIN_DETAIL, Infinity)
-    if (!minimal) continue
-    rendered.set(member, minimal)
-    bytesLeft -= minimal.bytes
-  }
+  const slots = members.map(({ schema, required }) => ({
+    schema,
+    required,
+    shown: renderer.render(schema, MIN_DETAIL, Infinity),
+  }))
+  let bytesLeft = slots.reduce((left, { shown }) => left - (shown?.bytes ?? 0), available)
 
-  const required = members.filter((member) => member.required)
-  const optional = members.filter((member) => !member.required)
-  let growing = [...required, ...optional]
+  let growing = [...slots.filter(({ required }) => required), ...slots.filter(({ required }) => !required)]
   for (const detail of DETAIL_LEVELS) {
-    const stillGrowing: Member[] = []
-    for (const member of growing) {
-      const currentBytes = rendered.get(member)?.bytes ?? 0
-      const larger = render(member, detail, bytesLeft + currentBytes)
+    const stillGrowing: typeof slots = []
+    for (const slot of growing) {
+      const currentBytes = slot.shown?.bytes ?? 0
+      const larger = renderer.render(slot.schema, detail, bytesLeft + currentBytes)
       if (!larger) continue
-      rendered.set(member, larger)
+      slot.shown = larger
       bytesLeft -= larger.bytes - currentBytes
-      stillGrowing.push(member)
+      if (!larger.isWhole) stillGrowing.push(slot)
     }
     growing = stillGrowing
   }
-  return rendered
+  return slots.map(({ shown }) => shown)
 }
 
-function assemble(members: readonly Member[], rendered: RenderedMembers): BudgetedSchema {
-  const properties = Object.fromEntries(
-    members.map((member) => [member.name, withOnlyValue(rendered.get(member)?.schema ?? {}, member)]),
-  )
-  const required = members.filter((member) => member.required).map((member) => member.name)
-  return {
-    schema: { type: 'object', properties, ...(required.length > 0 && { required }) },
-    abridged: members.filter((member) => rendered.get(member)?.abridged).map((member) => member.name),
-  }
+function assemble(members: readonly Member[], rendered: RenderedMembers): PortableSchema {
+  const properties: PortableSchema['properties'] = {}
+  const required: string[] = []
+  members.forEach((member, at) => {
+    setOwn(properties, member.name, withOnlyValue(rendered[at]?.schema ?? {}, member))
+    if (member.required) required.push(member.name)
+  })
+  return required.length > 0 ? { type: 'object', properties, required } : { type: 'object', properties }
 }
 
 /** It is shown at every level of detail, since it tells a caller that the member can be left out. */

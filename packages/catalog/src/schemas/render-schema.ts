@@ -1,7 +1,8 @@
 /** Writes one stored schema in the portable form, at a given level of detail. */
-import { type JsonObject, jsonBytes, mapValues } from '../model/json.ts'
+import { asArray, type JsonObject, jsonBytes, mapValues } from '../model/json.ts'
 import { shorten } from '../model/prose.ts'
 import { BOUNDS, type Schema, type SchemaType } from '../model/schema.ts'
+import { moveUnportableProperties, PORTABLE_NAME } from './portable-names.ts'
 import { allowsNull, distinctByJson, isOfType, type SchemaSet, typesOf } from './schema-set.ts'
 
 export interface DetailLevel {
@@ -27,6 +28,7 @@ const ENCODED_FORMATS = new Map([
   ['base64', 'base64'],
   ['base64url', 'base64url'],
 ])
+const BINARY_HINT = 'Base64 of the bytes.'
 const MAX_ANCESTORS = 32
 const MAX_DEFAULT_BYTES = 100
 const ESTIMATED_BYTES_PER_SCHEMA = 3
@@ -35,14 +37,18 @@ const ESTIMATED_BYTES_PER_KEYWORD = 12
 export interface RenderOptions {
   detail: DetailLevel
   maxBytes: number
-  /** A last change to the schema, which counts towards `maxBytes`. */
-  postProcess: (schema: JsonObject) => JsonObject
+  /** Whether properties with names that some clients refuse are moved into their object's description. */
+  needsPortableNames: boolean
 }
 
 export interface RenderedSchema {
   schema: JsonObject
   bytes: number
   abridged: boolean
+  /** The smallest `maxBytes` that gives this result. */
+  neededBytes: number
+  /** Whether more detail would show nothing more. */
+  isWhole: boolean
 }
 
 /** Undefined if it takes more than `maxBytes`. The work done is bounded by that limit too. */
@@ -51,21 +57,27 @@ export function renderSchema(
   schemas: SchemaSet,
   options: RenderOptions,
 ): RenderedSchema | undefined {
-  const { detail, maxBytes, postProcess } = options
+  const { detail, maxBytes, needsPortableNames } = options
   const renderer = new SchemaRenderer(schemas, detail, maxBytes)
   const rendered = renderer.render(root, detail.depth, detail.descriptionLength)
-  if (renderer.estimatedBytes > maxBytes) return undefined
-  const schema = postProcess(rendered)
+  const { estimatedBytes, abridged, hasShortText, hasUnportableName } = renderer
+  if (estimatedBytes > maxBytes) return undefined
+  const schema = needsPortableNames && hasUnportableName ? moveUnportableProperties(rendered) : rendered
   const bytes = jsonBytes(schema)
-  return bytes > maxBytes ? undefined : { schema, bytes, abridged: renderer.abridged }
+  if (bytes > maxBytes) return undefined
+  const neededBytes = Math.max(bytes, estimatedBytes)
+  return { schema, bytes, abridged, neededBytes, isWhole: !abridged && !hasShortText }
 }
 
 class SchemaRenderer {
   estimatedBytes = 0
   /** Whether anything was left out. */
   abridged = false
+  /** Whether a description, or what is shown beside one, may have been cut. */
+  hasShortText = false
+  hasUnportableName = false
   /** The contents of the schemas that are being rendered, to detect a cycle. */
-  private readonly ancestors = new Set<unknown>()
+  private readonly ancestors: unknown[] = []
 
   constructor(
     private readonly schemas: SchemaSet,
@@ -82,11 +94,12 @@ class SchemaRenderer {
     this.estimatedBytes += Object.keys(node).length * ESTIMATED_BYTES_PER_KEYWORD
     this.estimatedBytes += String(node.description ?? '').length
     if (flat.enum && !node.enum) this.abridged = true
-    if (flat.isVerbatim && !isWhole && (flat.description?.length ?? 0) > descriptionLength)
-      this.abridged = true
+    const isCut = !isWhole && (flat.description?.length ?? 0) > descriptionLength
+    if (isCut && flat.isVerbatim) this.abridged = true
+    if (isCut || descriptionLength === 0) this.hasShortText = true
 
     this.addContentsIfAllowed(node, flat, depthLeft)
-    if ([node.type].flat().includes('array')) node.items ??= {}
+    if (node.type === 'array' || asArray(node.type).includes('array')) node.items ??= {}
     return node
   }
 
@@ -96,14 +109,14 @@ class SchemaRenderer {
     if (!contents) return
     // The items of a simple array are shown even at the depth limit.
     const showsItems = contents === flat.items && this.detail !== MIN_DETAIL
-    const isTooDeep = this.ancestors.size > MAX_ANCESTORS || (depthLeft <= 0 && !showsItems)
-    if (isTooDeep || this.ancestors.has(contents)) {
+    const isTooDeep = this.ancestors.length > MAX_ANCESTORS || (depthLeft <= 0 && !showsItems)
+    if (isTooDeep || this.ancestors.includes(contents)) {
       this.abridged = true
       return
     }
-    this.ancestors.add(contents)
+    this.ancestors.push(contents)
     this.addContents(node, flat, depthLeft)
-    this.ancestors.delete(contents)
+    this.ancestors.pop()
   }
 
   private addContents(node: JsonObject, flat: Schema, depthLeft: number): void {
@@ -113,6 +126,7 @@ class SchemaRenderer {
     const sameLevel = (schema: Schema): JsonObject => this.render(schema, depthLeft, innerDescriptionLength)
     if (flat.properties) {
       node.properties = mapValues(flat.properties, oneLevelDown)
+      this.hasUnportableName ||= !Object.keys(flat.properties).every((name) => PORTABLE_NAME.test(name))
       if (flat.required?.length) node.required = flat.required
     }
     if (flat.additionalProperties) node.additionalProperties = oneLevelDown(flat.additionalProperties)
@@ -136,7 +150,7 @@ function ownKeywords(flat: Schema, descriptionLength: number, enumLength: number
   const nonNullTypes = typesOf(flat)
   const nullable = allowsNull(flat)
   if (nonNullTypes) {
-    const types = [...new Set(nullable ? [...nonNullTypes, 'null'] : nonNullTypes)]
+    const types = nullable && !nonNullTypes.includes('null') ? [...nonNullTypes, 'null'] : nonNullTypes
     node.type = types.length === 1 ? types[0] : types
   }
   const encoding = encodingOf(flat.format, nonNullTypes)
@@ -145,8 +159,8 @@ function ownKeywords(flat: Schema, descriptionLength: number, enumLength: number
   if (descriptionLength === 0) return node
 
   const shortened = flat.description && shorten(flat.description, descriptionLength)
-  const hint = flat.format === 'binary' ? 'Base64 of the bytes.' : ''
-  const description = [shortened, hint].filter(Boolean).join(' ')
+  const description =
+    flat.format === 'binary' ? [shortened, BINARY_HINT].filter(Boolean).join(' ') : shortened
   if (description) node.description = description
   if (flat.format && flat.format !== 'binary') node.format = flat.format
   for (const bound of BOUNDS) if (flat[bound] !== undefined) node[bound] = flat[bound]

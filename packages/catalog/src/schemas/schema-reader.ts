@@ -32,6 +32,10 @@ const TYPES = new Map<string, SchemaType>([
   ['float', 'number'],
   ['bool', 'boolean'],
 ])
+/** Most schemas have only these keywords, so nothing else is looked for in them. */
+const SIMPLE_KEYWORDS = new Set(
+  '$ref type format nullable readOnly title description default example enum'.split(' '),
+)
 
 interface ReaderOptions {
   /** Keeps apart the references of several roots that share `definitions`. */
@@ -46,7 +50,7 @@ interface ReaderOptions {
  */
 export class SchemaReader {
   private readonly pending: string[] = []
-  private readonly seen = new WeakMap<object, Schema>()
+  private readonly seen = new Map<object, Schema>()
 
   constructor(
     private readonly root: unknown,
@@ -81,16 +85,24 @@ export class SchemaReader {
     if (depth > MAX_SCHEMA_DEPTH)
       throw new ToolprismError('invalid', `a schema is nested over ${MAX_SCHEMA_DEPTH} deep`)
     const child = (value: unknown): Schema => this.convert(value, depth + 1)
+    const isSimple = Object.keys(raw).every((keyword) => SIMPLE_KEYWORDS.has(keyword))
 
-    const schema: Schema = { ...readType(raw), ...readBounds(raw), ...readMembers(raw, child) }
+    const schema: Schema = {}
+    readType(raw, schema)
+    if (!isSimple) {
+      readBounds(raw, schema)
+      readMembers(raw, schema, child)
+    }
     if (typeof raw.$ref === 'string') schema.$ref = this.registerReference(raw.$ref)
     if (asBoolean(raw.readOnly)) schema.readOnly = true
     this.readDescription(asString(raw.description), schema)
     if (raw.default !== undefined && raw.default !== null)
       schema.default = coerceToType(raw.default, schema.type)
     readEnum(raw, schema)
-    readCombinators(raw, schema, child)
-    readConditions(raw, schema, child)
+    if (!isSimple) {
+      readCombinators(raw, schema, child)
+      readConditions(raw, schema, child)
+    }
     return schema
   }
 
@@ -113,10 +125,8 @@ export class SchemaReader {
   }
 }
 
-function readType(raw: JsonObject): Schema {
-  const declared = [raw.type].flat().map((type) => (type === null ? 'null' : asString(type).toLowerCase()))
-  const types = [...new Set(declared.flatMap((type) => TYPES.get(type) ?? []))]
-  const schema: Schema = {}
+function readType(raw: JsonObject, schema: Schema): void {
+  const types = declaredTypes(raw.type)
   if (types.includes('null') || asBoolean(raw.nullable) || asBoolean(raw['x-nullable']))
     schema.nullable = true
   const nonNull = types.length > 1 ? types.filter((type) => type !== 'null') : types
@@ -124,7 +134,15 @@ function readType(raw: JsonObject): Schema {
 
   const format = readFormat(raw)
   if (format && format.length <= 32) schema.format = format
-  return schema
+}
+
+function declaredTypes(declared: unknown): SchemaType[] {
+  const types: SchemaType[] = []
+  for (const name of Array.isArray(declared) ? declared : [declared]) {
+    const type = name === null ? 'null' : TYPES.get(asString(name).toLowerCase())
+    if (type && !types.includes(type)) types.push(type)
+  }
+  return types
 }
 
 function readFormat(raw: JsonObject): string {
@@ -154,8 +172,7 @@ function isValidBound(bound: string, value: JsonNumber): boolean {
   return bound !== 'multipleOf' || compareNumbers(value, 0) > 0
 }
 
-function readBounds(raw: JsonObject): Schema {
-  const schema: Schema = {}
+function readBounds(raw: JsonObject, schema: Schema): void {
   for (const bound of BOUNDS) {
     const value = readNumber(raw[bound])
     if (value !== undefined && isValidBound(bound, value)) schema[bound] = value
@@ -169,11 +186,9 @@ function readBounds(raw: JsonObject): Schema {
     delete schema.maximum
   }
   if (asBoolean(raw.uniqueItems)) schema.uniqueItems = true
-  return schema
 }
 
-function readMembers(raw: JsonObject, child: (value: unknown) => Schema): Schema {
-  const schema: Schema = {}
+function readMembers(raw: JsonObject, schema: Schema, child: (value: unknown) => Schema): void {
   const required = new Set(asArray(raw.required).map(asString))
   if (isObject(raw.properties)) {
     schema.properties = mapValues(raw.properties, (property, name) => {
@@ -195,7 +210,6 @@ function readMembers(raw: JsonObject, child: (value: unknown) => Schema): Schema
   const tuple = asArray(raw.prefixItems ?? raw.items)
   if (tuple.length > 0) schema.prefixItems = tuple.map(child)
   if (isObject(raw.items) || raw.items === false) schema.items = child(raw.items)
-  return schema
 }
 
 function readEnum(raw: JsonObject, schema: Schema): void {

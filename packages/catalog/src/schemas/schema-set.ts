@@ -1,11 +1,12 @@
 import { digitsOf, isJsonNumber } from '../model/exact-json.ts'
-import { getOwn, mapValues } from '../model/json.ts'
+import { getOwn, mapValues, setOwn } from '../model/json.ts'
 import { compareNumbers, isWholeNumber } from '../model/numbers.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 
 /** Bounds the work on documents whose unions all refer to each other. */
 const MAX_FLATTEN_STEPS = 5000
 const MAX_MERGE_DEPTH = 200
+const DESCRIBING_KEYWORDS = new Set(['description', 'isVerbatim', 'default', 'nullable', 'readOnly'])
 
 interface MergeState {
   ancestors: Set<Schema>
@@ -22,6 +23,8 @@ function newMergeState(): MergeState {
 export class SchemaSet {
   private readonly mergedCache = new WeakMap<Schema, Schema>()
   private readonly flatCache = new WeakMap<Schema, Schema>()
+  /** By a schema's `properties`, which all references to it share. */
+  private readonly readOnlyCache = new WeakMap<object, readonly string[]>()
 
   constructor(readonly definitions: Definitions) {}
 
@@ -30,17 +33,18 @@ export class SchemaSet {
    * branches are flat too; its properties and items are not. A remaining `allOf` only adds conditions.
    */
   flatten(schema: Schema): Schema {
+    if (!isCombined(schema) && !schema.properties) return schema
     let flat = this.flatCache.get(schema)
     if (!flat) {
       flat = this.withoutReadOnly(this.merge(schema, newMergeState()), { steps: 0 })
       this.flatCache.set(schema, flat)
-      this.flatCache.set(flat, flat)
+      if (isCombined(flat) || flat.properties) this.flatCache.set(flat, flat)
     }
     return flat
   }
 
   private merge(schema: Schema, state: MergeState): Schema {
-    if (!schema.$ref && !schema.allOf && !schema.anyOf) return schema
+    if (!isCombined(schema)) return schema
     const known = this.mergedCache.get(schema)
     if (known) return known
     const isCycle = state.ancestors.has(schema)
@@ -67,15 +71,18 @@ export class SchemaSet {
     budget.steps++
     if (budget.steps > MAX_FLATTEN_STEPS) return {}
     const result = { ...schema }
-    const readOnly = new Set(this.readOnlyNames(schema))
+    const ownReadOnly = this.readOnlyNames(schema)
+    if (!schema.anyOf && ownReadOnly.length + outerReadOnly.length === 0) return result
+    const readOnly = new Set(ownReadOnly)
     if (schema.anyOf) {
       const readOnlyForBranches = [...outerReadOnly, ...readOnly]
       result.anyOf = schema.anyOf.map((branch) => this.withoutReadOnly(branch, budget, readOnlyForBranches))
       for (const branch of result.anyOf) this.flatCache.set(branch, branch)
     }
     if (readOnly.size > 0) {
-      const entries = Object.entries(schema.properties ?? {})
-      result.properties = Object.fromEntries(entries.filter(([name]) => !readOnly.has(name)))
+      result.properties = {}
+      for (const [name, property] of Object.entries(schema.properties ?? {}))
+        if (!readOnly.has(name)) setOwn(result.properties, name, property)
     }
     if (schema.required) {
       const inBranches = (schema.anyOf ?? []).flatMap((branch) => this.readOnlyNames(branch))
@@ -85,16 +92,26 @@ export class SchemaSet {
     return result
   }
 
-  private readOnlyNames({ properties = {} }: Schema): string[] {
-    return Object.entries(properties)
-      .filter(([, property]) => this.isReadOnly(property))
-      .map(([name]) => name)
+  private readOnlyNames({ properties }: Schema): readonly string[] {
+    if (!properties) return []
+    const known = this.readOnlyCache.get(properties)
+    if (known) return known
+    let cuts = 0
+    const names = Object.keys(properties).filter((name) => {
+      const property = properties[name] ?? {}
+      if (property.readOnly || !isCombined(property)) return property.readOnly
+      const state = newMergeState()
+      const { readOnly } = this.merge(property, state)
+      cuts += state.cuts
+      return readOnly
+    })
+    if (cuts === 0) this.readOnlyCache.set(properties, names)
+    return names
   }
+}
 
-  private isReadOnly(schema: Schema): boolean {
-    if (schema.readOnly) return true
-    return this.merge(schema, newMergeState()).readOnly === true
-  }
+function isCombined(schema: Schema): boolean {
+  return Boolean(schema.$ref || schema.allOf || schema.anyOf)
 }
 
 /** For a string whose choices were written apart from its type, so that `1.10` was read as a number. */
@@ -115,7 +132,9 @@ function intersectAll(parts: Schema[]): Schema {
 
 /** One schema that says what both say. Where they only describe, the later wins. */
 function intersect(first: Schema, second: Schema): Schema {
-  const both: Schema = { ...first, ...second }
+  const both: Schema = Object.assign({}, first, second)
+  // Mostly a reference, with or without a description.
+  if (Object.keys(second).every((keyword) => DESCRIBING_KEYWORDS.has(keyword))) return both
   const allOfBoth = (a: Schema, b: Schema): Schema => (a === b ? a : { allOf: [a, b] })
   if (first.type && second.type) both.type = commonTypes(first.type, second.type)
   if (first.required && second.required) both.required = [...new Set([...first.required, ...second.required])]
@@ -202,5 +221,6 @@ export function allowsNull(flat: Schema): boolean {
 
 /** Drops the repeats among the values of an `enum` or the branches of a union. */
 export function distinctByJson<T>(values: readonly T[]): T[] {
+  if (values.every((value) => typeof value === 'string')) return [...new Set(values)]
   return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()]
 }
