@@ -60,7 +60,7 @@ export function changingVerb(operation: OperationWords): string | undefined {
 
 /** Amazon's actions always start with a verb, so there any verb that does not read is a change. */
 function pathNamesAction({ amazonAction: [verb], queryAction, summary }: OperationWords): Verdict {
-  if (!verb) return likelyVerbIn(queryAction)
+  if (!verb) return queryAction.length > 0 ? likelyVerbIn(queryAction) : undefined
   const reads = isReadingVerb(verb) || (isReadingVerb(summary[0]) && !isChangingVerb(verb))
   return reads ? READS : verb
 }

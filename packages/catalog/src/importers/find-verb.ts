@@ -116,6 +116,7 @@ function directObject(words: Words): Words {
 
 /** Summaries say "Create", "Creates", "Publishes" or "Modifies". */
 function baseForms(word: string): Words {
+  if (!word.endsWith('s')) return [word]
   return [word, singular(word), word.replace(/es$/, ''), word.replace(/ies$/, 'y')]
 }
 
@@ -140,5 +141,5 @@ function isConjunction(word = ''): boolean {
 }
 
 function singular(word: string): string {
-  return word.replace(/s$/, '')
+  return word.endsWith('s') ? word.slice(0, -1) : word
 }

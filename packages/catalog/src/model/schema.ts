@@ -18,6 +18,12 @@ export const COUNT_BOUNDS = [
   'maxProperties',
 ] as const
 export const BOUNDS = [...NUMBER_BOUNDS, ...COUNT_BOUNDS] as const
+const BOUND_NAMES: ReadonlySet<string> = new Set(BOUNDS)
+
+/** Few schemas have one, and this is much quicker than looking for each. */
+export function hasBounds(schema: object): boolean {
+  return Object.keys(schema).some((keyword) => BOUND_NAMES.has(keyword))
+}
 
 /**
  * A schema as stored: one dialect, whichever the document used. `$ref` is a key of the source's

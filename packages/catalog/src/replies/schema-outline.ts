@@ -55,9 +55,11 @@ export class SchemaOutlines {
   private shapeOf(schemas: unknown[], root: unknown): Shape {
     const plain = schemas.length === 1 ? plainShapeOf(asObject(schemas[0])) : undefined
     if (plain) return plain
-    const distinct = new Set(schemas.map((schema) => this.targetOf(schema, root)))
-    const [only] = distinct.size === 1 ? distinct : []
-    const shape = (only && this.shapes.get(only)) ?? this.merge(this.partsOf(distinct, root), root)
+    const targets = schemas.map((schema) => this.targetOf(schema, root))
+    const only = targets.every((target) => target === targets[0]) ? targets[0] : undefined
+    const known = only && this.shapes.get(only)
+    if (known) return known
+    const shape = this.merge(this.partsOf(targets, root), root)
     if (only) this.shapes.set(only, shape)
     return shape
   }
@@ -71,7 +73,7 @@ export class SchemaOutlines {
   }
 
   /** The schemas, with all that they refer to, combine, or choose from. */
-  private partsOf(schemas: Set<JsonObject>, root: unknown): JsonObject[] {
+  private partsOf(schemas: JsonObject[], root: unknown): JsonObject[] {
     // The set grows while it is read.
     const parts = new Set(schemas)
     const add = (schema: unknown): void => {

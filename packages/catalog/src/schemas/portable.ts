@@ -65,9 +65,25 @@ export function portableObject(
 }
 
 function renderWithin(budget: number, members: readonly Member[], renderer: MemberRenderer): RenderedMembers {
-  const overhead = jsonBytes(assemble(members, [])) - members.length * '{}'.length
-  const available = budget - overhead
+  const available = budget - overheadOf(members)
   return renderInFull(members, available, renderer) ?? renderByLevels(members, available, renderer)
+}
+
+/** The bytes that `assemble` puts around the members' schemas. */
+function overheadOf(members: readonly Member[]): number {
+  const names = members.map(({ name }) => name)
+  const required = members.filter((member) => member.required).map(({ name }) => name)
+  // A list of the names is as long as their object, but for the colons.
+  let bytes = jsonBytes({
+    type: 'object',
+    properties: names,
+    required: required.length > 0 ? required : undefined,
+  })
+  for (const member of members) {
+    bytes += ':'.length
+    if (member.onlyValue !== undefined) bytes += jsonBytes(withOnlyValue({}, member)) - '{}'.length
+  }
+  return bytes
 }
 
 /** Undefined if the members do not all fit. */
@@ -140,7 +156,9 @@ export function membersOf(schema: Schema, schemas: SchemaSet): Member[] {
     const flat = schemas.flatten(part)
     if (seen.has(flat)) return
     seen.add(flat)
-    for (const [name, property] of Object.entries(flat.properties ?? {})) {
+    const { properties = {} } = flat
+    for (const name of Object.keys(properties)) {
+      const property = properties[name] as Schema
       if (isOutsideUnion || !schemasByName.has(name)) schemasByName.set(name, [property])
       else if (!required.has(name)) schemasByName.get(name)?.push(property)
     }

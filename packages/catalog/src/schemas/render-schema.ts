@@ -1,7 +1,7 @@
 /** Writes one stored schema in the portable form, at a given level of detail. */
 import { asArray, type JsonObject, jsonBytes, mapValues } from '../model/json.ts'
 import { shorten } from '../model/prose.ts'
-import { BOUNDS, type Schema, type SchemaType } from '../model/schema.ts'
+import { BOUNDS, hasBounds, type Schema, type SchemaType } from '../model/schema.ts'
 import { moveUnportableProperties, PORTABLE_NAME } from './portable-names.ts'
 import { allowsNull, distinctByJson, isOfType, type SchemaSet, typesOf } from './schema-set.ts'
 
@@ -89,12 +89,12 @@ class SchemaRenderer {
     this.estimatedBytes += ESTIMATED_BYTES_PER_SCHEMA
     if (this.estimatedBytes > this.maxBytes) return {}
     const flat = this.schemas.flatten(schema)
-    const isWhole = flat.isVerbatim && this.detail.keepsVerbatim
-    const node = ownKeywords(flat, isWhole ? Infinity : descriptionLength, this.detail.enumLength)
+    const keepsAll = flat.isVerbatim && this.detail.keepsVerbatim
+    const node = ownKeywords(flat, keepsAll ? Infinity : descriptionLength, this.detail.enumLength)
     this.estimatedBytes += Object.keys(node).length * ESTIMATED_BYTES_PER_KEYWORD
     this.estimatedBytes += String(node.description ?? '').length
     if (flat.enum && !node.enum) this.abridged = true
-    const isCut = !isWhole && (flat.description?.length ?? 0) > descriptionLength
+    const isCut = !keepsAll && (flat.description?.length ?? 0) > descriptionLength
     if (isCut && flat.isVerbatim) this.abridged = true
     if (isCut || descriptionLength === 0) this.hasShortText = true
 
@@ -163,7 +163,7 @@ function ownKeywords(flat: Schema, descriptionLength: number, enumLength: number
     flat.format === 'binary' ? [shortened, BINARY_HINT].filter(Boolean).join(' ') : shortened
   if (description) node.description = description
   if (flat.format && flat.format !== 'binary') node.format = flat.format
-  for (const bound of BOUNDS) if (flat[bound] !== undefined) node[bound] = flat[bound]
+  if (hasBounds(flat)) for (const bound of BOUNDS) if (flat[bound] !== undefined) node[bound] = flat[bound]
   if (showsDefault(flat.default, nonNullTypes ?? [])) node.default = flat.default
   return node
 }

@@ -17,7 +17,14 @@ import {
   simplestNumber,
 } from '../model/numbers.ts'
 import { plainText, verbatimText } from '../model/prose.ts'
-import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
+import {
+  BOUNDS,
+  CONDITIONS,
+  type Definitions,
+  hasBounds,
+  type Schema,
+  type SchemaType,
+} from '../model/schema.ts'
 import { followPointer } from './pointer.ts'
 import { distinctByJson, isOfType } from './schema-set.ts'
 
@@ -91,6 +98,7 @@ export class SchemaReader {
     readType(raw, schema)
     if (!isSimple) {
       readBounds(raw, schema)
+      if (asBoolean(raw.uniqueItems)) schema.uniqueItems = true
       readMembers(raw, schema, child)
     }
     if (typeof raw.$ref === 'string') schema.$ref = this.registerReference(raw.$ref)
@@ -173,6 +181,7 @@ function isValidBound(bound: string, value: JsonNumber): boolean {
 }
 
 function readBounds(raw: JsonObject, schema: Schema): void {
+  if (!hasBounds(raw)) return
   for (const bound of BOUNDS) {
     const value = readNumber(raw[bound])
     if (value !== undefined && isValidBound(bound, value)) schema[bound] = value
@@ -185,7 +194,6 @@ function readBounds(raw: JsonObject, schema: Schema): void {
     schema.exclusiveMaximum = schema.maximum
     delete schema.maximum
   }
-  if (asBoolean(raw.uniqueItems)) schema.uniqueItems = true
 }
 
 function readMembers(raw: JsonObject, schema: Schema, child: (value: unknown) => Schema): void {
@@ -243,6 +251,7 @@ function coerceToType(value: unknown, types: SchemaType[] | undefined): unknown 
 }
 
 function readCombinators(raw: JsonObject, schema: Schema, child: (value: unknown) => Schema): void {
+  if (!raw.allOf && !raw.oneOf && !raw.anyOf && !raw.dependentSchemas) return
   const parts = asArray(raw.allOf).map(child)
   // Real `oneOf` branches overlap, so a value that fits two of them is not refused.
   for (const union of [raw.oneOf, raw.anyOf]) {

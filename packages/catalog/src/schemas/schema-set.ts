@@ -1,5 +1,5 @@
 import { digitsOf, isJsonNumber } from '../model/exact-json.ts'
-import { getOwn, mapValues, setOwn } from '../model/json.ts'
+import { getOwn, type JsonObject, mapValues, setOwn } from '../model/json.ts'
 import { compareNumbers, isWholeNumber } from '../model/numbers.ts'
 import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } from '../model/schema.ts'
 
@@ -55,12 +55,13 @@ export class SchemaSet {
     }
 
     const cutsBefore = state.cuts
-    const { $ref, allOf = [], anyOf, ...rest } = schema
+    const { $ref, allOf = [], anyOf } = schema
     const parts = $ref ? [getOwn(this.definitions, $ref) ?? {}, ...allOf] : allOf
     state.ancestors.add(schema)
-    const local: Schema = anyOf ? { ...rest, anyOf: anyOf.map((branch) => this.merge(branch, state)) } : rest
+    const local = withoutCombinators(schema)
+    if (anyOf) local.anyOf = anyOf.map((branch) => this.merge(branch, state))
     const merged = intersectAll([...parts.map((part) => this.merge(part, state)), local])
-    const result = merged.type?.join() === 'string' ? withTextChoices(merged) : merged
+    const result = merged.type?.length === 1 && merged.type[0] === 'string' ? withTextChoices(merged) : merged
     state.ancestors.delete(schema)
     if (state.cuts === cutsBefore) this.mergedCache.set(schema, result)
     return result
@@ -70,8 +71,8 @@ export class SchemaSet {
   private withoutReadOnly(schema: Schema, budget: { steps: number }, outerReadOnly: string[] = []): Schema {
     budget.steps++
     if (budget.steps > MAX_FLATTEN_STEPS) return {}
-    const result = { ...schema }
     const ownReadOnly = this.readOnlyNames(schema)
+    const result = Object.assign({}, schema)
     if (!schema.anyOf && ownReadOnly.length + outerReadOnly.length === 0) return result
     const readOnly = new Set(ownReadOnly)
     if (schema.anyOf) {
@@ -114,8 +115,16 @@ function isCombined(schema: Schema): boolean {
   return Boolean(schema.$ref || schema.allOf || schema.anyOf)
 }
 
+function withoutCombinators(schema: Schema): Schema {
+  const rest: JsonObject = {}
+  for (const keyword of Object.keys(schema) as (keyof Schema)[])
+    if (keyword !== '$ref' && keyword !== 'allOf' && keyword !== 'anyOf') rest[keyword] = schema[keyword]
+  return rest
+}
+
 /** For a string whose choices were written apart from its type, so that `1.10` was read as a number. */
 function withTextChoices(schema: Schema): Schema {
+  if (!schema.enum && !schema.anyOf) return schema
   const asText = (part: Schema): Schema =>
     part.enum
       ? { ...part, enum: part.enum.map((choice) => (isJsonNumber(choice) ? digitsOf(choice) : choice)) }

@@ -1,6 +1,6 @@
 /** Fetches and parses a document, with the files that it refers to. Messages follow the input's label. */
 
-import { createReadStream } from 'node:fs'
+import { createReadStream, readFileSync } from 'node:fs'
 import { realpath, stat } from 'node:fs/promises'
 import { dirname, isAbsolute, relative, sep } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
@@ -151,11 +151,23 @@ async function downloadRoot(downloader: Downloader): Promise<FetchedDocument> {
 
 export async function readLocal(path: string, limit: SizeLimit): Promise<Buffer> {
   refuseOpenDatabase(path)
-  const stream = createReadStream(path, { highWaterMark: 2 ** 20 }).on('error', () => {})
   try {
-    return await readStream(stream, (await stat(path)).size, limit)
+    const stats = await stat(path)
+    if (stats.isFile() && stats.size > limit.bytes) throw tooLarge(limit)
+    // Parsing the file blocks far longer than this.
+    const bytes = stats.isFile() && stats.size > 0 ? readFileSync(path) : await readUnsized(path, limit)
+    if (bytes.length > limit.bytes) throw tooLarge(limit)
+    return bytes
   } catch (error) {
     throw error instanceof ToolprismError ? error : fileError(error)
+  }
+}
+
+/** A pipe or a device does not say how much it holds, and may never end. */
+async function readUnsized(path: string, limit: SizeLimit): Promise<Buffer> {
+  const stream = createReadStream(path)
+  try {
+    return await readStream(stream, undefined, limit)
   } finally {
     stream.destroy()
   }
