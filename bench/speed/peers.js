@@ -1,71 +1,126 @@
-// Calls and pages beside the floor and the peer. All serve GitHub's current document.
+// Calls and pages beside the floor and the peers. All serve GitHub's current document.
+import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { installed } from '../packages.js'
-import { importCatalog } from './catalogs.js'
+import { applyRules, importCatalog, storeCredential } from './catalogs.js'
 import { Client, LEGACY, MODERN } from './client.js'
 import { table, target } from './report.js'
 import { inRounds } from './rounds.js'
-import { startFloor, startOurs, startPeer } from './servers.js'
+import { startFastMcp, startFloor, startOurs, startPeer } from './servers.js'
 import { calling, indented, listing } from './work.js'
+
+/** A team's rules. The measured call is allowed by the last but one, for its arguments. */
+const rulesFor = ({ source }) => [
+  { who: ['group:contractors'], tools: [`${source}/orgs`, `${source}/teams`], effect: 'deny' },
+  { who: ['group:admins'], tools: [source], effect: 'allow' },
+  { who: ['ci'], tools: [`${source}/actions`, `${source}/checks`], effect: 'allow' },
+  { who: ['ci'], effect: 'deny' },
+  { tools: ['DELETE *'], effect: 'deny' },
+  { tools: ['*_secret*'], effect: 'ask' },
+  { tools: [source], when: { repo: ['payroll', '*-private', 'security-*'] }, effect: 'deny' },
+  { tools: [`${source}/pulls`], when: { base: ['main', 'release-*'] }, effect: 'ask' },
+  { tools: [`${source}/repos`], when: { owner: 'octo', repo: 'infra-*' }, effect: 'ask' },
+  { tools: ['PUT *', 'PATCH *'], effect: 'ask' },
+  { tools: [source], when: { owner: ['octo', 'octo-labs'], repo: ['repo-*', 'docs'] }, effect: 'allow' },
+  { tools: [`${source}/repos`], when: { owner: '*' }, effect: 'deny' },
+]
 
 export async function comparePeers(run) {
   const document = join(installed('@octokit/openapi@24.0.0'), 'generated/api.github.com.json')
-  const catalog = await importCatalog(run, [document])
-  const ours = await startOurs(catalog)
-  const [modern, legacy] = [new Client(ours), await new Client(ours, LEGACY).initialize()]
-  const pageFile = join(run.folder, 'page.json')
-  writeFileSync(pageFile, JSON.stringify((await modern.request('tools/list')).tools))
-  const floor = await startFloor(run.folder, run.upstream, pageFile)
-  const peer = await startPeer(run.folder, run.upstream, document)
-  const peerClient = await new Client(peer, LEGACY).initialize()
-  const { tools } = await peerClient.request('tools/list')
-  // The peer sends the stream's headers only with its first result.
-  peerClient.listen()
+  const [modern, legacy] = await gatewayWithRules(run, document)
+  const [withCredential] = await gatewayWithRules(run, document, storeCredential)
+  const floor = await floorFor(run, modern)
+  const peer = await nodePeer(run, document)
+  const fastMcp = await pythonPeer(run, document)
 
-  const tool = catalog.called.name
-  const peerTool = tools.find(({ name }) => name === 'repos-get').name
-  const contenders = [
-    { name: 'Floor', server: floor, client: new Client(floor), tool },
-    { name: 'Peer', server: peer, client: peerClient, tool: peerTool, format: indented },
-    { name: `Toolprism, ${MODERN}`, server: ours, client: modern, tool },
-    { name: `Toolprism, ${LEGACY}`, server: ours, client: legacy, tool },
-  ]
-  await compareCalls(contenders, run)
-  await comparePages(contenders, run)
-  await Promise.all(contenders.map(({ client }) => client.close()))
-  await Promise.all([ours, floor, peer].map((server) => server.stop()))
+  await compareCalls(run, { floor, peers: [peer, fastMcp], ours: [modern, legacy], withCredential })
+  await comparePagesInTurn(run, [floor, peer, modern, legacy])
+  await comparePagesAtOnce(run, [floor, modern, legacy])
+
+  const all = [floor, peer, fastMcp, modern, legacy, withCredential]
+  await Promise.all(all.map(({ client }) => client.close()))
+  await Promise.all([...new Set(all.map(({ server }) => server))].map((server) => server.stop()))
 }
 
-async function compareCalls(contenders, run) {
+/** One server, as a contender for each era of the protocol. */
+async function gatewayWithRules(run, document, prepare = () => {}) {
+  const catalog = await importCatalog(run, [document])
+  const rules = rulesFor(catalog.called)
+  await applyRules(catalog, rules)
+  prepare(catalog)
+  const server = await startOurs(catalog)
+  const tool = catalog.called.name
+  const clients = [new Client(server), await new Client(server, LEGACY).initialize()]
+  await assert.rejects(calling(clients[0], tool)('stranger'), new RegExp(`denied by rule ${rules.length}`))
+  return clients.map((client) => ({ name: `Toolprism, ${client.revision}`, server, client, tool }))
+}
+
+async function floorFor({ folder, upstream }, { client, tool }) {
+  const pageFile = join(folder, 'page.json')
+  writeFileSync(pageFile, JSON.stringify((await client.request('tools/list')).tools))
+  const server = await startFloor(folder, upstream, pageFile)
+  return { name: 'Floor', server, client: new Client(server), tool }
+}
+
+async function nodePeer({ folder, upstream }, document) {
+  const server = await startPeer(folder, upstream, document)
+  const client = await new Client(server, LEGACY).initialize()
+  await client.request('tools/list')
+  // The peer sends the stream's headers only with its first result.
+  client.listen()
+  return { name: 'openapi-mcp-server', server, client, tool: 'repos-get', format: indented }
+}
+
+async function pythonPeer({ folder, upstream }, document) {
+  const script = new URL('fastmcp-openapi.py', import.meta.url)
+  const server = await startFastMcp(script, [upstream, document], join(folder, 'fastmcp-log'))
+  return { name: 'FastMCP', server, client: new Client(server, MODERN), tool: 'repos_get' }
+}
+
+async function compareCalls(run, { floor, peers, ours, withCredential }) {
+  const contenders = [floor, ...peers, ...ours, { ...withCredential, name: 'Toolprism, with a credential' }]
   const runners = contenders.map((one) => ({ ...one, work: calling(one.client, one.tool, one.format) }))
   const results = await inRounds(runners, { ...run, atOnce: 32 })
-  const rows = results.map(({ name, cpuMs, perSecond }) => [name, cpuMs, perSecond])
-  table('A call with a 15 KB reply, 32 at once', ['', 'CPU, ms', 'Calls a second'], rows)
-  const [floor, peer, ...ours] = results
-  for (const { name, cpuMs, perSecond } of ours) {
-    target(`${name}, CPU against the floor`, cpuMs / floor.cpuMs, { most: 2.5 })
-    target(`${name}, calls a second against the peer`, perSecond / peer.perSecond, { least: 1.5 })
+  const resultOf = ({ client }) => results.find((result) => result.client === client)
+  const againstFloor = ({ cpuMs }) => cpuMs / resultOf(floor).cpuMs
+  table(
+    'A call with a 15 KB reply, 32 at once',
+    ['', 'CPU, ms', 'Against the floor', 'Calls a second'],
+    results.map((one) => [one.name, one.cpuMs, againstFloor(one), one.perSecond]),
+  )
+  const fastest = Math.max(...peers.map((peer) => resultOf(peer).perSecond))
+  for (const one of ours.map(resultOf)) {
+    target(`${one.name}, CPU against the floor`, againstFloor(one), { most: 1.7 })
+    target(`${one.name}, calls a second against the faster peer`, one.perSecond / fastest, { least: 1.5 })
   }
 }
 
-async function comparePages(contenders, run) {
-  const runners = await Promise.all(
-    contenders.map(async (one) => ({ ...one, work: await listing(one.client) })),
-  )
-  const results = await inRounds(runners, { ...run, atOnce: 1 })
+async function listInRounds(contenders, run) {
+  const runners = contenders.map(async (one) => ({ ...one, work: await listing(one.client) }))
+  return inRounds(await Promise.all(runners), run)
+}
+
+async function comparePagesInTurn(run, contenders) {
+  const results = await listInRounds(contenders, { ...run, atOnce: 1 })
   const pace = ({ work, perSecond }) => work.count * perSecond
-  const rows = results.map((one) => [
-    one.name,
-    one.work.count,
-    one.work.bytes / 1000,
-    one.cpuMs,
-    1e6 / pace(one),
-  ])
-  table('A page of tools, one at a time', ['', 'Tools', 'KB', 'CPU, ms', 'Time per tool, µs'], rows)
+  table(
+    'A page of tools, one at a time',
+    ['', 'Tools', 'KB', 'CPU, ms', 'Time per tool, µs'],
+    results.map((one) => [one.name, one.work.count, one.work.bytes / 1000, one.cpuMs, 1e6 / pace(one)]),
+  )
   const [floor, peer, ...ours] = results
   for (const one of ours) {
     target(`${one.name}, CPU against the floor`, one.cpuMs / floor.cpuMs, { most: 2 })
     target(`${one.name}, speed per tool against the peer`, pace(one) / pace(peer), { least: 10 })
   }
+}
+
+async function comparePagesAtOnce(run, contenders) {
+  const results = await listInRounds(contenders, { ...run, atOnce: 16 })
+  const rows = results.map(({ name, cpuMs, perSecond }) => [name, cpuMs, perSecond])
+  table('A page of tools, 16 at once', ['', 'CPU, ms', 'Pages a second'], rows)
+  const [floor, ...ours] = results
+  for (const { name, cpuMs } of ours)
+    target(`${name}, CPU against the floor`, cpuMs / floor.cpuMs, { most: 1.4 })
 }

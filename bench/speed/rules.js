@@ -1,10 +1,8 @@
 // What rules add to a call, and to a caller's first request on a large catalog.
 import assert from 'node:assert/strict'
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { COLLECTIONS } from '../collections.js'
 import { toolprism } from '../command.js'
-import { importCatalog } from './catalogs.js'
+import { applyRules, importCatalog } from './catalogs.js'
 import { Client } from './client.js'
 import { table, target } from './report.js'
 import { during, inRounds, load } from './rounds.js'
@@ -54,12 +52,6 @@ const LISTS = {
     })),
 }
 
-async function apply({ data }, rules) {
-  const file = join(data, 'rules.json')
-  writeFileSync(file, JSON.stringify({ rules }))
-  await toolprism(data, ['apply', file])
-}
-
 export async function measureRules(run) {
   await measureCalls(run)
   await measureFirstRequests(run)
@@ -74,7 +66,7 @@ async function measureCalls(run) {
       ({ name }) => name,
     )
     const others = names.filter((name) => name !== catalog.called.name)
-    if (rulesFor) await apply(catalog, rulesFor(catalog.called, others))
+    if (rulesFor) await applyRules(catalog, rulesFor(catalog.called, others))
     const server = await startOurs(catalog)
     const client = new Client(server)
     const work = calling(client, catalog.called.name)
@@ -100,7 +92,7 @@ async function measureFirstRequests(run) {
     tools: [`*_word${n}_*`, ['DELETE *', 'PUT *'][n % 2]],
     effect: 'deny',
   }))
-  await apply(catalog, rules)
+  await applyRules(catalog, rules)
   const server = await startOurs(catalog)
   await server.logged(/search index ready/)
   const neighbour = new Client(server)
@@ -120,7 +112,7 @@ async function measureFirstRequests(run) {
     return [label, ms, cpuMs, Math.max(...calls.map((sample) => sample.ms))]
   }
   const rows = [await firstRequest('After the start', keys[0]), await firstRequest('Another caller', keys[1])]
-  await apply(catalog, rules.slice(1))
+  await applyRules(catalog, rules.slice(1))
   await server.logged(/catalog changed/)
   rows.push(await firstRequest('After a rule changed', keys[0]))
   await neighbour.close().then(server.stop)
