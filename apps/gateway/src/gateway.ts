@@ -260,9 +260,9 @@ export class Gateway {
 
   private viewWithin(permitted: Selection, request: RequestContext): View {
     const rules = CallerRules.of(permitted.catalog, ruleNamesOf(request.caller))
-    const settings = { ...this.planSettings, rules, hasResultLinks: this.resultLinks.areGivenTo(request) }
+    const settings = { rules, hasResultLinks: this.resultLinks.areGivenTo(request), ...this.planSettings }
     const plan = planView(permitted, request.address, request.client, settings)
-    return new View(plan, this.hosts.hostFor({ ...request, plan }))
+    return new View(plan, this.hosts.hostFor(Object.assign({}, request, { plan })))
   }
 
   private updateIndex(): void {

@@ -1,3 +1,4 @@
+import type { Signal } from '@toolprism/catalog'
 import type { ProgressiveSession } from '@toolprism/views'
 import type { CallContext } from './request-context.ts'
 import type { Workspace } from './workspace.ts'
@@ -41,7 +42,7 @@ export class ProgressiveSessions {
     sessionId: string,
     version: number,
     { caller, plan: { profile } }: CallContext,
-    signal: AbortSignal,
+    signal: Signal,
   ): Promise<void> {
     const { store, clock } = this.workspace
     const deadline =

@@ -126,6 +126,7 @@ export {
   type Resource,
   type ServerLimits,
 } from './model/server-content.ts'
+export { asAbortSignal, type Signal, Stopper } from './model/signal.ts'
 export { runAtOnce, runInTurns, type Steps, type Turn } from './model/steps.ts'
 export { TurnQueue } from './model/turn-queue.ts'
 export { listFields } from './replies/list-fields.ts'

@@ -6,7 +6,7 @@ import { parseExact, parseExactAt } from '../src/model/exact-json.ts'
 import { findMembers } from '../src/model/json-members.ts'
 import { BYTES_PER_VALUE, countValues, measureJson, weightOf } from '../src/model/json-size.ts'
 import { parseInSteps } from '../src/model/json-steps.ts'
-import { isJson } from '../src/model/json-text.ts'
+import { compactJson, isJson } from '../src/model/json-text.ts'
 
 const SEEDED = { seed: 20_260_728, numRuns: 1500 }
 const space = fc.constantFrom('', '', '', ' ', '\n\t')
@@ -123,4 +123,28 @@ test('digits cost nothing more in a value or in a name that is no index, and dep
   expect(measureJson('{"a":"1000","0100":0,"1000x":0}').values).toBe(4)
   const deep = (name) => measureJson(`${'['.repeat(2000)}{"${name}":0}${']'.repeat(2000)}`).values
   expect(deep('1000') - deep('a')).toBeGreaterThan(200)
+})
+
+test('whitespace is removed also where it follows a long compact start', () => {
+  const texts = fc.string({ unit: fc.constantFrom(...'a "\\\n,'), maxLength: 400, size: 'max' })
+  const start = fc.array(fc.oneof(texts, fc.integer()), { maxLength: 250, size: 'max' })
+  fc.assert(
+    fc.property(start, fc.jsonValue(), (first, last) => {
+      const compact = JSON.stringify([first, last])
+      expect(compactJson(compact)).toBe(compact)
+      expect(compactJson(`[${JSON.stringify(first)}, ${JSON.stringify(last, null, 2)}]\n`)).toBe(compact)
+    }),
+    { seed: 1, numRuns: 30 },
+  )
+})
+
+test('a million strings or escapes overflow no stack', () => {
+  for (const value of [Array(1e6).fill(''), ['"'.repeat(1e6)]]) {
+    const compact = JSON.stringify(value)
+    expect(compactJson(`${compact} `) === compact).toBe(true)
+  }
+})
+
+test('text that is not JSON stays as it is', () => {
+  for (const text of ['{"a":"b c', '"a" "b"', '{"a":"b\\']) expect(compactJson(text)).toBe(text)
 })

@@ -1,13 +1,13 @@
 /** What a view needs from the gateway. Views do no I/O of their own. */
 import type { CallToolResult, CompleteRequest, Progress } from '@modelcontextprotocol/server'
-import type { CatalogSearch, JsonObject, Resource, Source, Tool } from '@toolprism/catalog'
+import type { CatalogSearch, JsonObject, Resource, Signal, Source, Tool } from '@toolprism/catalog'
 import type { ClientUser } from './client-user.ts'
 import type { Pages } from './pages.ts'
 import type { ScriptRequest } from './script-tool.ts'
 import type { ViewPlan } from './view-plan.ts'
 
 export interface CallOptions {
-  signal: AbortSignal
+  signal: Signal
   onProgress?: ((progress: Progress) => void) | undefined
   /** The keys of the client's `_meta` that go on to an MCP server. */
   meta?: JsonObject | undefined

@@ -4,7 +4,6 @@ import {
   hasCode,
   inBatches,
   type JsonObject,
-  mapValues,
   pace,
   type Source,
   ToolprismError,
@@ -24,6 +23,8 @@ import { loggedArguments } from './logged-arguments.ts'
 /** While the database is away, this many calls wait for it. Later ones are counted as lost. */
 const MAX_WAITING = 100_000
 
+const NOTED_FIELDS = ['method', 'path', 'rule', 'approver'] as const
+
 export interface StartedCall {
   name: string
   family: string
@@ -35,7 +36,7 @@ export interface StartedCall {
 /** The entry in the log of a call that is running. */
 export interface OpenCall {
   /** Adds what has become known since the call started. */
-  note(facts: Partial<Pick<CallRecord, 'method' | 'path' | 'rule' | 'approver'>>): void
+  note(facts: Partial<Pick<CallRecord, (typeof NOTED_FIELDS)[number]>>): void
   /** For a write: logs it now, with an unknown outcome. If that fails, it throws, and the write must not be sent. */
   writeAhead(): Promise<void>
   end(outcome: Outcome, reply?: { status?: number | undefined; bytes: number }, reason?: string): void
@@ -61,12 +62,15 @@ export class Recorder {
   start(context: RequestContext, { name, family, source, given }: StartedCall): OpenCall {
     const { monotonic } = this.clock
     const startedAt = monotonic.now()
+    const { key, client, view } = labelsOf(context)
     const running: CallRecord = {
       id: `${this.idPrefix}${this.started++}`,
       at: this.clock.now(),
       requestId: context.requestId,
       principalId: context.caller.principal.id,
-      ...labelsOf(context),
+      key,
+      client,
+      view,
       family,
       tool: asLabel(name),
       outcome: 'unknown',
@@ -83,11 +87,12 @@ export class Recorder {
       approver: null,
     }
     return {
-      note: (facts) =>
-        Object.assign(
-          running,
-          mapValues(facts, (text) => (text ? storable(text) : null)),
-        ),
+      note: (facts) => {
+        for (const name of NOTED_FIELDS) {
+          const text = facts[name]
+          if (text !== undefined) running[name] = text ? storable(text) : null
+        }
+      },
       writeAhead: () => this.activity.putCalls([running]).catch(refuseUnloggedWrite),
       end: (outcome, reply, reason) => {
         const durationMs = Math.round(monotonic.now() - startedAt)

@@ -136,7 +136,7 @@ export class CallRunner {
         this.parts,
       )
       const checked = { context, source, callable, bound, server, decision, replyRoom, ...call }
-      entry.note({ ...loggedEndpoint(checked), rule: decision.rule ?? null })
+      entry.note({ rule: decision.rule ?? null, ...loggedEndpoint(checked) })
       if (decision.effect === 'deny') throw deniedError(checked)
       const prepared = prepare(checked)
       if (decision.effect === 'ask') {

@@ -1,6 +1,6 @@
 /** The stages of a call: checked, prepared by its kind of source, and answered. */
 
-import type { Callable, Decision, JsonObject, Source, Tool } from '@toolprism/catalog'
+import type { Callable, Decision, JsonObject, Signal, Source, Tool } from '@toolprism/catalog'
 import type { ToolCall } from '@toolprism/views'
 import type { Settings } from '../config/settings.ts'
 import type { Credentials } from '../credentials/credentials.ts'
@@ -60,16 +60,16 @@ export interface CallServices {
 /** A call that is ready. Nothing has been sent yet. */
 export interface PreparedCall {
   /** Keeps `progress` up to date. */
-  send(
-    signal: AbortSignal,
+  send: (
+    signal: Signal,
     progress: CallProgress,
     timer: DeadlineTimer,
     waitForUser: WaitForUser,
-  ): Promise<CallReply>
+  ) => Promise<CallReply>
 }
 
 /** Runs `ask`, and gives its answer once the call may go on. Throws a `ToolprismError` that says why it may not. */
-export type WaitForUser = <Given>(ask: () => Promise<Given>, signal: AbortSignal) => Promise<Given>
+export type WaitForUser = <Given>(ask: () => Promise<Given>, signal: Signal) => Promise<Given>
 
 /** How far a call has come. It decides what a failure says. */
 export interface CallProgress {

@@ -1,6 +1,14 @@
 /** Calls to MCP servers. */
 
-import { asObject, type JsonObject, jsonBytes, type McpOperation, ToolprismError } from '@toolprism/catalog'
+import {
+  asAbortSignal,
+  asObject,
+  type JsonObject,
+  jsonBytes,
+  type McpOperation,
+  type Signal,
+  ToolprismError,
+} from '@toolprism/catalog'
 import { requireConfirmedArguments } from '../credentials/address-tokens.ts'
 import type { McpConnection } from '../mcp-client/connection.ts'
 import { HttpRefusal, isServerFailure } from '../mcp-client/http-refusal.ts'
@@ -61,11 +69,12 @@ function prepareRequest(
   const { principal } = context.caller
 
   async function send(
-    signal: AbortSignal,
+    deadline: Signal,
     progress: CallProgress,
     timer: DeadlineTimer,
     waitForUser: WaitForUser,
   ): Promise<CallReply> {
+    const signal = asAbortSignal(deadline)
     const request: ServerRequest = { ...message, links: await nameLinks() }
     const sourceNotes: string[] = []
     const addNote = (note: string): unknown => sourceNotes.includes(note) || sourceNotes.push(note)

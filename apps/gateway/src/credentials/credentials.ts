@@ -16,6 +16,9 @@ import { SHARED } from './vault.ts'
 /** How long a change to a secret may take to reach a running gateway. */
 const FRESH_MS = 1000
 
+/** A secret's value never changes. Each reading of the vault gives new objects. */
+const textsOfValues = new WeakMap<OpenSecret, (string | undefined)[]>()
+
 export interface AuthRequest {
   source: Source
   principalId: string
@@ -135,9 +138,15 @@ function consentNeed(
 
 /** The texts of a secret that must appear in no reply. */
 function textsToRedact(secret: OpenSecret): (string | undefined)[] {
-  const { how, value, grant, clients, role } = secret
+  const { grant, clients } = secret
   if (clients) return [clients.typed?.secret, clients.registered?.secret]
   if (grant) return [grant.clientSecret, grant.refreshToken, grant.password, grant.token?.value]
+  const texts = textsOfValues.get(secret) ?? textsOfValue(secret)
+  textsOfValues.set(secret, texts)
+  return texts
+}
+
+function textsOfValue({ how, value, role }: OpenSecret): (string | undefined)[] {
   const isDetected = role === 'detected'
   if (role === 'setting' || (isDetected && isOrdinaryData('name' in how ? how.name : '', value))) return []
   if (how.kind === 'basic') {

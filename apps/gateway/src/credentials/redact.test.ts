@@ -4,6 +4,7 @@ import { encodeHTML } from 'entities'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { redactJson, redactResponse, redactText } from './redact.ts'
+import { mayHoldSecret, patternsOf } from './secret-forms.ts'
 
 const hex = (character, width) => character.charCodeAt(0).toString(16).padStart(width, '0')
 const inJson = (text) => JSON.stringify(text).slice(1, -1)
@@ -211,3 +212,29 @@ test.each(['%25', '&amp;', '=3D', '\\\\', '\\n', '\n  '])(
       expect(redactText(`(${encode(secret)})`, [secret])).toBe('([redacted])')
   },
 )
+
+test('the quick search finds a secret exactly when one of its patterns does', () => {
+  const secrets = ['aB7x/+= &"<-_é', '4815162342', 'sid=k9Xw2mQp71LzT0; theme=dark', '%25%41&amp;x']
+  const forms = (secret) => [
+    secret,
+    secret.slice(4, 18),
+    ...['base64', 'base64url', 'hex'].map((encoding) => Buffer.from(`x${secret}`).toString(encoding)),
+    ...ESCAPES.map((write) => [...secret].map(write).join('')),
+  ]
+  const piece = fc
+    .tuple(fc.constantFrom(...secrets.flatMap(forms)), fc.nat(3), fc.nat(3), fc.constantFrom('', '\r\n'))
+    .map(([form, start, end, lineBreak]) =>
+      wrapped(form.slice(start, form.length - end) || form, 3, lineBreak),
+    )
+  const seen = new Set()
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 8 }), fc.subarray(secrets), (pieces, some) => {
+      const text = pieces.join(' ')
+      const isFound = patternsOf(some).some((pattern) => pattern.replaceIn(text, '') !== text)
+      seen.add(isFound)
+      expect(mayHoldSecret(text, some)).toBe(isFound)
+    }),
+    { seed: 1, numRuns: 1000 },
+  )
+  expect(seen.size).toBe(2)
+})

@@ -3,7 +3,13 @@
 import { escape as escapeUrl, unescape as unescapeUrl } from 'node:querystring'
 import { LRUCache } from 'lru-cache'
 import { isSecretCookie } from './detect-secrets.ts'
-import { hexDumpPattern, numberPattern, type SecretPattern, textPattern } from './secret-pattern.ts'
+import {
+  hexDumpPattern,
+  numberPattern,
+  PatternGroup,
+  type SecretPattern,
+  textPattern,
+} from './secret-pattern.ts'
 
 /** A shorter text would be found by chance, and replacing it would damage replies. */
 const MIN_SECRET_LENGTH = 6
@@ -19,10 +25,11 @@ const SHORT_LIVED = '\0'
 export type Pattern = Pick<SecretPattern, 'minLength' | 'replaceIn'>
 
 /** OAuth tokens are replaced all day, so this is bounded by its estimated bytes. */
-const patternsBySecret = new LRUCache<string, SecretPattern[]>({
+const groupsBySecret = new LRUCache<string, PatternGroup[]>({
   maxSize: 64 * 2 ** 20,
   sizeCalculation: (_, secret) => 70_000 + 100 * secret.length,
-  memoMethod: (secret) => [...new Set([secret, ...cookieValues(secret)])].flatMap(encodingsOf),
+  memoMethod: (secret) =>
+    [...new Set([secret, ...cookieValues(secret)])].map((text) => new PatternGroup(encodingsOf(text))),
 })
 
 /**
@@ -36,8 +43,18 @@ export function shortLived(value: string): string {
 /** The longest first, since one secret may be a part of another. */
 export function patternsOf(secrets: readonly string[]): Pattern[] {
   const patternsOfOne = (secret: string): Pattern[] =>
-    secret.startsWith(SHORT_LIVED) ? usualForms(secret.slice(1)) : patternsBySecret.memo(secret)
+    secret.startsWith(SHORT_LIVED)
+      ? usualForms(secret.slice(1))
+      : groupsBySecret.memo(secret).flatMap(({ patterns }) => patterns)
   return secrets.flatMap(patternsOfOne).sort((a, b) => b.minLength - a.minLength)
+}
+
+/** False only if none of `patternsOf(secrets)` finds anything. It is faster than they are, and most texts hold no secret. */
+export function mayHoldSecret(text: string, secrets: readonly string[]): boolean {
+  return secrets.some(
+    (secret) =>
+      secret.startsWith(SHORT_LIVED) || groupsBySecret.memo(secret).some((group) => group.isIn(text)),
+  )
 }
 
 /** As it is, decoded, in a URL, and in JSON that escapes slashes. */

@@ -65,7 +65,7 @@ export class SecretPattern {
   private readonly steps: Step[]
 
   constructor(
-    private readonly start: RegExp,
+    readonly start: RegExp,
     steps: Step[],
     { before, between, after }: Partial<Record<'before' | 'between' | 'after', Step>>,
   ) {
@@ -92,13 +92,36 @@ export class SecretPattern {
   }
 
   /** Undefined if the secret is not at `start`. `%25` may be one character or three, so each reading is followed. */
-  private endOfSecret(text: string, start: number): number | undefined {
+  endOfSecret(text: string, start: number): number | undefined {
     let positions = [start]
     for (const forms of this.steps) {
       positions = positionsAfter(forms, text, positions)
       if (positions.length === 0) return undefined
     }
     return Math.max(...positions)
+  }
+}
+
+/** The patterns of one secret. One search for all their starts is several times as fast as a search for each. */
+export class PatternGroup {
+  private readonly anyStart: RegExp
+  private readonly minLength: number
+
+  constructor(readonly patterns: readonly SecretPattern[]) {
+    this.anyStart = new RegExp(patterns.map(({ start }) => start.source).join('|'), 'g')
+    this.minLength = Math.min(...patterns.map(({ minLength }) => minLength))
+  }
+
+  /** If not, none of the patterns replaces anything in the text. */
+  isIn(text: string): boolean {
+    if (text.length < this.minLength) return false
+    this.anyStart.lastIndex = 0
+    for (let match = this.anyStart.exec(text); match; match = this.anyStart.exec(text)) {
+      const { index } = match
+      if (this.patterns.some((pattern) => pattern.endOfSecret(text, index) !== undefined)) return true
+      this.anyStart.lastIndex = index + 1
+    }
+    return false
   }
 }
 

@@ -1,6 +1,14 @@
 /** Requests that a client makes to a provider's token and revocation endpoints, and their replies. */
 
-import { asObject, asString, type JsonObject, percentEncode, type Source, shorten } from '@toolprism/catalog'
+import {
+  asObject,
+  asString,
+  type JsonObject,
+  percentEncode,
+  type Signal,
+  type Source,
+  shorten,
+} from '@toolprism/catalog'
 import { allowedPrivateHosts, alsoAllowing } from '../upstream/private-hosts.ts'
 import type { HttpResponse, SendOptions, Upstream } from '../upstream/upstream.ts'
 import { REDACTED, redactText } from './redact.ts'
@@ -34,7 +42,7 @@ export interface ProviderReply {
 export async function sendAsClient(
   request: ClientRequest,
   grant: OAuthGrant,
-  { upstream, route, signal }: { upstream: Upstream; route: TokenRoute; signal: AbortSignal },
+  { upstream, route, signal }: { upstream: Upstream; route: TokenRoute; signal: Signal },
 ): Promise<ProviderReply> {
   const { method = 'POST', authMethod, asJson } = request
   const url = new URL(request.url)

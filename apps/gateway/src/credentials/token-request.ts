@@ -1,6 +1,13 @@
 /** Asks an OAuth token endpoint for an access token. */
 
-import { asObject, asString, type Clock, type JsonObject, ToolprismError } from '@toolprism/catalog'
+import {
+  asObject,
+  asString,
+  type Clock,
+  type JsonObject,
+  type Signal,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Upstream } from '../upstream/upstream.ts'
 import { withDeadline } from '../workers/deadline.ts'
 import { scopeList } from './bearer-challenge.ts'
@@ -55,7 +62,7 @@ type TokenReply = ProviderReply & { authMethod: ClientAuthMethod }
 async function exchange(
   { grant, route, code }: TokenRequest,
   upstream: Upstream,
-  signal: AbortSignal,
+  signal: Signal,
 ): Promise<TokenReply> {
   const { tokenUrl: url, audience, resources: resource, consent } = grant
   const habits = consent && habitsAt(url)

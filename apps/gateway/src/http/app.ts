@@ -1,9 +1,10 @@
-import { randomUUID } from 'node:crypto'
 import { ToolprismError } from '@toolprism/catalog'
-import { Hono, type MiddlewareHandler } from 'hono'
+import { type ErrorHandler, Hono } from 'hono'
 import { etag } from 'hono/etag'
+import { getPathNoStrict } from 'hono/utils/url'
 import type { Metrics } from '../activity/metrics.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
+import type { Log } from '../config/log.ts'
 import { CLIENT_METADATA_PATH, clientMetadata } from '../credentials/consent/client-metadata.ts'
 import type { Gateway } from '../gateway.ts'
 import type { Forms } from '../mcp-server/forms/forms.ts'
@@ -12,23 +13,18 @@ import { managementApi } from './api/management-api.ts'
 import { connectionRoutes } from './connections/connection-routes.ts'
 import { consoleApi } from './console/console-api.ts'
 import { consoleFiles } from './console/console-files.ts'
-import { type Env, type HttpContext, header, STATUS } from './context.ts'
-import { fairTurns } from './fair-turns.ts'
+import { type Env, type HttpContext, isMcpPath, STATUS } from './context.ts'
 import { familiesRoute } from './families-route.ts'
 import { McpRoute } from './mcp-route.ts'
 import { authorizationServer } from './oauth/authorization-server.ts'
 import { consoleSignIn } from './oauth/console-sign-in.ts'
 import { IdentityCheck } from './oauth/identity-check.ts'
+import { observe } from './observe.ts'
 import type { OpenRequests } from './open-requests.ts'
 import { originCheck } from './origin-check.ts'
 import { sendResult } from './result-route.ts'
 import { adminOnly, signIn } from './sign-in.ts'
 import { wellKnown } from './well-known.ts'
-
-/** nginx's status for a client that left before its answer. */
-const CLIENT_CLOSED_REQUEST = 499
-/** Asked all the time, by an orchestrator or by an open console. */
-const PROBES = ['/healthz', '/readyz', '/console/api/me']
 
 export interface AppParts {
   gateway: Gateway
@@ -48,13 +44,20 @@ export function createApp({
   metrics,
   openRequests,
   isStopping,
-}: AppParts): Hono<Env> {
+}: AppParts): Hono<Env>['fetch'] {
+  const { log } = gateway
   const { settings, store } = gateway.workspace
   const mcp = new McpRoute(gateway, openRequests, streams, forms)
   const identity = new IdentityCheck(gateway)
+  const checkOrigin = originCheck(settings)
+  const admit = signIn(authenticator, openRequests, gateway)
+  const onError: ErrorHandler<Env> = (error, c) => failureResponse(c, error, log)
   const app = new Hono<Env>({ strict: false })
 
-  app.use(observe(gateway, metrics))
+  app.use((c, next) => {
+    observe(c, log, metrics)
+    return next()
+  })
   app.get('/healthz', (c) => c.json({ status: 'ok' }))
   app.get('/readyz', async (c) => {
     const isReady =
@@ -66,7 +69,7 @@ export function createApp({
     return isReady ? c.json({ status: 'ready' }) : c.json({ status: 'unavailable' }, 503)
   })
 
-  app.use(originCheck(settings))
+  app.use(async (c, next) => checkOrigin(c) ?? next())
   app.route('/.well-known', wellKnown(settings))
   app.get(CLIENT_METADATA_PATH, (c) => {
     const document = clientMetadata(settings.publicUrl)
@@ -79,10 +82,8 @@ export function createApp({
   if (settings.signIn) app.route('/oauth', authorizationServer(gateway, identity))
   app.route('/', connectionRoutes(gateway, identity))
 
-  app.use(signIn(authenticator, openRequests, gateway))
-  app.use(fairTurns(gateway.capacity.thread))
+  app.use((c, next) => admit(c).then(next))
   app.get('/mcp/family', etag(), familiesRoute(gateway))
-  app.post('/mcp/*', (c) => mcp.post(c))
   app.delete('/mcp/*', (c) => mcp.delete(c))
   app.all('/mcp/*', (c) => mcp.get(c))
 
@@ -97,17 +98,27 @@ export function createApp({
   app.notFound((c) =>
     errorResponse(c, new ToolprismError('not_found', 'There is no such route. MCP clients connect to /mcp.')),
   )
-  app.onError((error, c) => {
-    if (error instanceof ToolprismError) return errorResponse(c, error)
-    gateway.log.error({ err: error, requestId: c.var.requestId }, 'a request failed')
-    return c.json(
-      {
-        error: { code: 'internal', message: `Something went wrong. The log has request ${c.var.requestId}.` },
-      },
-      500,
-    )
+  app.onError(onError)
+
+  // Messages take the same steps in one handler. The router and the chain of middleware would add a tenth to a call.
+  const messages = new Hono<Env>({ strict: false }).onError(onError).post('*', async (c) => {
+    observe(c, log, metrics)
+    checkOrigin(c)
+    await admit(c)
+    return mcp.post(c)
   })
-  return app
+  return (request, env) => {
+    const isMessage = request.method === 'POST' && isMcpPath(getPathNoStrict(request))
+    return (isMessage ? messages : app).fetch(request, env)
+  }
+}
+
+function failureResponse(c: HttpContext, error: Error, log: Log): Response {
+  if (error instanceof ToolprismError) return errorResponse(c, error)
+  const requestId = c.get('requestId')
+  log.error({ err: error, requestId }, 'a request failed')
+  const message = `Something went wrong. The log has request ${requestId}.`
+  return c.json({ error: { code: 'internal', message } }, 500)
 }
 
 /** An MCP client gets a JSON-RPC error, so that it can show the message. */
@@ -124,35 +135,4 @@ function errorResponse(
       : { error: { code, message, fields } },
     STATUS[code],
   )
-}
-
-/** Gives each request an id, a log line and a count. */
-function observe({ log }: Gateway, metrics: Metrics): MiddlewareHandler<Env> {
-  return (c, next) => {
-    const given = header(c, 'x-request-id')
-    const requestId = given && /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID()
-    const startedAt = performance.now()
-    const { outgoing } = c.env
-    c.set('requestId', requestId)
-    outgoing.setHeader('x-request-id', requestId).once('close', () => {
-      const status = outgoing.headersSent ? outgoing.statusCode : CLIENT_CLOSED_REQUEST
-      const { method } = c.req
-      // A result link is itself a credential.
-      const path = c.req.path.startsWith('/results/') ? '/results/' : c.req.path.slice(0, 200)
-      const isProbe = status === 200 && PROBES.includes(path)
-      metrics.request(path, status)
-      log[isProbe ? 'debug' : 'info'](
-        {
-          requestId,
-          method,
-          path,
-          status,
-          key: c.get('caller')?.principal.name,
-          ms: Math.round(performance.now() - startedAt),
-        },
-        'request',
-      )
-    })
-    return next()
-  }
 }

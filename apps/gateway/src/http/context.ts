@@ -1,7 +1,7 @@
 /** What every route shares: the request's context, and the one mapping of errors to statuses. */
 
 import type { HttpBindings } from '@hono/node-server'
-import type { ErrorCode } from '@toolprism/catalog'
+import { type ErrorCode, Stopper } from '@toolprism/catalog'
 import type { Context } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import type { Caller } from '../auth/principal.ts'
@@ -60,10 +60,10 @@ export function traceparentOf(text: unknown): string | undefined {
 }
 
 /** Aborts when the client goes away before it has its answer. */
-export function clientAbort(c: HttpContext): AbortController {
-  const controller = new AbortController()
+export function clientAbort(c: HttpContext): Stopper {
+  const stopper = new Stopper()
   const { outgoing } = c.env
-  if (outgoing.destroyed) controller.abort()
-  outgoing.once('close', () => outgoing.writableFinished || controller.abort())
-  return controller
+  if (outgoing.destroyed) stopper.abort()
+  outgoing.on('close', () => outgoing.writableFinished || stopper.abort())
+  return stopper
 }

@@ -1,6 +1,6 @@
 /** What a request holds is counted against its caller until its connection is done with it. */
 
-import { MAX_TIMER_MS } from '@toolprism/catalog'
+import { MAX_TIMER_MS, type Signal } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import type { Gateway } from '../gateway.ts'
 import type { FairShare, Room } from '../workers/fair-share.ts'
@@ -11,7 +11,7 @@ const MIN_COUNTED_BYTES = 64 * 1024
 
 export function whenClosed({ env: { incoming, outgoing } }: HttpContext, act: () => unknown): void {
   if (outgoing.destroyed || incoming.socket.destroyed) return void act()
-  outgoing.once('close', act)
+  outgoing.on('close', act)
   // A pipelined response has no socket until its turn comes, and gets no event if the connection ends before that.
   if (outgoing.socket) return
   incoming.socket.setMaxListeners(0).once('close', act)
@@ -46,7 +46,7 @@ export class UnreadAnswer {
   ) {}
 
   /** Waits for room before an answer is built. */
-  reserve(bytes: number, signal: AbortSignal): Promise<void> {
+  reserve(bytes: number, signal: Signal): Promise<void> {
     return this.ownRoom().take(bytes, signal, this.gateway.workspace.settings.timeout)
   }
 
@@ -60,7 +60,7 @@ export class UnreadAnswer {
   }
 
   private ownRoom(): Room {
-    this.room ??= roomUntilClosed(this.c, this.gateway.capacity.replies, this.c.var.caller.principal.id)
+    this.room ??= roomUntilClosed(this.c, this.gateway.capacity.replies, this.c.get('caller').principal.id)
     return this.room
   }
 }

@@ -2,7 +2,7 @@
 
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/server'
-import { asObject, asString } from '@toolprism/catalog'
+import { asObject, asString, type Stopper } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 import type { Gateway } from '../gateway.ts'
 import { CALL_METHODS, VIEW_METHODS } from '../mcp-server/content-handlers.ts'
@@ -49,7 +49,7 @@ interface Listener {
 
 export class McpRoute {
   /** Calls of 2025 sessions, which a later request may cancel. */
-  private readonly running = new Map<string, AbortController>()
+  private readonly running = new Map<string, Stopper>()
   private readonly switches: SwitchLog
   private readonly sessions: Sessions
   private readonly serverOptions: ServerOptions
@@ -69,7 +69,7 @@ export class McpRoute {
   async post(c: HttpContext): Promise<Response> {
     const { gateway } = this
     // Only a call can be large.
-    if (isLargeRequest(c)) gateway.limits.requireCallsLeft(c.var.caller)
+    if (isLargeRequest(c)) gateway.limits.requireCallsLeft(c.get('caller'))
     const { body, values } = await readJson(c, gateway, EXACT_PARTS)
     checkMessageSize(body, values, gateway.workspace.settings)
     const message = describeMessage(body)
@@ -91,23 +91,24 @@ export class McpRoute {
     if (message.isModern && view.plan.mode === 'progressive')
       return rpcError(c, message.id, PROGRESSIVE_REFUSAL)
 
-    const { signal } = this.cancellable(c, session, message)
+    const stopper = this.cancellable(c, session, message)
     const unread = new UnreadAnswer(c, gateway)
     const pages = view.plan.mode === 'list' ? countLists(body) : 0
-    if (pages > 0) await unread.reserve(pages * PAGE_BYTES, signal)
+    if (pages > 0) await unread.reserve(pages * PAGE_BYTES, stopper)
     const plain = plainRequest(message.body, (name) => header(c, name), view)
     const reopen = (): Promise<View> => gateway.view(context)
     if (plain?.method === 'tools/call' && plain.needsStream) {
       const stream = new AnswerStream(c, unread, plain)
-      const exchange = { signal, reopen, sessionModes: session?.modes ?? [], stream }
+      const exchange = { signal: stopper.abortSignal, reopen, sessionModes: session?.modes ?? [], stream }
       stream.end(await answerStreamedCall(plain, view, this.serverOptions, exchange))
       return RESPONSE_ALREADY_SENT
     }
-    const answer = plain && (await answerPlainly(plain, view, this.serverOptions, signal))
+    const answer = plain && (await answerPlainly(plain, view, this.serverOptions, stopper))
     if (Array.isArray(answer)) return sendPieces(c, answer, unread)
 
     for (const { id, method } of [body].flat().map(describeMessage))
       if (id !== null && !VIEW_METHODS.test(method)) gateway.limits.admitDiscovery(context.caller)
+    const signal = stopper.abortSignal
     const handler =
       message.method === 'subscriptions/listen'
         ? this.listeningHandler(c, { context, session, view }, signal)
@@ -160,7 +161,7 @@ export class McpRoute {
   private sessionOf(c: HttpContext): Promise<ClientSession> | undefined {
     const token =
       header(c, 'mcp-protocol-version') === MODERN_PROTOCOL_VERSION ? undefined : header(c, 'mcp-session-id')
-    return token ? this.sessions.resume(token, c.var.caller.principal.id) : undefined
+    return token ? this.sessions.resume(token, c.get('caller').principal.id) : undefined
   }
 
   private contextOf(
@@ -170,13 +171,16 @@ export class McpRoute {
   ): RequestContext {
     const client = message?.client ?? session?.client ?? { name: '', version: '' }
     const path = viewPath(c.req.path)
+    const hasQuery = c.req.url.includes('?')
     return {
-      caller: c.var.caller,
-      hasApprovalToken: c.var.hasApprovalToken,
-      address: { path, mode: c.req.query('mode'), family: c.req.queries('family')?.join() },
+      caller: c.get('caller'),
+      hasApprovalToken: c.get('hasApprovalToken'),
+      address: hasQuery
+        ? { path, mode: c.req.query('mode'), family: c.req.queries('family')?.join() }
+        : { path },
       client: { name: client.name, version: client.version, userAgent: header(c, 'user-agent') ?? '' },
       sessionId: session?.id,
-      requestId: c.var.requestId,
+      requestId: c.get('requestId'),
       traceparent: traceparentOf(message?.meta.traceparent) ?? traceparentOf(header(c, 'traceparent')),
       baseUrl: baseUrl(c, this.gateway.workspace.settings),
     }
@@ -187,16 +191,16 @@ export class McpRoute {
     c: HttpContext,
     session: ClientSession | undefined,
     { method, id, params }: McpMessage,
-  ): AbortController {
-    const controller = clientAbort(c)
+  ): Stopper {
+    const stopper = clientAbort(c)
     if (session && method === 'notifications/cancelled')
       this.running.get(`${session.id} ${asString(params.requestId)}`)?.abort()
     if (session && CALL_METHODS.includes(method)) {
       const name = `${session.id} ${id}`
-      this.running.set(name, controller)
+      this.running.set(name, stopper)
       whenClosed(c, () => this.running.delete(name))
     }
-    return controller
+    return stopper
   }
 
   private handlerFor(view: View, exchange: Exchange): McpHandler {

@@ -9,6 +9,9 @@ import { ExpiredTokenError, RevokedTokenError } from '../auth/token-verifier.ts'
 const GRACE_MS = 400
 
 interface OpenRequest {
+  response: ServerResponse
+  /** Its place in the list of open requests, or -1 once it has left. */
+  position: number
   authorization: string | undefined
   caller: Caller
   endStream: (() => void) | undefined
@@ -21,7 +24,8 @@ interface OpenRequest {
  * scripts go on with the new scope.
  */
 export class OpenRequests {
-  private readonly open = new Map<ServerResponse, OpenRequest>()
+  /** No `Map`: the tables that one outgrows still hold its old entries, and keep ended requests in memory until a full collection. */
+  private readonly open: OpenRequest[] = []
   private readonly beingChecked = new Set<string | undefined>()
 
   constructor(
@@ -33,18 +37,19 @@ export class OpenRequests {
 
   add(response: ServerResponse, authorization: string | undefined, caller: Caller): void {
     if (response.destroyed) return
-    this.open.set(response, { authorization, caller, endStream: undefined })
-    response.once('close', () => this.open.delete(response))
+    const request = { response, position: this.open.length, authorization, caller, endStream: undefined }
+    this.open.push(request)
+    response.on('close', () => this.remove(request))
   }
 
   markAsStream(response: ServerResponse, end: () => void): void {
-    const request = this.open.get(response)
+    const request = this.open.findLast((open) => open.response === response)
     if (request) request.endStream = end
   }
 
   /** Checks each token once. It waits for no check, so that a slow issuer does not hold up the revocation of a key. */
   checkAll(): void {
-    const byToken = groupBy([...this.open.values()], ({ authorization }) => authorization ?? '')
+    const byToken = groupBy(this.open, ({ authorization }) => authorization ?? '')
     for (const requests of byToken.values()) {
       const authorization = requests[0]?.authorization
       if (!this.beingChecked.has(authorization)) this.check(authorization, requests).catch(this.onError)
@@ -60,8 +65,8 @@ export class OpenRequests {
       // A database or an issuer that is away says nothing about the token.
       if (error.code !== 'unauthorized') return
       if (error instanceof ExpiredTokenError) this.followEdits(error.holder, requests)
-      for (const [response, request] of this.open)
-        if (request.authorization === authorization) this.end(response, request, error)
+      for (const request of this.open.filter((open) => open.authorization === authorization))
+        this.end(request, error)
     } finally {
       this.beingChecked.delete(authorization)
     }
@@ -74,14 +79,25 @@ export class OpenRequests {
     if (behind.length > 0) this.onKeyEdited(current.principal.id)
   }
 
-  private end(response: ServerResponse, request: OpenRequest, refusal: ToolprismError): void {
+  private end(request: OpenRequest, refusal: ToolprismError): void {
     request.endStream?.()
     request.endStream = undefined
     if (!(refusal instanceof RevokedTokenError)) return
-    this.open.delete(response)
+    this.remove(request)
+    const { response } = request
     this.clock.schedule(GRACE_MS, () => {
       if (!response.writableFinished) response.destroy()
     })
+  }
+
+  /** The last request takes its place. */
+  private remove(request: OpenRequest): void {
+    const last = request.position < 0 ? undefined : this.open.pop()
+    if (last && last !== request) {
+      last.position = request.position
+      this.open[last.position] = last
+    }
+    request.position = -1
   }
 }
 

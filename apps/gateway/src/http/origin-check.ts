@@ -1,10 +1,9 @@
 /** The Host and Origin checks that keep web pages away from the gateway, and CORS for those that are allowed. */
 import { isIP } from 'node:net'
 import { ToolprismError } from '@toolprism/catalog'
-import type { MiddlewareHandler } from 'hono'
 import type { Settings } from '../config/settings.ts'
 import { isLoopback, withoutBrackets } from '../upstream/address-guard.ts'
-import { type Env, header } from './context.ts'
+import { type HttpContext, header } from './context.ts'
 
 const HOST = /^(\[[\da-f:.]+\]|[\w.-]+)(?::\d{1,5})?$/
 /** Any page may call these, so that a client in a browser can sign in. They read no cookie, and tell nothing private. */
@@ -30,9 +29,10 @@ function allowedOrigin(entry: string): string {
   throw new ToolprismError('invalid', `--cors-origins takes ${form}, and "${entry}" is not one.`)
 }
 
+/** The check throws for a request that is refused. It returns the answer to a preflight, and nothing for other requests. */
 export function originCheck(
   settings: Pick<Settings, 'host' | 'publicUrl' | 'allowedHosts' | 'corsOrigins' | 'signIn'>,
-): MiddlewareHandler<Env> {
+): (c: HttpContext) => Response | undefined {
   const publicUrl = settings.publicUrl === undefined ? undefined : new URL(settings.publicUrl)
   const names = new Set([
     ...settings.allowedHosts.map(allowedName),
@@ -58,7 +58,7 @@ export function originCheck(
     )
   }
 
-  return async (c, next) => {
+  return (c) => {
     const host = header(c, 'host') ?? ''
     const origin = header(c, 'origin')
     const name = hostnameOf(host)
@@ -68,10 +68,10 @@ export function originCheck(
         'The Host header is not a name of this gateway (--public-url, --allowed-hosts).',
       )
     }
-    if (origin === undefined) return next()
+    if (origin === undefined) return undefined
     const isPublic = settings.signIn && SIGN_IN_PATH.test(c.req.path)
     if (!isPublic && !corsOrigins.has(origin) && !corsOrigins.has('*')) {
-      if (isOwnOrigin(origin, host, name)) return next()
+      if (isOwnOrigin(origin, host, name)) return undefined
       throw new ToolprismError('forbidden', 'Requests from this Origin are not allowed (--cors-origins).')
     }
 
@@ -82,7 +82,7 @@ export function originCheck(
       'mcp-session-id, www-authenticate, retry-after, etag, x-request-id',
     )
     outgoing.setHeader('vary', 'origin')
-    if (c.req.method !== 'OPTIONS') return next()
+    if (c.req.method !== 'OPTIONS') return undefined
     return c.body(null, 204, {
       'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
       'access-control-allow-headers': header(c, 'access-control-request-headers') ?? 'authorization',

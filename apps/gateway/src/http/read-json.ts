@@ -23,13 +23,13 @@ export async function readJson(
   exactParts: readonly MemberPath[],
   emptyText = '',
 ): Promise<{ body: unknown; values: number }> {
-  const callerId = c.var.caller.principal.id
+  const callerId = c.get('caller').principal.id
   const limit = { bytes: settings.maxRequest, what: 'The request', flag: '--max-request' }
   const declared = declaredBytes(c)
   const maxBytes = declared ?? limit.bytes
   if (maxBytes > limit.bytes) throw tooLarge(limit)
   const room = maxBytes > UNCOUNTED_BYTES ? roomUntilClosed(c, capacity.requests, callerId) : undefined
-  const signal = room && clientAbort(c).signal
+  const signal = room && clientAbort(c)
   const mostMemoryFor = (bytes: number): number => memoryFor(bytes, Math.min(settings.maxValues, bytes / 2))
   const takeRoomFor = (bytes: number): Promise<void> | undefined => {
     const step = { amount: mostMemoryFor(bytes), maximum: mostMemoryFor(maxBytes) }

@@ -15,7 +15,7 @@ export async function sendResult(c: HttpContext, gateway: Gateway): Promise<Resp
   const stored = await gateway.resultLinks.follow(c.req.param('token') ?? '', gateway.catalog)
   // A link needs no key, so its readers use the share of whoever made the call.
   const room = roomUntilClosed(c, gateway.capacity.replies, stored.principalId)
-  await room.take(BYTES_PER_READER, clientAbort(c).signal, settings.timeout)
+  await room.take(BYTES_PER_READER, clientAbort(c), settings.timeout)
 
   const mediaType = stored.mediaType || 'text/plain'
   const isUtf8Text = mediaType.startsWith('text/') && !isStoredFile(stored)

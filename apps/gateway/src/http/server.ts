@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import type { AddressInfo, Socket } from 'node:net'
+import { setFlagsFromString } from 'node:v8'
 import { getRequestListener } from '@hono/node-server'
 import { messageOf, ToolprismError } from '@toolprism/catalog'
 import { Metrics } from '../activity/metrics.ts'
@@ -60,7 +61,7 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
 
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
-    getRequestListener(app.fetch, { hostname: settings.host }),
+    getRequestListener(app, { hostname: settings.host }),
   )
   const closeUnusedConnections = trackConnections(server)
   await once(server.listen(settings.port, settings.host), 'listening').catch((error) => {
@@ -70,6 +71,7 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
       `Cannot listen on ${settings.host} port ${settings.port}: ${cause}.`,
     )
   })
+  keepRequestsYoung()
   gateway.start()
   if (settings.oidcClientId && !settings.oidcGroups)
     gateway.log.warn('people who sign in get no tools until --oidc-groups maps their groups')
@@ -108,6 +110,15 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
       await gateway.close()
     },
   }
+}
+
+/**
+ * V8 sees a request's objects survive a collection while they wait for an API, and from then on creates them in the old
+ * heap. There they keep their whole request in memory until a full collection, which adds a fifth to a call's cost.
+ * A changed flag makes V8 reject cached code, so this comes after the start.
+ */
+function keepRequestsYoung(): void {
+  setFlagsFromString('--no-allocation-site-pretenuring')
 }
 
 /** Returns a function that closes those with no request. Node does not count one as idle before its first byte. */

@@ -6,21 +6,24 @@ import { claimsOf } from '../auth/oidc-claims.ts'
 import type { Caller } from '../auth/principal.ts'
 import { EndedTokenError } from '../auth/token-verifier.ts'
 import type { Gateway } from '../gateway.ts'
-import { clientAddress, type Env, header, isMcpPath } from './context.ts'
+import { clientAddress, type Env, type HttpContext, header, isMcpPath } from './context.ts'
 import { requireAudience } from './oauth/audience.ts'
 import type { OpenRequests } from './open-requests.ts'
 import { metadataUrl } from './well-known.ts'
 
+/** Finds a request's caller, and waits for its turn: when one sends many costly requests, others are served between them. */
 export function signIn(
   authenticator: Authenticator,
   openRequests: OpenRequests,
-  { limits, workspace: { settings, clock } }: Gateway,
-): MiddlewareHandler<Env> {
-  return async (c, next) => {
+  { limits, capacity, workspace: { settings, clock } }: Gateway,
+): (c: HttpContext) => Promise<void> {
+  return async (c) => {
     const authorization = header(c, 'authorization')
+    let caller: Caller
     try {
-      c.set('caller', await authenticator.authenticate(authorization))
-      if (c.var.caller.grant) requireAudience(c.var.caller.grant.route, c.req.path)
+      caller = await authenticator.authenticate(authorization)
+      c.set('caller', caller)
+      if (caller.grant) requireAudience(caller.grant.route, c.req.path)
     } catch (error) {
       if (!hasCode(error, 'unauthorized')) throw error
       const metadata = metadataUrl(c, settings)
@@ -35,11 +38,11 @@ export function signIn(
       if (authorization && !hasEnded) limits.countFailedSignIn(clientAddress(c, settings.trustProxy))
       throw error
     }
-    if (c.var.caller.isConsoleSession && isMcpPath(c.req.path))
+    if (caller.isConsoleSession && isMcpPath(c.req.path))
       throw new ToolprismError('forbidden', "The console's session is not for MCP clients.")
-    c.set('hasApprovalToken', isApprovalToken(c.var.caller, authorization, settings.approvalClient))
-    openRequests.add(c.env.outgoing, authorization, c.var.caller)
-    await next()
+    c.set('hasApprovalToken', isApprovalToken(caller, authorization, settings.approvalClient))
+    openRequests.add(c.env.outgoing, authorization, caller)
+    await capacity.thread.turnFor(caller.principal.id)
   }
 }
 
@@ -56,6 +59,6 @@ function isApprovalToken(
 }
 
 export const adminOnly: MiddlewareHandler<Env> = async (c, next) => {
-  if (!c.var.caller.admin) throw new ToolprismError('forbidden', 'This needs an admin key.')
+  if (!c.get('caller').admin) throw new ToolprismError('forbidden', 'This needs an admin key.')
   await next()
 }

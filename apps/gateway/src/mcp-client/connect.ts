@@ -1,4 +1,4 @@
-import type { ServerLocation } from '@toolprism/catalog'
+import { asAbortSignal, type ServerLocation } from '@toolprism/catalog'
 import { credentialAdvice } from '../credentials/upstream-auth.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { type Deadline, withDeadline } from '../workers/deadline.ts'
@@ -61,7 +61,7 @@ export async function connectToServer(
     return await withDeadline(
       answerDeadline(timeout, () => connection),
       timeout.signal,
-      tryEachHandshake,
+      (signal) => tryEachHandshake(asAbortSignal(signal)),
     )
   } catch (error) {
     if (!(error instanceof SourceError)) throw error
@@ -87,7 +87,7 @@ export function listInTime(connection: McpConnection, timeout: Timeout): Promise
   return withDeadline(
     answerDeadline(timeout, () => connection),
     timeout.signal,
-    (signal) => connection.list(signal),
+    (signal) => connection.list(asAbortSignal(signal)),
   )
 }
 

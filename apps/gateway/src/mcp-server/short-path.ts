@@ -10,7 +10,7 @@ import {
   SERVER_INFO_META_KEY,
   specTypeSchemas,
 } from '@modelcontextprotocol/server'
-import { asObject, isObject, type JsonObject, stringifyExact } from '@toolprism/catalog'
+import { asObject, isObject, type JsonObject, type Signal, stringifyExact } from '@toolprism/catalog'
 import type { View } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import { approvalForForm } from '../calls/approvals/approval-needed.ts'
@@ -112,7 +112,7 @@ export async function answerPlainly(
   request: PlainRequest,
   view: View,
   options: ServerOptions,
-  signal: AbortSignal,
+  signal: Signal,
 ): Promise<(string | Buffer)[] | CallToolResult> {
   const { id, isModern } = request
   const modern = isModern && { resultType: 'complete', _meta: { [SERVER_INFO_META_KEY]: options.info } }

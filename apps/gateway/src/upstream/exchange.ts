@@ -1,6 +1,6 @@
 /** One request and its decompressed reply. Of a stream that does not end, that may be the events so far. */
 
-import { hasCode, ToolprismError } from '@toolprism/catalog'
+import { hasCode, type Signal, ToolprismError } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
@@ -98,7 +98,7 @@ async function eventsSoFar(response: RawResponse, error: unknown, options: Excha
   return { ...response, body: events, cutBy }
 }
 
-function cutOf(response: RawResponse, error: unknown, signal: AbortSignal): StreamCut | undefined {
+function cutOf(response: RawResponse, error: unknown, signal: Signal): StreamCut | undefined {
   if (signal.aborted) return 'timeout'
   if (hasCode(error, 'too_large')) return 'limit'
   // Any other reply is better asked for again.

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { mapValues, type Turn } from '@toolprism/catalog'
+import { mapValues, type Signal, type Turn } from '@toolprism/catalog'
 import type { Dispatcher } from 'undici'
 import { type Room, stepFor } from '../workers/fair-share.ts'
 import { LARGE_BYTES } from '../workers/job.ts'
@@ -21,7 +21,7 @@ export interface RawResponse {
 }
 
 export interface ReadOptions {
-  signal: AbortSignal
+  signal: Signal
   limit: SizeLimit
   /** Where a large reply is counted. It waits until it fits. */
   room?: Room
@@ -65,7 +65,7 @@ export function roundTrip(
     }
     const abort = (): void => {
       fail(signal.reason)
-      running?.abort(signal.reason)
+      running?.abort(signal.reason as Error)
     }
     signal.addEventListener('abort', abort)
 

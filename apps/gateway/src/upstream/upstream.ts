@@ -2,7 +2,7 @@
 
 import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type HttpRequest, ToolprismError } from '@toolprism/catalog'
+import { asAbortSignal, type HttpRequest, ToolprismError } from '@toolprism/catalog'
 import { LRUCache } from 'lru-cache'
 import type { Dispatcher } from 'undici'
 import { addressesOf } from './address-guard.ts'
@@ -149,7 +149,7 @@ export class Upstream {
       } catch (error) {
         if (!delay || !isBrokenConnection(error)) throw error
       }
-      await sleep(delay, undefined, { signal: options.signal })
+      await sleep(delay, undefined, { signal: asAbortSignal(options.signal) })
     }
   }
 
@@ -165,7 +165,7 @@ export class Upstream {
       options.isChosenByStranger,
     )
     const reply = await exchange(dispatcher, outgoing, options)
-    return { url: origin + target, ...reply }
+    return Object.assign(reply, { url: origin + target })
   }
 }
 

@@ -1,4 +1,4 @@
-import { cancelled, MAX_TIMER_MS } from '@toolprism/catalog'
+import { cancelled, MAX_TIMER_MS, type Signal, Stopper } from '@toolprism/catalog'
 
 export interface Deadline {
   ms: number
@@ -19,19 +19,19 @@ export interface DeadlineTimer {
 /** Runs work under a signal that aborts after a time, or when `outer` does. */
 export async function withDeadline<T>(
   deadline: Deadline,
-  outer: AbortSignal | undefined,
-  work: (signal: AbortSignal, timer: DeadlineTimer) => Promise<T>,
+  outer: Signal | undefined,
+  work: (signal: Signal, timer: DeadlineTimer) => Promise<T>,
 ): Promise<T> {
-  const controller = new AbortController()
-  const cancel = (): void => controller.abort(cancelled())
-  const timer = new Countdown(deadline, (isAtMax) => controller.abort(deadline.error(isAtMax)))
+  const stopper = new Stopper()
+  const cancel = (): void => stopper.abort(cancelled())
+  const timer = new Countdown(deadline, (isAtMax) => stopper.abort(deadline.error(isAtMax)))
   if (outer?.aborted) cancel()
   outer?.addEventListener('abort', cancel)
   try {
-    controller.signal.throwIfAborted()
-    return await work(controller.signal, timer)
+    stopper.throwIfAborted()
+    return await work(stopper, timer)
   } catch (error) {
-    throw controller.signal.aborted ? controller.signal.reason : error
+    throw stopper.aborted ? stopper.reason : error
   } finally {
     timer.stop()
     outer?.removeEventListener('abort', cancel)
@@ -99,7 +99,7 @@ class Countdown implements DeadlineTimer {
 }
 
 /** Stops waiting when the signal aborts. The work itself goes on, for others who share it. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+export function untilAborted<T>(work: Promise<T>, signal: Signal): Promise<T> {
   return new Promise((resolve, reject) => {
     const stopWaiting = (): void => reject(signal.reason)
     if (signal.aborted) stopWaiting()

@@ -1,6 +1,6 @@
 /** Something of which there is only so much, such as turns or bytes, shared between callers. */
 
-import { cancelled, MAX_TIMER_MS, ToolprismError } from '@toolprism/catalog'
+import { cancelled, MAX_TIMER_MS, type Signal, ToolprismError } from '@toolprism/catalog'
 
 export interface ShareLimit {
   total: number
@@ -202,7 +202,7 @@ export class Room {
   }
 
   /** The same, but waits until it fits, the signal aborts, or `timeoutMs` is up. */
-  async take(wanted: number | Step, signal?: AbortSignal, timeoutMs = MAX_TIMER_MS): Promise<void> {
+  async take(wanted: number | Step, signal?: Signal, timeoutMs = MAX_TIMER_MS): Promise<void> {
     if (this.tryTake(wanted)) return
     if (this.isClosed || signal?.aborted) throw cancelled()
     const { share, callerId } = this

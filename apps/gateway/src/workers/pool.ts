@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
-import { systemCodeOf, ToolprismError } from '@toolprism/catalog'
+import { asAbortSignal, type Signal, systemCodeOf, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import { copyInTurns, replaceLargeBytes } from './copy-bytes.ts'
 import { withDeadline } from './deadline.ts'
@@ -15,7 +15,7 @@ const INPUT_DEPTH = 3
 
 export interface JobOptions {
   callerId: string
-  signal: AbortSignal
+  signal: Signal
   /** What the job does, to start a sentence: `Checking the arguments`. */
   subject: string
   /** `--worker-time` is for work whose cost a caller chooses. Work that a size limit bounds has `--timeout`. */
@@ -103,7 +103,7 @@ export class WorkerPool {
     rooms: Room[],
     { signal, timeLimit, hasDeadline }: Omit<JobOptions, 'subject'>,
   ): Promise<void> {
-    const takeAll = async (until: AbortSignal): Promise<void> => {
+    const takeAll = async (until: Signal): Promise<void> => {
       for (const room of rooms) await room.take(1, until)
     }
     if (hasDeadline) return takeAll(signal)
@@ -138,7 +138,7 @@ export class WorkerPool {
           { name, input, subject, workerMemory } satisfies JobMessage,
           buffersIn(input, INPUT_DEPTH),
         )
-        const [answer] = await once(worker, 'message', { signal: deadline })
+        const [answer] = await once(worker, 'message', { signal: asAbortSignal(deadline) })
         this.makeIdle(worker)
         return answer
       } catch (failure) {

@@ -75,8 +75,12 @@ export class ActivityStore {
         setWhere: eq(tables.calls.outcome, 'unknown'),
       })
       .prepare()
-    return async (calls) =>
-      statement.execute({ ...calls.flatMap((call) => columns.map((name) => call[name])) } as never)
+    return async (calls) => {
+      // The placeholders are named by their positions, so an array can fill them.
+      const values: unknown[] = []
+      for (const call of calls) for (const name of columns) values.push(call[name])
+      return statement.execute(values as never)
+    }
   }
 
   /** Newest first, and always in the same order. */

@@ -5,6 +5,7 @@ import {
   type HttpRequest,
   isSafeMethod,
   namedPairs,
+  type Signal,
   type Source,
   ToolprismError,
 } from '@toolprism/catalog'
@@ -53,7 +54,7 @@ async function sendHttpCall(
   request: HttpRequest,
   { security }: HttpOperation,
   services: CallServices,
-  signal: AbortSignal,
+  signal: Signal,
   progress: CallProgress,
 ): Promise<CallReply> {
   const { credentials, upstream, capacity, settings } = services
@@ -79,8 +80,9 @@ async function sendHttpCall(
     const proxy = upstream.proxyFor(origin)
     progress.waitsFor = proxy ? `a connection through ${proxy.label}` : 'a connection'
     progress.describeRequest = () => `${request.method} ${shownUrl(origin + target, hidden(), call.callable)}`
-    context.onRequest?.(withAuth({ ...request, target }, redactAuth(auth), cookies))
-    const sent = withAuth({ ...request, target }, auth, cookies)
+    const addressed = target === request.target ? request : { ...request, target }
+    context.onRequest?.(withAuth(addressed, redactAuth(auth), cookies))
+    const sent = withAuth(addressed, auth, cookies)
     try {
       const response = await upstream.send(sent, {
         privateHosts: allowedPrivateHosts(source),

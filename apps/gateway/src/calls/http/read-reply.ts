@@ -1,6 +1,6 @@
 /** Turns an API's response into a call's reply: redacted, decoded, and with what a model should know about it. */
 
-import type { HttpRequest } from '@toolprism/catalog'
+import type { HttpRequest, Signal } from '@toolprism/catalog'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { redactHeaders } from '../../credentials/redact.ts'
 import { credentialAdvice, type UpstreamAuth } from '../../credentials/upstream-auth.ts'
@@ -36,7 +36,7 @@ export async function readReply(
   { request, response: received, auth }: Exchange,
   call: CheckedCall,
   { capacity, upstream, settings }: CallServices,
-  signal: AbortSignal,
+  signal: Signal,
 ): Promise<CallReply> {
   const { source, tool, callable } = call
   const { status, cutBy } = received
@@ -107,10 +107,12 @@ function decode(
   secrets: (readonly string[])[],
   call: CheckedCall,
   { thread, workers }: CallServices['capacity'],
-  deadline: AbortSignal,
+  deadline: Signal,
 ): Promise<ReplyBody> {
   const callerId = call.context.caller.principal.id
-  const input = { response, secrets }
+  // The other headers are not needed, and would be redacted for nothing.
+  const headers = { 'content-type': response.headers['content-type'] }
+  const input = { response: { ...response, headers }, secrets }
   if (response.body.length <= LARGE_BYTES) return thread.run(callerId, () => DECODE_JOB.run(input))
   // The events so far of a stream are read after the call's deadline.
   const hasDeadline = !response.cutBy

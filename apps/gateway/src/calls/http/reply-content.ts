@@ -2,6 +2,7 @@
 
 import { MIMEType, TextDecoder } from 'node:util'
 import { compactJson, JSON_MEDIA, TEXT_MEDIA } from '@toolprism/catalog/values'
+import { LRUCache } from 'lru-cache'
 import { withoutCutSecret } from '../../credentials/cut-secret.ts'
 import { redactResponse } from '../../credentials/redact.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
@@ -11,8 +12,16 @@ import type { ReplyBody } from '../results/whole-reply.ts'
 const FILE_MEDIA = /^(image|audio|video|font)\/|octet-stream|pdf|zip|protobuf/
 /** `TextDecoder` would read these as windows-1252, in which any byte decodes. UTF-8 includes ASCII. */
 const ASCII = /^\s*((us-)?ascii|ansi_x3\.4-1968)\s*$/i
-/** No text has a NUL, or a byte order mark that was read the wrong way round. */
-const NOT_TEXT = /\0|^\ufffe/
+const STRICT = { fatal: true, ignoreBOM: true }
+/** It keeps no state, since it never reads a stream. */
+const UTF_8 = new TextDecoder('utf-8', STRICT)
+
+interface ContentType {
+  mediaType: string
+  charset: string
+}
+
+const contentTypes = new LRUCache<string, ContentType>({ max: 100, memoMethod: parseContentType })
 
 interface DecodeInput {
   response: HttpResponse
@@ -33,17 +42,15 @@ export const DECODE_JOB = {
 
 /** Bytes that do not decode are a file. What declares JSON loses its whitespace, and other text loses nothing. */
 export function replyBodyOf({ headers, body }: HttpResponse): ReplyBody {
-  const contentType = parseContentType(headers['content-type'])
-  const mediaType = contentType?.essence ?? ''
+  const { mediaType, charset } = contentTypes.memo(headers['content-type'] ?? '')
   if (body.length === 0) return { type: 'text', mediaType, text: '' }
   const mayBeText = TEXT_MEDIA.test(mediaType) || !FILE_MEDIA.test(mediaType)
   const file: ReplyBody = { type: 'file', mediaType: mediaType || 'application/octet-stream', bytes: body }
   if (!mayBeText) return file
 
-  const charset = contentType?.params.get('charset') ?? 'utf-8'
   if (JSON_MEDIA.test(mediaType)) {
     // JSON is UTF-8 by RFC 8259, and servers often label it wrongly. The label counts only for other bytes.
-    const text = decodeWith(decoderFor('utf-8'), body) ?? decodeWith(decoderFor(charset), body)
+    const text = decodeWith(UTF_8, body) ?? decodeWith(decoderFor(charset), body)
     return text === undefined ? file : { type: 'text', mediaType, text: jsonText(text) }
   }
   const decoder = decoderFor(charset)
@@ -58,22 +65,22 @@ function jsonText(text: string): string {
   return text.trim() === '' ? '' : compactJson(text.replace(/^\ufeff/, ''))
 }
 
-function parseContentType(header: string | undefined): MIMEType | undefined {
+function parseContentType(header: string): ContentType {
   try {
     // A header that was sent twice arrives joined by a comma.
-    return header ? new MIMEType(header.replace(/,.*/, '')) : undefined
+    const { essence, params } = new MIMEType(header.replace(/,.*/, ''))
+    return { mediaType: essence, charset: params.get('charset') ?? 'utf-8' }
   } catch {
-    return undefined
+    return { mediaType: '', charset: 'utf-8' }
   }
 }
 
 /** A label that names no charset, such as `utf8mb4` or `binary`, counts as none. */
 function decoderFor(charset: string): TextDecoder {
-  const options = { fatal: true, ignoreBOM: true }
   try {
-    return new TextDecoder(ASCII.test(charset) ? 'utf-8' : charset, options)
+    return ASCII.test(charset) ? UTF_8 : new TextDecoder(charset, STRICT)
   } catch {
-    return new TextDecoder('utf-8', options)
+    return UTF_8
   }
 }
 
@@ -81,7 +88,8 @@ function decodeWith(decoder: TextDecoder, bytes: Buffer): string | undefined {
   try {
     // Except as a stream, Node reads windows-1252 as Latin-1, and loses its quotes and its euro sign.
     const text = decoder.decode(bytes, { stream: decoder.encoding === 'windows-1252' })
-    return NOT_TEXT.test(text) ? undefined : text
+    // No text has a NUL, or a byte order mark that was read the wrong way round.
+    return text.includes('\0') || text.startsWith('\ufffe') ? undefined : text
   } catch {
     return undefined
   }

@@ -1,6 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { type Clock, cancelled, type JsonObject, type Source, ToolprismError } from '@toolprism/catalog'
+import {
+  type Clock,
+  cancelled,
+  type JsonObject,
+  type Signal,
+  type Source,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Store, StoredResult } from '@toolprism/catalog/store'
 import { ContentAccess, parseArguments } from '@toolprism/views'
 import { z } from 'zod'
@@ -62,7 +69,7 @@ export class ResultStore {
   }
 
   /** What `read_result` answers. Another caller's result answers as one that has expired. */
-  async read(request: JsonObject, context: CallContext, signal: AbortSignal): Promise<CallToolResult> {
+  async read(request: JsonObject, context: CallContext, signal: Signal): Promise<CallToolResult> {
     const { thread, replies } = this.capacity
     const callerId = context.caller.principal.id
     const { id, ...options } = parseArguments(readResultArguments, request)
@@ -101,7 +108,7 @@ export class ResultStore {
     }
   }
 
-  private async wholeBody(stored: StoredResult, signal: AbortSignal): Promise<Buffer> {
+  private async wholeBody(stored: StoredResult, signal: Signal): Promise<Buffer> {
     const body = Buffer.alloc(stored.size)
     let filled = 0
     for await (const part of this.partsOf(stored)) {
@@ -116,7 +123,7 @@ export class ResultStore {
     text: Buffer,
     options: ReadOptions,
     context: CallContext,
-    signal: AbortSignal,
+    signal: Signal,
   ): Promise<CallToolResult> {
     const { select } = options
     const room = roomForText(context.plan.resultLimit, select, context.baseUrl)

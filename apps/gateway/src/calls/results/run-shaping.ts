@@ -1,3 +1,4 @@
+import type { Signal } from '@toolprism/catalog'
 import type { Capacity } from '../../workers/capacity.ts'
 import { type Job, LARGE_BYTES } from '../../workers/job.ts'
 import { attempt, attemptWithin, quickBudget } from '../../workers/quick-attempt.ts'
@@ -8,7 +9,7 @@ const QUICK_MEMORY = 12 * 2 ** 20
 
 export interface ShapingWork {
   callerId: string
-  signal: AbortSignal
+  signal: Signal
   select: string | undefined
   /** The size of the reply. */
   bytes: number

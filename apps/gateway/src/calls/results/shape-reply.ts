@@ -23,8 +23,8 @@ export interface ShapedReply extends Shown {
 export const SHAPE_JOB = {
   name: 'shape',
   run({ reply, shaping }: ShapeInput, memory: Budget): ShapedReply {
-    const shown = showBody(reply, { ...shaping, memory })
-    return { ...shown, roles: shown.content.map((part) => (part.type === 'kept' ? part.role : roleOf(part))) }
+    const shown = showBody(reply, { memory, ...shaping })
+    return { roles: shown.content.map((part) => (part.type === 'kept' ? part.role : roleOf(part))), ...shown }
   },
 } satisfies Job<ShapeInput, ShapedReply>
 

@@ -1,7 +1,7 @@
 /** Turns the end of a script into its result. */
 
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { ToolprismError } from '@toolprism/catalog'
+import { type Signal, ToolprismError } from '@toolprism/catalog'
 import { calledTool, type ScriptRequest } from '@toolprism/views'
 import type { CallContext } from '../../request-context.ts'
 import { type PresentParts, presentReply } from '../present-reply.ts'
@@ -27,7 +27,7 @@ export interface FinishedScript {
   end: ScriptEnd
   calls: ScriptCalls
   logs: string[]
-  signal: AbortSignal
+  signal: Signal
 }
 
 export async function presentScript(

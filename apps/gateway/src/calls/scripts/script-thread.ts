@@ -1,7 +1,7 @@
 /** The serving thread's side of a script's worker: it passes messages on, and is the watchdog. */
 
 import type { Worker } from 'node:worker_threads'
-import { cancelled, systemCodeOf } from '@toolprism/catalog'
+import { cancelled, type Signal, systemCodeOf } from '@toolprism/catalog'
 import { buffersIn } from '../../workers/job.ts'
 import { LIMIT_CAUSES } from './limit-causes.ts'
 import type { CallAnswer, FromWorker, ScriptCall, ScriptEnd, ScriptLimits, ToWorker } from './messages.ts'
@@ -19,7 +19,7 @@ export interface ScriptListener {
 
 export function runOnWorker(
   worker: Worker,
-  { code, limits, signal }: { code: string; limits: ScriptLimits; signal: AbortSignal },
+  { code, limits, signal }: { code: string; limits: ScriptLimits; signal: Signal },
   listener: ScriptListener,
 ): Promise<ScriptEnd> {
   return new Promise((resolve, reject) => {

@@ -1,5 +1,5 @@
 /** What a consent needs to know of a source's OAuth provider, and how that is asked for. */
-import { type HttpRequest, type Source, ToolprismError } from '@toolprism/catalog'
+import { type HttpRequest, type Signal, type Source, ToolprismError } from '@toolprism/catalog'
 import { isLoopback } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts, alsoAllowing } from '../../upstream/private-hosts.ts'
 import type { HttpResponse, Upstream } from '../../upstream/upstream.ts'
@@ -32,7 +32,7 @@ export interface Discovery {
   /** Where the source's calls go. */
   address: URL
   upstream: Upstream
-  signal: AbortSignal
+  signal: Signal
 }
 
 /** Through the address guard, with what the source may reach. By default it is a GET. */

@@ -40,7 +40,7 @@ export function routesOf(
         gateway,
 
         context: contextOf(c, settings),
-        signal: clientAbort(c).signal,
+        signal: clientAbort(c).abortSignal,
         http: c,
       })
       if (answer instanceof LogExport) return download(c, answer, settings)

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { isText, MAX_TIMER_MS } from '@toolprism/catalog'
+import { asAbortSignal, isText, MAX_TIMER_MS } from '@toolprism/catalog'
 import type { CallOptions } from '@toolprism/views'
 import type { Gateway } from '../../gateway.ts'
 import { ApprovalForms } from './approval-forms.ts'
@@ -41,7 +41,7 @@ export class Forms {
     const { parts } = this
     const { signal } = attempts
     const run: RunCall = (asking) => {
-      const asked = { ...call, signal: asking.signal }
+      const asked = { ...call, signal: asAbortSignal(asking.signal) }
       const repeat = (): Promise<CallToolResult> => attempts.repeat(asking)
       return this.connects.call({
         ...asked,
