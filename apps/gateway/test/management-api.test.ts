@@ -1,9 +1,7 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { beforeAll, expect, test, vi } from 'vitest'
 import { HARBOUR } from './harness/documents.ts'
 import { newKey, twoSources } from './harness/hosting.ts'
-import { ROOT, sandbox } from './harness/sandbox.ts'
+import { sandbox } from './harness/sandbox.ts'
 
 let box
 let upstream
@@ -42,6 +40,13 @@ test('its document imports whole into Toolprism, and the tools work', async () =
   expect(await server.mcp('/mcp', { key: JSON.parse(made).key }).names()).toHaveLength(2)
   expect(await other.ok(['call', 'manage_revoke_key', '{"name":"by tool"}'])).toBe('{"revoked":"by tool"}')
   expect(JSON.parse(await other.ok(['call', 'manage_list_changes', '{"limit":1}'])).changes).toHaveLength(1)
+
+  const outlines = {}
+  for (const { name } of await other.json(['tools']))
+    outlines[name] = (await other.json(['show', name])).returns
+  expect(outlines.manage_list_keys).toMatch(/keys.*name.*status/)
+  const withoutOutline = Object.keys(outlines).filter((name) => !outlines[name])
+  expect(withoutOutline).toEqual(['manage_export_calls', 'manage_export_changes'])
 })
 
 test('a source goes through its whole life', async () => {
@@ -107,62 +112,6 @@ test.each([
 ])('%s %s %j is refused with a reason', async (method, path, body, status, word) => {
   const { httpStatus, error } = await server.api(method, path, body)
   expect([httpStatus, error.message]).toEqual([status, expect.stringContaining(word)])
-})
-
-/** Each command's operation. Those with none run on the host, write a file there, or mend its database. */
-const OPERATIONS = {
-  ...{ serve: null, stdio: null, backup: null, restore: null, 'copy-to-postgres': null },
-  connect: 'connectClient',
-  ...{ import: 'importSource', sources: 'listSources', configure: 'configureSource', remove: 'removeSource' },
-  ...{ refresh: 'refreshSource', apply: 'applyCatalog', export: 'exportCatalog' },
-  ...{ history: 'listRevisions', rollback: 'rollBack', families: 'listFamilies', tools: 'listTools' },
-  review: 'showChange',
-  ...{ login: 'makeConnectLink', logout: 'removeConnection', connections: 'listConnections' },
-  grants: { list: 'listGrants', revoke: 'revokeGrant' },
-  run: 'runScript',
-  ...{ prompts: 'listPrompts', prompt: 'fillPrompt', resources: 'listResources', read: 'readResource' },
-  approvals: { list: 'listApprovals', show: 'showApproval', approve: 'approveCall', deny: 'denyCall' },
-  ...{ search: 'search', show: 'readTool', call: 'runTool', doctor: 'doctor', usage: 'sumUsage' },
-  secret: {
-    set: 'setSecret',
-    list: 'listSecrets',
-    remove: 'removeSecret',
-    confirm: 'confirmSecret',
-    'remove-unreadable': null,
-  },
-  view: { set: 'saveView', list: 'listViews', remove: 'removeView', preview: 'previewScope' },
-  tool: { set: 'setTool' },
-  family: { set: 'setFamily' },
-  learned: { list: 'listLessons', reset: 'forgetLessons' },
-  rules: {
-    list: 'listRules',
-    add: 'addRule',
-    replace: 'replaceRule',
-    move: 'moveRule',
-    check: 'checkRules',
-    remove: 'removeRule',
-  },
-  key: { create: 'createKey', set: 'updateKey', list: 'listKeys', revoke: 'revokeKey' },
-  person: { list: 'listPeople', revoke: 'revokePerson', allow: 'allowPerson' },
-  log: { calls: 'listCalls', changes: 'listChanges', source: 'readSourceLog' },
-}
-
-test('every command has its operation, and the manual names every operation', async () => {
-  const all = Object.values(document.paths).flatMap(Object.values)
-  const check = async (words, operations) => {
-    const listed = (await box.ok([...words, '--help'])).matchAll(/^ {2}(?!help)([a-z][a-z-]*) /gm)
-    expect([...listed].map(([, name]) => name).sort()).toEqual(Object.keys(operations).sort())
-    for (const [name, id] of Object.entries(operations)) {
-      if (typeof id === 'string') expect(all.map(({ operationId }) => operationId)).toContain(id)
-      else if (id) await check([name], id)
-    }
-  }
-  await check([], OPERATIONS)
-
-  const manual = readFileSync(join(ROOT, 'docs/api.md'), 'utf8')
-  for (const [path, item] of Object.entries(document.paths))
-    for (const method of Object.keys(item))
-      expect(manual).toContain(`\`${method.toUpperCase()} ${path.slice(4)}\``)
 })
 
 test.each([

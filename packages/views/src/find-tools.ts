@@ -2,6 +2,7 @@
 
 import {
   didYouMean,
+  type JsonObject,
   LISTED_SCHEMA_BYTES,
   type Listing,
   type SearchAnswer,
@@ -62,6 +63,17 @@ export interface FoundTools {
   families?: FoundFamily[]
   suggestions?: SearchAnswer['suggestions']
   hint?: string
+}
+
+export interface ToolDescription extends Partial<Omit<Listing, 'inputSchema' | 'icons'>> {
+  icons: undefined
+  inputSchema: JsonObject
+  endpoint: string | undefined
+  limits: string | undefined
+  returns: string | undefined
+  serverInstructions?: string
+  path?: string
+  note?: string
 }
 
 interface SearchableView {
@@ -188,7 +200,7 @@ function foundFamilies({ families, catalog }: Selection, names: readonly string[
   })
 }
 
-export async function describeTool(plan: ViewPlan, tool: Tool, path: string): Promise<object> {
+export async function describeTool(plan: ViewPlan, tool: Tool, path: string): Promise<ToolDescription> {
   const { selection, resultLimit, rules, ask } = plan
   const instructions = path ? '' : instructionsOf(plan, selection.catalog.sourceOf(tool))
   const [[, listing] = []] = await selection.catalog.listings([tool])

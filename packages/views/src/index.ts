@@ -13,6 +13,7 @@ export {
   describeTool,
   type FoundTools,
   findTools,
+  type ToolDescription,
   type ToolQuery,
 } from './find-tools.ts'
 export { calledTool, findCalledTool, isBuiltInName, requireTool, toolNamed } from './imported-tools.ts'

@@ -17,16 +17,16 @@ export const keyNameSchema = z
   )
 
 export const keyScopeSchema = z.strictObject({
-  admin: z.boolean().optional().describe('May use the management API and the admin pages'),
+  admin: z.boolean().optional().describe("Allows the management API and the console's admin pages"),
   families: z
     .array(z.string().min(1))
     .min(1)
     .max(500)
     .optional()
-    .describe('Only these families, or family/group'),
+    .describe('Only these families or groups (family/group)'),
   view: z.string().optional().describe('Only the tools of this saved view'),
-  readOnly: z.boolean().optional().describe('Only tools that change nothing'),
-  rate: rateSchema.optional().describe('Upstream calls, such as 100/min'),
+  readOnly: z.boolean().optional().describe('Only read-only tools'),
+  rate: rateSchema.optional().describe('The rate limit for tool calls, such as 100/min'),
 })
 export type KeyScope = z.infer<typeof keyScopeSchema>
 

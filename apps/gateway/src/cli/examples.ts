@@ -90,7 +90,4 @@ toolprism rules check notes_create '{"title": "Hello"}' --key ci`,
 toolprism log calls --since 24h --outcome not_ok
 # Export the whole log
 toolprism log calls --format csv`,
-
-  backup: `# Write the backup to a new file
-toolprism backup toolprism-backup.db`,
 }

@@ -18,7 +18,7 @@ import { inTransaction, logChange, type Workspace } from '../workspace.ts'
 const MAX_REASON_LENGTH = 1000
 
 export const answerSchema = z.strictObject({
-  reason: z.string().max(MAX_REASON_LENGTH).optional().describe('A note that the model gets'),
+  reason: z.string().max(MAX_REASON_LENGTH).optional().describe('A message for the model'),
 })
 
 type Reader = Pick<RequestContext, 'caller' | 'hasApprovalToken'>

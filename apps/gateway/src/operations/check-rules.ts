@@ -19,10 +19,10 @@ export const ruleCheckSchema = z
     arguments: z
       .union([z.record(z.string(), z.unknown()), z.string()])
       .optional()
-      .describe('An object, or its JSON text'),
-    key: z.string().optional().describe('The key that would call. By default it is you'),
-    person: z.string().min(1).optional().describe('Or the id of the person who would'),
-    groups: z.array(z.string().min(1)).max(500).optional().describe("That person's groups"),
+      .describe('The arguments, as an object or as JSON text'),
+    key: z.string().optional().describe('Check as this key. By default, the key of this request'),
+    person: z.string().min(1).optional().describe('Check as the person with this ID'),
+    groups: z.array(z.string().min(1)).max(500).optional().describe('Check as a person in these groups'),
   })
   .refine(
     ({ key, person, groups }) => key === undefined || !(person || groups),

@@ -37,11 +37,14 @@ import { argumentChangesSchema } from './overrides.ts'
 /** What `configureSource` takes: every setting, and each header, server variable and argument, may be `null`. */
 export const settingChangesSchema = z.strictObject({
   ...mapValues<z.ZodType, z.ZodType>(sourceSettingsSchema.shape, (setting) => setting.nullish()),
-  headers: z.record(z.string(), z.string().nullable()).nullish().describe('Headers to set. The others stay'),
+  headers: z
+    .record(z.string(), z.string().nullable())
+    .nullish()
+    .describe('Headers to set. Other headers stay unchanged'),
   serverVariables: z
     .record(z.string(), z.string().nullable())
     .nullish()
-    .describe('Server variables to set. The others stay'),
+    .describe('Server variables to set. Other variables stay unchanged'),
   arguments: argumentChangesSchema,
 })
 

@@ -47,7 +47,7 @@ export function viewAddressOf({ family = [], view, mode }: ViewChoice): ViewAddr
 export const authSchema = z
   .enum(['sign-in', 'key'])
   .optional()
-  .describe('How the client proves who it is. With --sign-in it signs in by default')
+  .describe('How the client authenticates. The default is sign-in if the gateway has --sign-in')
 
 export interface ConnectRequest {
   /** The id of one of `CLIENTS`, which is also the name of its profile. */
@@ -121,7 +121,10 @@ async function inAgentModeByDefault({ workspace }: Gateway, address: ViewAddress
 }
 
 /** The form that the command line and `/api` give. */
-export function flattenSetup({ forecast, ...setup }: ClientSetup): object {
+export function flattenSetup({
+  forecast,
+  ...setup
+}: ClientSetup): Omit<ClientSetup, 'forecast'> & Partial<Forecast> {
   return { ...setup, ...forecast }
 }
 

@@ -14,13 +14,22 @@ export const promptArgumentsSchema = z.record(
   'must be an object',
 )
 
+type Labels = { name: string; title?: string; description?: string }
+
+/** The main fields of each list's entries. The import has checked them, and the store keeps them as plain JSON. */
+interface ContentEntries {
+  prompts: Labels & { arguments?: (Labels & { required?: boolean })[] }
+  resources: Labels & { uri: string; mimeType?: string }
+  resourceTemplates: Labels & { uriTemplate: string; mimeType?: string }
+}
+
 /** The entries of every page. `family` narrows the view, as in a route's query. */
-export async function listAll(
+export async function listAll<List extends ContentList>(
   gateway: Gateway,
   context: RequestContext,
-  list: ContentList,
+  list: List,
   family: string | undefined,
-): Promise<JsonObject[]> {
+): Promise<(JsonObject & ContentEntries[List])[]> {
   const view = await gateway.view({ ...context, address: { ...context.address, family } })
   const entries: JsonObject[] = []
   let cursor: string | undefined
@@ -29,7 +38,7 @@ export async function listAll(
     entries.push(...page.entries)
     cursor = page.nextCursor
   } while (cursor)
-  return entries
+  return entries as (JsonObject & ContentEntries[List])[]
 }
 
 /** Throws also where the server answers with an error. */

@@ -8,7 +8,7 @@ import type { Caller } from '../auth/principal.ts'
 import type { Workspace } from '../workspace.ts'
 
 export const grantFilterSchema = z.strictObject({
-  key: z.string().optional().describe('Only those of this key, or of this person as oidc:SUBJECT'),
+  key: z.string().optional().describe('Only the clients of this key or person (oidc:SUBJECT)'),
 })
 
 export interface GrantSummary {

@@ -35,9 +35,13 @@ import { inTransaction, logChange, type Workspace } from '../workspace.ts'
 import { revokeGrants, storedGrants } from './connections.ts'
 import { filesInheritedBy, filesLeftBy } from './key-files.ts'
 
-const expires = durationSchema.optional().describe('How long it lasts from now, such as 30d')
+const expires = durationSchema.optional().describe('Expires the key after this time from now, such as 30d')
 
-export const newKeySchema = z.strictObject({ name: keyNameSchema, ...keyScopeSchema.shape, expires })
+export const newKeySchema = z.strictObject({
+  name: keyNameSchema.describe("The key's name"),
+  ...keyScopeSchema.shape,
+  expires,
+})
 
 const { families, view, readOnly, rate } = keyScopeSchema.shape
 export const keyChangesSchema = z.strictObject({

@@ -18,7 +18,7 @@ import {
 export const LOG_FORMATS = ['jsonl', 'csv'] as const
 type LogFormat = (typeof LOG_FORMATS)[number]
 export const LOG_MEDIA_TYPES = { jsonl: 'application/x-ndjson', csv: 'text/csv; charset=utf-8' }
-const format = z.enum(LOG_FORMATS).default('jsonl')
+const format = z.enum(LOG_FORMATS).default('jsonl').describe('JSON Lines or CSV')
 
 export const callExportQuery = z.strictObject({ ...callFilters, format })
 export const changeExportQuery = z.strictObject({ since: eventsQuery.shape.since, format })

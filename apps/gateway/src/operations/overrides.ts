@@ -22,7 +22,7 @@ import { editCatalog, type Workspace } from '../workspace.ts'
 export const argumentChangesSchema = z
   .record(z.string(), z.string().nullable())
   .nullish()
-  .describe('Arguments to fix, with their values as text. The others stay, and null removes one or all')
+  .describe('Fixed arguments to set, as text. Others stay unchanged, and null removes one or all')
 export type ArgumentChanges = z.infer<typeof argumentChangesSchema>
 
 /** Null if none is left. */

@@ -33,9 +33,9 @@ export interface RuleSummary extends Rule {
 }
 
 export const placeSchema = z.strictObject({
-  position: z.int().positive().optional().describe('The number that the rule is to have, from 1'),
-  before: z.string().optional().describe('The id or number of the rule that it is to stand before'),
-  after: z.string().optional().describe('The id or number of the rule that it is to stand after'),
+  position: z.int().positive().optional().describe("The rule's position, starting at 1"),
+  before: z.string().optional().describe('Puts the rule before the rule with this ID or position'),
+  after: z.string().optional().describe('Puts the rule after the rule with this ID or position'),
 })
 export type Place = z.infer<typeof placeSchema>
 

@@ -15,9 +15,9 @@ export const scopeQuerySchema = z.strictObject({
   exclude,
   readOnly,
   pinned,
-  view: z.string().optional().describe('Only within this saved view, as for a key that is tied to it'),
-  filter: z.string().max(200).optional().describe('List only the tools whose names have each of these words'),
-  limit: z.int().min(0).max(1000).default(100),
+  view: z.string().optional().describe('Only tools that are also in this saved view'),
+  filter: z.string().max(200).optional().describe('List only the tools whose names contain all these words'),
+  limit: z.int().min(0).max(1000).default(100).describe('Maximum tools to list'),
 })
 
 export interface ScopePreview {

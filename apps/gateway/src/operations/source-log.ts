@@ -3,7 +3,7 @@ import { withInvisiblesShown } from '../calls/approvals/shown-text.ts'
 import { sourceNamed, type Workspace } from '../workspace.ts'
 
 export const sourceLogQuery = z.strictObject({
-  limit: z.coerce.number().int().min(1).max(100_000).default(200).describe('The most lines'),
+  limit: z.coerce.number().int().min(1).max(100_000).default(200).describe('Maximum lines to return'),
 })
 
 export interface SourceLogEntry {

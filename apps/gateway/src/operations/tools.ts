@@ -11,6 +11,7 @@ import {
   Selection,
   scriptArguments,
   splitNames,
+  type ToolDescription,
   type ToolQuery,
   toolNamed,
 } from '@toolprism/views'
@@ -54,7 +55,7 @@ export interface ShownTool {
   /** Its entry in `tools/list`, as JSON text. */
   listing: string
   /** What `get_tool` answers. */
-  definition: object
+  definition: ToolDescription
 }
 
 /** `path` opens an abridged part of the schema, such as `items.price`. */

@@ -6,7 +6,7 @@ import { z } from 'zod'
 import { KeyLabels, parseKeyLabel } from '../auth/key-labels.ts'
 import type { Workspace } from '../workspace.ts'
 
-const OUTCOMES = [
+export const OUTCOMES = [
   'ok',
   'upstream_error',
   'failed',
@@ -20,17 +20,17 @@ const OUTCOMES = [
 ] satisfies Outcome[]
 
 const filters = {
-  since: durationSchema.optional().describe('Only this far back, such as 24h'),
-  key: z.string().optional().describe('A name, or NAME#ID for one of several keys that had it'),
-  family: z.string().optional(),
-  tool: z.string().optional(),
+  since: durationSchema.optional().describe('Only entries from this recent period, such as 24h'),
+  key: z.string().optional().describe('Only calls by this key. Use NAME#ID if several keys had the name'),
+  family: z.string().optional().describe('Only calls to this family'),
+  tool: z.string().optional().describe('Only calls to this tool'),
 }
 const limit = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> =>
-  z.coerce.number().int().min(1).max(10_000).default(fallback)
+  z.coerce.number().int().min(1).max(10_000).default(fallback).describe('Maximum rows to return')
 
 export const usageQuery = z.strictObject({
   ...filters,
-  by: z.enum(['key', 'family', 'tool']).default('key'),
+  by: z.enum(['key', 'family', 'tool']).default('key').describe('What to group the calls by'),
   limit: limit(1000),
 })
 export const callFilters = {
@@ -38,31 +38,35 @@ export const callFilters = {
   outcome: z
     .enum([...OUTCOMES, 'not_ok'])
     .optional()
-    .describe('not_ok is every outcome but ok'),
+    .describe('Only this outcome. not_ok matches every outcome except ok'),
   method: z
     .string()
     .trim()
     .regex(/^[\w-]{1,40}$/, 'must be an HTTP method, such as DELETE')
-    .optional(),
-  path: z.string().trim().max(500).optional().describe('A part of the path, such as /repos/acme/site'),
+    .optional()
+    .describe('Only this HTTP method'),
+  path: z
+    .string()
+    .trim()
+    .max(500)
+    .optional()
+    .describe('Only calls whose path contains this text, such as /repos/acme/site'),
   contains: z
     .string()
     .max(200)
     .optional()
-    .describe(
-      'Words that are all in the tool, method, path, key, client, view, request id, script, reason, rule or approver',
-    ),
-  before: z.iso
-    .datetime()
-    .optional()
-    .describe('Only calls before this time, so that new ones do not shift the pages'),
+    .describe('Only calls with all these words in their text fields, such as the tool, path or reason'),
+  before: z.iso.datetime().optional().describe('Only calls before this time'),
 }
 export const callsQuery = z.strictObject({
   ...callFilters,
-  offset: z.coerce.number().int().min(0).optional(),
+  offset: z.coerce.number().int().min(0).optional().describe('The number of calls to skip'),
   limit: limit(50),
 })
-export const seriesQuery = z.strictObject({ ...filters, since: durationSchema.default('24h') })
+export const seriesQuery = z.strictObject({
+  ...filters,
+  since: durationSchema.default('24h').describe('The period to cover'),
+})
 export const eventsQuery = z.strictObject({ since: filters.since, limit: limit(50) })
 
 const STEPS_MS = [60_000, 300_000, 900_000, 3_600_000, 21_600_000, 86_400_000]

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { parseEnv } from 'node:util'
+import { checkResponse } from './api-contract.ts'
 import { atEnd } from './cleanup.ts'
 import { testClock } from './clock.ts'
 import { asChildProcess, inThisProcess } from './launchers.ts'
@@ -99,11 +100,13 @@ function commands(launch, host) {
       mcp: (path = '/mcp', options = {}) => rpcClient(url + path, { key, ...options }),
       get: (path, as = key, headers = {}) =>
         fetch(url + path, { headers: { authorization: `Bearer ${as}`, ...headers } }),
-      /** A request to the management API: its status beside the fields of its answer. */
+      /** A request to the management API: its status beside the fields of its answer, which must fit the OpenAPI document. */
       api: async (method, path, body = undefined, as = key) => {
         const headers = { authorization: `Bearer ${as}`, 'content-type': 'application/json' }
         const response = await fetch(`${url}/api${path}`, { method, headers, body: JSON.stringify(body) })
-        return { ...(await response.json()), httpStatus: response.status }
+        const answer = await response.json()
+        await checkResponse(method, path, response.status, answer)
+        return { ...answer, httpStatus: response.status }
       },
     }
   }

@@ -55,15 +55,15 @@ export const sourceSettingsSchema = z.strictObject({
   ownAccount: z
     .boolean()
     .optional()
-    .describe('Each caller connects an account of its own, and no call uses a shared one'),
+    .describe('Requires each caller to connect their own account, instead of a shared one'),
   oauthIssuer: httpUrlSchema
     .optional()
-    .describe('The OAuth provider to sign in at, if the source does not name it'),
+    .describe('The OAuth provider to sign in with, if the source does not specify one'),
   oauthScopes: z
     .array(z.string().regex(/^[!#-[\]-~]{1,300}$/, 'must be one scope, without spaces or quotes'))
     .max(200)
     .optional()
-    .describe('The scopes that a login asks for'),
+    .describe('The OAuth scopes to request at login'),
   title: z.string().trim().min(1).max(200).optional().describe("Replaces the document's title"),
   familyBy: z.enum(['source', 'tag']).optional().describe('With "tag", each tag is a family'),
   prefix: z.boolean().optional().describe("Whether tool names start with the source's name"),
@@ -71,24 +71,24 @@ export const sourceSettingsSchema = z.strictObject({
   overlay: fileText
     .optional()
     .describe('An OpenAPI Overlay that corrects the document, as YAML or JSON text'),
-  ca: fileText.optional().describe('Further certificates that this source trusts, as PEM text'),
-  clientCert: fileText.optional().describe('The certificate that the gateway presents, as PEM text'),
+  ca: fileText.optional().describe('Additional CA certificates to trust for this source, as PEM text'),
+  clientCert: fileText.optional().describe('A client certificate for mutual TLS, as PEM text'),
   clientKey: fileText
     .optional()
-    .describe("That certificate's private key, as PEM text. It is stored encrypted"),
+    .describe('The private key of the client certificate, as PEM text. It is stored encrypted'),
   headers: z
     .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\t\x20-\x7e]*$/))
     .optional()
     .describe('Headers sent with every request'),
   arguments: fixedArguments
     .optional()
-    .describe('Arguments that are always sent with these values, and that no caller can give'),
-  timeout: durationSchema.optional().describe('How long a call may take, waiting included'),
-  maxResult: resultSizeSchema.optional().describe('The longest text result that is shown to a model'),
-  concurrency: z.int().positive().optional().describe('How many calls may run at once'),
-  rate: rateSchema.optional().describe('How many calls all keys together may make'),
-  refresh: durationSchema.optional().describe('How often a URL or MCP source is read again'),
-  perCaller: z.boolean().optional().describe('Gives each caller a process, or an MCP session, of its own'),
+    .describe('Argument values that are always sent. Callers cannot see or set them'),
+  timeout: durationSchema.optional().describe('The timeout for a call, including its time in the queue'),
+  maxResult: resultSizeSchema.optional().describe('The maximum size of a text result'),
+  concurrency: z.int().positive().optional().describe('The maximum number of concurrent calls'),
+  rate: rateSchema.optional().describe('The rate limit, for all keys together'),
+  refresh: durationSchema.optional().describe('How often a URL or MCP source is refreshed'),
+  perCaller: z.boolean().optional().describe('Gives each caller its own server process or MCP session'),
   elicitation: z
     .boolean()
     .optional()
@@ -97,14 +97,14 @@ export const sourceSettingsSchema = z.strictObject({
     .array(z.string().min(1).max(4096))
     .max(100)
     .optional()
-    .describe('The folders that an MCP server is told when it asks for roots'),
+    .describe('The folders to report when an MCP server asks for roots'),
   review: z.boolean().optional().describe('Holds every change to its tools until an admin accepts it'),
   logArguments: z
     .boolean()
     .optional()
-    .describe("Keeps each call's arguments in the call log, without their secrets"),
+    .describe("Stores each call's arguments in the call log, with secrets redacted"),
   include: words.optional().describe('Only tools that match one of these patterns'),
-  exclude: words.optional().describe('No tool that matches one of these patterns'),
+  exclude: words.optional().describe('Leaves out the tools that match one of these patterns'),
   readOnlyTools: words.optional().describe('Marks the tools that match one of these patterns as read-only'),
   enabledTools: words
     .optional()
@@ -129,14 +129,14 @@ const scopeSchema = z.strictObject({
     .optional()
     .describe('Patterns for a name, operation id, "GET /path", family or family/group, with * for any text'),
   exclude: words.optional().describe('Patterns for the tools to leave out'),
-  readOnly: z.boolean().optional().describe('Only tools that change nothing'),
+  readOnly: z.boolean().optional().describe('Only read-only tools'),
 })
 /** Families, groups and patterns add up; exclusions and `readOnly` take away. Empty, it is everything. */
 export type Scope = z.infer<typeof scopeSchema>
 
 export const savedViewSchema = scopeSchema
   .extend({
-    mode: z.enum(MODES).optional(),
+    mode: z.enum(MODES).optional().describe('How clients see the tools'),
     instructions: z.string().max(2000).optional().describe('What the model is told about this view'),
     pinned: words.max(50).optional().describe('Tools that are listed in every mode'),
   })
@@ -148,10 +148,12 @@ export type SavedView = z.infer<typeof savedViewSchema>
 
 export const toolOverrideSchema = z.strictObject({
   description: z.string().trim().min(1).max(2000).optional().describe("Replaces the document's description"),
-  keywords: words.max(50).optional().describe('More words that search finds the tool by'),
+  keywords: words.max(50).optional().describe('Additional search keywords'),
   disabled: z.boolean().optional().describe('Hides the tool from every view'),
-  mark: z.enum(MARKS).optional().describe('Corrects what the tool is marked as'),
-  arguments: fixedArguments.optional().describe("Fixed arguments of this tool. They win over its source's"),
+  mark: z.enum(MARKS).optional().describe("Replaces the tool's annotation"),
+  arguments: fixedArguments
+    .optional()
+    .describe('Fixed arguments of this tool. They override those of its source'),
 })
 export type ToolOverride = z.infer<typeof toolOverrideSchema>
 

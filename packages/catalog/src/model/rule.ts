@@ -13,18 +13,18 @@ function listOf(text: z.ZodString): z.ZodArray<z.ZodString> {
 
 export const ruleSchema = z
   .strictObject({
-    who: listOf(caller)
-      .optional()
-      .describe('Keys by name, person:ID or group:NAME. Left out, it is everyone'),
-    tools: listOf(pattern).optional().describe('Patterns for tools. Left out, it is every tool'),
+    who: listOf(caller).optional().describe('Key names, person:ID or group:NAME. By default, everyone'),
+    tools: listOf(pattern).optional().describe('Patterns for tools. By default, every tool'),
     when: z
       .record(
         z.string().min(1).max(200),
         z.union([value, listOf(value)], 'must be a text, or a list of texts'),
       )
       .optional()
-      .describe('By argument, a pattern or several for its value'),
-    effect: z.enum(['allow', 'deny', 'ask'], 'must be allow, deny or ask'),
+      .describe('For each argument, one or more patterns for its value'),
+    effect: z
+      .enum(['allow', 'deny', 'ask'], 'must be allow, deny or ask')
+      .describe('What happens to a matching call; ask requires approval'),
     approver: z.literal('admin').optional().describe('For ask: only an admin may approve'),
   })
   .refine(({ effect, approver }) => !approver || effect === 'ask', {

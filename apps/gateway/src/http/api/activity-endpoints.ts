@@ -5,7 +5,6 @@ import {
   changeExportQuery,
   exportCalls,
   exportChanges,
-  LOG_MEDIA_TYPES,
 } from '../../operations/log-export.ts'
 import {
   callSeries,
@@ -17,7 +16,7 @@ import {
   sumUsage,
   usageQuery,
 } from '../../operations/usage.ts'
-import { type DocumentedEndpoint, documented } from './endpoint.ts'
+import { type DocumentedEndpoint, documented, download } from './endpoint.ts'
 
 export const ACTIVITY_ENDPOINTS: DocumentedEndpoint[] = [
   documented({
@@ -25,6 +24,7 @@ export const ACTIVITY_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/usage',
     summary: 'Get call totals by key, family or tool',
+    command: 'usage',
     input: usageQuery,
     run: async ({ workspace, input }) => ({ usage: await sumUsage(workspace, input) }),
   }),
@@ -41,6 +41,8 @@ export const ACTIVITY_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/calls',
     summary: 'List logged calls, newest first',
+    description: 'For pagination, send the same `before` time in each request, and increase `offset`.',
+    command: 'log calls',
     input: callsQuery,
     run: async ({ workspace, input }) => ({ calls: await listCalls(workspace, input) }),
   }),
@@ -49,30 +51,34 @@ export const ACTIVITY_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/changes',
     summary: 'List changes to sources, keys and credentials, newest first',
+    command: 'log changes',
     input: eventsQuery,
     run: async ({ workspace, input }) => ({ changes: await listEvents(workspace, input) }),
   }),
-  documented({
+  download({
     id: 'exportCalls',
     method: 'GET',
     path: '/calls/export',
     summary: 'Export the call log as JSON Lines or CSV',
+    command: 'log calls --format',
     input: callExportQuery,
-    produces: Object.values(LOG_MEDIA_TYPES),
     run: ({ workspace, input }) => exportCalls(workspace, input),
   }),
-  documented({
+  download({
     id: 'exportChanges',
     method: 'GET',
     path: '/changes/export',
     summary: 'Export the change log as JSON Lines or CSV',
+    command: 'log changes --format',
     input: changeExportQuery,
-    produces: Object.values(LOG_MEDIA_TYPES),
     run: ({ workspace, input }) => exportChanges(workspace, input),
   }),
 ]
 
-const lessonQuery = z.strictObject({ tool: z.string().optional(), key: z.string().optional() })
+const lessonQuery = z.strictObject({
+  tool: z.string().optional().describe('Only for this tool'),
+  key: z.string().optional().describe('Only from this key'),
+})
 
 export const LESSON_ENDPOINTS: DocumentedEndpoint[] = [
   documented({
@@ -80,6 +86,7 @@ export const LESSON_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/learned',
     summary: 'List what search has learned from use',
+    command: 'learned list',
     input: lessonQuery,
     run: async ({ workspace, input }) => ({ lessons: await listLessons(workspace, input) }),
   }),
@@ -88,6 +95,7 @@ export const LESSON_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/learned',
     summary: 'Delete what search has learned',
+    command: 'learned reset',
     input: lessonQuery,
     run: ({ workspace, input }) => forgetLessons(workspace, input),
   }),

@@ -8,6 +8,7 @@ export const APPROVAL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/approvals',
     summary: 'List the calls that are waiting for approval',
+    command: 'approvals list',
     run: async ({ workspace, context }) => ({ approvals: await listApprovals(workspace, context) }),
   }),
   documented({
@@ -15,6 +16,7 @@ export const APPROVAL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/approvals/{name}',
     summary: 'Get an approval, with the request that the call would send',
+    command: 'approvals show',
     run: ({ workspace, context, name }) => showApproval(workspace, context, name),
   }),
   documented({
@@ -22,6 +24,7 @@ export const APPROVAL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/approvals/{name}/approve',
     summary: 'Approve a waiting call, so that it runs once when the client retries it',
+    command: 'approvals approve',
     input: answerSchema,
     run: ({ workspace, context, name, input }) => answerApproval(workspace, context, name, 'approved', input),
   }),
@@ -30,6 +33,7 @@ export const APPROVAL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/approvals/{name}/deny',
     summary: 'Deny a waiting call',
+    command: 'approvals deny',
     input: answerSchema,
     run: ({ workspace, context, name, input }) => answerApproval(workspace, context, name, 'denied', input),
   }),

@@ -9,6 +9,7 @@ export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/export',
     summary: 'Export the catalog as a catalog file, without secrets',
+    command: 'export',
     run: async ({ workspace }) => ({ file: asYaml(await exportCatalog(workspace)) }),
   }),
   documented({
@@ -16,6 +17,9 @@ export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/apply',
     summary: 'Update the catalog to match a catalog file',
+    description:
+      "Through the API, the file cannot add a stdio server, or read the host's files or environment variables.",
+    command: 'apply',
     input: z.strictObject({
       file: z.string().describe('The content of the file, as YAML or JSON'),
       prune: z.boolean().optional().describe('Remove everything that is not in the file'),
@@ -29,6 +33,7 @@ export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/history',
     summary: "List the catalog's revisions",
+    command: 'history',
     run: async ({ workspace }) => ({ revisions: await listRevisions(workspace) }),
   }),
   documented({
@@ -36,8 +41,13 @@ export const CATALOG_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/rollback',
     summary: 'Roll the catalog back to the previous or a given revision',
+    command: 'rollback',
     input: z.strictObject({
-      revision: z.int().positive().optional(),
+      revision: z
+        .int()
+        .positive()
+        .optional()
+        .describe('The revision to go back to. By default, the previous one'),
       stopRefresh: z
         .boolean()
         .optional()

@@ -13,6 +13,7 @@ export const CONTENT_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/prompts',
     summary: 'List the prompts of MCP sources',
+    command: 'prompts',
     input: listQuery,
     run: async ({ gateway, context, input }) => ({
       prompts: await listAll(gateway, context, 'prompts', input.family),
@@ -23,7 +24,8 @@ export const CONTENT_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/prompts/{name}/get',
     summary: 'Get the messages of a prompt',
-    input: z.strictObject({ arguments: promptArgumentsSchema.optional() }),
+    command: 'prompt',
+    input: z.strictObject({ arguments: promptArgumentsSchema.optional().describe("The prompt's arguments") }),
     run: async ({ gateway, context, name, input, signal }) =>
       promptResult(await askServer(gateway, context, { method: 'prompts/get', name, ...input }, signal)),
   }),
@@ -32,6 +34,7 @@ export const CONTENT_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/resources',
     summary: 'List the resources and resource templates of MCP sources',
+    command: 'resources',
     input: listQuery,
     run: async ({ gateway, context, input }) => ({
       resources: await listAll(gateway, context, 'resources', input.family),
@@ -43,7 +46,8 @@ export const CONTENT_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/resources/read',
     summary: 'Read a resource of an MCP source',
-    input: z.strictObject({ uri: z.string().min(1) }),
+    command: 'read',
+    input: z.strictObject({ uri: z.string().min(1).describe("The resource's URI, as the list gives it") }),
     run: async ({ gateway, context, input, signal }) =>
       readResult(await askServer(gateway, context, { method: 'resources/read', ...input }, signal)),
   }),

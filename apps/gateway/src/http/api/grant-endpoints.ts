@@ -8,6 +8,7 @@ export const GRANT_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/grants',
     summary: 'List the clients that signed in with OAuth',
+    command: 'grants list',
     input: grantFilterSchema,
     run: async ({ workspace, context, input }) => ({
       grants: await listGrants(workspace, context.caller, input),
@@ -18,6 +19,7 @@ export const GRANT_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/grants/{name}',
     summary: 'Sign a client out',
+    command: 'grants revoke',
     run: ({ workspace, context, name }) => revokeGrant(workspace, context.caller, name),
   }),
 ]

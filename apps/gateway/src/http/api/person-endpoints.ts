@@ -7,6 +7,7 @@ export const PERSON_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/people',
     summary: 'List the people who have used company sign-in',
+    command: 'person list',
     run: async ({ workspace }) => ({ people: await listPeople(workspace) }),
   }),
   documented({
@@ -14,6 +15,7 @@ export const PERSON_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/people/{name}',
     summary: "Revoke a person's access, and delete their credentials",
+    command: 'person revoke',
     run: ({ workspace, name }) => revokePerson(workspace, name),
   }),
   documented({
@@ -21,6 +23,7 @@ export const PERSON_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/people/{name}/allow',
     summary: 'Let a revoked person sign in again',
+    command: 'person allow',
     run: ({ workspace, name }) => allowPerson(workspace, name),
   }),
 ]

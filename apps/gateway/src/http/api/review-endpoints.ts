@@ -14,6 +14,7 @@ export const REVIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/sources/{name}/review',
     summary: "Get a source's waiting change, with the old and new text side by side",
+    command: 'review',
     run: async ({ workspace, name }) => ({ waiting: (await showChange(workspace, name)) ?? null }),
   }),
   documented({
@@ -21,6 +22,7 @@ export const REVIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/sources/{name}/review/accept',
     summary: "Accept and publish a source's waiting change",
+    command: 'review --accept',
     input: decisionSchema,
     run: ({ workspace, name, input }) => decideChange(workspace, name, 'accept', input.id),
   }),
@@ -29,6 +31,7 @@ export const REVIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/sources/{name}/review/reject',
     summary: "Reject a source's waiting change, and keep the current tools",
+    command: 'review --reject',
     input: decisionSchema,
     run: ({ workspace, name, input }) => decideChange(workspace, name, 'reject', input.id),
   }),

@@ -13,6 +13,7 @@ export const RULE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/rules',
     summary: 'List the rules in order',
+    command: 'rules list',
     run: async ({ workspace }) => ({ rules: await listRules(workspace) }),
   }),
   documented({
@@ -20,6 +21,8 @@ export const RULE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/rules',
     summary: 'Add a rule, at the end by default',
+    description: 'Give at most one of `position`, `before` and `after`.',
+    command: 'rules add',
     input: z.strictObject(placedRule),
     run: ({ workspace, input: { position, before, after, dryRun, preview, ...rule } }) =>
       addRule(workspace, rule, { position, before, after }, { dryRun, preview }),
@@ -29,6 +32,8 @@ export const RULE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/rules/check',
     summary: 'Check which rule applies to a call, without making the call',
+    description: 'Give `key`, or `person` and `groups`, to check as another caller.',
+    command: 'rules check',
     input: ruleCheckSchema,
     run: ({ gateway, context, input }) => checkRules(gateway, context, input),
   }),
@@ -37,6 +42,8 @@ export const RULE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PUT',
     path: '/rules/{name}',
     summary: 'Replace a rule',
+    description: 'Give at most one of `position`, `before` and `after`.',
+    command: 'rules replace',
     input: z.strictObject({ ...placedRule, expect: expectationSchema }),
     run: ({ workspace, name, input: { position, before, after, dryRun, preview, expect, ...rule } }) =>
       replaceRule(workspace, name, rule, { position, before, after }, { dryRun, preview, expect }),
@@ -46,6 +53,8 @@ export const RULE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/rules/{name}/move',
     summary: 'Move a rule to another position',
+    description: 'Give one of `position`, `before` and `after`.',
+    command: 'rules move',
     input: placeSchema.extend({ ...previewFields, expect: expectationSchema }),
     run: ({ workspace, name, input: { dryRun, preview, expect, ...place } }) =>
       moveRule(workspace, name, place, { dryRun, preview, expect }),
@@ -55,6 +64,7 @@ export const RULE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/rules/{name}',
     summary: 'Remove a rule',
+    command: 'rules remove',
     input: z.strictObject({
       expect: writtenExpectationSchema,
       dryRun: z.stringbool().optional().describe('Report what would change, without saving it'),

@@ -15,6 +15,8 @@ export const SCRIPT_ENDPOINT: DocumentedEndpoint = documented({
   method: 'POST',
   path: '/scripts/run',
   summary: 'Run a script that calls tools',
+  description: 'A script that fails still returns status 200, with `isError`.',
+  command: 'run',
   input: scriptInput,
   run: ({ gateway, context, input, signal }) => runScript(gateway, context, input, signal),
 })

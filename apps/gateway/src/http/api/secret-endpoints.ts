@@ -20,6 +20,7 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/secrets',
     summary: 'List the stored credentials, without their values',
+    command: 'secret list',
     run: async ({ workspace }) => ({ secrets: await listSecrets(workspace) }),
   }),
   documented({
@@ -27,7 +28,12 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PUT',
     path: '/sources/{name}/secret',
     summary: 'Store a credential for a source',
-    input: z.strictObject({ secret: z.string(), ...secretTarget, expect: expectationSchema }),
+    command: 'secret set',
+    input: z.strictObject({
+      secret: z.string().describe('The credential, in the same form as for `secret set`'),
+      ...secretTarget,
+      expect: expectationSchema,
+    }),
     run: ({ workspace, name, input: { secret, ...target } }) =>
       setSecret(workspace, { source: name, ...target }, secret, 'denied'),
   }),
@@ -36,6 +42,7 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/sources/{name}/secret',
     summary: "Remove a source's credential",
+    command: 'secret remove',
     input: z.strictObject({ ...secretTarget, expect: writtenExpectationSchema }),
     run: ({ workspace, name, input }) => removeSecret(workspace, { source: name, ...input }),
   }),
@@ -44,6 +51,7 @@ export const SECRET_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/sources/{name}/secret/confirm',
     summary: "Allow a source's credentials to be sent to its current addresses",
+    command: 'secret confirm',
     input: z.strictObject({ expect: expectationSchema }),
     run: ({ workspace, name, input }) => confirmSecrets(workspace, name, input.expect),
   }),

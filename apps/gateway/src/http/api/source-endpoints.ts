@@ -30,7 +30,7 @@ const importSchema = z.strictObject({
     .optional()
     .describe('The document itself, instead of `url`'),
   filename: z.string().max(200).optional().describe("The document's file name, which gives the default name"),
-  name: nameSchema.optional(),
+  name: nameSchema.optional().describe("The source's name"),
   documentHeaders: z
     .record(z.string(), z.string())
     .optional()
@@ -83,6 +83,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/sources',
     summary: 'List the sources and their states',
+    command: 'sources',
     run: async ({ workspace }) => ({ sources: await listSources(workspace) }),
   }),
   documented({
@@ -90,6 +91,8 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/sources',
     summary: 'Add or update a source from a URL, an uploaded document or an MCP server over HTTP',
+    description: 'Give exactly one of `url`, `mcp` and `document`.',
+    command: 'import',
     input: importSchema,
     run: (request) => runImport(request, [inputOf(request.input)], request.input),
   }),
@@ -98,6 +101,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/starter',
     summary: 'Add the starter APIs',
+    command: 'import --starter',
     run: async (request) => runImport(request, await starterInputs()),
   }),
   documented({
@@ -105,6 +109,8 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/sources/{name}/refresh',
     summary: 'Reload a URL or MCP source',
+    description: 'If the source fails or returns no tools, it keeps its current tools.',
+    command: 'refresh',
     input: z.strictObject({
       ...previewFields,
       recordState: z.boolean().optional().describe("With `dryRun`, still save the source's state"),
@@ -122,6 +128,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/sources/{name}/log',
     summary: "Get an MCP server's latest stderr output and log messages, oldest first",
+    command: 'log source',
     input: sourceLogQuery,
     run: async ({ workspace, name, input }) => ({ lines: await readSourceLog(workspace, name, input) }),
   }),
@@ -130,6 +137,9 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PATCH',
     path: '/sources/{name}',
     summary: "Change a source's settings",
+    description:
+      'Settings that you omit stay unchanged. Null removes a setting, a header, a server variable or a fixed argument.',
+    command: 'configure',
     input: settingChangesSchema.extend({ expect: expectationSchema, ...previewFields }),
     run: async (request) => {
       const { workspace, name } = request
@@ -144,6 +154,7 @@ export const SOURCE_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/sources/{name}',
     summary: 'Remove a source and its credentials',
+    command: 'remove',
     input: z.strictObject({ expect: writtenExpectationSchema }),
     run: ({ workspace, name, input }) => removeSources(workspace, [name], input.expect),
   }),

@@ -21,6 +21,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/families',
     summary: 'List the families and their groups',
+    command: 'families',
     run: async ({ gateway, context }) => ({
       families: listFamilies(Selection.of(gateway.catalog, []), context.baseUrl ?? ''),
     }),
@@ -30,6 +31,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PATCH',
     path: '/families/{name}',
     summary: 'Set other names that search accepts for a family',
+    command: 'family set',
     input: familyOverrideSchema,
     run: ({ workspace, name, input }) => overrideFamily(workspace, name, input),
   }),
@@ -38,10 +40,11 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/tools',
     summary: 'List the tools',
+    command: 'tools',
     input: z.strictObject({
       family,
-      offset: z.coerce.number().int().min(0).default(0),
-      limit: z.coerce.number().int().min(1).max(10_000).default(1000),
+      offset: z.coerce.number().int().min(0).default(0).describe('The number of tools to skip'),
+      limit: z.coerce.number().int().min(1).max(10_000).default(1000).describe('Maximum tools to return'),
     }),
     run: async ({ gateway, input: { family, offset, limit } }) => {
       const { tools } = selectFamilies(gateway.catalog, family)
@@ -53,6 +56,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/tools/{name}',
     summary: "Get a tool's description and input schema",
+    command: 'show',
     input: z.strictObject({
       path: z
         .string()
@@ -71,9 +75,11 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PATCH',
     path: '/tools/{name}',
     summary: 'Customize or disable a tool',
+    description: 'Fields that you omit stay unchanged. An empty value restores the original.',
+    command: 'tool set',
     input: toolOverrideSchema.extend({
-      description: z.string().optional(),
-      mark: toolOverrideSchema.shape.mark.or(z.literal('')),
+      description: z.string().optional().describe("Replaces the tool's description"),
+      mark: toolOverrideSchema.shape.mark.or(z.literal('')).describe("Replaces the tool's annotation"),
       arguments: argumentChangesSchema,
       expect: expectationSchema,
     }),
@@ -85,9 +91,11 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/tools/{name}/call',
     summary: 'Call a tool',
+    description: 'A call that fails still returns status 200, with `isError`.',
+    command: 'call',
     input: z.strictObject({
-      arguments: z.record(z.string(), z.unknown()).optional(),
-      select: z.string().optional(),
+      arguments: z.record(z.string(), z.unknown()).optional().describe("The tool's arguments"),
+      select: z.string().optional().describe('A JMESPath expression that selects a part of a JSON response'),
     }),
     run: async ({ gateway, context, name, input, signal }) => {
       requireTool(await gateway.view(context), name)
@@ -99,11 +107,12 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/search',
     summary: 'Search for tools',
+    command: 'search',
     input: z.strictObject({
-      query: z.string(),
+      query: z.string().describe('The task, in your own words. With an empty query, you browse'),
       family,
-      limit: z.coerce.number().int().min(1).max(MAX_RESULTS).default(5),
-      offset: z.coerce.number().int().min(0).optional(),
+      limit: z.coerce.number().int().min(1).max(MAX_RESULTS).default(5).describe('Maximum results to return'),
+      offset: z.coerce.number().int().min(0).optional().describe('The number of results to skip'),
     }),
     run: async ({ gateway, context, input }) => searchResults(await searchTools(gateway, context, input)),
   }),
@@ -112,6 +121,7 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/doctor',
     summary: 'Find problems that make tools hard to find or call',
+    command: 'doctor',
     input: doctorQuery,
     run: async ({ gateway, input, signal }) => withCommands(await diagnose(gateway, input, signal)),
   }),
@@ -120,7 +130,10 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PATCH',
     path: '/doctor/findings/{name}',
     summary: 'Dismiss or restore a finding',
-    input: z.strictObject({ dismissed: z.boolean() }),
+    command: 'doctor --dismiss',
+    input: z.strictObject({
+      dismissed: z.boolean().describe('True dismisses the finding, and false restores it'),
+    }),
     run: ({ workspace, name, input }) => setDismissed(workspace, name, input.dismissed),
   }),
   documented({
@@ -128,7 +141,14 @@ export const TOOL_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/doctor/score',
     summary: 'Measure search quality with labelled queries',
-    input: z.strictObject({ queries: z.array(labelledQuerySchema).min(1).max(5000) }),
+    command: 'doctor --queries',
+    input: z.strictObject({
+      queries: z
+        .array(labelledQuerySchema)
+        .min(1)
+        .max(5000)
+        .describe('The queries, each with the tools that it should find'),
+    }),
     run: ({ gateway, input, signal }) => scoreQueries(gateway, input.queries, signal),
   }),
 ]

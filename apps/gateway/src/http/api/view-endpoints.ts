@@ -14,6 +14,7 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'GET',
     path: '/views',
     summary: 'List the saved views',
+    command: 'view list',
     run: async ({ workspace }) => ({ views: await listViews(workspace) }),
   }),
   documented({
@@ -29,6 +30,8 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'PATCH',
     path: '/views/{name}',
     summary: 'Create or update a saved view',
+    description: 'Fields that you omit stay unchanged, and null removes a field.',
+    command: 'view set',
     input: z.strictObject({
       ...mapValues<z.ZodType, z.ZodType>(savedViewSchema.shape, (field) => field.nullish()),
       expect: expectationSchema,
@@ -40,6 +43,7 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'DELETE',
     path: '/views/{name}',
     summary: 'Remove a saved view',
+    command: 'view remove',
     input: z.strictObject({ expect: writtenExpectationSchema }),
     run: ({ workspace, name, input }) => removeView(workspace, name, input.expect),
   }),
@@ -48,6 +52,7 @@ export const VIEW_ENDPOINTS: DocumentedEndpoint[] = [
     method: 'POST',
     path: '/scope',
     summary: 'Preview the tools that a view or key with this scope would have',
+    command: 'view preview',
     input: scopeQuerySchema,
     run: ({ workspace, input }) => previewScope(workspace, input),
   }),
@@ -58,15 +63,16 @@ export const CONNECT_ENDPOINT: DocumentedEndpoint = documented({
   method: 'GET',
   path: '/connect',
   summary: 'Get the configuration for an MCP client, and its token cost',
+  command: 'connect',
   input: z
     .strictObject({
-      client: z.enum(CLIENTS.map(({ id }) => id)),
+      client: z.enum(CLIENTS.map(({ id }) => id)).describe('The MCP client'),
       family: z
         .string()
         .optional()
         .describe('Only these families or groups (family/group), separated by commas'),
-      view: z.string().optional().describe('A saved view'),
-      mode: z.enum(MODES).optional(),
+      view: z.string().optional().describe('A saved view, instead of `family`'),
+      mode: z.enum(MODES).optional().describe('How the client sees the tools'),
       auth: authSchema,
     })
     .refine(({ family, view }) => !family || !view, 'Give either family or view.'),

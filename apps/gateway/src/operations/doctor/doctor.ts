@@ -20,15 +20,15 @@ const MAX_SEARCHED_IN_FULL = 5000
 const SAMPLE = 1000
 
 export const doctorQuery = z.strictObject({
-  family: z.string().optional().describe('Only these families or family/group, separated by commas'),
+  family: z.string().optional().describe('Only these families or groups (family/group), separated by commas'),
   kind: z
     .string()
     .transform(splitNames)
     .pipe(z.array(z.enum(FINDING_KINDS)))
     .optional()
     .describe('Only these kinds of finding, separated by commas'),
-  show: z.enum(['open', 'dismissed', 'all']).default('open'),
-  limit: z.coerce.number().int().min(1).default(20).describe('The most findings of each kind'),
+  show: z.enum(['open', 'dismissed', 'all']).default('open').describe('Which findings to return'),
+  limit: z.coerce.number().int().min(1).default(20).describe('Maximum findings of each kind'),
 })
 
 export type ListedFinding = Finding & { id: string; dismissed: boolean }

@@ -16,8 +16,10 @@ const DEPTH = 10
 const BLANK_OR_COMMENT = /^\s*(#|\/\/|$)/
 
 export const labelledQuerySchema = z.object({
-  query: z.string().trim().min(1).max(2000),
-  relevant: z.union([z.string(), z.array(z.string()).min(1)], 'must be a tool, or a list of tools'),
+  query: z.string().trim().min(1).max(2000).describe('A search query'),
+  relevant: z
+    .union([z.string(), z.array(z.string()).min(1)], 'must be a tool, or a list of tools')
+    .describe('The tools that it should find'),
 })
 type LabelledQuery = z.infer<typeof labelledQuerySchema>
 

@@ -19,7 +19,7 @@ export const expectationSchema = z
   .record(z.string(), z.unknown())
   .nullable()
   .optional()
-  .describe('Fields as a list gave them, or null for a name that is free. Anything else is a conflict')
+  .describe('Fail unless these fields still have these values. Null means that the name must be unused')
 export type Expectation = z.infer<typeof expectationSchema>
 
 /** In a query or a flag, it is written as JSON. */
@@ -35,7 +35,7 @@ export const writtenExpectationSchema = z
   })
   .pipe(expectationSchema)
   .optional()
-  .describe('As JSON, fields as a list gave them. Anything else is a conflict')
+  .describe('Fail unless these fields, given as JSON, still have these values')
 
 export const NAME_IS_TAKEN: FieldProblem = { path: ['name'], problem: 'is taken. Choose another' }
 
