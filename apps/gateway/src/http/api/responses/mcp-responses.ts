@@ -14,12 +14,16 @@ function mcpObject<Shape extends z.ZodRawShape>(
 const _meta = anyObject('MCP metadata').optional()
 const labels = { name: text(), title: text().optional(), description: text().optional() }
 const mimeType = text().optional()
+const icons = z.array(anyObject()).optional().describe("Icons for a client's menus")
+const annotations = anyObject('MCP annotations, such as audience and priority').optional()
+const size = z.number().optional().describe('The size in bytes')
 
 const resourceContents = mcpObject('ResourceContents', 'The content of a resource, as MCP defines it', {
   uri: text(),
   mimeType,
   text: text().optional(),
   blob: text('Binary content, in base64').optional(),
+  _meta,
 })
 
 const contentBlock = mcpObject('ContentBlock', 'A part of a result or a message, as MCP defines it', {
@@ -29,6 +33,9 @@ const contentBlock = mcpObject('ContentBlock', 'A part of a result or a message,
   mimeType,
   resource: resourceContents.optional().describe('For `resource`'),
   uri: text('For `resource_link`').optional(),
+  name: text('For `resource_link`').optional(),
+  annotations,
+  _meta,
 })
 
 const toolResult = mcpObject('ToolResult', 'The result of a call or a script, as MCP defines it', {
@@ -41,14 +48,27 @@ const toolResult = mcpObject('ToolResult', 'The result of a call or a script, as
 const prompt = mcpObject('Prompt', 'A prompt of an MCP source', {
   ...labels,
   arguments: z.array(z.looseObject({ ...labels, required: flag().optional() })).optional(),
+  icons,
+  _meta,
 })
 
-const resource = mcpObject('Resource', 'A resource of an MCP source', { uri: text(), ...labels, mimeType })
+const resource = mcpObject('Resource', 'A resource of an MCP source', {
+  uri: text(),
+  ...labels,
+  mimeType,
+  size,
+  icons,
+  annotations,
+  _meta,
+})
 
 const resourceTemplate = mcpObject('ResourceTemplate', 'A URI template for resources of an MCP source', {
   uriTemplate: text(),
   ...labels,
   mimeType,
+  icons,
+  annotations,
+  _meta,
 })
 
 export const MCP_RESPONSES = {
