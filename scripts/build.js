@@ -1,29 +1,52 @@
-// Bundles the workspaces into dist/. Dependencies stay outside: the root manifest lists them.
-import { cpSync, readFileSync, rmSync } from 'node:fs'
-import { build } from 'esbuild'
+// Bundles the workspaces and their libraries into dist/. Only the manifest's `dependencies` stay outside.
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { build as buildForBrowser } from 'esbuild'
+import { build } from 'rolldown'
+import { thirdPartyNotices } from './third-party-notices.js'
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 
+/**
+ * Node needs much longer for hundreds of small files than for a few large ones. Rolldown splits the code by what
+ * each command uses, also through a package's index, which esbuild does not. Names are kept, for stack traces.
+ */
+async function buildForNode(input, output) {
+  const result = await build({
+    input,
+    platform: 'node',
+    transform: { target: 'node20' },
+    external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
+    // Some libraries give as `main` a UMD build, whose imports no bundler can follow.
+    resolve: { mainFields: ['module', 'main'] },
+    // A warning, such as for an import that is not found, would be an error in a user's hands.
+    onLog: (level, log, report) => report(level === 'warn' ? 'error' : level, log),
+    checks: { pluginTimings: false },
+    output: { dir: 'dist', comments: { legal: true, annotation: false, jsdoc: false }, ...output },
+  })
+  return result.output.flatMap((chunk) => chunk.moduleIds ?? [])
+}
+
 rmSync('dist', { recursive: true, force: true })
-await build({
-  entryPoints: {
+const gatewayFiles = await buildForNode(
+  {
     cli: 'apps/gateway/src/cli/main.ts',
     'import-worker': 'apps/gateway/src/sources/background/import-worker.ts',
     'call-worker': 'apps/gateway/src/calls/call-worker.ts',
-    'script-worker': 'apps/gateway/src/calls/scripts/script-worker.ts',
   },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
+  // Node loads CommonJS faster than ES modules.
+  { format: 'cjs', strict: true, dynamicImportInCjs: false },
+)
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n')
+chmodSync('dist/cli.js', 0o755)
+// It waits for its WebAssembly while it loads, which only an ES module can do.
+const scriptFiles = await buildForNode('apps/gateway/src/calls/scripts/script-worker.ts', {
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  external: Object.keys(dependencies),
-  logLevel: 'warning',
+  entryFileNames: '[name].mjs',
+  chunkFileNames: '[name]-[hash].mjs',
 })
 cpSync('apps/gateway/starter', 'dist/starter', { recursive: true })
 
-await build({
+const { metafile } = await buildForBrowser({
   entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map(
     (file) => `apps/gateway/console/${file}`,
   ),
@@ -33,5 +56,9 @@ await build({
   minify: true,
   format: 'esm',
   target: ['chrome123', 'firefox120', 'safari17.5'],
+  metafile: true,
   logLevel: 'warning',
 })
+
+const bundled = [...gatewayFiles, ...scriptFiles, ...Object.keys(metafile.inputs)]
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(bundled))

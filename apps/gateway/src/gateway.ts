@@ -99,7 +99,7 @@ export class Gateway {
     this.resultLinks = new ResultLinks(store, this.signer, this.people, settings, clock)
     this.connectLinks = new ConnectLinks(this.signer, settings, clock)
     this.capacity = new Capacity(
-      { calls: packageFile('dist/call-worker.js'), scripts: packageFile('dist/script-worker.js') },
+      { calls: packageFile('dist/call-worker.js'), scripts: packageFile('dist/script-worker.mjs') },
       settings,
     )
     this.results = new ResultStore(store.results, this.resultLinks, this.capacity, settings, clock)

@@ -2,11 +2,9 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import {
   type Catalog,
-  CatalogEditor,
   CatalogReader,
   type Clock,
   didYouMean,
-  type EditOptions,
   messageOf,
   type Source,
   ToolprismError,
@@ -15,7 +13,6 @@ import { openStore, type Store } from '@toolprism/catalog/store'
 import type { HostEnvironment } from './config/host-access.ts'
 import { packageFile, VERSION } from './config/package-files.ts'
 import type { Settings } from './config/settings.ts'
-import { storedSetting } from './config/stored-settings.ts'
 import { type MasterKey, masterKey } from './credentials/master-key.ts'
 import { checkedBeforeSealing } from './credentials/master-key-check.ts'
 import { OAuthTokens } from './credentials/oauth-tokens.ts'
@@ -77,14 +74,6 @@ export async function closeWorkspace({ tokens, upstream, store }: Workspace): Pr
   await tokens.close()
   await upstream.close()
   await store.close()
-}
-
-export async function editCatalog(
-  { store, reader, actor, clock }: Workspace,
-  options: Pick<EditOptions, 'dryRun' | 'preview' | 'replacesAll'> = {},
-): Promise<CatalogEditor> {
-  const history = await storedSetting(store, 'history')
-  return CatalogEditor.open(store, reader, { actor, history, clock, ...options })
 }
 
 /** The workspace for the work of a transaction. Its reader does not see what the transaction has written. */

@@ -16,11 +16,13 @@ import type { HostAccess } from '../config/host-access.ts'
 import { splitSecrets } from '../credentials/extract-secrets.ts'
 import { withStoredTokens } from '../credentials/unmask-address.ts'
 import { type OpenSecret, SHARED } from '../credentials/vault.ts'
+import { editCatalog } from '../edit-catalog.ts'
 import { checkCallerSettings, refuseChangedRoots } from '../sources/changes/caller-settings.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
-import { type Expectation, expectSource } from '../sources/changes/expectation.ts'
+import type { Expectation } from '../sources/changes/expectation.ts'
 import { mergeSettings } from '../sources/changes/merge-settings.ts'
 import { applySecrets } from '../sources/changes/secret-plan.ts'
+import { expectSource } from '../sources/changes/source-expectation.ts'
 import { withCleanTls } from '../sources/changes/source-files.ts'
 import {
   checkSecrets,
@@ -31,7 +33,7 @@ import {
   type SecretChange,
 } from '../sources/changes/source-secrets.ts'
 import { variableOriginsAfter } from '../sources/changes/variable-origins.ts'
-import { editCatalog, onStore, sourceNamed, type Workspace } from '../workspace.ts'
+import { onStore, sourceNamed, type Workspace } from '../workspace.ts'
 import { argumentChangesSchema } from './overrides.ts'
 
 /** What `configureSource` takes: every setting, and each header, server variable and argument, may be `null`. */

@@ -11,12 +11,13 @@ import {
 import { keyStatus } from '../auth/api-keys.ts'
 import { KeyLabels } from '../auth/key-labels.ts'
 import type { HostAccess } from '../config/host-access.ts'
+import { editCatalog } from '../edit-catalog.ts'
 import { isServer } from '../mcp-client/server-target.ts'
 import { refuseChangedRoots } from '../sources/changes/caller-settings.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { nextRefresh } from '../sources/changes/source-states.ts'
 import { canRefresh, changeTouchesHost } from '../sources/kinds/source-kinds.ts'
-import { editCatalog, type Workspace } from '../workspace.ts'
+import type { Workspace } from '../workspace.ts'
 
 const MAX_NAMED_RULES = 50
 

@@ -15,9 +15,10 @@ import {
 import { Selection } from '@toolprism/views'
 import { z } from 'zod'
 import { parseInput } from '../config/parse-input.ts'
+import { editCatalog } from '../edit-catalog.ts'
 import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
 import { refuseSecretArguments } from '../sources/changes/tool-arguments.ts'
-import { editCatalog, type Workspace } from '../workspace.ts'
+import type { Workspace } from '../workspace.ts'
 
 export const argumentChangesSchema = z
   .record(z.string(), z.string().nullable())

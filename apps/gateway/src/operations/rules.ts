@@ -16,11 +16,12 @@ import {
 } from '@toolprism/catalog'
 import { z } from 'zod'
 import { parseInput } from '../config/parse-input.ts'
+import { editCatalog } from '../edit-catalog.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
 import { adviceOnRule } from '../sources/changes/rule-advice.ts'
 import { refuseIdleRules, ruleWarnings } from '../sources/changes/rule-checks.ts'
-import { editCatalog, type Workspace } from '../workspace.ts'
+import type { Workspace } from '../workspace.ts'
 
 export interface RuleSummary extends Rule {
   /** From 1. */

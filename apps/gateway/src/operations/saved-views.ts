@@ -14,8 +14,9 @@ import {
 import { inspectView, tokensOf } from '@toolprism/views'
 import { z } from 'zod'
 import { parseInput } from '../config/parse-input.ts'
+import { editCatalog } from '../edit-catalog.ts'
 import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
-import { editCatalog, type Workspace } from '../workspace.ts'
+import type { Workspace } from '../workspace.ts'
 
 export interface ViewSummary extends SavedView {
   name: string

@@ -6,12 +6,9 @@ import type { HostAccess } from '../config/host-access.ts'
 import { tokenVariables } from '../credentials/address-tokens.ts'
 import { chooseScheme } from '../credentials/secret-content.ts'
 import { SHARED } from '../credentials/vault.ts'
-import {
-  type Expectation,
-  expectSource,
-  requireAsExpected,
-  requireSourceAsExpected,
-} from '../sources/changes/expectation.ts'
+import { editCatalog } from '../edit-catalog.ts'
+import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
+import { expectSource, requireSourceAsExpected } from '../sources/changes/source-expectation.ts'
 import {
   describeSecret,
   originsFor,
@@ -20,7 +17,7 @@ import {
   unconfirmedOrigins,
 } from '../sources/changes/source-secrets.ts'
 import { originsOf } from '../sources/kinds/source-kinds.ts'
-import { editCatalog, inTransaction, logChange, onStore, sourceNamed, type Workspace } from '../workspace.ts'
+import { inTransaction, logChange, onStore, sourceNamed, type Workspace } from '../workspace.ts'
 import { revokeGrants, type StoredGrant, storedGrants } from './connections.ts'
 
 export interface SecretTarget {

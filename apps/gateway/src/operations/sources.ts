@@ -5,19 +5,21 @@ import { countBySource, hasTools, offersAnything, type Source } from '@toolprism
 import type { SealedSecret, SourceState } from '@toolprism/catalog/store'
 import { offersConsent } from '../credentials/consent-flow.ts'
 import { maskedSettings } from '../credentials/masked-values.ts'
+import { editCatalog } from '../edit-catalog.ts'
 import { isPerCaller } from '../mcp-client/per-caller.ts'
 import { isServer } from '../mcp-client/server-target.ts'
 import { type ChangeReport, reportChange } from '../sources/changes/change-report.ts'
 import { type ContentCounts, countContentOf } from '../sources/changes/content-counts.ts'
-import { type Expectation, expectSource } from '../sources/changes/expectation.ts'
+import type { Expectation } from '../sources/changes/expectation.ts'
 import {
   adviceOn,
   needsCredential,
   problemsOf,
   type SourceProblem,
 } from '../sources/changes/source-advice.ts'
+import { expectSource } from '../sources/changes/source-expectation.ts'
 import { canRefresh, originsOf, shownLocation } from '../sources/kinds/source-kinds.ts'
-import { editCatalog, sourceNamed, type Workspace } from '../workspace.ts'
+import { sourceNamed, type Workspace } from '../workspace.ts'
 
 export interface SourceSummary {
   /** A later source of the same name has another. */

@@ -12,7 +12,6 @@ import {
   type Obstacle,
 } from '../../mcp-client/input-needed.ts'
 import type { SourceCall, WaitForUser } from '../call.ts'
-import { shownQuestion } from './shown-question.ts'
 import { neededTool } from './still-allowed.ts'
 
 /** Before a request is repeated for a server that asked for nothing, which it does when it is busy. */
@@ -116,6 +115,8 @@ export class CallQuestions implements Asker {
     if (this.asked > maxQuestions)
       throw new ToolprismError('too_large', `a call may ask ${maxQuestions} questions (--max-questions).`)
     if (count === 0) return {}
+    // It needs the SDK's server, which a single command does not load otherwise.
+    const { shownQuestion } = await import('./shown-question.ts')
     const questions = mapValues(asked, (params) => shownQuestion(params, source.name, maxQuestion))
     const unshown = Object.values(questions).find(({ mode }) => !this.modes.includes(mode))
     if (!user || unshown) throw new ToolprismError('invalid', this.clientProblem(unshown?.mode))

@@ -7,10 +7,11 @@ import {
   type StoredEdition,
   ToolprismError,
 } from '@toolprism/catalog'
+import { editCatalog } from '../../edit-catalog.ts'
 import { type ChangeReport, reportChange } from '../../sources/changes/change-report.ts'
 import { variableOriginsAfter } from '../../sources/changes/variable-origins.ts'
 import { type WaitingChange, waitingChanges, waitingId } from '../../sources/changes/waiting-change.ts'
-import { editCatalog, sourceNamed, type Workspace } from '../../workspace.ts'
+import { sourceNamed, type Workspace } from '../../workspace.ts'
 import type { TextChange } from './edition-texts.ts'
 
 export interface Review extends WaitingChange {

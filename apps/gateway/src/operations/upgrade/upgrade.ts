@@ -5,29 +5,28 @@
  */
 
 import type { Workspace } from '../../workspace.ts'
-import { upgradeCatalog } from './upgrade-catalog.ts'
-import { upgradeLimits } from './upgrade-limits.ts'
-import { upgradeMarks } from './upgrade-marks.ts'
-import { upgradeSecrets } from './upgrade-secrets.ts'
 
+/** Every command comes through here, and few have a step to do. So a step is loaded when it is due. */
 const STEPS = {
-  'upgrade limits to format 2': upgradeLimits,
-  'upgrade the catalog to format 2': upgradeCatalog,
-  'upgrade secrets to format 2': upgradeSecrets,
+  'upgrade limits to format 2': async () => (await import('./upgrade-limits.ts')).upgradeLimits,
+  'upgrade the catalog to format 2': async () => (await import('./upgrade-catalog.ts')).upgradeCatalog,
+  'upgrade secrets to format 2': async () => (await import('./upgrade-secrets.ts')).upgradeSecrets,
 }
 
 const MARKS_ARE_UPGRADED = 'marks are of format 3'
 
 export async function upgradeStoredData(workspace: Workspace): Promise<void> {
   const { database, revisions } = workspace.store
-  for (const [memo, step] of Object.entries(STEPS)) {
+  for (const [memo, load] of Object.entries(STEPS)) {
     const last = await database.get(memo)
     if (last === undefined || (await database.movedTo())) continue
     const ids = (await revisions.history()).map(({ id }) => id).filter((id) => id <= Number(last))
+    const step = await load()
     if (await step(workspace, ids)) await database.delete(memo)
   }
 
   if ((await database.get(MARKS_ARE_UPGRADED)) || (await database.movedTo())) return
+  const { upgradeMarks } = await import('./upgrade-marks.ts')
   await upgradeMarks(
     workspace,
     (await revisions.history()).map(({ id }) => id),

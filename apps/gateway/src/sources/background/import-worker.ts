@@ -6,6 +6,6 @@ import { answerInThread } from '../../workers/thread.ts'
 import type { ThreadInput } from './import-jobs.ts'
 import { performJob } from './perform-job.ts'
 
-await answerInThread(({ job, delays }: ThreadInput) =>
+void answerInThread(({ job, delays }: ThreadInput) =>
   performJob(job, { clock: systemClock, delayExit: countingIn(delays) }),
 )

@@ -2,18 +2,14 @@
 
 import { isDeepStrictEqual } from 'node:util'
 import {
-  type CatalogEditor,
   type FieldProblem,
   getOwn,
   isObject,
   type JsonObject,
-  type Source,
   shorten,
   ToolprismError,
 } from '@toolprism/catalog'
 import { z } from 'zod'
-import { maskedSettings } from '../../credentials/masked-values.ts'
-import { originsOf, shownLocation } from '../kinds/source-kinds.ts'
 
 export const expectationSchema = z
   .record(z.string(), z.unknown())
@@ -76,38 +72,4 @@ function changedField(field: string, current: unknown): FieldProblem {
   const problem =
     current === null ? 'was cleared by someone else' : `was changed to "${shown}" by someone else`
   return { path: [field], problem, current }
-}
-
-/** What a change may expect of a source: its `id`, `location`, `origins` and each of its settings, as they are listed. */
-export function listedFields(source: Source): JsonObject {
-  const { id, settings } = source
-  return {
-    ...settings,
-    ...maskedSettings(source),
-    id,
-    location: shownLocation(source),
-    origins: originsOf(source),
-  }
-}
-
-export function requireSourceAsExpected(
-  name: string,
-  source: Source | undefined,
-  expected: Expectation,
-): void {
-  if (expected !== undefined) requireAsExpected('source', name, source && listedFields(source), expected)
-}
-
-/** Checks now, and again on the manifest that the change is published on. Call it before the other edits. */
-export function expectSource(editor: CatalogEditor, name: string, expected: Expectation): void {
-  const source = editor.base.sources.get(name)
-  requireSourceAsExpected(name, source, expected)
-  editor.edit(({ sources }) => {
-    const record = getOwn(sources, name)
-    requireSourceAsExpected(
-      name,
-      source && record && { ...source, ...record, edition: source.edition, waiting: source.waiting },
-      expected,
-    )
-  })
 }
