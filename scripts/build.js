@@ -1,9 +1,16 @@
 // Bundles the workspaces and their libraries into dist/. Only the manifest's `dependencies` stay outside.
-import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join, resolve } from 'node:path'
 import { build as buildForBrowser } from 'esbuild'
 import { build } from 'rolldown'
 import { thirdPartyNotices } from './third-party-notices.js'
 
+const ENTRIES = {
+  cli: 'apps/gateway/src/cli/main.ts',
+  'import-worker': 'apps/gateway/src/sources/background/import-worker.ts',
+  'call-worker': 'apps/gateway/src/calls/call-worker.ts',
+}
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 
 /**
@@ -27,17 +34,24 @@ async function buildForNode(input, output) {
 }
 
 rmSync('dist', { recursive: true, force: true })
-const gatewayFiles = await buildForNode(
-  {
-    cli: 'apps/gateway/src/cli/main.ts',
-    'import-worker': 'apps/gateway/src/sources/background/import-worker.ts',
-    'call-worker': 'apps/gateway/src/calls/call-worker.ts',
-  },
-  // Node loads CommonJS faster than ES modules.
-  { format: 'cjs', strict: true, dynamicImportInCjs: false },
-)
+// Node loads CommonJS faster than ES modules, and only CommonJS can be given its bytecode.
+const gatewayFiles = await buildForNode(ENTRIES, {
+  format: 'cjs',
+  strict: true,
+  dynamicImportInCjs: false,
+  entryFileNames: '[name]-entry.js',
+})
+const chunks = readdirSync('dist')
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n')
-chmodSync('dist/cli.js', 0o755)
+cpSync('scripts/chunk-loader.cjs', 'dist/load.js')
+for (const name of Object.keys(ENTRIES)) {
+  const text = `#!/usr/bin/env node\nrequire('./load.js').load('./${name}-entry.js')\n`
+  writeFileSync(`dist/${name}.js`, text, { mode: 0o755 })
+}
+const { BYTECODE, compile } = createRequire(import.meta.url)(resolve('dist/load.js'))
+mkdirSync(BYTECODE)
+for (const name of chunks) writeFileSync(join(BYTECODE, name), compile(name).createCachedData())
+
 // It waits for its WebAssembly while it loads, which only an ES module can do.
 const scriptFiles = await buildForNode('apps/gateway/src/calls/scripts/script-worker.ts', {
   format: 'esm',

@@ -59,31 +59,33 @@ export { findMembers, LAST_ITEM, shortValue } from './model/json-members.ts'
 export { BYTES_PER_VALUE, countValues, measureJson, weightOf } from './model/json-size.ts'
 export { PARSE_STEP_LENGTH, parseInSteps } from './model/json-steps.ts'
 export {
+  type Manifest,
+  newSourceId,
+  SET_AT_IMPORT,
+  type ServerLocation,
+  type SourceLocation,
+  type SourceParts,
+  type SourceRecord,
+  sourceNameOf,
+} from './model/manifest.ts'
+export {
   durationSchema,
   type FamilyOverride,
   type FixedArguments,
   familyOverrideSchema,
   httpUrlSchema,
   MAX_FILE_SETTING,
-  type Manifest,
   nameSchema,
-  newSourceId,
   rateSchema,
   type SavedView,
   type Scope,
-  SET_AT_IMPORT,
-  type ServerLocation,
-  type SourceLocation,
-  type SourceParts,
-  type SourceRecord,
   type SourceSettings,
   savedViewSchema,
-  sourceNameOf,
   sourceSettingsSchema,
   type ToolOverride,
   toolOverrideSchema,
   viewNameSchema,
-} from './model/manifest.ts'
+} from './model/manifest-schemas.ts'
 export { passableMeta } from './model/meta.ts'
 export { MODES, type Mode } from './model/modes.ts'
 export {
@@ -129,6 +131,7 @@ export {
 export { asAbortSignal, type Signal, Stopper } from './model/signal.ts'
 export { runAtOnce, runInTurns, type Steps, type Turn } from './model/steps.ts'
 export { TurnQueue } from './model/turn-queue.ts'
+export { hasUserInfo } from './model/user-info.ts'
 export { listFields } from './replies/list-fields.ts'
 export type { Callable } from './requests/bind-arguments.ts'
 export { type HttpRequest, resolveServer } from './requests/build-request.ts'

@@ -1,6 +1,7 @@
 import { type Clock, ToolprismError } from '@toolprism/catalog'
 import type { KeyRecord, Store } from '@toolprism/catalog/store'
 import type { LRUCache } from 'lru-cache'
+import { keyStatus } from './key-status.ts'
 import { type Caller, keyPrincipal } from './principal.ts'
 import {
   EndedTokenError,
@@ -11,13 +12,6 @@ import {
 } from './token-verifier.ts'
 
 export const KEY_PREFIX = 'tp_'
-
-export type KeyStatus = 'active' | 'expired' | 'revoked'
-
-export function keyStatus({ revokedAt, expiresAt }: KeyRecord, now: number): KeyStatus {
-  if (revokedAt !== null) return 'revoked'
-  return expiresAt !== null && expiresAt <= now ? 'expired' : 'active'
-}
 
 export function unknownKeyError(): ToolprismError {
   return new ToolprismError('unauthorized', 'The key is not known here.')

@@ -1,7 +1,7 @@
 /** A revoked key's name can be given again. So the logs show `ci#3f9a12bc` wherever `ci` alone could mean another key. */
 
 import type { KeyRecord } from '@toolprism/catalog/store'
-import type { Workspace } from '../workspace.ts'
+import type { Storage } from '../storage.ts'
 import { keyPrincipal, principalLabel } from './principal.ts'
 
 /** The callers that need no key. A key may have one of these names too. */
@@ -21,7 +21,7 @@ export class KeyLabels {
         this.needlessEndings.add(principalLabel(keyPrincipal(key)).slice(key.name.length))
   }
 
-  static async read({ store }: Pick<Workspace, 'store'>): Promise<KeyLabels> {
+  static async read({ store }: Pick<Storage, 'store'>): Promise<KeyLabels> {
     return new KeyLabels(await store.keys.all())
   }
 

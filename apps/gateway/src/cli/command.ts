@@ -6,8 +6,9 @@ import type { HostEnvironment } from '../config/host-access.ts'
 import { readSettings, SETTINGS, type SettingName, type Settings, variableOf } from '../config/settings.ts'
 import { STORED_SETTINGS, storeSetting } from '../config/stored-settings.ts'
 import type { Gateway } from '../gateway.ts'
-import { upgradeStoredData } from '../operations/upgrade/upgrade.ts'
-import { closeWorkspace, openWorkspace, type Workspace } from '../workspace.ts'
+import { needsUpgrade, upgradeStoredData } from '../operations/upgrade/upgrade.ts'
+import { openStorage, type Storage } from '../storage.ts'
+import type { Workspace } from '../workspace.ts'
 import { CliHelp, SettingOption } from './help.ts'
 import type { Output } from './output.ts'
 import { printableJson } from './output.ts'
@@ -68,23 +69,33 @@ export class CliCommand extends Command {
     return name in this.settingFlags || Boolean(this.runtime.host.env[variableOf(SETTINGS[name])]?.trim())
   }
 
-  /** Runs work on a workspace that is closed afterwards. */
-  async withWorkspace(actor: string, work: (workspace: Workspace) => Promise<void>): Promise<void> {
-    const workspace = await openWorkspace(this.settings(), actor, this.runtime)
+  /** Runs work on the database, which is brought up to date first and closed afterwards. */
+  async withStorage(actor: string, work: (storage: Storage) => Promise<void>): Promise<void> {
+    const storage = await openStorage(this.settings(), actor, this.runtime.clock)
+    const { store, settings } = storage
     try {
-      const movedTo = await workspace.store.database.movedTo()
+      const movedTo = await store.database.movedTo()
       if (movedTo)
         this.output.note(
           `warning: This data folder is out of date. It was copied to PostgreSQL (${movedTo}).`,
         )
-      await upgradeStoredData(workspace)
+      if (await needsUpgrade(store)) await this.inWorkspace(storage, upgradeStoredData)
       for (const name of STORED_SETTINGS)
-        if (this.isGiven(name) && !this.opts().dryRun)
-          await storeSetting(workspace.store, name, workspace.settings[name])
-      await work(workspace)
+        if (this.isGiven(name) && !this.opts().dryRun) await storeSetting(store, name, settings[name])
+      await work(storage)
     } finally {
-      await closeWorkspace(workspace)
+      await store.close()
     }
+  }
+
+  /** The same with a whole workspace. */
+  withWorkspace(actor: string, work: (workspace: Workspace) => Promise<void>): Promise<void> {
+    return this.withStorage(actor, (storage) => this.inWorkspace(storage, work))
+  }
+
+  async inWorkspace(storage: Storage, work: (workspace: Workspace) => Promise<void>): Promise<void> {
+    const { inWorkspace } = await import('../open-workspace.ts')
+    await inWorkspace(storage, this.runtime, work)
   }
 
   /** A gateway for the length of some work. It is loaded here, so that other commands start without it. */
@@ -123,6 +134,16 @@ export function act<Options = object>(
   command: CliCommand,
   action: (invocation: Invocation<Options>) => Promise<void>,
 ): void {
+  actOnStorage<Options>(command, ({ storage, ...rest }) =>
+    command.inWorkspace(storage, (workspace) => action({ workspace, ...rest })),
+  )
+}
+
+/** The same for a command that needs only the database. It starts faster. */
+export function actOnStorage<Options = object>(
+  command: CliCommand,
+  action: (invocation: Omit<Invocation<Options>, 'workspace'> & { storage: Storage }) => Promise<void>,
+): void {
   const {
     output,
     runtime: { host },
@@ -130,8 +151,8 @@ export function act<Options = object>(
   command.option('--json', 'print the result as JSON').action(() => {
     const options = command.opts()
     const report = reporter(command)
-    return command.withWorkspace('cli', (workspace) =>
-      action({ workspace, args: command.args, options: options as Options, host, output, report }),
+    return command.withStorage('cli', (storage) =>
+      action({ storage, args: command.args, options: options as Options, host, output, report }),
     )
   })
 }

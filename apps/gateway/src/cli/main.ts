@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /** The entry of the `toolprism` command. It can tell the version before anything else is loaded. */
 import { VERSION } from '../config/package-files.ts'
 

@@ -1,10 +1,9 @@
 /** Options, and parsers for their values, that several commands share. */
 
-import { MODES } from '@toolprism/catalog'
+import { isObject, MODES, ToolprismError } from '@toolprism/catalog'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { parseInput } from '../config/parse-input.ts'
 import type { SettingName } from '../config/settings.ts'
-import { type Expectation, writtenExpectationSchema } from '../sources/changes/expectation.ts'
+import type { Expectation } from '../sources/changes/expectation.ts'
 
 /** The settings that bear on a call, for the commands that make one. */
 export const CALL_SETTINGS: SettingName[] = [
@@ -85,6 +84,17 @@ export function expectOption(): Option {
   const description =
     'fail unless these fields still have these values; null means that the name must be unused'
   return new Option('--expect <json>', description).argParser((text) => ({
-    fields: parseInput(writtenExpectationSchema, text, '--expect'),
+    fields: parseExpectation(text),
   }))
+}
+
+function parseExpectation(text: string): Expectation {
+  let fields: unknown
+  try {
+    fields = JSON.parse(text)
+  } catch {
+    throw new ToolprismError('invalid', '--expect: must be JSON.')
+  }
+  if (fields === null || isObject(fields)) return fields
+  throw new ToolprismError('invalid', '--expect: must be a JSON object, or null.')
 }

@@ -1,7 +1,6 @@
-/** The kinds of value that a setting can have, and how each is read from text. */
+/** The kinds of value that a setting can have, and how each is read from text. Every command loads this, so it uses no zod. */
 
-import { httpUrlSchema, parseDuration, parseRate, parseSize } from '@toolprism/catalog'
-import { z } from 'zod'
+import { hasUserInfo, parseDuration, parseRate, parseSize } from '@toolprism/catalog'
 import { type HostEnvironment, resolvePath } from './host-access.ts'
 
 interface ValueType<T> {
@@ -51,12 +50,16 @@ export const durationOrZero = valueType('duration', `0 or ${duration.expected}`,
   value === '0' ? 0 : parseDuration(value),
 )
 export const rate = valueType('rate', 'a rate such as 10/s, 100/min, 1000/hour or 5000/day', parseRate)
-export const url = valueType('url', 'an http or https URL', (value) =>
-  httpUrlSchema.safeParse(value).data?.replace(/\/+$/, ''),
-)
+export const url = valueType('url', 'an http or https URL', (value) => {
+  const text = value.trim().replace(/[\t\n\r]/g, '')
+  const isValid = /^https?:\/\//i.test(text) && URL.canParse(text) && !hasUserInfo(text)
+  return isValid ? text.replace(/\/+$/, '') : undefined
+})
 export const exactUrl: ValueType<string> = { ...url, parse: (value, host) => url.parse(value, host) && value }
-const booleanText = z.stringbool({ truthy: ['1', 'true', 'yes', 'on'], falsy: ['0', 'false', 'no', 'off'] })
-const on = valueType('', 'true or false', (value) => booleanText.safeParse(value).data)
+const on = valueType('', 'true or false', (value) => {
+  if (/^(1|true|yes|on)$/i.test(value)) return true
+  return /^(0|false|no|off)$/i.test(value) ? false : undefined
+})
 
 export function setting<T>(flag: string, of: ValueType<T>, fallback: string, help: string): Setting<T>
 export function setting<T>(

@@ -1,6 +1,6 @@
 /** Finds the connections whose key or person no longer has access. */
 
-import { keyStatus } from '../auth/api-keys.ts'
+import { keyStatus } from '../auth/key-status.ts'
 import type { Principal } from '../auth/principal.ts'
 import type { Workspace } from '../workspace.ts'
 

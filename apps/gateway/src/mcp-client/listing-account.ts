@@ -1,5 +1,5 @@
 import type { Source } from '@toolprism/catalog'
-import { keyStatus } from '../auth/api-keys.ts'
+import { keyStatus } from '../auth/key-status.ts'
 import { isCredential } from '../credentials/choose-secrets.ts'
 import { isOver } from '../credentials/consent-needed.ts'
 import { type OpenSecret, SHARED } from '../credentials/vault.ts'

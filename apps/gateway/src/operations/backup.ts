@@ -6,7 +6,8 @@ import { join } from 'node:path'
 import { type SourceRecord, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from '../config/settings.ts'
 import { hiddenValues } from '../credentials/sealed-sources.ts'
-import { DATABASE_FILE, type Workspace } from '../workspace.ts'
+import { DATABASE_FILE } from '../storage.ts'
+import type { Workspace } from '../workspace.ts'
 
 /** Opening a mistyped folder would make an empty database, and a copy of that would pass for a backup. */
 export function requireDatabaseFile({ data }: Pick<Settings, 'data'>): void {

@@ -4,7 +4,7 @@ import { type Catalog, type Decision, isObject, ruleText, ToolprismError } from 
 import type { KeyRecord } from '@toolprism/catalog/store'
 import { Selection, scopesOf, toolNamed } from '@toolprism/views'
 import { z } from 'zod'
-import { keyStatus } from '../auth/api-keys.ts'
+import { keyStatus } from '../auth/key-status.ts'
 import { type Caller, keyPrincipal, personPrincipal } from '../auth/principal.ts'
 import { keyNamed } from '../auth/principal-names.ts'
 import { ruleNamesOf } from '../auth/rule-names.ts'

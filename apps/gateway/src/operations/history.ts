@@ -8,8 +8,8 @@ import {
   type SourceRecord,
   ToolprismError,
 } from '@toolprism/catalog'
-import { keyStatus } from '../auth/api-keys.ts'
 import { KeyLabels } from '../auth/key-labels.ts'
+import { keyStatus } from '../auth/key-status.ts'
 import type { HostAccess } from '../config/host-access.ts'
 import { editCatalog } from '../edit-catalog.ts'
 import { isServer } from '../mcp-client/server-target.ts'

@@ -14,7 +14,7 @@ import {
 import type { KeyRecord } from '@toolprism/catalog/store'
 import { Selection } from '@toolprism/views'
 import { z } from 'zod'
-import { KEY_PREFIX, type KeyStatus, keyStatus } from '../auth/api-keys.ts'
+import { KEY_PREFIX } from '../auth/api-keys.ts'
 import {
   ADMIN_IS_UNLIMITED,
   declaredKeys,
@@ -27,6 +27,7 @@ import {
   keyScopeSchema,
   keyScopeText,
 } from '../auth/key-scopes.ts'
+import { keyStatus } from '../auth/key-status.ts'
 import { keyNamed } from '../auth/principal-names.ts'
 import { hashToken } from '../auth/token-verifier.ts'
 import { parseInput } from '../config/parse-input.ts'
@@ -34,6 +35,7 @@ import { type Expectation, NAME_IS_TAKEN, requireAsExpected } from '../sources/c
 import { inTransaction, logChange, type Workspace } from '../workspace.ts'
 import { revokeGrants, storedGrants } from './connections.ts'
 import { filesInheritedBy, filesLeftBy } from './key-files.ts'
+import { type KeySummary, keySummary, listKeys } from './list-keys.ts'
 
 const expires = durationSchema.optional().describe('Expires the key after this time from now, such as 30d')
 
@@ -51,38 +53,6 @@ export const keyChangesSchema = z.strictObject({
   rate: rate.nullable(),
   expires: expires.nullable(),
 })
-
-export interface KeySummary {
-  /** A later key of the same name has another. It is no secret. */
-  id: string
-  name: string
-  status: KeyStatus
-  admin: boolean
-  families: string[]
-  view: string | null
-  readOnly: boolean
-  rate: string | null
-  createdAt: string
-  expiresAt: string | null
-  revokedAt: string | null
-}
-
-function keySummary(key: KeyRecord, now: number): KeySummary {
-  const time = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString())
-  return {
-    id: key.id,
-    name: key.name,
-    status: keyStatus(key, now),
-    admin: key.admin,
-    families: [...(key.scope.families ?? []), ...(key.scope.groups ?? [])],
-    view: key.view ?? null,
-    readOnly: key.scope.readOnly === true,
-    rate: key.rate ?? null,
-    createdAt: new Date(key.createdAt).toISOString(),
-    expiresAt: time(key.expiresAt),
-    revokedAt: time(key.revokedAt),
-  }
-}
 
 /** A key that a catalog file declares gets that scope. What is given beside it can only narrow it. */
 export async function createKey(
@@ -200,10 +170,6 @@ async function expectedKey(workspace: Workspace, name: string, expect: Expectati
   const inUse = (await listKeys(workspace)).find((key) => key.name === name && key.status !== 'revoked')
   requireAsExpected('key', name, inUse, expect)
   return keyNamed(workspace, name)
-}
-
-export async function listKeys({ store, clock }: Workspace): Promise<KeySummary[]> {
-  return (await store.keys.all()).map((key) => keySummary(key, clock.now()))
 }
 
 /** What was the key's alone goes with it: its upstream credentials, its stored replies and its queries. */

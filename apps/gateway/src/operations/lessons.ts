@@ -3,7 +3,8 @@
 import { ToolprismError } from '@toolprism/catalog'
 import { PERSON_PREFIX } from '../auth/principal.ts'
 import { principalNamed, principalNames } from '../auth/principal-names.ts'
-import { logChange, type Workspace } from '../workspace.ts'
+import type { Storage } from '../storage.ts'
+import { logChange } from '../workspace.ts'
 
 export interface LessonQuery {
   tool?: string | undefined
@@ -17,13 +18,10 @@ export interface LessonSummary {
   at: string
 }
 
-export async function listLessons(
-  workspace: Workspace,
-  { tool, key }: LessonQuery,
-): Promise<LessonSummary[]> {
-  const lessons = await workspace.store.learning.lessons({ tool })
+export async function listLessons(storage: Storage, { tool, key }: LessonQuery): Promise<LessonSummary[]> {
+  const lessons = await storage.store.learning.lessons({ tool })
   const names = await principalNames(
-    workspace,
+    storage,
     lessons.map(({ principalId }) => principalId),
   )
   return lessons
@@ -37,24 +35,24 @@ export async function listLessons(
 
 /** Deletes the stored searches too, and those that a running gateway has not written yet. */
 export async function forgetLessons(
-  workspace: Workspace,
+  storage: Storage,
   { tool, key }: LessonQuery,
 ): Promise<{ forgotten: number }> {
-  await workspace.store.database.refuseIfMoved()
-  const principalIds = key === undefined ? [undefined] : await principalIdsNamed(workspace, key)
+  await storage.store.database.refuseIfMoved()
+  const principalIds = key === undefined ? [undefined] : await principalIdsNamed(storage, key)
   let forgotten = 0
   for (const principalId of principalIds)
-    forgotten += await workspace.store.learning.forget({ tool, principalId })
-  await logChange(workspace, 'learning.reset', [tool, key].filter(Boolean).join(' by ') || 'everything')
+    forgotten += await storage.store.learning.forget({ tool, principalId })
+  await logChange(storage, 'learning.reset', [tool, key].filter(Boolean).join(' by ') || 'everything')
   return { forgotten }
 }
 
 /** A name may have belonged to several keys. A principal whose name is not stored is listed by its id. */
-async function principalIdsNamed(workspace: Workspace, key: string): Promise<string[]> {
-  const names = await principalNames(workspace, await workspace.store.learning.principals())
+async function principalIdsNamed(storage: Storage, key: string): Promise<string[]> {
+  const names = await principalNames(storage, await storage.store.learning.principals())
   const ids = [...names].filter(([id, name]) => key === name || key === id).map(([id]) => id)
   if (ids.length > 0) return ids
-  if (key.startsWith(PERSON_PREFIX) && workspace.settings.oidcIssuer)
-    return [(await principalNamed(workspace, key)).id]
+  if (key.startsWith(PERSON_PREFIX) && storage.settings.oidcIssuer)
+    return [(await principalNamed(storage, key)).id]
   throw new ToolprismError('not_found', `There is no key "${key}".`)
 }

@@ -4,7 +4,7 @@ import { pace } from '@toolprism/catalog'
 import type { Batch } from '@toolprism/catalog/store'
 import { z } from 'zod'
 import { KeyLabels } from '../auth/key-labels.ts'
-import type { Workspace } from '../workspace.ts'
+import type { Storage } from '../storage.ts'
 import {
   type CallEntry,
   type ChangeEntry,
@@ -62,25 +62,25 @@ export class LogExport {
 }
 
 export async function exportCalls(
-  workspace: Workspace,
+  storage: Storage,
   query: z.infer<typeof callExportQuery>,
 ): Promise<LogExport> {
-  const labels = await KeyLabels.read(workspace)
-  const filter = filterOf(query, workspace.clock.now())
+  const labels = await KeyLabels.read(storage)
+  const filter = filterOf(query, storage.clock.now())
   const batches = allBatches((before = filter.before) =>
-    workspace.store.activity.callBatch({ ...filter, before }),
+    storage.store.activity.callBatch({ ...filter, before }),
   )
   const pieces = write(batches, (call) => callEntry(call, labels), CALL_COLUMNS, query.format)
   return new LogExport('calls', query.format, pieces)
 }
 
 export async function exportChanges(
-  workspace: Workspace,
+  storage: Storage,
   query: z.infer<typeof changeExportQuery>,
 ): Promise<LogExport> {
-  const labels = await KeyLabels.read(workspace)
-  const { since } = filterOf(query, workspace.clock.now())
-  const batches = allBatches((before) => workspace.store.activity.eventBatch({ since, before }))
+  const labels = await KeyLabels.read(storage)
+  const { since } = filterOf(query, storage.clock.now())
+  const batches = allBatches((before) => storage.store.activity.eventBatch({ since, before }))
   const pieces = write(batches, (event) => changeEntry(event, labels), CHANGE_COLUMNS, query.format)
   return new LogExport('changes', query.format, pieces)
 }

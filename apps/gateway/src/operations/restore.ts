@@ -4,20 +4,14 @@ import { mkdtemp, readdir, realpath, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { DocumentError, sourceNameOf, ToolprismError, throwWithPrefix } from '@toolprism/catalog'
 import { copyCheckedBackup, type KeyRecord, replaceDatabase } from '@toolprism/catalog/store'
-import { keyStatus } from '../auth/api-keys.ts'
 import { isWider, keyScopeOf } from '../auth/key-scopes.ts'
+import { keyStatus } from '../auth/key-status.ts'
 import type { Settings } from '../config/settings.ts'
 import { KeyMismatchError } from '../credentials/master-key.ts'
 import { removeCheckValue } from '../credentials/master-key-check.ts'
-import {
-  closeWorkspace,
-  DATABASE_FILE,
-  logChange,
-  makeDataFolder,
-  openWorkspace,
-  type Workspace,
-  type WorkspaceRuntime,
-} from '../workspace.ts'
+import { closeWorkspace, openWorkspace, type WorkspaceRuntime } from '../open-workspace.ts'
+import { DATABASE_FILE, makeDataFolder } from '../storage.ts'
+import { logChange, type Workspace } from '../workspace.ts'
 import { endEarlierAccess } from './earlier-access.ts'
 import { checkMasterKey, removeUnreadable } from './master-key.ts'
 import { upgradeStoredData } from './upgrade/upgrade.ts'

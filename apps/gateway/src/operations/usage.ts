@@ -4,7 +4,7 @@ import { durationSchema, parseDuration, percentEncode } from '@toolprism/catalog
 import type { CallFilter, CallRecord, ChangeEvent, Outcome } from '@toolprism/catalog/store'
 import { z } from 'zod'
 import { KeyLabels, parseKeyLabel } from '../auth/key-labels.ts'
-import type { Workspace } from '../workspace.ts'
+import type { Storage } from '../storage.ts'
 
 export const OUTCOMES = [
   'ok',
@@ -103,7 +103,7 @@ export interface UsageRow {
 }
 
 export async function sumUsage(
-  { store, clock }: Workspace,
+  { store, clock }: Storage,
   query: z.infer<typeof usageQuery>,
 ): Promise<UsageRow[]> {
   const rows = await store.activity.usage(query.by, filterOf(query, clock.now()), query.limit)
@@ -128,13 +128,10 @@ export function callEntry({ id: _, principalId, ...call }: CallRecord, labels: K
   }
 }
 
-export async function listCalls(
-  workspace: Workspace,
-  query: z.infer<typeof callsQuery>,
-): Promise<CallEntry[]> {
-  const { store, clock } = workspace
+export async function listCalls(storage: Storage, query: z.infer<typeof callsQuery>): Promise<CallEntry[]> {
+  const { store, clock } = storage
   const calls = await store.activity.calls(filterOf(query, clock.now()), query.limit, query.offset)
-  const labels = await KeyLabels.read(workspace)
+  const labels = await KeyLabels.read(storage)
   return calls.map((call) => callEntry(call, labels))
 }
 
@@ -145,7 +142,7 @@ export interface Series {
 }
 
 export async function callSeries(
-  { store, clock }: Workspace,
+  { store, clock }: Storage,
   query: z.infer<typeof seriesQuery>,
 ): Promise<Series> {
   const span = parseDuration(query.since) ?? 0
@@ -166,11 +163,11 @@ export function changeEntry(event: ChangeEvent, labels: KeyLabels): ChangeEntry 
 }
 
 export async function listEvents(
-  workspace: Workspace,
+  storage: Storage,
   query: z.infer<typeof eventsQuery>,
 ): Promise<ChangeEntry[]> {
-  const { store, clock } = workspace
+  const { store, clock } = storage
   const events = await store.activity.events(query.limit, filterOf(query, clock.now()).since)
-  const labels = await KeyLabels.read(workspace)
+  const labels = await KeyLabels.read(storage)
   return events.map((event) => changeEntry(event, labels))
 }

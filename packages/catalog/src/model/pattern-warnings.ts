@@ -1,5 +1,5 @@
 import type { Tool } from './edition.ts'
-import type { SourceSettings } from './manifest.ts'
+import type { SourceSettings } from './manifest-schemas.ts'
 import {
   excludesTool,
   type FamilyNames,

@@ -4,7 +4,7 @@
  */
 import type { Tool } from './edition.ts'
 import { heldIdsOf } from './held-ids.ts'
-import type { Scope } from './manifest.ts'
+import type { Scope } from './manifest-schemas.ts'
 import { identityKey } from './names.ts'
 
 export type Patterns = Pick<Scope, 'include' | 'exclude'>

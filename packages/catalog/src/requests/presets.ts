@@ -2,7 +2,7 @@
 
 import { noBudget } from '../model/budget.ts'
 import { hasCode } from '../model/errors.ts'
-import type { FixedArguments } from '../model/manifest.ts'
+import type { FixedArguments } from '../model/manifest-schemas.ts'
 import { type Parameter, parameterKey } from '../model/operation.ts'
 import type { Schema } from '../model/schema.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'

@@ -1,6 +1,7 @@
 import type { Tool } from '../model/edition.ts'
 import { digest, getOwn } from '../model/json.ts'
-import type { Manifest, SourceSettings } from '../model/manifest.ts'
+import type { Manifest } from '../model/manifest.ts'
+import type { SourceSettings } from '../model/manifest-schemas.ts'
 import { parameterKey } from '../model/operation.ts'
 import type { Presets } from '../requests/presets.ts'
 

@@ -6,7 +6,7 @@
 import type { Tool } from '../model/edition.ts'
 import { type FieldProblem, hasCode, ToolprismError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
-import type { FixedArguments } from '../model/manifest.ts'
+import type { FixedArguments } from '../model/manifest-schemas.ts'
 import { didYouMean } from '../model/nearest.ts'
 import { shorten } from '../model/prose.ts'
 import { type Argument, signatureOf } from '../requests/arguments.ts'

@@ -1,7 +1,7 @@
 /** The owner's patterns and the switches of a client's file each take tools away from a source. */
 
 import type { Edition, Tool } from '../model/edition.ts'
-import type { SourceSettings } from '../model/manifest.ts'
+import type { SourceSettings } from '../model/manifest-schemas.ts'
 import { excludesTool, includesTool, matchesPattern } from '../model/pattern.ts'
 import { PatternList } from '../model/pattern-list.ts'
 import type { Steps } from '../model/steps.ts'

@@ -1,5 +1,5 @@
 import { and, asc, eq, isNotNull, isNull, lte, or, type SQLWrapper } from 'drizzle-orm'
-import type { Scope } from '../model/manifest.ts'
+import type { Scope } from '../model/manifest-schemas.ts'
 import type { DatabaseConnection } from './connection.ts'
 import type { Tables } from './tables.ts'
 

@@ -4,7 +4,7 @@ import { CallerRules, type Catalog, type Clock, digest, ToolprismError } from '@
 import type { Store, StoredResult } from '@toolprism/catalog/store'
 import { scopeOfNames, selectionFor } from '@toolprism/views'
 import type { JWTPayload } from 'jose'
-import { keyStatus } from '../../auth/api-keys.ts'
+import { keyStatus } from '../../auth/key-status.ts'
 import type { People } from '../../auth/people.ts'
 import { type Caller, PERSON_PREFIX } from '../../auth/principal.ts'
 import { ruleNamesOf } from '../../auth/rule-names.ts'

@@ -19,7 +19,7 @@ import {
   sumUsage,
   usageQuery,
 } from '../../operations/usage.ts'
-import { act, type CliCommand, command } from '../command.ts'
+import { actOnStorage, type CliCommand, command } from '../command.ts'
 import { shortTime } from '../output.ts'
 import { addSourceLogCommand } from './source-log-command.ts'
 
@@ -55,11 +55,11 @@ export function addActivityCommands(program: CliCommand): void {
     '--by <what>',
     'group by key, family or tool (default: key)',
   )
-  act<Flags>(
+  actOnStorage<Flags>(
     withFilters(usage),
-    async ({ workspace, options: { since, key, family, tool, limit, by }, report }) => {
+    async ({ storage, options: { since, key, family, tool, limit, by }, report }) => {
       const query = parseInput(usageQuery, { since, key, family, tool, limit, by })
-      const sums = await sumUsage(workspace, query)
+      const sums = await sumUsage(storage, query)
       const rows = sums.map((sum) => [
         sum.name || '(none)',
         sum.calls,
@@ -91,16 +91,16 @@ export function addActivityCommands(program: CliCommand): void {
       'only calls with these words in the tool, path, key, reason, rule or another text field',
     )
     .addOption(formatOption())
-  act<Flags>(withFilters(calls), async ({ workspace, options, report }) => {
+  actOnStorage<Flags>(withFilters(calls), async ({ storage, options, report }) => {
     const { since, key, family, tool, outcome, method, path, contains, limit, format } = options
     const filters = { since, key, family, tool, outcome, method, path, contains }
     if (format)
       return writeExport(
         program,
-        await exportCalls(workspace, parseInput(callExportQuery, { ...filters, format })),
+        await exportCalls(storage, parseInput(callExportQuery, { ...filters, format })),
       )
 
-    const entries = await listCalls(workspace, parseInput(callsQuery, { ...filters, limit }))
+    const entries = await listCalls(storage, parseInput(callsQuery, { ...filters, limit }))
     const rows = entries.map((c) => [
       shortTime(c.at),
       c.key,
@@ -121,14 +121,14 @@ export function addActivityCommands(program: CliCommand): void {
     .option('--since <duration>', 'only entries from this recent period, such as 24h')
     .option('--limit <number>', 'maximum rows to show')
     .addOption(formatOption())
-  act<Flags>(changes, async ({ workspace, options: { since, limit, format }, report }) => {
+  actOnStorage<Flags>(changes, async ({ storage, options: { since, limit, format }, report }) => {
     if (format)
       return writeExport(
         program,
-        await exportChanges(workspace, parseInput(changeExportQuery, { since, format })),
+        await exportChanges(storage, parseInput(changeExportQuery, { since, format })),
       )
 
-    const events = await listEvents(workspace, parseInput(eventsQuery, { since, limit }))
+    const events = await listEvents(storage, parseInput(eventsQuery, { since, limit }))
     const rows = events.map(({ at, actor, action, subject }) => [shortTime(at), actor, action, subject])
     report(events, () => output.table(['AT', 'BY', 'ACTION', 'SUBJECT'], rows, 'No changes.'))
   })

@@ -1,6 +1,6 @@
 import { getOwn, ToolprismError, withoutUndefined } from '@toolprism/catalog'
-import { createKey, type KeySummary, listKeys, revokeKey, updateKey } from '../../operations/keys.ts'
-import { act, type CliCommand, command } from '../command.ts'
+import { type KeySummary, listKeys } from '../../operations/list-keys.ts'
+import { act, actOnStorage, type CliCommand, command } from '../command.ts'
 import { collectSome, type ExpectFlag, expectOption } from '../options.ts'
 import { shortTime } from '../output.ts'
 
@@ -75,6 +75,7 @@ export function addKeyCommands(program: CliCommand): void {
   )
   act<KeyFlags>(create, async ({ workspace, args: [name = ''], options, report }) => {
     const { admin, family, view, readOnly, rate, expires } = options
+    const { createKey } = await import('../../operations/keys.ts')
     const created = await createKey(workspace, {
       name,
       admin,
@@ -97,6 +98,7 @@ export function addKeyCommands(program: CliCommand): void {
   act<KeyFlags & ExpectFlag & { unset?: string[] }>(
     set,
     async ({ workspace, args: [name = ''], options, report }) => {
+      const { updateKey } = await import('../../operations/keys.ts')
       const saved = await updateKey(
         workspace,
         name,
@@ -109,8 +111,8 @@ export function addKeyCommands(program: CliCommand): void {
     },
   )
 
-  act(command(key, 'list', 'list the keys'), async ({ workspace, report }) => {
-    const keys = await listKeys(workspace)
+  actOnStorage(command(key, 'list', 'list the keys'), async ({ storage, report }) => {
+    const keys = await listKeys(storage)
     const rows = keys.map((k) => [
       k.name,
       k.status,
@@ -131,6 +133,7 @@ export function addKeyCommands(program: CliCommand): void {
   const revoke = command(key, 'revoke <name>', 'revoke a key; takes effect within two seconds')
   revoke.addOption(expectOption())
   act<ExpectFlag>(revoke, async ({ workspace, args: [name = ''], options, report }) => {
+    const { revokeKey } = await import('../../operations/keys.ts')
     const revoked = await revokeKey(workspace, name, options.expect?.fields)
     for (const warning of revoked.warnings ?? []) output.note(`warning: ${warning}`)
     report(revoked, () => `Revoked ${name}.`)

@@ -1,5 +1,5 @@
 import { forgetLessons, type LessonQuery, listLessons } from '../../operations/lessons.ts'
-import { act, type CliCommand, command } from '../command.ts'
+import { actOnStorage, type CliCommand, command } from '../command.ts'
 import { count, shortTime } from '../output.ts'
 
 export function addLearnedCommands(program: CliCommand): void {
@@ -10,10 +10,10 @@ export function addLearnedCommands(program: CliCommand): void {
       .option('--tool <name>', 'only for this tool')
       .option('--key <name>', 'only from this key')
 
-  act<LessonQuery>(
+  actOnStorage<LessonQuery>(
     filtered('list', 'list the search words that led to each tool'),
-    async ({ workspace, options, report }) => {
-      const lessons = await listLessons(workspace, options)
+    async ({ storage, options, report }) => {
+      const lessons = await listLessons(storage, options)
       const rows = lessons.map(({ tool, key, at, words }) => [tool, key, shortTime(at), words])
       report(lessons, () =>
         output.table(['TOOL', 'KEY', 'AT', 'WORDS'], rows, 'Search has learned nothing yet.'),
@@ -21,10 +21,10 @@ export function addLearnedCommands(program: CliCommand): void {
     },
   )
 
-  act<LessonQuery>(
+  actOnStorage<LessonQuery>(
     filtered('reset', 'delete what search has learned, and the stored searches'),
-    async ({ workspace, options, report }) => {
-      const result = await forgetLessons(workspace, options)
+    async ({ storage, options, report }) => {
+      const result = await forgetLessons(storage, options)
       report(result, () => `Forgot ${count(result.forgotten, 'lesson')}.`)
     },
   )

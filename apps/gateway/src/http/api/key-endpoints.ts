@@ -1,12 +1,6 @@
 import { z } from 'zod'
-import {
-  createKey,
-  keyChangesSchema,
-  listKeys,
-  newKeySchema,
-  revokeKey,
-  updateKey,
-} from '../../operations/keys.ts'
+import { createKey, keyChangesSchema, newKeySchema, revokeKey, updateKey } from '../../operations/keys.ts'
+import { listKeys } from '../../operations/list-keys.ts'
 import { expectationSchema, writtenExpectationSchema } from '../../sources/changes/expectation.ts'
 import { type DocumentedEndpoint, documented } from './endpoint.ts'
 

@@ -3,7 +3,7 @@
 import { ToolprismError } from '@toolprism/catalog'
 import type { ConsentRecord } from '@toolprism/catalog/store'
 import { html } from 'hono/html'
-import { keyStatus } from '../../auth/api-keys.ts'
+import { keyStatus } from '../../auth/key-status.ts'
 import { hashToken } from '../../auth/token-verifier.ts'
 import type { Gateway } from '../../gateway.ts'
 import type { Connection } from '../../operations/connections.ts'

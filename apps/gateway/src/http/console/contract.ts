@@ -20,7 +20,7 @@ export type { Diagnosis, ListedFinding } from '../../operations/doctor/doctor.ts
 export type { FindingKind } from '../../operations/doctor/finding.ts'
 export type { GrantSummary } from '../../operations/grants.ts'
 export type { ComingRefresh, RevisionEntry, RollbackReport } from '../../operations/history.ts'
-export type { KeySummary } from '../../operations/keys.ts'
+export type { KeySummary } from '../../operations/list-keys.ts'
 export type { PersonSummary } from '../../operations/people.ts'
 export type { TextChange } from '../../operations/review/edition-texts.ts'
 export type { Review } from '../../operations/review/review.ts'

@@ -13,7 +13,7 @@ import {
   savedViewsWith,
   selectionFor,
 } from '@toolprism/views'
-import { keyStatus } from '../../auth/api-keys.ts'
+import { keyStatus } from '../../auth/key-status.ts'
 import { ruleNamesOf } from '../../auth/rule-names.ts'
 import { type ContentCounts, countContent } from '../../sources/changes/content-counts.ts'
 import { originsOf } from '../../sources/kinds/source-kinds.ts'

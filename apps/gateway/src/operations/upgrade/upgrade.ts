@@ -4,6 +4,7 @@
  * Each step is safe to interrupt, to repeat, and to run on two replicas at once.
  */
 
+import type { Store } from '@toolprism/catalog/store'
 import type { Workspace } from '../../workspace.ts'
 
 /** Every command comes through here, and few have a step to do. So a step is loaded when it is due. */
@@ -14,6 +15,11 @@ const STEPS = {
 }
 
 const MARKS_ARE_UPGRADED = 'marks are of format 3'
+
+export async function needsUpgrade({ database }: Store): Promise<boolean> {
+  for (const memo of Object.keys(STEPS)) if ((await database.get(memo)) !== undefined) return true
+  return !(await database.get(MARKS_ARE_UPGRADED))
+}
 
 export async function upgradeStoredData(workspace: Workspace): Promise<void> {
   const { database, revisions } = workspace.store

@@ -1,4 +1,4 @@
-import { closeWorkspace, openWorkspace, type WorkspaceRuntime } from '../../workspace.ts'
+import { closeWorkspace, openWorkspace, type WorkspaceRuntime } from '../../open-workspace.ts'
 import { applyCatalog } from '../catalog-file/apply.ts'
 import type { ChangeReport } from '../changes/change-report.ts'
 import { importSources } from '../import/import-sources.ts'

@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from 'node:util'
 import { type Catalog, didYouMean, getOwn } from '@toolprism/catalog'
 import type { KeyRecord, Store } from '@toolprism/catalog/store'
 import { Selection } from '@toolprism/views'
-import { keyStatus } from '../../auth/api-keys.ts'
 import {
   declaredKeys,
   grantsOf,
@@ -14,6 +13,7 @@ import {
   keyScopeText,
   storeDeclaredKeys,
 } from '../../auth/key-scopes.ts'
+import { keyStatus } from '../../auth/key-status.ts'
 import { logChange, type Workspace } from '../../workspace.ts'
 import type { InputProblem, KeyChange } from '../changes/change-report.ts'
 import type { FileOwners } from './file-owners.ts'

@@ -2,8 +2,8 @@
 
 import { type Catalog, pace } from '@toolprism/catalog'
 import { Selection, scopeOfViewNamed, selectionFor } from '@toolprism/views'
-import { keyStatus } from '../../auth/api-keys.ts'
 import { GroupMapping } from '../../auth/group-mapping.ts'
+import { keyStatus } from '../../auth/key-status.ts'
 import { readScopeMapping, scopeOfFamilies } from '../../auth/oidc-scopes.ts'
 import { keyPrincipal } from '../../auth/principal.ts'
 import { ruleNamesOf } from '../../auth/rule-names.ts'
