@@ -16,7 +16,11 @@ export async function compareSizes(run) {
   const sizes = []
   for (const name of ['standard', ...run.collections]) sizes.push(await imported(run, COLLECTIONS[name]))
   for (let round = 0; round < run.rounds; round++) {
-    for (const size of sizes) size.starts.push(await timeStart(size.catalog))
+    for (const { catalog, firstSearches, starts } of sizes) {
+      // The search comes first, so that it also meets the very first start after the import.
+      firstSearches.push(await timeStart(catalog, (client) => search(client, QUERIES[0])))
+      starts.push(await timeStart(catalog, listFirstPage))
+    }
   }
   const served = []
   for (const size of sizes) served.push({ ...size, ...(await used(size.catalog)) })
@@ -33,10 +37,12 @@ export async function compareSizes(run) {
   await Promise.all(served.map(({ client, server }) => client.close().then(server.stop)))
 
   report(
-    served.map(({ catalog, parseSeconds, starts, rss, page }, index) => ({
+    served.map(({ catalog, parseSeconds, starts, firstSearches, rss, page }, index) => ({
       ...catalog,
       importRatio: catalog.seconds / parseSeconds,
       start: median(starts),
+      firstSearch: median(firstSearches),
+      searchAfterImport: firstSearches[0],
       rss,
       pageBytes: page.bytes,
       page: pages[index].cpuMs,
@@ -50,7 +56,7 @@ async function imported(run, { files, operations }) {
   const before = parseSeconds(files())
   const catalog = await importCatalog(run, files())
   assert.equal(catalog.tools, operations)
-  return { catalog, parseSeconds: (before + parseSeconds(files())) / 2, starts: [] }
+  return { catalog, parseSeconds: (before + parseSeconds(files())) / 2, starts: [], firstSearches: [] }
 }
 
 /** `JSON.parse` alone, without reading or decoding. */
@@ -65,10 +71,15 @@ function parseSeconds(files) {
   return ms / 1000
 }
 
-async function timeStart(catalog) {
+async function listFirstPage(client) {
+  assert.equal((await client.request('tools/list')).tools.length, 1000)
+}
+
+/** From the start of a server until it has answered its first request. */
+async function timeStart(catalog, request) {
   const server = await startOurs(catalog)
   const client = new Client(server)
-  assert.equal((await client.request('tools/list')).tools.length, 1000)
+  await request(client)
   const ms = performance.now() - server.startedAt
   await client.close().then(server.stop)
   return ms
@@ -112,15 +123,19 @@ function report(sizes) {
       row('Import: times a bare JSON.parse', ({ importRatio }) => importRatio),
       row('Import: peak memory, MB', ({ peak }) => megabytes(peak)),
       row('Start until the first list is answered, ms', ({ start }) => start),
+      row('Start until the first search is answered, ms', ({ firstSearch }) => firstSearch),
+      row('The same, at the first start after the import, ms', ({ searchAfterImport }) => searchAfterImport),
       row('Resident memory after listing and searching, MB', ({ rss }) => megabytes(rss)),
     ],
   )
   const [standard, large] = sizes
   for (const cost of ['page', 'call', 'family'])
     target(`${cost}, 50,000 tools against 4,005`, large[cost] / standard[cost], { most: 1.5 })
-  target('import of 50,000 tools against JSON.parse', large.importRatio, { most: 30 })
+  target('import of 50,000 tools against JSON.parse', large.importRatio, { most: 15 })
   target('import of 50,000 tools, peak', megabytes(large.peak), { most: 1000, unit: ' MB' })
   target('start, 50,000 tools against 4,005', large.start / standard.start, { most: 4 })
+  target('first search against first list, 50,000 tools', large.firstSearch / large.start, { most: 2 })
+  target('the same, at the first start after the import', large.searchAfterImport / large.start, { most: 2 })
   target('memory at 4,005 tools', megabytes(standard.rss), { most: 200, unit: ' MB' })
   target('memory at 50,000 tools', megabytes(large.rss), { most: 600, unit: ' MB' })
 }

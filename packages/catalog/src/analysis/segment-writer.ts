@@ -2,80 +2,71 @@ import { crc32 } from 'node:zlib'
 import type { CompiledSource } from '../model/edition.ts'
 import { inBatches } from '../model/pace.ts'
 import type { SearchDocument } from './search-document.ts'
-import { ACTIONS, encodeSegment, TOOLS_PER_SEGMENT } from './segment.ts'
+import { ACTIONS, type ColumnName, encodeSegment, TOOLS_PER_SEGMENT } from './segment.ts'
+import { Tally } from './tally.ts'
 import { toolAction } from './tool-action.ts'
 import { BM25, toolFields, type WeightedField } from './tool-fields.ts'
 import { ANALYSIS_VERSION } from './version.ts'
 import { type Term, type Word, WordTable } from './word-table.ts'
 
-/** The segments of an edition, from its tools in their order. */
-export function writeSegments(documents: readonly SearchDocument[]): CompiledSource['search'] {
-  const segments = inBatches(documents, TOOLS_PER_SEGMENT).map((batch) => {
-    const writer = new SegmentWriter()
-    for (const document of batch) writer.add(document)
-    return writer.finish()
-  })
-  return { version: ANALYSIS_VERSION, segments }
-}
+/** Past this many words, about 15 MB, a writer starts its next segment with an empty table. */
+const MAX_KEPT_WORDS = 100_000
 
-/** Sums up weights by word or by term, for one tool at a time. It is several times faster than a Map. */
-class Tally<Item extends { number: number }> {
-  /** In the order in which they first came. */
-  items: Item[] = []
-  private readonly sums: number[] = []
-
-  /** The weight must be above 0. */
-  add(item: Item, weight: number): void {
-    while (this.sums.length <= item.number) this.sums.push(0)
-    const before = this.sumOf(item)
-    if (before === 0) this.items.push(item)
-    this.sums[item.number] = before + weight
-  }
-
-  sumOf(item: Item): number {
-    return this.sums[item.number] ?? 0
-  }
-
-  clear(): void {
-    for (const { number } of this.items) this.sums[number] = 0
-    this.items = []
-  }
-}
-
-/** Analyses tools one by one, and then gives the bytes of their segment. */
-export class SegmentWriter {
-  private readonly table = new WordTable()
-  private readonly words = new Tally<Word>()
-  private readonly terms = new Tally<Term>()
-  /** The postings, tool by tool. `finish` orders them by term. */
-  private readonly postings = { terms: [] as number[], tools: [] as number[], weights: [] as number[] }
-  private readonly columns = {
+function emptyColumns(): Record<
+  Exclude<ColumnName, 'textStarts' | 'termOfWord' | 'postingStarts'>,
+  number[]
+> {
+  return {
+    wordCounts: [],
+    postingTools: [],
+    postingWeights: [],
     firstLists: [0],
     listStarts: [0],
-    listItems: [] as number[],
-    actions: [] as number[],
-    pathParameterCounts: [] as number[],
-    hasTextBody: [] as number[],
-    argumentsKeys: [] as number[],
+    listItems: [],
+    actions: [],
+    pathParameterCounts: [],
+    hasTextBody: [],
+    argumentsKeys: [],
+  }
+}
+
+/** Analyses tools one by one, and then gives the bytes of their segment. Its later segments cost less than its first. */
+export class SegmentWriter {
+  private table = new WordTable()
+  private readonly words = new Tally<Word>()
+  private readonly terms = new Tally<Term>()
+  /** Until `finish`, the postings are in the order of the tools, and `postingTerms` has the term of each. */
+  private columns = emptyColumns()
+  private postingTerms: number[] = []
+
+  /** Drops the tools that were added since the last start. */
+  start(): void {
+    if (this.table.size > MAX_KEPT_WORDS) this.table = new WordTable()
+    this.table.forgetLines()
+    this.words.startSegment()
+    this.terms.startSegment()
+    this.columns = emptyColumns()
+    this.postingTerms = []
   }
 
   add(document: SearchDocument): void {
-    const { columns, postings } = this
+    const { columns, words, terms } = this
     const position = columns.actions.length
     const { fields, name, summary, path, keywords, pathParameterCount } = toolFields(document, this.table)
     this.countTerms(fields)
-    for (const term of this.terms.items) {
-      const frequency = this.terms.sumOf(term)
-      postings.terms.push(term.number)
-      postings.tools.push(position)
-      postings.weights.push(frequency / (frequency + BM25.k1))
+    for (const number of words.ofTool) columns.wordCounts[number] = (columns.wordCounts[number] ?? 0) + 1
+    for (const number of terms.ofTool) {
+      const frequency = terms.sumOf(number)
+      this.postingTerms.push(number)
+      columns.postingTools.push(position)
+      columns.postingWeights.push(frequency / (frequency + BM25.k1))
     }
 
     // In the order of `LIST`.
-    for (const list of [this.terms.items, this.words.items, name, summary, path, ...keywords]) {
-      for (const { number } of list) columns.listItems.push(number)
-      columns.listStarts.push(columns.listItems.length)
-    }
+    this.addList(terms.ofTool)
+    this.addList(words.ofTool)
+    for (const list of [name, summary, path, ...keywords])
+      this.addList(list.map((word) => words.numberOf(word)))
     columns.firstLists.push(columns.listStarts.length - 1)
 
     const { argumentNames } = document
@@ -89,17 +80,25 @@ export class SegmentWriter {
   }
 
   finish(): Uint8Array {
-    const { words, terms } = this.table
-    return encodeSegment(
-      { words: words.map(({ text }) => text), terms: terms.map(({ text }) => text) },
-      { termOfWord: words.map(({ term }) => term.number), ...this.postingsByTerm(), ...this.columns },
-    )
+    const texts = [...this.words.items, ...this.terms.items].map(({ text }) => text)
+    return encodeSegment(texts.join(''), {
+      ...this.columns,
+      ...this.postingsByTerm(),
+      textStarts: startsOf(texts.map(({ length }) => length)),
+      termOfWord: this.words.items.map(({ term }) => this.terms.numberOf(term)),
+    })
+  }
+
+  private addList(numbers: readonly number[]): void {
+    const { listItems, listStarts } = this.columns
+    for (const number of numbers) listItems.push(number)
+    listStarts.push(listItems.length)
   }
 
   private countTerms(fields: readonly WeightedField[]): void {
     const { words, terms } = this
-    words.clear()
-    terms.clear()
+    words.startTool()
+    terms.startTool()
     for (const field of fields) {
       let previous: Term | undefined
       for (const word of field.words) {
@@ -109,21 +108,23 @@ export class SegmentWriter {
         previous = word.term
       }
     }
-    for (const word of words.items) terms.add(word.term, words.sumOf(word))
+    for (const number of words.ofTool) {
+      const word = words.items[number]
+      if (word) terms.add(word.term, words.sumOf(number))
+    }
   }
 
   /** A counting sort. */
   private postingsByTerm(): Record<'postingStarts' | 'postingTools' | 'postingWeights', number[]> {
-    const { terms, tools, weights } = this.postings
-    const counts = this.table.terms.map(() => 0)
-    for (const term of terms) counts[term] = (counts[term] ?? 0) + 1
-    const postingStarts = [0]
-    for (const count of counts) postingStarts.push((postingStarts.at(-1) ?? 0) + count)
+    const { postingTools: tools, postingWeights: weights } = this.columns
+    const counts = this.terms.items.map(() => 0)
+    for (const term of this.postingTerms) counts[term] = (counts[term] ?? 0) + 1
+    const postingStarts = startsOf(counts)
 
     const nextPlaces = postingStarts.slice()
     const postingTools = tools.slice()
     const postingWeights = weights.slice()
-    terms.forEach((term, at) => {
+    this.postingTerms.forEach((term, at) => {
       const place = nextPlaces[term] ?? 0
       nextPlaces[term] = place + 1
       postingTools[place] = tools[at] ?? 0
@@ -131,4 +132,28 @@ export class SegmentWriter {
     })
     return { postingStarts, postingTools, postingWeights }
   }
+}
+
+/** Where each of some runs starts if they follow each other, and where the last ends. */
+function startsOf(lengths: readonly number[]): number[] {
+  const starts = [0]
+  let end = 0
+  for (const length of lengths) {
+    end += length
+    starts.push(end)
+  }
+  return starts
+}
+
+/** One for all the imports of a thread, since most words come again in other sources. */
+const importWriter = new SegmentWriter()
+
+/** The segments of an edition, from its tools in their order. */
+export function writeSegments(documents: readonly SearchDocument[]): CompiledSource['search'] {
+  const segments = inBatches(documents, TOOLS_PER_SEGMENT).map((batch) => {
+    importWriter.start()
+    for (const document of batch) importWriter.add(document)
+    return importWriter.finish()
+  })
+  return { version: ANALYSIS_VERSION, segments }
 }

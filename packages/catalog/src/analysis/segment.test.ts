@@ -1,12 +1,13 @@
 import { expect, it } from 'vitest'
-import { decodeSegment, LIST, listOf } from './segment.ts'
+import { decodeSegment, LIST, listOf, wordAt } from './segment.ts'
 import { writeSegments } from './segment-writer.ts'
 
 const tool = (summary, rest = {}) => ({
   ...{ name: 'zoo_feed', original: '', source: 'zoo', family: 'zoo', group: '', method: '', path: '' },
   ...{ summary, description: summary, parameters: '', argumentNames: [], keywords: [], ...rest },
 })
-const wordsOf = (segment, position, list) => [...listOf(segment, position, list)].map((n) => segment.words[n])
+const wordsOf = (segment, position, list) =>
+  [...listOf(segment, position, list)].map((n) => wordAt(segment, n))
 const [BYTES] = writeSegments([tool('Feed the Quokkas'), tool('Café 動物園')]).segments
 
 it('is read back from any place in a buffer', () => {

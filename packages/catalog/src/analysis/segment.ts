@@ -24,8 +24,11 @@ export const ACTIONS: readonly ToolAction[] = [
 ]
 
 const COLUMNS = [
-  // By word.
+  // By word, and then by term: where its text starts in `texts`. One more entry says where the last one ends.
+  'textStarts',
+  // By word: its term, and how many tools have it.
   'termOfWord',
+  'wordCounts',
   // By term: where its postings start. One more entry says where the last ones end.
   'postingStarts',
   // By posting: the position of a tool that has the term, and the term's weight in that tool.
@@ -41,20 +44,17 @@ const COLUMNS = [
   'hasTextBody',
   'argumentsKeys',
 ] as const
-type ColumnName = (typeof COLUMNS)[number]
+export type ColumnName = (typeof COLUMNS)[number]
 
 const ARRAYS = { Uint8Array, Uint16Array, Uint32Array, Float32Array }
 type ArrayType = keyof typeof ARRAYS
-export type Column = Uint8Array | Uint16Array | Uint32Array | Float32Array
+type Column = Uint8Array | Uint16Array | Uint32Array | Float32Array
 
-interface Dictionary {
-  words: string[]
-  terms: string[]
-}
+/** `texts` has the words and terms in one string, since most of them are known already when a segment is loaded. */
+export type Segment = Readonly<{ texts: string } & Record<ColumnName, Column>>
 
-export type Segment = Readonly<Dictionary & Record<ColumnName, Column>>
-
-interface Header extends Dictionary {
+interface Header {
+  texts: string
   columns: [type: ArrayType, length: number][]
 }
 
@@ -62,8 +62,8 @@ interface Header extends Dictionary {
 const PREFIX_BYTES = 8
 
 /** After the prefix come the header, as JSON, and then each column. Each starts at a multiple of 4 bytes. */
-export function encodeSegment(dictionary: Dictionary, columns: Record<ColumnName, number[]>): Uint8Array {
-  const header: Header = { ...dictionary, columns: [] }
+export function encodeSegment(texts: string, columns: Record<ColumnName, number[]>): Uint8Array {
+  const header: Header = { texts, columns: [] }
   const arrays = COLUMNS.map((name) => {
     const type = name === 'postingWeights' ? 'Float32Array' : smallestType(columns[name])
     header.columns.push([type, columns[name].length])
@@ -92,17 +92,42 @@ export function decodeSegment(stored: Uint8Array): Segment | undefined {
   if (checksum !== checksumOf(bytes) || jsonLength === 0) return undefined
 
   let offset = bytes.byteOffset + PREFIX_BYTES
-  const { words, terms, columns }: Header = JSON.parse(Buffer.from(buffer, offset, jsonLength).toString())
+  const { texts, columns }: Header = JSON.parse(Buffer.from(buffer, offset, jsonLength).toString())
   offset += padded(jsonLength)
   const arrays = columns.map(([type, length], at) => {
     const array = new ARRAYS[type](buffer, offset, length)
     offset += padded(array.byteLength)
     return [COLUMNS[at], array]
   })
-  return { words, terms, ...Object.fromEntries(arrays) }
+  return { texts, ...Object.fromEntries(arrays) }
 }
 
-/** The items of one of a tool's lists. */
+export function wordAt({ texts, textStarts }: Segment, number: number): string {
+  return texts.slice(textStarts[number], textStarts[number + 1])
+}
+
+export function termAt(segment: Segment, number: number): string {
+  return wordAt(segment, segment.termOfWord.length + number)
+}
+
+/** What the numbers in one of a tool's lists stand for. */
+export function itemsOf<Item>(
+  { firstLists, listStarts, listItems }: Segment,
+  position: number,
+  list: number,
+  byNumber: readonly (Item | undefined)[],
+): Item[] {
+  const at = (firstLists[position] ?? 0) + list
+  const end = listStarts[at + 1] ?? 0
+  const items: Item[] = []
+  for (let place = listStarts[at] ?? 0; place < end; place++) {
+    const item = byNumber[listItems[place] ?? 0]
+    if (item) items.push(item)
+  }
+  return items
+}
+
+/** The numbers in one of a tool's lists. */
 export function listOf(
   { firstLists, listStarts, listItems }: Segment,
   position: number,
@@ -117,7 +142,8 @@ export function keywordCountOf({ firstLists }: Segment, position: number): numbe
 }
 
 function smallestType(values: readonly number[]): ArrayType {
-  const greatest = values.reduce((most, value) => Math.max(most, value), 0)
+  let greatest = 0
+  for (const value of values) if (value > greatest) greatest = value
   if (greatest < 2 ** 8) return 'Uint8Array'
   return greatest < 2 ** 16 ? 'Uint16Array' : 'Uint32Array'
 }

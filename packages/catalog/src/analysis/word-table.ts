@@ -4,40 +4,32 @@ import { copyString, isStopWord, splitKeepingCase, stem } from './words.ts'
 /** A stem, or the two stems of a phrase. */
 export interface Term {
   readonly text: string
-  /** Its place in `WordTable.terms`. */
+  /** Its number in the table, from 0. */
   readonly number: number
   readonly phraseEnds: ReadonlySet<string> | undefined
 }
 
 export interface Word {
   readonly text: string
-  /** Its place in `WordTable.words`. */
+  /** Its number in the table, from 0. */
   readonly number: number
   readonly term: Term
 }
 
-const MAX_KEPT_STEMS = 30_000
-/** Stemming costs more than all else that is done to a word, and most words come again in other sources. */
-const stems = new Map<string, string>()
-
-function keptStem(word: string): string {
-  const known = stems.get(word)
-  if (known !== undefined) return known
-  if (stems.size >= MAX_KEPT_STEMS) stems.clear()
-  const copy = copyString(word)
-  const term = stem(copy)
-  stems.set(copy, term)
-  return term
-}
-
-/** The words and terms of one segment. Each exists once, so they can be compared with `===`. */
+/**
+ * The words and terms that have been read. Each is stemmed once and exists once, so they can be compared with `===`.
+ * Many segments can share a table: nothing in a segment depends on what its table held before.
+ */
 export class WordTable {
-  readonly words: Word[] = []
-  readonly terms: Term[] = []
+  private wordCount = 0
   /** By each way that a word was written. Null for a stop word. */
   private readonly bySpelling = new Map<string, Word | null>()
   private readonly termsByText = new Map<string, Term>()
   private readonly byLine = new Map<string, Word[]>()
+
+  get size(): number {
+    return this.bySpelling.size
+  }
 
   /** The words of a text, without stop words. */
   read(text: string): Word[] {
@@ -58,16 +50,20 @@ export class WordTable {
         ofLine = this.read(line)
         this.byLine.set(line, ofLine)
       }
-      words.push(...ofLine)
+      for (const word of ofLine) words.push(word)
     }
     return words
+  }
+
+  /** The lines belong to one source, and keep its texts in memory. */
+  forgetLines(): void {
+    this.byLine.clear()
   }
 
   termOf(text: string): Term {
     const known = this.termsByText.get(text)
     if (known) return known
-    const term = { text, number: this.terms.length, phraseEnds: phraseEndsOf(text) }
-    this.terms.push(term)
+    const term = { text, number: this.termsByText.size, phraseEnds: phraseEndsOf(text) }
     this.termsByText.set(text, term)
     return term
   }
@@ -75,16 +71,14 @@ export class WordTable {
   private wordOf(spelling: string): Word | null {
     const known = this.bySpelling.get(spelling)
     if (known !== undefined) return known
-    const text = spelling.toLowerCase()
-    const word = text === spelling ? this.newWord(text) : this.wordOf(text)
-    this.bySpelling.set(spelling, word)
+    const copy = copyString(spelling)
+    const text = copy.toLowerCase()
+    const word = text === copy ? this.newWord(copy) : this.wordOf(text)
+    this.bySpelling.set(copy, word)
     return word
   }
 
   private newWord(text: string): Word | null {
-    if (isStopWord(text)) return null
-    const word = { text, number: this.words.length, term: this.termOf(keptStem(text)) }
-    this.words.push(word)
-    return word
+    return isStopWord(text) ? null : { text, number: this.wordCount++, term: this.termOf(stem(text)) }
   }
 }

@@ -26,6 +26,7 @@ export function splitWords(text: string): string[] {
 }
 
 export function splitKeepingCase(text: string): string[] {
+  if (text === '') return []
   const plain = text.replace(POSSESSIVE, '')
   if (!NON_ASCII.test(plain)) return wordsMatching(plain, ASCII_WORD)
   return withoutAccents(plain)
@@ -37,8 +38,22 @@ export function withoutAccents(text: string): string {
   return text.normalize('NFKD').replace(ACCENTS, '').normalize('NFC')
 }
 
+const MAX_KEPT_STEMS = 10_000
+/** The stemmer is slow, and the same words come again and again. */
+const stems = new Map<string, string>()
+
 /** The form under which a word is indexed. */
 export function stem(word: string): string {
+  const known = stems.get(word)
+  if (known !== undefined) return known
+  if (stems.size >= MAX_KEPT_STEMS) stems.clear()
+  const copy = copyString(word)
+  const term = findStem(copy)
+  stems.set(copy, term)
+  return term
+}
+
+function findStem(word: string): string {
   if (UNSTEMMED.has(word) || NON_ASCII.test(word)) return word
   if (word.endsWith('s') && UNSTEMMED.has(word.slice(0, -1))) return word.slice(0, -1)
   return stemmer(word)
@@ -68,11 +83,17 @@ export function contentWords(text: string): string[] {
 
 /** Use before storing a substring, which would otherwise hold the whole text that it was cut from in memory. */
 export function copyString(text: string): string {
-  return Buffer.from(text, 'utf16le').toString('utf16le')
+  // V8 copies a shorter one by itself.
+  return text.length < 13 ? text : Buffer.from(text, 'utf16le').toString('utf16le')
 }
 
 function wordsMatching(text: string, pattern: RegExp): string[] {
-  return text.match(pattern)?.filter((word) => word.length <= MAX_WORD_LENGTH) ?? []
+  const words = text.match(pattern) ?? []
+  return words.every(isShortEnough) ? words : words.filter(isShortEnough)
+}
+
+function isShortEnough(word: string): boolean {
+  return word.length <= MAX_WORD_LENGTH
 }
 
 function characterPairs(run: string): string[] {

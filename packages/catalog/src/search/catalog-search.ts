@@ -34,7 +34,7 @@ export class CatalogSearch {
   follow(catalog: Catalog): Promise<void> {
     if (this.requestedCatalog && catalog.sequence <= this.requestedCatalog.sequence) return this.lastUpdate
     this.requestedCatalog = catalog
-    const update = (): Promise<void> => this.update(catalog)
+    const update = (): Promise<void> => this.update(catalog).finally(() => this.loader.rest())
     this.lastUpdate = this.lastUpdate.then(update, update).catch((error) => {
       if (this.requestedCatalog === catalog) this.requestedCatalog = undefined
       throw error
@@ -70,6 +70,7 @@ export class CatalogSearch {
 
   private async update(catalog: Catalog): Promise<void> {
     const yieldNow = pace()
+    await this.updateTopics(catalog, yieldNow)
     const gone = new Set(this.indexedParts.keys())
     const missing: EditionPart[] = []
     for (const part of editionParts(catalog)) {
@@ -92,8 +93,6 @@ export class CatalogSearch {
       this.indexedParts.delete(key)
       await yieldNow()
     }
-    // Last, because the tools have brought the stems of most of their words.
-    await this.updateTopics(catalog, yieldNow)
     this.indexedCatalog = catalog
   }
 

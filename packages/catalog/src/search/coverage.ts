@@ -1,5 +1,5 @@
 import { isActionTerm } from './actions.ts'
-import type { IndexedTool } from './indexed-tool.ts'
+import type { IndexedTool, MainWords } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { ParsedQuery } from './query.ts'
@@ -54,13 +54,13 @@ export class Coverage {
   }
 
   /** The share of the query that the tool has in any field, and in those that say what it is: name, summary, path and keywords. */
-  ofQuery(tool: IndexedTool): { anywhere: number; inMainFields: number } {
+  ofQuery(tool: IndexedTool, main: MainWords): { anywhere: number; inMainFields: number } {
     const topics = tool.topics.map((topic) => this.strengthsIn(topic))
     const strengths = this.query.queryTerms.map(({ word }, position) => {
       const learned = this.learned(word.typedTerm).get(tool.name) ?? 0
       return topics.reduce((best, topic) => Math.max(best, topic[position] ?? 0), learned)
     })
-    for (const words of [tool.nameWords, tool.summaryWords, tool.pathWords, ...tool.keywords])
+    for (const words of [main.nameWords, main.summaryWords, main.pathWords, ...main.keywords])
       this.raise(strengths, words)
     const inMainFields = weightedMean(strengths, this.weightsByRarity)
     this.raise(strengths, tool.postings)

@@ -1,4 +1,4 @@
-import { ACTIONS, keywordCountOf, LIST, listOf } from '../analysis/segment.ts'
+import { ACTIONS, itemsOf, keywordCountOf, LIST } from '../analysis/segment.ts'
 import type { ToolAction } from '../analysis/tool-action.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { Postings, SegmentWithIds } from './postings.ts'
@@ -7,14 +7,17 @@ import type { Topic } from './topics.ts'
 
 /** A segment in the index. Its numbers lead to the words and postings that all segments share. */
 export interface LoadedSegment extends SegmentWithIds {
-  /** By number. Only those that a tool in the index has had are filled in. */
+  /** By number. There is a gap for each that only the tools which were left out have. */
   readonly words: (LexiconWord | undefined)[]
   readonly postings: (Postings | undefined)[]
   /** How many of its tools are in the index. */
   toolCount: number
 }
 
-/** All that is kept of a tool. Its words are read from its segment when a search needs them. */
+/** The words of the fields that say what a tool is. */
+export type MainWords = Pick<IndexedTool, 'nameWords' | 'summaryWords' | 'pathWords' | 'keywords'>
+
+/** All that is kept of a tool. Its words are read from its segment each time that they are asked for. */
 export class IndexedTool {
   readonly name: string
   readonly original: string
@@ -44,11 +47,6 @@ export class IndexedTool {
 
   get action(): ToolAction {
     return ACTIONS[this.loaded.segment.actions[this.position] ?? 0] ?? 'unknown'
-  }
-
-  /** The term for what it acts on: that of the last fixed word of the path, or else of the name. */
-  get resource(): string {
-    return (this.pathWords.at(-1) ?? this.nameWords.at(-1))?.term ?? ''
   }
 
   get pathParameterCount(): number {
@@ -95,11 +93,6 @@ export class IndexedTool {
   }
 
   private read<Item>(list: number, byNumber: readonly (Item | undefined)[]): Item[] {
-    const items: Item[] = []
-    for (const number of listOf(this.loaded.segment, this.position, list)) {
-      const item = byNumber[number]
-      if (item) items.push(item)
-    }
-    return items
+    return itemsOf(this.loaded.segment, this.position, list, byNumber)
   }
 }

@@ -18,8 +18,6 @@ export type LearnedTools = (term: string) => ReadonlyMap<string, number>
 /** For one term and one tool: how much each key has taught. */
 type Evidence = Map<string, number>
 
-type Stemmer = (word: string) => string
-
 interface ToolLessons {
   lessons: readonly Lesson[]
   terms: string[]
@@ -47,8 +45,7 @@ export class LearnedWords {
       if (sameLessons(known.lessons, grouped.get(tool) ?? [])) grouped.delete(tool)
       else this.forget(tool, known)
     }
-    const termOf = cachedStemmer()
-    for (const [tool, toolLessons] of grouped) this.learn(tool, toolLessons, termOf)
+    for (const [tool, toolLessons] of grouped) this.learn(tool, toolLessons)
   }
 
   private weightsOf(term: string, key: string | undefined): Map<string, number> {
@@ -60,11 +57,11 @@ export class LearnedWords {
     return weights
   }
 
-  private learn(tool: string, lessons: readonly Lesson[], termOf: Stemmer): void {
+  private learn(tool: string, lessons: readonly Lesson[]): void {
     const evidenceByTerm = new Map<string, Evidence>()
     const byKey = groupLessons(lessons, 'key')
     for (const key of [...byKey.keys()].sort()) {
-      const counts = countTerms(byKey.get(key) ?? [], termOf)
+      const counts = countTerms(byKey.get(key) ?? [])
       const share = Math.min(1, MAX_WEIGHT_PER_KEY / sum(counts.values()))
       for (const [term, count] of counts) {
         evidenceByTerm.set(term, (evidenceByTerm.get(term) ?? new Map()).set(key, count * share))
@@ -95,23 +92,12 @@ function sum(amounts: Iterable<number>): number {
   return [...amounts].reduce((total, amount) => total + amount, 0)
 }
 
-function cachedStemmer(): Stemmer {
-  const stems = new Map<string, string>()
-  return (word) => {
-    const cached = stems.get(word)
-    if (cached !== undefined) return cached
-    const term = stem(word)
-    stems.set(word, term)
-    return term
-  }
-}
-
 /** How often each term occurs in the lessons of one key for one tool. */
-function countTerms(lessons: readonly Lesson[], termOf: Stemmer): Map<string, number> {
+function countTerms(lessons: readonly Lesson[]): Map<string, number> {
   const counts = new Map<string, number>()
   for (const { words } of lessons) {
     const weightPerWord = Math.min(1, MAX_FULL_WEIGHT_WORDS / words.length)
-    for (const term of new Set(words.slice(0, MAX_LESSON_WORDS).map(termOf))) {
+    for (const term of new Set(words.slice(0, MAX_LESSON_WORDS).map(stem))) {
       counts.set(term, Math.min((counts.get(term) ?? 0) + weightPerWord, MAX_REPEATS))
     }
   }

@@ -1,5 +1,7 @@
 import { distance } from 'fastest-levenshtein'
-import { stem } from '../analysis/words.ts'
+import { copyString, stem } from '../analysis/words.ts'
+import { addTo, removeFrom } from './lists-by-key.ts'
+import type { Postings } from './postings.ts'
 
 /** A word as the catalog spells it. */
 export interface LexiconWord {
@@ -7,11 +9,15 @@ export interface LexiconWord {
   readonly term: string
   /** How many tools have it. */
   toolCount: number
+  /** Those of its term, when it was last added. They are out of date if they are empty. */
+  postings: Postings | undefined
 }
 
 const MIN_CORRECTABLE_LENGTH = 4
 const ROOT_PREFIX_LENGTH = 5
 const MAX_SAME_ROOT_TERMS = 6
+/** A power of 2. */
+const RECENT_WORDS = 2 ** 15
 const ALPHABETIC_WORD = /^[a-z]{3,}$/
 
 /** The catalog's words, each stemmed and stored once. */
@@ -19,21 +25,32 @@ export class Lexicon {
   private readonly words = new Map<string, LexiconWord>()
   /** By length, each word with its `letterMask`. Masks rule most words out before an edit distance is computed. */
   private readonly byLength: Map<LexiconWord, number>[] = []
-  private readonly byPrefix = new Map<string, Set<LexiconWord>>()
+  private readonly byPrefix = new Map<string, LexiconWord[]>()
+  /** By a hash of its text: the last word that `findIn` found. */
+  private readonly recent = new Array<LexiconWord | undefined>(RECENT_WORDS).fill(undefined)
 
-  /** The entry for a word. A new one lasts only if it is then retained. */
-  intern(text: string, term: string): LexiconWord {
-    const known = this.words.get(text)
-    if (known) return known
-    const word = { text, term, toolCount: 0 }
-    this.words.set(text, word)
-    if (ALPHABETIC_WORD.test(text)) this.indexSpelling(word)
+  find(text: string): LexiconWord | undefined {
+    return this.words.get(text)
+  }
+
+  /** The same for a part of a text. Loading asks for most words many times, and this spares making a string each time. */
+  findIn(text: string, start: number, end: number): LexiconWord | undefined {
+    let hash = 0
+    for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0
+    const slot = hash & (RECENT_WORDS - 1)
+    const recent = this.recent[slot]
+    if (recent && recent.toolCount > 0 && isPartOf(recent.text, text, start, end)) return recent
+    const word = this.find(text.slice(start, end))
+    this.recent[slot] = word
     return word
   }
 
-  /** The same as `stem`, and many times faster for a word that is here. */
-  termOf(text: string): string {
-    return this.words.get(text)?.term ?? stem(text)
+  /** For a word that is not here. It must then be retained. */
+  add(text: string, term: string): LexiconWord {
+    const word = { text: copyString(text), term: copyString(term), toolCount: 0, postings: undefined }
+    this.words.set(word.text, word)
+    if (ALPHABETIC_WORD.test(text)) this.indexSpelling(word)
+    return word
   }
 
   private indexSpelling(word: LexiconWord): void {
@@ -41,14 +58,11 @@ export class Lexicon {
     sameLength.set(word, letterMask(word.text))
     this.byLength[word.text.length] = sameLength
 
-    const prefix = word.text.slice(0, ROOT_PREFIX_LENGTH)
-    const samePrefix = this.byPrefix.get(prefix) ?? new Set<LexiconWord>()
-    samePrefix.add(word)
-    this.byPrefix.set(prefix, samePrefix)
+    addTo(this.byPrefix, word.text.slice(0, ROOT_PREFIX_LENGTH), word)
   }
 
-  retain(word: LexiconWord): void {
-    word.toolCount++
+  retain(word: LexiconWord, toolCount = 1): void {
+    word.toolCount += toolCount
   }
 
   release(word: LexiconWord): void {
@@ -56,9 +70,7 @@ export class Lexicon {
     if (word.toolCount > 0) return
     this.words.delete(word.text)
     this.byLength[word.text.length]?.delete(word)
-    const prefix = word.text.slice(0, ROOT_PREFIX_LENGTH)
-    this.byPrefix.get(prefix)?.delete(word)
-    if (this.byPrefix.get(prefix)?.size === 0) this.byPrefix.delete(prefix)
+    removeFrom(this.byPrefix, word.text.slice(0, ROOT_PREFIX_LENGTH), word)
   }
 
   /** The terms of words that stemming keeps apart from this one, though they share its root: react, reaction. */
@@ -94,6 +106,13 @@ export class Lexicon {
       )
       .map(({ word }) => word)
   }
+}
+
+function isPartOf(word: string, text: string, start: number, end: number): boolean {
+  if (word.length !== end - start) return false
+  for (let at = 0; at < word.length; at++)
+    if (word.charCodeAt(at) !== text.charCodeAt(start + at)) return false
+  return true
 }
 
 /** A word's stem, or the whole word if the stem is too short to tell words apart. */

@@ -1,10 +1,12 @@
 import { create, type Orama, remove, search } from '@orama/orama'
 import { index as indexComponent, internalDocumentIDStore } from '@orama/orama/components'
+import type { Segment } from '../analysis/segment.ts'
 import type { IndexedTool } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery } from './query.ts'
-import type { Ranking } from './ranking.ts'
-import type { ToolFilter } from './term-index.ts'
+import { Ranking } from './ranking.ts'
+import type { ToolFacts } from './search-types.ts'
+import { TermIndex, type ToolFilter } from './term-index.ts'
 
 export interface IndexRequest {
   query: ParsedQuery
@@ -33,10 +35,16 @@ function byScoreOnly(a: [number, number, unknown], b: [number, number, unknown])
  * Its component calls cannot carry a parsed query or a filter, so a field holds those during the synchronous call.
  */
 export class OramaIndex {
+  /** It knows each tool by Orama's internal id. */
+  readonly terms = new TermIndex({
+    idOf: (name) => internalDocumentIDStore.getInternalDocumentId(this.orama.internalDocumentIDStore, name),
+    knownId: (name) => this.orama.internalDocumentIDStore.idToInternalId.get(name),
+  })
   private searching: IndexRequest | undefined
   private readonly orama: Orama<typeof SCHEMA>
 
-  constructor(ranking: Ranking) {
+  constructor() {
+    const ranking = new Ranking(this.terms)
     const defaultIndex = indexComponent.createIndex()
     const index: typeof defaultIndex = {
       ...defaultIndex,
@@ -52,20 +60,25 @@ export class OramaIndex {
     this.orama = create({ schema: SCHEMA, sort: { enabled: false }, components: { index } })
   }
 
-  /** Orama gives an id to any name that it is asked about, for good. The first is 1. */
-  idOf(name: string): number {
-    return internalDocumentIDStore.getInternalDocumentId(this.orama.internalDocumentIDStore, name)
-  }
-
-  /** It calls the two components itself. Orama's `insert` also checks the schema each time, which costs much more. */
-  put({ id, name, family }: IndexedTool): void {
+  /** As `TermIndex.add`. */
+  add(segment: Segment, tools: readonly (ToolFacts | undefined)[]): IndexedTool[] {
+    const added = this.terms.add(segment, tools)
+    // Orama's `insert` does the same, but also checks the schema for each document, which costs much more.
     const { documentsStore, index, data, tokenizer } = this.orama
-    documentsStore.store(data.docs, name, id, { family })
-    index.insert(index, data.index, 'family', name, id, family, SCHEMA.family, undefined, tokenizer, 0)
+    let document: { family: string } | undefined
+    for (const { id, name, family } of added) {
+      if (document?.family !== family) document = { family }
+      documentsStore.store(data.docs, name, id, document)
+      index.insert(index, data.index, 'family', name, id, family, SCHEMA.family, undefined, tokenizer, 0)
+    }
+    return added
   }
 
-  delete({ name }: IndexedTool): void {
+  remove(name: string): void {
+    const tool = this.terms.toolNamed(name)
+    if (!tool) return
     remove(this.orama, name)
+    this.terms.remove(tool)
   }
 
   find(request: IndexRequest): IndexResult {

@@ -8,7 +8,7 @@ export interface SegmentWithIds {
 
 /** The tools that have one term, in no particular order. They stay in their segments. */
 export class Postings {
-  /** How many tools have the term. The index keeps this up to date. */
+  /** How many tools have the term. The index lowers it when it removes one. */
   size = 0
   private readonly segments: SegmentWithIds[] = []
   /** The term's number in each of `segments`. */
@@ -16,7 +16,8 @@ export class Postings {
 
   constructor(readonly term: string) {}
 
-  link(segment: SegmentWithIds, number: number): void {
+  link(segment: SegmentWithIds, number: number, toolCount: number): void {
+    this.size += toolCount
     this.segments.push(segment)
     this.numbers.push(number)
   }

@@ -154,7 +154,7 @@ function mergeDuplicates(queryTerms: readonly QueryTerm[], index: TermIndex): Qu
     if (first) first.weight = Math.min(Math.max(first.weight, queryTerm.weight) + WORD.repeat, WORD.maxWeight)
     else byTerm.set(queryTerm.term, queryTerm)
     for (const [term, strength] of queryTerm.expansions) {
-      if (index.postings(term) || index.topics.withTerm(term).size > 0)
+      if (index.postings(term) || index.topics.withTerm(term).length > 0)
         addExpansion(first ?? queryTerm, term, strength)
       else queryTerm.expansions.delete(term)
     }

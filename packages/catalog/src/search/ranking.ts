@@ -2,7 +2,7 @@ import type { IndexedTool } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { ParsedQuery } from './query.ts'
 import { Reranker } from './reranker.ts'
-import { type ScoredTool, TermIndex, type ToolFilter } from './term-index.ts'
+import type { ScoredTool, TermIndex, ToolFilter } from './term-index.ts'
 import { TextScores } from './text-scores.ts'
 import { withTwinsLater } from './twins.ts'
 import { FIRST_RESULTS, REPORT } from './weights.ts'
@@ -15,8 +15,11 @@ const MAX_PREFIXED_NAME_LENGTH = 200
 
 /** Scores every tool on its text, shortlists the best in scope, and reranks those. */
 export class Ranking {
-  readonly index = new TermIndex()
-  private readonly scores = new TextScores(this.index)
+  private readonly scores: TextScores
+
+  constructor(private readonly index: TermIndex) {
+    this.scores = new TextScores(index)
+  }
 
   /** The best tools in scope, best first. Equal scores are ordered by name. */
   rank(query: ParsedQuery, inScope: ToolFilter, learned: LearnedTools, limit: number): ScoredTool[] {

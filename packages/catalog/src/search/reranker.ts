@@ -1,6 +1,6 @@
 import { actionMatch } from './actions.ts'
 import { Coverage } from './coverage.ts'
-import type { IndexedTool } from './indexed-tool.ts'
+import type { IndexedTool, MainWords } from './indexed-tool.ts'
 import type { LearnedTools } from './learned-words.ts'
 import type { LexiconWord } from './lexicon.ts'
 import type { ParsedQuery } from './query.ts'
@@ -37,20 +37,23 @@ export class Reranker {
 
   /** What the tool's text score is multiplied by. */
   factorFor(tool: IndexedTool): number {
-    const signals = this.wordSignals(tool) + this.intentSignals(tool) + priorSignals(tool)
+    const { nameWords, summaryWords, pathWords, keywords } = tool
+    const words = { nameWords, summaryWords, pathWords, keywords }
+    const signals =
+      this.wordSignals(tool, words) + this.intentSignals(tool, words) + priorSignals(tool, words)
     // The better a tool matches already, the less lessons add, so they decide close calls and little else.
     const lessonBonus = this.lessonShare(tool) * Math.max(LEARNED.rerankTarget - signals, 0)
     return Math.exp(signals + lessonBonus)
   }
 
   /** How well the tool's words and the query's agree. */
-  private wordSignals(tool: IndexedTool): number {
-    const { nameWords, summaryWords, pathWords } = tool
+  private wordSignals(tool: IndexedTool, main: MainWords): number {
+    const { nameWords, summaryWords, pathWords, keywords } = main
     const name = this.coverage.ofWords(nameWords)
     const summary = this.coverage.ofWords(summaryWords)
     const path = pathWords.length > 0 ? this.coverage.ofWords(pathWords) : name
-    const keyword = tool.keywords.reduce((best, words) => Math.max(best, this.coverage.ofWords(words)), 0)
-    const { anywhere, inMainFields } = this.coverage.ofQuery(tool)
+    const keyword = keywords.reduce((best, words) => Math.max(best, this.coverage.ofWords(words)), 0)
+    const { anywhere, inMainFields } = this.coverage.ofQuery(tool, main)
     const wordOrder = Math.max(
       this.wordOrder(nameWords),
       this.wordOrder(summaryWords),
@@ -62,24 +65,26 @@ export class Reranker {
       RERANK.fieldCovered * (name + summary + path) +
       RERANK.bestFieldCovered * Math.max(name, summary, path, keyword) +
       RERANK.wordOrder * wordOrder +
-      RERANK.sameForm * this.sameForm(tool)
+      RERANK.sameForm * this.sameForm(main)
     )
   }
 
   /** Whether the tool has the platform, action and object that were asked for. */
-  private intentSignals(tool: IndexedTool): number {
+  private intentSignals(tool: IndexedTool, { pathWords, nameWords }: MainWords): number {
     const { action, object, mentions } = this.query
     const isNamed = this.identifiers.has(tool.name) || this.identifiers.has(tool.original)
     const confidence = tool.topics.reduce(
       (best, topic) => Math.max(best, mentions.get(topic)?.confidence ?? 0),
       0,
     )
+    // What the tool acts on.
+    const resource = (pathWords.at(-1) ?? nameWords.at(-1))?.term ?? ''
     const actionWeight = action.isGuessed ? RERANK.guessedAction : RERANK.action
     return (
       (isNamed ? RERANK.identifier : 0) +
       RERANK.surePlatform * confidence ** PLATFORM.sureness +
       actionWeight * actionMatch(action.action, tool.action) +
-      RERANK.object * (object?.expansions.get(tool.resource) ?? 0)
+      RERANK.object * (object?.expansions.get(resource) ?? 0)
     )
   }
 
@@ -96,8 +101,8 @@ export class Reranker {
   }
 
   /** The share of matched words that are spelled as in the query. Stems do not tell "followers" from "following". */
-  private sameForm(tool: IndexedTool): number {
-    const matched = [...tool.nameWords, ...tool.summaryWords].filter((word) => this.nextTerm.has(word.term))
+  private sameForm({ nameWords, summaryWords }: MainWords): number {
+    const matched = [...nameWords, ...summaryWords].filter((word) => this.nextTerm.has(word.term))
     const sameSpelling = matched.filter((word) => this.unstemmedWords.has(word.text))
     return sameSpelling.length / Math.max(matched.length, 1)
   }
@@ -115,7 +120,10 @@ export class Reranker {
 }
 
 /** How likely a tool is to be wanted, whatever the query. */
-function priorSignals({ topics: [family], nameWords, pathParameterCount, deprecated }: IndexedTool): number {
+function priorSignals(
+  { topics: [family], pathParameterCount, deprecated }: IndexedTool,
+  { nameWords }: MainWords,
+): number {
   const familySize = Math.min(family?.familySize ?? 1, MAX_FAMILY_SIZE)
   return (
     (RERANK.familySize * Math.log(familySize)) / Math.log(MAX_FAMILY_SIZE) +

@@ -17,9 +17,11 @@ const LAST_WRITES_MS = 1000
 
 type Pause = () => Promise<void>
 
-/** Reads segments from the database. It builds those that are missing, of another version or damaged. */
+/** Reads segments from the database. It builds those that are missing, of another version or damaged, one at a time. */
 export class SegmentLoader {
   private readonly unsaved: [SegmentAddress, Uint8Array][] = []
+  /** It holds many words, so it is kept only while segments are being built. */
+  private writer: SegmentWriter | undefined
   private saving: Promise<void> = Promise.resolve()
 
   /** Without a store, it builds every segment. */
@@ -39,7 +41,7 @@ export class SegmentLoader {
   ): Promise<Segment> {
     const segment = stored && decodeSegment(stored)
     if (segment) return segment
-    const bytes = await analyse(
+    const bytes = await this.analyse(
       part.imported,
       (tools) => catalog.importedListingTexts(tools),
       () => [],
@@ -53,13 +55,36 @@ export class SegmentLoader {
   async segmentOfReworded(reworded: readonly Tool[], catalog: Catalog, pause: Pause): Promise<Segment> {
     const keywordsOf = ({ name }: Tool): string[] => getOwn(catalog.manifest.tools, name)?.keywords ?? []
     return decodeNew(
-      await analyse(reworded, (tools) => catalog.listingTextsWithPresets(tools), keywordsOf, pause),
+      await this.analyse(reworded, (tools) => catalog.listingTextsWithPresets(tools), keywordsOf, pause),
     )
+  }
+
+  /** Frees what was kept for building the next segment. */
+  rest(): void {
+    this.writer = undefined
   }
 
   async close(): Promise<void> {
     await Promise.race([this.saving, sleep(LAST_WRITES_MS, undefined, { ref: false })])
     this.unsaved.length = 0
+  }
+
+  private async analyse(
+    tools: readonly Tool[],
+    listingsOf: (tools: Tool[]) => Promise<string[]>,
+    keywordsOf: (tool: Tool) => string[],
+    pause: Pause,
+  ): Promise<Uint8Array> {
+    this.writer ??= new SegmentWriter()
+    const { writer } = this
+    writer.start()
+    for (const batch of inBatches(tools, TOOLS_ANALYSED_PER_STEP)) {
+      const texts = await listingsOf(batch)
+      for (const [at, tool] of batch.entries())
+        writer.add(searchDocument(tool, parseExact(texts[at] ?? ''), keywordsOf(tool)))
+      await pause()
+    }
+    return writer.finish()
   }
 
   /** No search waits for this. If it fails, those that wait are dropped too, and the next start builds them again. */
@@ -74,22 +99,6 @@ export class SegmentLoader {
         this.unsaved.length = 0
       })
   }
-}
-
-async function analyse(
-  tools: readonly Tool[],
-  listingsOf: (tools: Tool[]) => Promise<string[]>,
-  keywordsOf: (tool: Tool) => string[],
-  pause: Pause,
-): Promise<Uint8Array> {
-  const writer = new SegmentWriter()
-  for (const batch of inBatches(tools, TOOLS_ANALYSED_PER_STEP)) {
-    const texts = await listingsOf(batch)
-    for (const [at, tool] of batch.entries())
-      writer.add(searchDocument(tool, parseExact(texts[at] ?? ''), keywordsOf(tool)))
-    await pause()
-  }
-  return writer.finish()
 }
 
 function decodeNew(bytes: Uint8Array): Segment {

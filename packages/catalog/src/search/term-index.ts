@@ -1,6 +1,6 @@
-import { LIST, listOf, type Segment } from '../analysis/segment.ts'
+import { LIST, listOf, type Segment, termAt, wordAt } from '../analysis/segment.ts'
 import { IndexedTool, type LoadedSegment } from './indexed-tool.ts'
-import { Lexicon, type LexiconWord } from './lexicon.ts'
+import { Lexicon } from './lexicon.ts'
 import { Postings } from './postings.ts'
 import type { ToolFacts } from './search-types.ts'
 import { type Topic, Topics } from './topics.ts'
@@ -13,6 +13,13 @@ export interface ScoredTool {
 /** Whether the tool with an id may be found. */
 export type ToolFilter = (id: number) => boolean
 
+/** A name keeps its id for good. The first id is 1. */
+export interface ToolIds {
+  /** Gives a new name the next id. */
+  idOf(name: string): number
+  knownId(name: string): number | undefined
+}
+
 const NOT_ASKED = 0
 const ALLOWED = 1
 const DENIED = -1
@@ -24,14 +31,12 @@ export class TermIndex {
   /** By Orama's internal id. */
   readonly tools: (IndexedTool | undefined)[] = [undefined]
   private readonly terms = new Map<string, Postings>()
-  private readonly byName = new Map<string, IndexedTool>()
+  size = 0
 
-  get size(): number {
-    return this.byName.size
-  }
+  constructor(private readonly ids: ToolIds) {}
 
   toolNamed(name: string): IndexedTool | undefined {
-    return this.byName.get(name)
+    return this.tools[this.ids.knownId(name) ?? 0]
   }
 
   /** A filter for one search, which asks `allows` about each tool at most once. */
@@ -54,30 +59,26 @@ export class TermIndex {
   }
 
   /** `tools` has each tool at its position in the segment, or a gap where one is left out. None may be here yet. */
-  add(
-    segment: Segment,
-    tools: readonly (ToolFacts | undefined)[],
-    idOf: (name: string) => number,
-  ): IndexedTool[] {
+  add(segment: Segment, tools: readonly (ToolFacts | undefined)[]): IndexedTool[] {
     const loaded: LoadedSegment = {
       segment,
       ids: new Uint32Array(tools.length),
-      words: new Array(segment.words.length).fill(undefined),
-      postings: new Array(segment.terms.length).fill(undefined),
+      words: new Array(segment.termOfWord.length),
+      postings: new Array(segment.postingStarts.length - 1),
       toolCount: 0,
     }
     const added: IndexedTool[] = []
     tools.forEach((facts, position) => {
       if (!facts) return
-      const id = idOf(facts.name)
+      const id = this.ids.idOf(facts.name)
       const tool = new IndexedTool(id, facts, this.topics.add(id, facts), loaded, position)
-      this.countWordsAndTerms(loaded, position)
       loaded.ids[position] = id
-      loaded.toolCount++
       this.tools[id] = tool
-      this.byName.set(tool.name, tool)
       added.push(tool)
     })
+    loaded.toolCount = added.length
+    this.size += added.length
+    this.link(loaded)
     return added
   }
 
@@ -92,7 +93,7 @@ export class TermIndex {
     loaded.toolCount--
     if (loaded.toolCount === 0) for (const list of loaded.postings) list?.unlink(loaded)
     this.tools[tool.id] = undefined
-    this.byName.delete(tool.name)
+    this.size--
     this.topics.remove(tool.id, tool.topics)
   }
 
@@ -103,9 +104,7 @@ export class TermIndex {
 
   /** Whether any tool that passes a test has the term, itself or through one of its topics. */
   knows(term: string, test: ToolFilter): boolean {
-    return (
-      this.someToolWith(term, test) || [...this.topics.withTerm(term)].some((topic) => topic.hasToolIn(test))
-    )
+    return this.someToolWith(term, test) || this.topics.withTerm(term).some((topic) => topic.hasToolIn(test))
   }
 
   /** A source can be in scope only through its other families, and is then no family to the caller. */
@@ -128,33 +127,60 @@ export class TermIndex {
     return { size, has: (id) => termCounts[id] === terms.length }
   }
 
-  private countWordsAndTerms(loaded: LoadedSegment, position: number): void {
-    for (const number of listOf(loaded.segment, position, LIST.terms)) {
-      const list = loaded.postings[number] ?? this.linkTerm(loaded, number)
-      list.size++
+  /** Joins a segment's words and terms to those of the others. Those that only its gaps have stay out. */
+  private link(loaded: LoadedSegment): void {
+    const { segment } = loaded
+    const { texts, textStarts, termOfWord } = segment
+    const { wordCounts, termCounts } = countsWithoutGaps(loaded)
+    for (let number = 0; number < wordCounts.length; number++) {
+      const count = wordCounts[number]
+      if (!count) continue
+      const term = termOfWord[number] ?? 0
+      const word =
+        this.lexicon.findIn(texts, textStarts[number] ?? 0, textStarts[number + 1] ?? 0) ??
+        this.lexicon.add(wordAt(segment, number), termAt(segment, term))
+      this.lexicon.retain(word, count)
+      if (!word.postings?.size) word.postings = this.openPostings(word.term)
+      loaded.words[number] = word
+      loaded.postings[term] = word.postings
     }
-    for (const number of listOf(loaded.segment, position, LIST.words))
-      this.lexicon.retain(loaded.words[number] ?? this.linkWord(loaded, number))
+    for (let number = 0; number < termCounts.length; number++) {
+      const count = termCounts[number]
+      if (!count) continue
+      // No word has the term of a phrase.
+      const list = loaded.postings[number] ?? this.openPostings(termAt(segment, number))
+      list.link(loaded, number, count)
+      loaded.postings[number] = list
+    }
   }
 
-  private linkTerm(loaded: LoadedSegment, number: number): Postings {
-    const term = loaded.segment.terms[number] ?? ''
-    let list = this.terms.get(term)
-    if (!list) {
-      list = new Postings(term)
-      this.terms.set(term, list)
-    }
-    list.link(loaded, number)
-    loaded.postings[number] = list
+  private openPostings(term: string): Postings {
+    const known = this.terms.get(term)
+    if (known) return known
+    const list = new Postings(term)
+    this.terms.set(term, list)
     return list
   }
+}
 
-  private linkWord({ segment, words }: LoadedSegment, number: number): LexiconWord {
-    const term = segment.terms[segment.termOfWord[number] ?? 0] ?? ''
-    const word = this.lexicon.intern(segment.words[number] ?? '', term)
-    words[number] = word
-    return word
-  }
+/** By number: how many of a segment's tools in the index have each word, and each term. */
+function countsWithoutGaps({
+  segment,
+  ids,
+}: LoadedSegment): Record<'wordCounts' | 'termCounts', Uint16Array> {
+  const { postingStarts } = segment
+  const wordCounts = new Uint16Array(segment.wordCounts)
+  const termCounts = new Uint16Array(postingStarts.length - 1)
+  for (let number = 0; number < termCounts.length; number++)
+    termCounts[number] = (postingStarts[number + 1] ?? 0) - (postingStarts[number] ?? 0)
+  ids.forEach((id, position) => {
+    if (id !== 0) return
+    for (const number of listOf(segment, position, LIST.words))
+      wordCounts[number] = (wordCounts[number] ?? 0) - 1
+    for (const number of listOf(segment, position, LIST.terms))
+      termCounts[number] = (termCounts[number] ?? 0) - 1
+  })
+  return { wordCounts, termCounts }
 }
 
 export function inverseDocumentFrequency(toolsWithTerm: number, toolCount: number): number {

@@ -4,7 +4,6 @@ import { LearnedWords } from './learned-words.ts'
 import { type IndexRequest, OramaIndex } from './orama-index.ts'
 import { namedPlatform, otherFamilies, unknownPlatform } from './platform-report.ts'
 import { parseQuery } from './query.ts'
-import { Ranking } from './ranking.ts'
 import type { Lesson, SearchAnswer, SearchRequest, ToolFacts, TopicText } from './search-types.ts'
 import { familiesByHits, suggestFamilies, suggestSpellings } from './suggestions.ts'
 import { FIRST_RESULTS } from './weights.ts'
@@ -20,9 +19,9 @@ const MCP_CLIENT_PREFIX = /^mcp__[\w-]+?__/
  * An answer depends on the tools, topics and lessons that it holds, never on the order in which they came.
  */
 export class ToolSearch {
-  private readonly ranking = new Ranking()
   private readonly learnedWords = new LearnedWords()
-  private readonly orama = new OramaIndex(this.ranking)
+  private readonly orama = new OramaIndex()
+  private readonly index = this.orama.terms
 
   /**
    * `tools` has each tool at its position in the segment, or a gap where one is left out.
@@ -30,30 +29,25 @@ export class ToolSearch {
    */
   add(segment: Segment, tools: readonly (ToolFacts | undefined)[]): IndexedTool[] {
     for (const tool of tools) if (tool) this.remove(tool.name)
-    const added = this.ranking.index.add(segment, tools, (name) => this.orama.idOf(name))
-    for (const tool of added) this.orama.put(tool)
-    return added
+    return this.orama.add(segment, tools)
   }
 
   remove(name: string): void {
-    const tool = this.ranking.index.toolNamed(name)
-    if (!tool) return
-    this.orama.delete(tool)
-    this.ranking.index.remove(tool)
+    this.orama.remove(name)
   }
 
   /** False once the tool has been removed or replaced. */
   has(tool: IndexedTool): boolean {
-    return this.ranking.index.tools[tool.id] === tool
+    return this.index.tools[tool.id] === tool
   }
 
   /** Replaces what was said of the topic before. */
   describeTopic(text: TopicText): void {
-    this.ranking.index.topics.describe(text)
+    this.index.topics.describe(text)
   }
 
   forgetTopic(name: string): void {
-    this.ranking.index.topics.forgetText(name)
+    this.index.topics.forgetText(name)
   }
 
   setLessons(lessons: readonly Lesson[]): void {
@@ -62,7 +56,7 @@ export class ToolSearch {
 
   search(request: SearchRequest): SearchAnswer {
     const { limit, offset = 0, families, narrowsTo } = request
-    const { index } = this.ranking
+    const { index } = this
     const inScope = index.cachedFilter(request.allows)
     const query = parseQuery(request.query.trim(), index, inScope)
     const learned = this.learnedWords.visibleTo(request.principalId)
@@ -114,7 +108,7 @@ export class ToolSearch {
     learned,
     families: filter,
   }: IndexRequest): NonNullable<SearchAnswer['suggestions']> {
-    const { index } = this.ranking
+    const { index } = this
     const elsewhere = filter
       ? familiesByHits(this.orama.find({ query, inScope, learned, limit: HITS_COUNTED }).families)
       : []

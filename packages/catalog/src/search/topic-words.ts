@@ -1,7 +1,7 @@
 /** Reads what is said of a platform: the names that it goes by, and the terms that all of its tools share. */
 
 import { isNameFiller } from '../analysis/vocabulary.ts'
-import { contentWords, isStopWord, splitWords } from '../analysis/words.ts'
+import { contentWords, isStopWord, splitWords, stem } from '../analysis/words.ts'
 import type { TopicText } from './search-types.ts'
 import { TOPIC } from './weights.ts'
 
@@ -14,14 +14,14 @@ export type NameKind = 'alias' | 'whole' | 'part' | 'described' | 'affix'
 
 export interface TopicWords {
   /** By `nameKey`. */
-  names: Map<string, NameKind>
+  names: ReadonlyMap<string, NameKind>
   /** Each term with its weight. */
-  terms: Map<string, number>
+  terms: ReadonlyMap<string, number>
   /** The words of its name, title and hosts, as they are spelled. */
-  nameWords: string[]
+  nameWords: readonly string[]
 }
 
-type Stemmer = (word: string) => string
+export const NO_WORDS: TopicWords = { names: new Map(), terms: new Map(), nameWords: [] }
 
 const MAX_PART_WORDS = 3
 const MIN_AFFIX_LENGTH = 3
@@ -34,10 +34,13 @@ export function nameKey(words: readonly string[]): string {
   return key.length > 4 && key.endsWith('s') ? key.slice(0, -1) : key
 }
 
-export function platformWords(
-  { name, title = '', description = '', hosts = [], aliases = [] }: TopicText,
-  stem: Stemmer,
-): TopicWords {
+export function platformWords({
+  name,
+  title = '',
+  description = '',
+  hosts = [],
+  aliases = [],
+}: TopicText): TopicWords {
   const publicHosts = hosts.filter((host) => !LOCAL_HOST.test(host))
   const hostLabels = publicHosts.flatMap((host) => host.split('.'))
   const names = new Map<string, NameKind>()
@@ -52,14 +55,15 @@ export function platformWords(
   names.delete('')
 
   const nameWords = [...new Set([name, title, ...publicHosts].flatMap(splitAndUnsplit))]
-  const terms = termsOf(splitAndUnsplit(description), TOPIC.description, stem)
+  const terms = termsOf(splitAndUnsplit(description), TOPIC.description)
   for (const word of nameWords) terms.set(stem(word), isNameFiller(word) ? TOPIC.description : TOPIC.name)
   return { names, terms, nameWords }
 }
 
 /** A group is no platform, so it has no names. */
-export function groupWords({ description = '' }: TopicText, stem: Stemmer): TopicWords {
-  return { names: new Map(), terms: termsOf(splitAndUnsplit(description), TOPIC.group, stem), nameWords: [] }
+export function groupWords({ description = '' }: TopicText): TopicWords {
+  if (description === '') return NO_WORDS
+  return { ...NO_WORDS, terms: termsOf(splitAndUnsplit(description), TOPIC.group) }
 }
 
 function addAffixes(names: Map<string, NameKind>, domain: string): void {
@@ -72,11 +76,11 @@ function addAffixes(names: Map<string, NameKind>, domain: string): void {
 
 function addParts(names: Map<string, NameKind>, text: string, kind: NameKind): void {
   const words = splitWords(text)
-  const saysSomething = (word = ''): boolean => !isStopWord(word) && !isNameFiller(word)
+  const saysSomething = words.map((word) => !isStopWord(word) && !isNameFiller(word))
   for (let start = 0; start < words.length; start++) {
     for (let end = start + 1; end <= Math.min(start + MAX_PART_WORDS, words.length); end++) {
-      const part = words.slice(start, end)
-      if (part.some(saysSomething)) names.set(nameKey(part), kind)
+      const firstTelling = saysSomething.indexOf(true, start)
+      if (firstTelling >= 0 && firstTelling < end) names.set(nameKey(words.slice(start, end)), kind)
     }
   }
 }
@@ -86,6 +90,6 @@ function splitAndUnsplit(text: string): string[] {
   return [...contentWords(text), ...contentWords(text.toLowerCase())]
 }
 
-function termsOf(words: readonly string[], weight: number, stem: Stemmer): Map<string, number> {
+function termsOf(words: readonly string[], weight: number): Map<string, number> {
   return new Map([...new Set(words)].map((word) => [stem(word), weight]))
 }
