@@ -19,9 +19,16 @@ const WITHOUT_ENDPOINT = [
   'copy-to-postgres',
 ]
 
-test.each(Object.entries(await referencePages()))('%s is up to date', (path, text) => {
+const pages = Object.entries(await referencePages())
+
+test.each(pages)('%s is up to date', (path, text) => {
   const stored = readFileSync(join(ROOT, path), 'utf8').replaceAll('\r\n', '\n')
   expect(stored, `${path} is out of date. Run "npm run reference".`).toBe(text)
+})
+
+test.each(pages)('each heading of %s has its own anchor', (_, text) => {
+  const headings = text.toLowerCase().match(/(?<=^##+ ).*/gm)
+  expect(headings).toEqual([...new Set(headings)])
 })
 
 test('every command has an endpoint, and every endpoint names a real command', async () => {

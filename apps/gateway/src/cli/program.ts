@@ -22,7 +22,7 @@ const COMMAND_FILES: Record<string, CommandFile[]> = {
     file('connect', async () => (await import('./commands/connect-command.ts')).addConnectCommand),
     file('stdio', async () => (await import('./commands/stdio-command.ts')).addStdioCommand),
   ],
-  'Sources:': [
+  'Sources and the catalog:': [
     file('import', async () => (await import('./commands/import-command.ts')).addImportCommand),
     file(
       'sources configure remove refresh history rollback',

@@ -95,6 +95,7 @@ export function addKeyCommands(program: CliCommand): void {
   )
     .option('--unset <flags>', 'remove these limits, such as read-only,expires', collectSome)
     .addOption(expectOption())
+    .explain('Only the options that you give are changed.')
   act<KeyFlags & ExpectFlag & { unset?: string[] }>(
     set,
     async ({ workspace, args: [name = ''], options, report }) => {

@@ -57,7 +57,7 @@ export function addSourceCommands(program: CliCommand): void {
     'remove settings, such as base-url,timeout, or one value, such as header:X-Locale or argument:tenant',
     collectSome,
   )
-  configure.addOption(expectOption())
+  configure.addOption(expectOption()).explain('Only the options that you give are changed.')
   addPreviewOptions(configure)
   act<SourceOptions & PreviewOptions & ExpectFlag & { unset?: string[] }>(configure, async (invocation) => {
     const {
