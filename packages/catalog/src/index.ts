@@ -134,7 +134,7 @@ export { TurnQueue } from './model/turn-queue.ts'
 export { hasUserInfo } from './model/user-info.ts'
 export { listFields } from './replies/list-fields.ts'
 export type { Callable } from './requests/bind-arguments.ts'
-export { type HttpRequest, resolveServer } from './requests/build-request.ts'
+export { type HttpRequest, resolveServer, type ServerAddress } from './requests/build-request.ts'
 export type { Presets } from './requests/presets.ts'
 export { namedPairs, percentEncode } from './requests/styles.ts'
 export {

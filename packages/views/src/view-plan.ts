@@ -101,9 +101,12 @@ export function planView(
   settings: PlanSettings & { hasResultLinks: boolean; rules: CallerRules },
 ): ViewPlan {
   const route = resolveRoute(permitted, address.path)
-  const narrowing = splitNames(address.family)
-  permitted.requireNames(narrowing)
-  const selection = route.selection.narrowedTo(scopeOfNames(narrowing))
+  let { selection } = route
+  if (address.family) {
+    const narrowing = splitNames(address.family)
+    permitted.requireNames(narrowing)
+    selection = selection.narrowedTo(scopeOfNames(narrowing))
+  }
   const asked = address.mode === undefined ? (route.mode ?? 'auto') : modeNamed(address.mode)
 
   const profile = profileOf(client, settings.profiles)
@@ -149,6 +152,7 @@ export const MODES_WITH_ROUTES: readonly Mode[] = MODES.filter((mode) => mode !=
 type Route = { selection: Selection; isBrief?: true } & Pick<SavedView, 'mode' | 'pinned' | 'instructions'>
 
 function savedViewAt(path: string): string | undefined {
+  if (!path.includes('/view/')) return undefined
   const [, kind, name, more] = path.split('/').filter(Boolean)
   return kind === 'view' && more === undefined ? name : undefined
 }

@@ -4,40 +4,62 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 
 const MAX_FAMILY_LABELS = 200
 
+/** Counts by two labels, and tells a `Counter` only when it is read. That checks and hashes the labels each time. */
+class Tally {
+  private readonly counts = new Map<string, Map<string | number, number>>()
+
+  constructor(about: { name: string; help: string }, [first, second]: [string, string], registry: Registry) {
+    const { counts } = this
+    new Counter<string>({
+      ...about,
+      labelNames: [first, second],
+      registers: [registry],
+      collect() {
+        for (const [one, ofOne] of counts)
+          for (const [other, count] of ofOne) this.inc({ [first]: one, [second]: other }, count)
+        counts.clear()
+      },
+    })
+  }
+
+  add(one: string, other: string | number): void {
+    const ofOne = this.counts.get(one) ?? new Map<string | number, number>()
+    this.counts.set(one, ofOne.set(other, (ofOne.get(other) ?? 0) + 1))
+  }
+}
+
 export class Metrics {
   private readonly registry = new Registry()
   private readonly families = new Set<string>()
-  private readonly calls = new Counter({
-    name: 'toolprism_calls_total',
-    help: 'Tool calls, by family and outcome',
-    labelNames: ['family', 'outcome'],
-    registers: [this.registry],
-  })
+  private readonly calls = new Tally(
+    { name: 'toolprism_calls_total', help: 'Tool calls, by family and outcome' },
+    ['family', 'outcome'],
+    this.registry,
+  )
   private readonly durations = new Histogram({
     name: 'toolprism_call_duration_seconds',
     help: 'How long tool calls took',
     buckets: [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30],
     registers: [this.registry],
   })
-  private readonly requests = new Counter({
-    name: 'toolprism_http_requests_total',
-    help: 'HTTP requests, by kind of route and status',
-    labelNames: ['route', 'status'],
-    registers: [this.registry],
-  })
+  private readonly requests = new Tally(
+    { name: 'toolprism_http_requests_total', help: 'HTTP requests, by kind of route and status' },
+    ['route', 'status'],
+    this.registry,
+  )
   private readonly tools = this.gauge('toolprism_tools', 'Tools in the catalog')
   private readonly revision = this.gauge('toolprism_revision', 'The revision being served')
   private collectsProcess = false
 
   call({ family, outcome, durationMs }: CallRecord): void {
     if (this.families.size < MAX_FAMILY_LABELS) this.families.add(family)
-    this.calls.inc({ family: this.families.has(family) ? family : '(other)', outcome })
+    this.calls.add(this.families.has(family) ? family : '(other)', outcome)
     this.durations.observe(durationMs / 1000)
   }
 
   request(path: string, status: number): void {
     const route = /^\/(mcp|api|results|metrics|healthz|readyz)(?:\/|$)/.exec(path)?.[1] ?? 'other'
-    this.requests.inc({ route, status })
+    this.requests.add(route, status)
   }
 
   async render(catalog: {

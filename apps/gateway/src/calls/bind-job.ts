@@ -1,6 +1,14 @@
 /** Checks a call's arguments, holds them against the rules, and builds what is sent, on the serving thread or in a worker. */
 
-import type { Candidates, HttpRequest, Operation, Presets, RuleSet, SourceSettings } from '@toolprism/catalog'
+import type {
+  Candidates,
+  HttpRequest,
+  Operation,
+  Presets,
+  RuleSet,
+  ServerAddress,
+  SourceSettings,
+} from '@toolprism/catalog'
 import {
   Budget,
   buildRequest,
@@ -18,7 +26,7 @@ const BYTES_PER_STEP = 64
 
 /** Where an HTTP request goes, and how large it may grow. */
 export interface HttpTarget {
-  server: string
+  server: ServerAddress
   /** Only what a request is built with. The rest may be large or secret, and this is copied to a worker. */
   settings: Pick<SourceSettings, 'keepSlashes'>
   maxUrl: number
@@ -64,7 +72,7 @@ export function bind(
   const bound = callable.bind(given, budgets.steps)
   const matching = conditions.matching(candidates, callable, bound, budgets.steps)
   if (operation.kind !== 'http' || !target) return { bound: { arguments: bound.body }, matching }
-  const source = { server: new URL(target.server), settings: target.settings, schemas }
+  const source = { server: target.server, settings: target.settings, schemas }
   const request = buildRequest(operation, bound, source, budgets.fieldBytes)
   if (headLength(request) <= target.maxUrl) return { bound: { request }, matching }
   throw tooLarge(`a URL and headers of more than ${formatSize(target.maxUrl)} (--max-url)`)

@@ -62,7 +62,7 @@ export async function checkCall(
   const callerId = context.caller.principal.id
   const server = operation.kind === 'http' ? resolveServer(operation.server, source) : undefined
   const { keepSlashes } = source.settings
-  const target = server && { server: server.href, settings: { keepSlashes }, maxUrl, maxRequest }
+  const target = server && { server: addressOf(server), settings: { keepSlashes }, maxUrl, maxRequest }
   const { rules } = context.plan
   const callRules = {
     conditions: rules.book.conditions,
@@ -83,6 +83,11 @@ export async function checkCall(
       : weightOf(bound.arguments, Infinity)
   memory.hold(builtBytes)
   return { bound, server, decision: rules.decide(call.tool, matching, ask) }
+}
+
+/** A `URL` cannot be copied to a worker. */
+function addressOf({ origin, pathname, search }: URL): HttpTarget['server'] {
+  return { origin, pathname, search }
 }
 
 async function bindInWorker(

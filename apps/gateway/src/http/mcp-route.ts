@@ -14,6 +14,7 @@ import {
   describeMessage,
   EXACT_PARTS,
   type McpMessage,
+  messagesIn,
   PROGRESSIVE_REFUSAL,
 } from '../mcp-server/message.ts'
 import {
@@ -106,7 +107,7 @@ export class McpRoute {
     const answer = plain && (await answerPlainly(plain, view, this.serverOptions, stopper))
     if (Array.isArray(answer)) return sendPieces(c, answer, unread)
 
-    for (const { id, method } of [body].flat().map(describeMessage))
+    for (const { id, method } of messagesIn(body).map(describeMessage))
       if (id !== null && !VIEW_METHODS.test(method)) gateway.limits.admitDiscovery(context.caller)
     const signal = stopper.abortSignal
     const handler =
@@ -252,7 +253,7 @@ function listChangedMessage(list: List): string {
 }
 
 function countLists(body: unknown): number {
-  return [body].flat().filter((message) => asObject(message).method === 'tools/list').length
+  return messagesIn(body).filter((message) => asObject(message).method === 'tools/list').length
 }
 
 function sendPieces(

@@ -59,6 +59,11 @@ export function describeMessage(body: unknown): McpMessage {
   }
 }
 
+/** A body is one message or a batch. */
+export function messagesIn(body: unknown): unknown[] {
+  return Array.isArray(body) ? body : [body]
+}
+
 /** For a line that the SDK parses itself. */
 export function markArguments(text: string): string {
   return markNumbersAt(text, EXACT_PARTS)
@@ -70,7 +75,7 @@ export function checkMessageSize(
   values: number,
   settings: Pick<Settings, 'maxBatch' | 'maxValues'>,
 ): void {
-  const messages = [body].flat()
+  const messages = messagesIn(body)
   if (messages.length > settings.maxBatch)
     throw new ToolprismError('too_large', `A batch may have ${settings.maxBatch} messages (--max-batch).`)
   const limit = Math.floor(settings.maxValues / ENVELOPE_DIVISOR)

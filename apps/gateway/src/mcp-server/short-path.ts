@@ -15,6 +15,7 @@ import type { View } from '@toolprism/views'
 import { LRUCache } from 'lru-cache'
 import { approvalForForm } from '../calls/approvals/approval-needed.ts'
 import { linkForForm } from '../calls/consent/consent-advice.ts'
+import { encodeAnswer } from './encode-answer.ts'
 import { protocolError, type ServerOptions } from './sdk-server.ts'
 
 export const MODERN_PROTOCOL_VERSION = '2026-07-28'
@@ -120,7 +121,7 @@ export async function answerPlainly(
     if (request.method === 'tools/call') {
       const result = await view.call(request.name, request.arguments, { signal })
       if (result.isError && (approvalForForm(result) || linkForForm(result))) return result
-      return [stringifyExact({ result: Object.assign({}, result, modern), jsonrpc: '2.0', id })]
+      return [encodeAnswer(Object.assign({}, result, modern), id)]
     }
     const { tools, nextCursor } = await view.list(request.cursor)
     // The stored bytes of the tools go between two texts, which together hold all the rest.

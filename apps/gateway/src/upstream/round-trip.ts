@@ -89,10 +89,7 @@ export function roundTrip(
         else events.onSent()
       },
       onResponseStart(controller, status, headers) {
-        head = {
-          status,
-          headers: mapValues(headers, (value) => (Array.isArray(value) ? value.join(', ') : value)),
-        }
+        head = { status, headers: withJoinedValues(headers) }
         events.onHead(head)
         const declared = Number(headers['content-length'])
         body = new ByteBuffer(declared || limit.bytes)
@@ -133,4 +130,10 @@ export function roundTrip(
       },
     })
   })
+}
+
+/** A header that was sent twice has a list of values. */
+function withJoinedValues(headers: Record<string, string | string[] | undefined>): RawResponse['headers'] {
+  if (!Object.values(headers).some(Array.isArray)) return headers as RawResponse['headers']
+  return mapValues(headers, (value) => (Array.isArray(value) ? value.join(', ') : value))
 }

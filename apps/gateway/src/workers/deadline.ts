@@ -104,6 +104,7 @@ export function untilAborted<T>(work: Promise<T>, signal: Signal): Promise<T> {
     const stopWaiting = (): void => reject(signal.reason)
     if (signal.aborted) stopWaiting()
     signal.addEventListener('abort', stopWaiting, { once: true })
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stopWaiting))
+    const stopListening = (): void => signal.removeEventListener('abort', stopWaiting)
+    void work.then(resolve, reject).then(stopListening)
   })
 }

@@ -65,13 +65,13 @@ export class ServingThread {
   /** Parses JSON in such steps. A caller's long texts are parsed one after another, which bounds their memory. */
   parse(callerId: string, text: string, exactParts: readonly MemberPath[]): Promise<unknown> {
     const steps = parseInSteps(text, exactParts)
+    if (text.length <= PARSE_STEP_LENGTH) return this.run(callerId, () => steps.next().value)
     const parseAll = async (): Promise<unknown> => {
       for (;;) {
         const { done, value } = await this.run(callerId, () => steps.next())
         if (done) return value
       }
     }
-    if (text.length <= PARSE_STEP_LENGTH) return parseAll()
     const account = this.accounts.memo(callerId)
     const parsed = account.lastParse.then(parseAll)
     const forget = (): void => {}

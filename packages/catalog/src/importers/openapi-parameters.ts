@@ -3,7 +3,7 @@ import { memoize } from '../model/memoize.ts'
 import type { Parameter, ParameterLocation } from '../model/operation.ts'
 import { JSON_MEDIA, parameterKey } from '../model/operation.ts'
 import { plainText } from '../model/prose.ts'
-import { PLACEHOLDER } from '../requests/build-request.ts'
+import { PLACEHOLDER } from '../requests/path-template.ts'
 import type { SchemaReader } from '../schemas/schema-reader.ts'
 import { readPlaceholder, segmentsOfPattern } from './path-slashes.ts'
 

@@ -8,18 +8,25 @@ import type { SchemaSet } from '../schemas/schema-set.ts'
 import type { BoundArguments } from './bind-arguments.ts'
 import { encodeBody } from './encode-body.ts'
 import { requireSegments } from './path-segments.ts'
+import {
+  fillPieces,
+  type PathTemplate,
+  type Pieces,
+  PLACEHOLDER,
+  piecesOf,
+  templateOf,
+} from './path-template.ts'
 import { requireFixedPath } from './smuggling.ts'
 import { inlineValue, namedPairs, percentEncode } from './styles.ts'
 
-export const PLACEHOLDER = /\{([^{}]+)\}/g
-/** A slash inside a placeholder does not end the segment. */
-export const PATH_SEGMENT = /(\/?)((?:\{[^{}]*\}|[^/])+)/g
 const EMPTY_OR_DOT_SEGMENT = /^\.{0,2}$/
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/
 const BYTES_PER_FIELD = 64
 const INDEX_LENGTH = 6
 
 type PathValues = ReadonlyMap<string, [Parameter, unknown]>
+
+export type ServerAddress = Pick<URL, 'origin' | 'pathname' | 'search'>
 
 export interface HttpRequest {
   method: string
@@ -56,7 +63,7 @@ export function resolveServer(
 export function buildRequest(
   operation: HttpOperation,
   bound: BoundArguments,
-  source: { server: URL; settings: SourceSettings; schemas: SchemaSet },
+  source: { server: ServerAddress; settings: SourceSettings; schemas: SchemaSet },
   bytes: Budget = noBudget(),
 ): HttpRequest {
   for (const [{ name }, value] of bound.parameters) spendOnFields(name.length, value, bytes)
@@ -83,23 +90,21 @@ function spendOnFields(nameLength: number, value: unknown, bytes: Budget): void 
 function buildTarget(
   operation: HttpOperation,
   bound: BoundArguments,
-  server: URL,
+  server: ServerAddress,
   keepSlashes: boolean,
 ): string {
-  const [template = ''] = operation.path.split('#')
-  const [pathTemplate = '', queryTemplate = ''] = template.split(/\?(.*)/)
-  const pathValues: PathValues = new Map(
-    valuesIn(bound, 'path').map(([parameter, value]) => [parameter.name, [parameter, value]]),
-  )
+  const template = templateOf(operation)
+  const pathValues = new Map<string, [Parameter, unknown]>()
+  for (const entry of valuesIn(bound, 'path')) pathValues.set(entry[0].name, entry)
 
   if (bound.fixed.length > 0) requireFixedPath(operation, bound, keepSlashes)
 
   const basePath = server.pathname.replace(/(?<!\/)\/+$/, '')
-  const path = fillPath(pathTemplate, pathValues, keepSlashes)
+  const path = fillPath(template, pathValues, keepSlashes)
   const fullPath = path.startsWith('/') ? basePath + path : `${basePath}/${path}`
 
   const given = pairsIn(bound, 'query')
-  const pairs = [server.search.slice(1), ...fillQuery(queryTemplate, pathValues, given), ...given]
+  const pairs = [server.search.slice(1), ...fillQuery(template.query, pathValues, given), ...given]
   const query = pairs.filter(Boolean).join('&')
   return query ? `${fullPath}?${query}` : fullPath
 }
@@ -115,7 +120,9 @@ function buildHeaders(operation: HttpOperation, bound: BoundArguments): Record<s
 }
 
 function valuesIn(bound: BoundArguments, location: ParameterLocation): [Parameter, unknown][] {
-  return [...bound.parameters].filter(([parameter]) => parameter.in === location)
+  const values: [Parameter, unknown][] = []
+  for (const entry of bound.parameters) if (entry[0].in === location) values.push(entry)
+  return values
 }
 
 function pairsIn(bound: BoundArguments, location: ParameterLocation): string[] {
@@ -124,24 +131,14 @@ function pairsIn(bound: BoundArguments, location: ParameterLocation): string[] {
   )
 }
 
-/** Encodes what a document wrote into a path key, leaving alone what is already encoded. */
-function encodeLiteral(text: string): string {
-  return text.replace(/[^\w\-.~!$&'()*+,;=:@/?%[\]{}]+|%(?![\da-f]{2})/gi, percentEncode)
-}
-
-function fillTemplate(template: string, fill: (name: string) => string): string {
-  return template
-    .split(PLACEHOLDER)
-    .map((piece, index) => (index % 2 === 1 ? fill(piece) : encodeLiteral(piece)))
-    .join('')
-}
-
-function fillPath(template: string, values: PathValues, keepSlashes: boolean): string {
-  return template.replace(PATH_SEGMENT, (whole, slash: string, segment: string, index: number) => {
-    const text = fillSegment(segment, values, keepSlashes)
+function fillPath({ segments, end }: PathTemplate, values: PathValues, keepSlashes: boolean): string {
+  let path = ''
+  for (const { before, slash, pieces, isAtEnd } of segments) {
+    const text = fillSegment(pieces, values, keepSlashes)
     // An empty value leaves its segment out. At the end, the slash before it stays.
-    return text === '' && index + whole.length < template.length ? '' : slash + text
-  })
+    path += text === '' && !isAtEnd ? before : before + slash + text
+  }
+  return path + end
 }
 
 /** A placeholder such as `{name=farms/*}` has the value of `name`. */
@@ -149,10 +146,10 @@ function valueFor(placeholder: string, values: PathValues): [Parameter, unknown]
   return values.get(placeholder) ?? values.get(placeholder.replace(/[=:].*|\.{3}$/s, '')) ?? []
 }
 
-function fillSegment(segment: string, values: PathValues, keepSlashes: boolean): string {
+function fillSegment(pieces: Pieces, values: PathValues, keepSlashes: boolean): string {
   const filled: Parameter[] = []
   let hasUnsafeValue = false
-  const text = fillTemplate(segment, (placeholder) => {
+  const text = fillPieces(pieces, (placeholder) => {
     const [parameter, value] = valueFor(placeholder, values)
     if (!parameter) return ''
     const { name, allowReserved, allowEmpty, segments } = parameter
@@ -189,7 +186,7 @@ function fillQuery(template: string, values: PathValues, given: string[]): strin
   const replaced = new Set(given.map(nameOf))
   return template.split('&').flatMap((pair) => {
     let isComplete = !replaced.has(nameOf(pair))
-    const text = fillTemplate(pair, (name) => {
+    const text = fillPieces(piecesOf(pair), (name) => {
       const [parameter, value] = valueFor(name, values)
       isComplete &&= parameter !== undefined
       return parameter ? inlineValue(name, value, parameter, percentEncode) : ''

@@ -4,7 +4,7 @@ import type { Budget } from '../model/budget.ts'
 import { isObject } from '../model/json.ts'
 import type { HttpOperation, Parameter } from '../model/operation.ts'
 import type { BoundArguments } from '../requests/bind-arguments.ts'
-import { PATH_SEGMENT, PLACEHOLDER } from '../requests/build-request.ts'
+import { PATH_SEGMENT, PLACEHOLDER } from '../requests/path-template.ts'
 import { scalarText } from '../requests/styles.ts'
 import { climbs, decodings } from './readings.ts'
 

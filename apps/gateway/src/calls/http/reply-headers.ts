@@ -41,6 +41,7 @@ export function neededHeaders({ status, headers, url }: HttpResponse, needs: Hea
   const found = Object.keys(headers)
     .filter((name) => headers[name] && kindsByName.memo(name) !== 'other')
     .map((name) => ({ name, kind: kindsByName.memo(name) as Kind, value: headers[name] ?? '' }))
+  if (found.length === 0) return []
   const isQuotaSpent = found.some(({ kind, value }) => kind === 'quota' && value === '0')
   const isNeeded = ({ kind, name, value }: (typeof found)[number]): boolean => {
     if (kind === 'quota') return needs.isFailure || isQuotaSpent
