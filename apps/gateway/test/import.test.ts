@@ -90,6 +90,14 @@ describe('importing', () => {
     expect(stderr).toContain('limit of 100 bytes (--max-document)')
   })
 
+  test.skipIf(process.platform === 'win32')(
+    'stops reading a file that never ends, at the limit',
+    async () => {
+      const { stderr } = await sandbox().run(['import', '/dev/zero', '--max-document', '100'])
+      expect(stderr).toContain('limit of 100 bytes (--max-document)')
+    },
+  )
+
   test('reads files as people save them like clean ones', async () => {
     const box = sandbox()
     box.write('clean.json', ORCHARD)
