@@ -137,17 +137,7 @@ export type { Callable } from './requests/bind-arguments.ts'
 export { type HttpRequest, resolveServer, type ServerAddress } from './requests/build-request.ts'
 export type { Presets } from './requests/presets.ts'
 export { namedPairs, percentEncode } from './requests/styles.ts'
-export {
-  Catalog,
-  countBySource,
-  type FamilyFacts,
-  hasTools,
-  indexAfter,
-  listingOverride,
-  offersAnything,
-  type Source,
-  type StoredEdition,
-} from './revisions/catalog.ts'
+export { Catalog, countBySource, type FamilyFacts, indexAfter } from './revisions/catalog.ts'
 export type { ToolChange } from './revisions/catalog-diff.ts'
 export {
   CatalogEditor,
@@ -160,6 +150,7 @@ export type { SuppliedParameters } from './revisions/catalog-presets.ts'
 export { CatalogReader } from './revisions/catalog-reader.ts'
 export { compileSource } from './revisions/compile-source.ts'
 export { blockedTools, diffEditions, type EditionDiff } from './revisions/edition-diff.ts'
+export { listingOverride } from './revisions/listing-overrides.ts'
 export { namesInUse } from './revisions/reserved-names.ts'
 export {
   describeRuleChange,
@@ -168,6 +159,7 @@ export {
   ruleIds,
   ruleText,
 } from './revisions/rule-changes.ts'
+export { hasTools, offersAnything, type Source, type StoredEdition } from './revisions/source.ts'
 export { upgradeEdition } from './revisions/upgrade-edition.ts'
 export { hasArgument } from './rules/argument-places.ts'
 export { CallerRules } from './rules/caller-rules.ts'

@@ -6,7 +6,7 @@ import { compareNumbers } from '../model/numbers.ts'
 import { inBatches, pace } from '../model/pace.ts'
 import { runInTurns, type Steps } from '../model/steps.ts'
 import type { Catalog } from './catalog.ts'
-import { listingOverride } from './catalog.ts'
+import { listingOverride } from './listing-overrides.ts'
 
 const LISTINGS_PER_READ = 500
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems']

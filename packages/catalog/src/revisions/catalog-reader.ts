@@ -11,13 +11,8 @@ import { Callable } from '../requests/bind-arguments.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import { isSameRevision, NO_REVISION, type RevisionStamp } from '../store/revisions.ts'
 import type { Store } from '../store/store.ts'
-import {
-  Catalog,
-  type EditionOperations,
-  type Source,
-  type StoredEdition,
-  type ToolDetails,
-} from './catalog.ts'
+import { Catalog, type EditionOperations, type ToolDetails } from './catalog.ts'
+import type { Source, StoredEdition } from './source.ts'
 import { filterTools } from './source-filter.ts'
 
 const DEFINITIONS_BUDGET = 24 * 2 ** 20

@@ -1,23 +1,23 @@
 import { LRUCache } from 'lru-cache'
-import type { Edition, Listing, Tool, ToolAddress } from '../model/edition.ts'
+import type { Listing, Tool, ToolAddress } from '../model/edition.ts'
 import { parseExact, stringifyExact } from '../model/exact-json.ts'
-import { digest, getOwn, groupBy } from '../model/json.ts'
-import type { Manifest, SourceLocation } from '../model/manifest.ts'
-import type { SourceSettings, ToolOverride } from '../model/manifest-schemas.ts'
+import { getOwn, groupBy } from '../model/json.ts'
+import type { Manifest } from '../model/manifest.ts'
+import type { ToolOverride } from '../model/manifest-schemas.ts'
 import { byName } from '../model/names.ts'
 import type { Operation } from '../model/operation.ts'
 import { inBatches, pace } from '../model/pace.ts'
 import { includesTool } from '../model/pattern.ts'
 import { PatternList } from '../model/pattern-list.ts'
-import { firstSentence } from '../model/prose.ts'
-import { hasPromptsOrResources } from '../model/server-content.ts'
 import { runAtOnce } from '../model/steps.ts'
 import { Callable } from '../requests/bind-arguments.ts'
 import { mayHavePresets } from '../requests/presets.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 import { CatalogPresets, type SuppliedParameters } from './catalog-presets.ts'
 import { outsideOtherSources } from './family-claims.ts'
+import { asReadOnly, listingOverride, overrideListing, withOverride } from './listing-overrides.ts'
 import { retiredAsTools } from './retired-tools.ts'
+import type { Source, StoredEdition } from './source.ts'
 import { filterTools } from './source-filter.ts'
 
 /** As many as a search gives. Their callables are kept, since they are likely to be asked for again. */
@@ -30,22 +30,6 @@ const listingsWithoutPresets = new LRUCache<string, string>({
   maxSize: LISTINGS_BUDGET,
   sizeCalculation: (text, key) => text.length + key.length,
 })
-
-export interface StoredEdition {
-  editionId: string
-  edition: Edition
-}
-
-export interface Source extends StoredEdition {
-  id: string
-  name: string
-  location: SourceLocation
-  settings: SourceSettings
-  /** As in its `SourceRecord`. */
-  variableOrigins?: string[] | undefined
-  /** As in its `SourceRecord`. No caller sees its tools. */
-  waiting?: (StoredEdition & { isRejected: boolean }) | undefined
-}
 
 export interface FamilyFacts {
   name: string
@@ -273,41 +257,6 @@ export class Catalog {
   }
 }
 
-/** Its listing changes, so its hash does too. */
-function asReadOnly(tool: Tool): Tool {
-  return {
-    ...tool,
-    readOnly: true,
-    harmless: false,
-    hash: digest(`${tool.hash} read-only`, tool.hash.length),
-  }
-}
-
-function withOverride(tool: Tool, override: ToolOverride, bytes = tool.bytes): Tool {
-  if (!listingOverride(override)) return tool
-  const { description, mark } = override
-  const summary = description ? firstSentence(description) : tool.summary
-  const marks = mark && { readOnly: mark === 'read-only', harmless: mark === 'harmless' }
-  return { ...tool, ...marks, summary, bytes }
-}
-
-/** The part of an override that changes a tool's listing, as one text. Empty if there is none. */
-export function listingOverride({ description, mark, arguments: fixed }: ToolOverride = {}): string {
-  return description || mark || fixed
-    ? JSON.stringify([description, mark, Object.keys(fixed ?? {}).sort()])
-    : ''
-}
-
-function overrideListing(text: string, { description, mark }: ToolOverride): string {
-  const listing = parseExact<Listing>(text)
-  const marks = mark && { readOnlyHint: mark === 'read-only', destructiveHint: mark === 'destructive' }
-  return stringifyExact({
-    ...listing,
-    description: description ?? listing.description,
-    annotations: { ...listing.annotations, ...marks },
-  })
-}
-
 function familiesOf(sources: readonly Source[], manifest: Manifest): Map<string, FamilyFacts> {
   const families = new Map<string, FamilyFacts>()
   const add = (name: string, { title, description }: { title: string; description: string }): void => {
@@ -324,14 +273,4 @@ export function countBySource(tools: readonly Pick<Tool, 'source'>[]): Map<strin
   const counts = new Map<string, number>()
   for (const { source } of tools) counts.set(source, (counts.get(source) ?? 0) + 1)
   return counts
-}
-
-/** Before its filters and the owner's overrides. */
-export function hasTools(source: Source | undefined): boolean {
-  return source !== undefined && source.edition.tools.length > 0
-}
-
-/** Tools, prompts or resources. A source that has none has not answered yet, or is empty. */
-export function offersAnything(source: Source | undefined): boolean {
-  return hasTools(source) || (source !== undefined && hasPromptsOrResources(source.edition))
 }

@@ -1,5 +1,5 @@
 import type { Edition } from '../model/edition.ts'
-import type { Source } from './catalog.ts'
+import type { Source } from './source.ts'
 
 /** The names of tools, by how they differ between two editions of a source. */
 export interface EditionDiff {

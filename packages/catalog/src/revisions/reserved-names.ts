@@ -8,7 +8,7 @@ import { getOwn } from '../model/json.ts'
 import type { Manifest } from '../model/manifest.ts'
 import { type GivenName, givenNameOf } from '../model/names.ts'
 import { matchesPattern, picksOneEndpoint, withoutLabelPrefix } from '../model/pattern.ts'
-import type { Source } from './catalog.ts'
+import type { Source } from './source.ts'
 
 export interface EarlierNames {
   tools: readonly GivenName[]

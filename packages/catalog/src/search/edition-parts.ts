@@ -4,7 +4,8 @@ import type { Tool } from '../model/edition.ts'
 import { getOwn } from '../model/json.ts'
 import type { Manifest } from '../model/manifest.ts'
 import { inBatches } from '../model/pace.ts'
-import { type Catalog, indexAfter, type Source } from '../revisions/catalog.ts'
+import { type Catalog, indexAfter } from '../revisions/catalog.ts'
+import type { Source } from '../revisions/source.ts'
 import type { SegmentAddress } from '../store/segments.ts'
 
 /** The tools of one segment of an edition, and what a revision makes of them. */

@@ -1,4 +1,5 @@
-import type { Catalog, Source } from '../revisions/catalog.ts'
+import type { Catalog } from '../revisions/catalog.ts'
+import type { Source } from '../revisions/source.ts'
 import type { TopicText } from './search-types.ts'
 
 /** The host of an address that may still have variables in it. */
