@@ -1,9 +1,9 @@
 /** What the call log keeps of a call's arguments. Only their start is kept, so only their start is looked at. */
 
 import { isObject, isText, type JsonObject, parseExact, stringifyExact } from '@toolprism/catalog'
-import { isSecretArgument } from '../credentials/detect-secrets.ts'
 import { hideSecrets } from '../credentials/hide-secrets.ts'
 import { REDACTED } from '../credentials/redact.ts'
+import { isSecretArgument } from '../credentials/secret-names.ts'
 
 const MAX_LENGTH = 4000
 /** A token that a cut has shortened would no longer be recognised. */

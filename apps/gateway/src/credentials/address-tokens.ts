@@ -12,14 +12,8 @@ import {
   type SourceSettings,
   ToolprismError,
 } from '@toolprism/catalog'
-import {
-  type AddressPart,
-  classifyParts,
-  classifyValue,
-  isOrdinaryData,
-  isSecretFixedValue,
-  queryItem,
-} from './detect-secrets.ts'
+import { type AddressPart, classifyParts, classifyValue, queryItem } from './address-parts.ts'
+import { isOrdinaryData, isSecretFixedValue } from './detect-secrets.ts'
 
 function mayBeToken({ value, kind }: AddressPart): boolean {
   return value !== '' && (kind === 'suspect' || kind === 'token')

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { classifyParts } from './address-parts.ts'
 import {
-  classifyParts,
   isCredential,
   isOrdinaryData,
   isPlainSetting,

@@ -8,15 +8,9 @@ import {
 } from '@toolprism/catalog'
 import { parseInput } from '../config/parse-input.ts'
 import { CALLER_VARIABLE } from '../config/variables.ts'
-import {
-  isCredential,
-  isCredentialAfterFlag,
-  isSecretFlag,
-  isSecretName,
-  isSecretValue,
-  secretParts,
-} from './detect-secrets.ts'
+import { isCredential, isCredentialAfterFlag, isSecretValue, secretParts } from './detect-secrets.ts'
 import { DOCUMENT_SCHEME, isForDocument } from './secret-content.ts'
+import { isSecretFlag, isSecretName } from './secret-names.ts'
 
 export interface LocationWithSecrets {
   location: ServerLocation

@@ -1,7 +1,8 @@
 /** Hides what looks like a secret in a text that a caller wrote, and keeps the rest. It knows no stored secret. */
 
-import { INLINE_SECRETS, isSecretArgument, isSecretValue } from './detect-secrets.ts'
+import { INLINE_SECRETS, isSecretValue } from './detect-secrets.ts'
 import { REDACTED } from './redact.ts'
+import { isSecretArgument } from './secret-names.ts'
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)/gs
 /** `token=`, `password: `, `--token `, and `"secret":`, also with the backslashes of JSON inside JSON. */

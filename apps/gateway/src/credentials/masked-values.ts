@@ -5,14 +5,8 @@
 
 import { mapValues, type Source, type SourceSettings } from '@toolprism/catalog'
 import { escapeVariables, variableFor } from '../config/variables.ts'
-import {
-  type AddressUse,
-  classifyStep,
-  classifyValue,
-  isPlainSetting,
-  isSecretFixedValue,
-  queryItem,
-} from './detect-secrets.ts'
+import { type AddressUse, classifyStep, classifyValue, queryItem } from './address-parts.ts'
+import { isPlainSetting, isSecretFixedValue } from './detect-secrets.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 

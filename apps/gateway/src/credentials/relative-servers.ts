@@ -4,7 +4,7 @@
  */
 
 import type { Draft, Server, SourceLocation } from '@toolprism/catalog'
-import { classifyParts } from './detect-secrets.ts'
+import { classifyParts } from './address-parts.ts'
 
 /** The server as an edition may hold it. */
 export function storedServer(server: Server, location: SourceLocation): Server {

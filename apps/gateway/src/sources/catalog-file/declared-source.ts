@@ -11,7 +11,6 @@ import {
   withoutUndefined,
 } from '@toolprism/catalog'
 import { type HostAccess, resolvePath } from '../../config/host-access.ts'
-import { isSecretName } from '../../credentials/detect-secrets.ts'
 import {
   commandLocation,
   mcpLocation,
@@ -20,6 +19,7 @@ import {
   withoutEmpty,
 } from '../../credentials/extract-secrets.ts'
 import { maskedLocation } from '../../credentials/masked-values.ts'
+import { isSecretName } from '../../credentials/secret-names.ts'
 import { refuseChangedRoots } from '../changes/caller-settings.ts'
 import { withCleanTls } from '../changes/source-files.ts'
 import type { ImportInput } from '../import/inputs.ts'

@@ -4,7 +4,7 @@
  */
 
 import { DocumentError, hasCode, ToolprismError } from '@toolprism/catalog'
-import { classifyStep } from '../../credentials/detect-secrets.ts'
+import { classifyStep } from '../../credentials/address-parts.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
 import { CREDENTIAL_ADVICE, type Downloader, isRefusal, statusError } from './download.ts'
 import { DOCUMENT_FILE, type FetchedDocument, parseFetched } from './fetched-document.ts'

@@ -1,7 +1,7 @@
 /** The names that sources get when the operator gives none. */
 
 import { type Catalog, groupBy, identifier } from '@toolprism/catalog'
-import { classifyStep } from '../../credentials/detect-secrets.ts'
+import { classifyStep } from '../../credentials/address-parts.ts'
 import { locationText } from '../kinds/source-kinds.ts'
 import { hasUniqueLocation, type ImportInput } from './inputs.ts'
 

@@ -1,13 +1,9 @@
 /** Fills in the variables of one server's entry. A value that is missing becomes a secret to be given later. */
 
 import { ToolprismError } from '@toolprism/catalog'
-import {
-  isCredential,
-  isOrdinaryData,
-  isSecretName,
-  isSecretValue,
-} from '../../../credentials/detect-secrets.ts'
+import { isCredential, isOrdinaryData, isSecretValue } from '../../../credentials/detect-secrets.ts'
 import { argumentVariable } from '../../../credentials/extract-secrets.ts'
+import { isSecretName } from '../../../credentials/secret-names.ts'
 import type { Reference, Syntax } from './listed-server.ts'
 
 type MissingReference = Extract<Reference, { whyMissing: string }>

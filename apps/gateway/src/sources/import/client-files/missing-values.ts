@@ -1,7 +1,7 @@
 /** What an import does about the values that a client's file names and the machine does not have. */
 
 import { getOwn, type Source, ToolprismError } from '@toolprism/catalog'
-import { isSecretName } from '../../../credentials/detect-secrets.ts'
+import { isSecretName } from '../../../credentials/secret-names.ts'
 import { SHARED } from '../../../credentials/vault.ts'
 import type { Workspace } from '../../../workspace.ts'
 import { isSameScheme } from '../../changes/source-secrets.ts'
