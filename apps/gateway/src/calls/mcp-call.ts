@@ -14,7 +14,7 @@ import type { McpConnection } from '../mcp-client/connection.ts'
 import { HttpRefusal, isServerFailure } from '../mcp-client/http-refusal.ts'
 import type { LargeResult } from '../mcp-client/result-job.ts'
 import type { LinkNaming } from '../mcp-client/result-uris.ts'
-import type { ServerMessage, ServerRequest, ServerResult } from '../mcp-client/server-request.ts'
+import type { ServerMessage, ServerResult } from '../mcp-client/server-request.ts'
 import { isServer, serverOrigin } from '../mcp-client/server-target.ts'
 import type { SharedConnection } from '../mcp-client/shared-connection.ts'
 import { SourceError } from '../upstream/source-error.ts'
@@ -75,7 +75,6 @@ function prepareRequest(
     waitForUser: WaitForUser,
   ): Promise<CallReply> {
     const signal = asAbortSignal(deadline)
-    const request: ServerRequest = { ...message, links: await nameLinks() }
     const sourceNotes: string[] = []
     const addNote = (note: string): unknown => sourceNotes.includes(note) || sourceNotes.push(note)
     // Only a tool's result has a place for a note.
@@ -92,7 +91,7 @@ function prepareRequest(
       context.onToolCall?.(message.params)
       try {
         return await connection.call(
-          request,
+          { message, nameLinks },
           { callerId: principal.id, isWrite: !call.tool.readOnly, progress, timer, asker },
           { signal, onLargeResult, onProgress: call.onProgress },
         )

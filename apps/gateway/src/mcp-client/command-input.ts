@@ -36,9 +36,19 @@ export class CommandInput {
   private flush(): void {
     for (const message of this.waiting.keys()) {
       if (this.stdin.writableNeedDrain) return
-      if (this.stdin.writable) this.stdin.write(`${stringifyExact(message)}\n`)
+      if (this.stdin.writable) this.write(`${stringifyExact(message)}\n`)
       this.release(message)
     }
+  }
+
+  /** Each write wakes the command, which is costly. So what is sent in one turn of the event loop goes out together. */
+  private write(line: string): void {
+    const { stdin } = this
+    if (!stdin.writableCorked) {
+      stdin.cork()
+      setImmediate(() => stdin.uncork())
+    }
+    stdin.write(line)
   }
 
   private release(message: JSONRPCMessage): void {

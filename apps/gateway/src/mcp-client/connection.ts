@@ -161,7 +161,7 @@ export class McpConnection {
     options: CallOptions,
   ): Promise<ServerResult | LargeResult> {
     const { client, target, large, calls, questions, explain, ownResources } = this
-    const isToolCall = request.method === 'tools/call'
+    const isToolCall = request.message.method === 'tools/call'
     if (isToolCall) ownResources.onToolCall(call.callerId)
     try {
       return await callServer({ client, target, large, calls, questions, explain }, request, call, options)

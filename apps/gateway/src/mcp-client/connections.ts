@@ -103,6 +103,7 @@ export class McpConnections {
       if (request.purpose !== 'list') requireArgumentSecrets(target)
       if (principal && isPerCaller(target)) target.callerId = callerIdOf(principal)
       const { key, shared } = this.entryFor(
+        source,
         target,
         target.callerId || auth.isPersonal ? (principal ?? LISTER) : undefined,
       )
@@ -198,10 +199,10 @@ export class McpConnections {
     return !this.isClosed && source !== undefined && configurationOf(source) === configuration
   }
 
-  private entryFor(target: ServerTarget, owner: Principal | undefined): Entry {
+  private entryFor(source: Source, target: ServerTarget, owner: Principal | undefined): Entry {
     const key = `${target.name} ${target.callerId ? `caller ${target.callerId}` : (owner?.id ?? SHARED)}`
     const credential = credentialOf(target)
-    const wanted = { source: target.name, configuration: configurationOf(target), credential }
+    const wanted = { source: target.name, configuration: configurationOf(source), credential }
     // A call that began under an earlier revision must not start what was removed since.
     if (!this.isCurrent(wanted))
       throw new SourceError('unreachable', 'It was changed or removed just now.', 'unsent')

@@ -83,14 +83,14 @@ export class LargeMessages {
   async read<Input, Result>(
     standIn: StandIn,
     job: Job<Input, Result>,
-    inputOf: (json: Buffer) => Input,
+    inputOf: (json: Buffer) => Input | Promise<Input>,
     reader: Pick<JobOptions, 'callerId' | 'signal'>,
   ): Promise<Awaited<Result>> {
     const { capacity } = this
     const setAside = this.take(standIn)
     if (!setAside || !capacity) throw new SourceError('not_understood', 'Its result was lost.')
     try {
-      return await capacity.workers.run(job, inputOf(setAside.json), {
+      return await capacity.workers.run(job, await inputOf(setAside.json), {
         ...reader,
         subject: 'Reading the reply',
         timeLimit: 'timeout',

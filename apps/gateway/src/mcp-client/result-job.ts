@@ -11,13 +11,15 @@ import {
 import { redactJson } from '../credentials/redact.ts'
 import { asBuffer, type Job } from '../workers/job.ts'
 import { DATA_PATHS } from './data-paths.ts'
-import { passedResult, RESULT_TYPES, type ServerRequest } from './server-request.ts'
+import type { LinkNaming } from './result-uris.ts'
+import { passedResult, RESULT_TYPES, type ServerMethod } from './server-request.ts'
 import { tidyMessage } from './tidy-message.ts'
 
 export interface ResultInput {
   /** The whole message. */
   json: Uint8Array
-  request: Pick<ServerRequest, 'method' | 'links'>
+  method: ServerMethod
+  links: LinkNaming
   secrets: readonly string[]
   /** These are redacted only in a failure. */
   addressSecrets: readonly string[]
@@ -31,16 +33,16 @@ export interface LargeResult {
 
 export const MCP_RESULT_JOB: Job<ResultInput, Promise<LargeResult>> = {
   name: 'mcp result',
-  async run({ json, request, secrets, addressSecrets }, memory) {
+  async run({ json, method, links, secrets, addressSecrets }, memory) {
     // Loaded only here, so that the other jobs start sooner.
     const { specTypeSchemas } = await import('@modelcontextprotocol/client')
     return readResult(json, memory, (result) => {
-      const checked = specTypeSchemas[RESULT_TYPES[request.method]]['~standard'].validate(result)
+      const checked = specTypeSchemas[RESULT_TYPES[method]]['~standard'].validate(result)
       if (checked.issues) throw notUnderstood()
       const value: JsonObject = checked.value
-      const isError = request.method === 'tools/call' && value.isError === true
+      const isError = method === 'tools/call' && value.isError === true
       const redacted = redactJson(redactJson(value, secrets), isError ? addressSecrets : [])
-      return { json: Buffer.from(stringifyExact(passedResult(redacted, request))), isError }
+      return { json: Buffer.from(stringifyExact(passedResult(redacted, method, links))), isError }
     })
   },
 }

@@ -14,7 +14,13 @@ import { followProgress } from './progress.ts'
 import { type LargeResult, MCP_RESULT_JOB, type ResultInput } from './result-job.ts'
 import type { RunningCall, RunningCalls } from './running-calls.ts'
 import type { ServerQuestions } from './server-questions.ts'
-import { passedResult, type ServerMessage, type ServerRequest, type ServerResult } from './server-request.ts'
+import {
+  hasLinks,
+  passedResult,
+  type ServerMessage,
+  type ServerRequest,
+  type ServerResult,
+} from './server-request.ts'
 import type { ServerTarget } from './server-target.ts'
 
 /** Signals end requests, so the SDK's own timer is set out of the way. */
@@ -40,28 +46,29 @@ export interface CallOptions {
 /** An error that the server answers with is a result too. */
 export async function callServer(
   parts: ConnectionParts,
-  request: ServerRequest,
+  { message, nameLinks }: ServerRequest,
   call: RunningCall,
   { signal, onLargeResult, onProgress }: CallOptions,
 ): Promise<ServerResult | LargeResult> {
   const { client, target, large, calls, questions, explain } = parts
   const { secrets } = target.auth
   const onprogress = followProgress(call.timer, secrets, onProgress)
-  const options = { signal, timeout: NEVER_MS, onprogress, allowInputRequired: true }
+  const { method } = message
   let result: Result
   try {
     signal.throwIfAborted()
     call.progress.isSent = target.location.type === 'command'
-    result = await calls.run(call, (headers) =>
-      questions.during(call.asker, request, (message) =>
-        send(parts, askingForLog(message, client), call, { ...options, headers }),
-      ),
-    )
-    if (!large.isStandIn(result))
-      return passedResult(
-        result.isError ? redactedFailure(result, target) : redactJson(result, secrets),
-        request,
+    result = await calls.run(call, (headers) => {
+      const options = { signal, timeout: NEVER_MS, onprogress, allowInputRequired: true, headers }
+      return questions.during(call.asker, message, (sent) =>
+        send(parts, askingForLog(sent, client), call, options),
       )
+    })
+    if (!large.isStandIn(result)) {
+      const redacted = result.isError ? redactedFailure(result, target) : redactJson(result, secrets)
+      const links = hasLinks(redacted, method) ? await nameLinks() : { source: target.name }
+      return passedResult(redacted, method, links)
+    }
   } catch (error) {
     if (signal.aborted || error instanceof InputNeededError) throw error
     if (!isServersAnswer(error)) throw explain(error)
@@ -70,10 +77,9 @@ export async function callServer(
     const answer = { code: error.code, message: error.message, data: error.data }
     return redactedFailure({ isError: true, content: [{ type: 'text', text }], error: answer }, target)
   }
-  const inputOf = (json: Buffer): ResultInput => {
+  const inputOf = async (json: Buffer): Promise<ResultInput> => {
     onLargeResult(json.length)
-    const { method, links } = request
-    return { json, request: { method, links }, secrets, addressSecrets: hiddenAddressParts(target) }
+    return { json, method, links: await nameLinks(), secrets, addressSecrets: hiddenAddressParts(target) }
   }
   return large.read(result, MCP_RESULT_JOB, inputOf, { callerId: call.callerId, signal })
 }

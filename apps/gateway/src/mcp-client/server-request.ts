@@ -27,7 +27,11 @@ export type ServerMessage =
     }
   | { method: Exclude<ServerMethod, 'tools/call'>; params: JsonObject }
 
-export type ServerRequest = ServerMessage & { links: LinkNaming }
+export interface ServerRequest {
+  message: ServerMessage
+  /** It may cost a signature, so it is called only for a result that may have links. */
+  nameLinks(): Promise<LinkNaming>
+}
 
 /** The blocks of a prompt's messages, or a resource's contents, are its `content`. The rest is beside that. */
 export interface ServerResult extends CallToolResult {
@@ -37,11 +41,14 @@ export interface ServerResult extends CallToolResult {
   error?: { code: number; message: string; data: unknown }
 }
 
+/** Whether it has a link or a resource. */
+export function hasLinks(result: JsonObject, method: ServerMethod): boolean {
+  const { content } = inFormOfCall(result, method)
+  return content.some(({ type }) => type === 'resource_link' || type === 'resource')
+}
+
 /** `result` has been checked against the method's schema, and redacted. */
-export function passedResult(
-  result: JsonObject,
-  { method, links }: Pick<ServerRequest, 'method' | 'links'>,
-): ServerResult {
+export function passedResult(result: JsonObject, method: ServerMethod, links: LinkNaming): ServerResult {
   const { content, _meta, ...rest } = inFormOfCall(result, method)
   const meta = passableMeta(result._meta)
   return {

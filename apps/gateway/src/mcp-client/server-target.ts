@@ -12,6 +12,8 @@ import type { ListPage } from './list-page.ts'
 
 /** A source whose calls must be quick still needs time to start. */
 const MIN_OPENING_MS = 10_000
+/** Each call needs one, and a location never changes. */
+const origins = new WeakMap<ServerLocation, string>()
 
 /** All that a connection to an MCP server is made from. */
 export interface ServerTarget {
@@ -65,6 +67,12 @@ export function hashOfListing(listing: ServerListing): string {
 
 /** What a server's credentials are bound to. For a command, that includes its folder and its variables. */
 export function serverOrigin(location: ServerLocation): string {
+  const origin = origins.get(location) ?? originOf(location)
+  origins.set(location, origin)
+  return origin
+}
+
+function originOf(location: ServerLocation): string {
   if (location.type === 'mcp') return new URL(location.url).origin
   const { command, args, cwd, env = {} } = location
   const variables = Object.keys(env)
