@@ -32,6 +32,7 @@ export {
   isExactNumber,
   isText,
   type MemberPath,
+  markNumbers,
   markNumbersAt,
   parseExact,
   parseExactAt,

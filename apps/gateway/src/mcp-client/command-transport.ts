@@ -8,7 +8,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { StringDecoder } from 'node:string_decoder'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { deserializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client'
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
 import { getOwn, messageOf, type SourceLocation, systemCodeOf } from '@toolprism/catalog'
 import spawn from 'cross-spawn'
@@ -19,7 +19,7 @@ import { LineReader } from '../upstream/line-reader.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { CommandInput } from './command-input.ts'
-import { markReply } from './exact-replies.ts'
+import { messageIn } from './exact-replies.ts'
 import type { Intake } from './large-messages.ts'
 import { HAS_GROUPS, signalGroup, watchGroup } from './process-groups.ts'
 import { isWorthParsing, OutputReader } from './server-output.ts'
@@ -149,7 +149,9 @@ export class CommandTransport implements Transport {
       return void this.close()
     }
     for (const line of lines) {
-      const message = messageIn(await this.intake.finish(line))
+      const text = await this.intake.finish(line)
+      // Many servers log to stdout.
+      const message = isWorthParsing(text) && messageIn(text)
       if (message) this.onmessage?.(message)
     }
     await this.intake.grewTo(reader.pendingBytes)
@@ -162,15 +164,5 @@ export class CommandTransport implements Transport {
     if (code === 'EACCES') return 'it is not executable'
     if (code !== 'ENOENT') return code ?? messageOf(error)
     return /\s/.test(command) ? 'it was not found. Give its arguments apart from it' : 'it was not found'
-  }
-}
-
-/** Undefined for a line that is no message: many servers log to stdout. */
-function messageIn(line: string): JSONRPCMessage | undefined {
-  if (!isWorthParsing(line)) return undefined
-  try {
-    return deserializeMessage(markReply(line))
-  } catch {
-    return undefined
   }
 }

@@ -7,9 +7,9 @@ import type { SourceError } from '../upstream/source-error.ts'
 import type { Upstream } from '../upstream/upstream.ts'
 import { CommandTransport } from './command-transport.ts'
 import { limitAnswers } from './flood-limits.ts'
-import { guardedFetch } from './guarded-fetch.ts'
 import type { LargeMessages } from './large-messages.ts'
 import type { RunningCalls } from './running-calls.ts'
+import { ServerHttp } from './server-http.ts'
 import { OutputReader } from './server-output.ts'
 import { type ServerTarget, textsToHide } from './server-target.ts'
 import { SseTransport } from './sse-transport.ts'
@@ -46,7 +46,7 @@ function transportFor(target: ServerTarget, handshake: Handshake, options: Trans
     return new CommandTransport(target.location, target.auth, limit, large.intake(), options.onStderr)
   const address = target.location.url
   const url = new URL(target.auth.isPersonal ? withoutAddressTokens(address, target) : address)
-  const fetch = guardedFetch(target, url, {
+  const http = new ServerHttp(target, url, {
     upstream,
     limit,
     output: new OutputReader(),
@@ -54,7 +54,7 @@ function transportFor(target: ServerTarget, handshake: Handshake, options: Trans
     calls,
     abort: options.abort,
   })
-  if (handshake !== 'sse') return new StreamableTransport(url, { fetch })
+  if (handshake !== 'sse') return new StreamableTransport(url, http)
   const hide = (text: string): string => redactText(text, textsToHide(target))
-  return new SseTransport(url, fetch, calls, hide)
+  return new SseTransport(url, http.fetch, calls, hide)
 }

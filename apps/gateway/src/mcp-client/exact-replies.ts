@@ -1,19 +1,29 @@
-/** The SDK reads a server's messages with `JSON.parse`, so before it sees them they are tidied, and the numbers of their data marked. */
+/** Reads a server's messages. Before the SDK sees them they are tidied, and the numbers of their data marked. */
 
-import type { Transformer } from 'node:stream/web'
-import { markNumbersAt } from '@toolprism/catalog'
+import { type JSONRPCMessage, parseJSONRPCMessage } from '@modelcontextprotocol/client'
+import { markNumbers, parseExactAt } from '@toolprism/catalog'
 import { ByteBuffer } from '../upstream/byte-buffer.ts'
 import { LineReader } from '../upstream/line-reader.ts'
 import { DATA_PATHS } from './data-paths.ts'
 import type { Intake } from './large-messages.ts'
 import { isWorthParsing } from './server-output.ts'
-import { type RequestId, tidyText } from './tidy-message.ts'
+import { type RequestId, tidyMessage } from './tidy-message.ts'
 
 const EVENT_FIELD = /^\uFEFF?(data|event|id|retry)(?:: ?|$)/
 const BYTE_ORDER_MARK = /^\uFEFF/
 const MAX_FIELD_START = 16
 const SPACE = Buffer.from(' ')
+const LINE_FEED = 0x0a
+const RETURN = 0x0d
 const MAX_BATCH = 100
+
+export interface ServerEvent {
+  /** Its `event`, `id` and `retry`. */
+  fields: ReadonlyMap<string, string>
+  data: string
+  /** Whether its data, if it has any, should be a JSON-RPC message. */
+  isMessage: boolean
+}
 
 /** For a body that answers one POST. */
 export interface Answering {
@@ -22,38 +32,54 @@ export interface Answering {
   onEndpoint(): void
 }
 
+/** A message or a batch. Throws if the text is not JSON. */
+export function parseReply(text: string, answering?: Answering): unknown {
+  const reply = parseExactAt(text, DATA_PATHS)
+  for (const message of Array.isArray(reply) ? reply : [reply]) tidyMessage(message, answering?.requestId)
+  return reply
+}
+
+/** Undefined for a text that is no message. */
+export function messageIn(text: string, answering?: Answering): JSONRPCMessage | undefined {
+  try {
+    return parseJSONRPCMessage(parseReply(text, answering))
+  } catch {
+    return undefined
+  }
+}
+
+/** For a reply that the SDK will parse by itself. Text that is not JSON stays as it is. */
 export function markReply(text: string, answering?: Answering): string {
-  return tidyText(markNumbersAt(text, DATA_PATHS), answering?.requestId)
+  try {
+    return JSON.stringify(parseReply(text, answering))
+  } catch (error) {
+    // A value that is nested very deep overflows the call stack. With every number marked, none is changed.
+    if (error instanceof RangeError) return markNumbers(text)
+    if (error instanceof SyntaxError) return text
+    throw error
+  }
 }
 
 /** For an HTTP body that is one JSON text. */
-export function markJsonBody(intake: Intake, answering?: Answering): TransformStream<Uint8Array, Uint8Array> {
+export async function readJsonBody(chunks: AsyncIterable<Buffer>, intake: Intake): Promise<string> {
   const body = new ByteBuffer()
-  return releasingOnCancel(intake, {
-    transform(chunk) {
+  try {
+    for await (const chunk of chunks) {
       body.append(chunk)
-      return intake.grewTo(body.length)
-    },
-    async flush(output) {
-      const text = (await intake.finish(body.takeBytes())).replace(BYTE_ORDER_MARK, '')
-      output.enqueue(Buffer.from(markReply(withoutLongBatch(text), answering)))
-    },
-  })
-}
-
-function releasingOnCancel(
-  intake: Intake,
-  transformer: Transformer<Uint8Array, Uint8Array>,
-): TransformStream<Uint8Array, Uint8Array> {
-  const withCancel = { ...transformer, cancel: () => intake.release() }
-  return new TransformStream(withCancel)
+      await intake.grewTo(body.length)
+    }
+    const text = (await intake.finish(body.takeBytes())).replace(BYTE_ORDER_MARK, '')
+    return withoutLongBatch(text)
+  } finally {
+    intake.release()
+  }
 }
 
 /** The SDK handles all messages of a batch without a pause. The answer comes after the notifications. */
 function withoutLongBatch(text: string): string {
   if (!text.trimStart().startsWith('[')) return text
   try {
-    const batch: unknown[] = JSON.parse(text)
+    const batch = parseExactAt(text, DATA_PATHS) as unknown[]
     return batch.length > MAX_BATCH ? JSON.stringify(batch.slice(-MAX_BATCH)) : text
   } catch {
     return text
@@ -61,35 +87,47 @@ function withoutLongBatch(text: string): string {
 }
 
 /** For server-sent events. The data of one event may take several lines, which may end in CR, LF or both. */
-export function markEventStream(
+export async function* readEvents(
+  chunks: AsyncIterable<Buffer>,
   intake: Intake,
   answering?: Answering,
-): TransformStream<Uint8Array, Uint8Array> {
+): AsyncGenerator<ServerEvent> {
   // The size of an event is checked before it gets here.
   const lines = new LineReader(Infinity)
   let endedInReturn = false
-  let event = new ServerEvent()
-  return releasingOnCancel(intake, {
-    async transform(chunk, output) {
-      // As latin1, each byte is one character, so a chunk may end anywhere.
-      const text = Buffer.from(chunk).toString('latin1')
-      const withLineFeeds = (endedInReturn ? text.replace(/^\n/, '') : text).replace(/\r\n?/g, '\n')
-      endedInReturn = text.endsWith('\r')
-      for (const line of lines.readBytes(Buffer.from(withLineFeeds, 'latin1')) ?? []) {
+  let event = new PendingEvent()
+  try {
+    for await (const chunk of chunks) {
+      const rest = endedInReturn && chunk[0] === LINE_FEED ? chunk.subarray(1) : chunk
+      endedInReturn = chunk.at(-1) === RETURN
+      for (const line of lines.readBytes(withLineFeeds(rest)) ?? []) {
         if (line.length > 0) event.add(line)
         else {
-          const marked = await event.marked(intake, answering)
-          if (marked) output.enqueue(Buffer.from(marked))
-          event = new ServerEvent()
+          const whole = await event.finish(intake, answering)
+          if (whole) yield whole
+          event = new PendingEvent()
         }
       }
       await intake.grewTo(lines.pendingBytes + event.dataBytes)
-    },
-    flush: () => intake.release(),
-  })
+    }
+  } finally {
+    intake.release()
+  }
 }
 
-class ServerEvent {
+/** As latin1, each byte is one character, so a chunk may end anywhere. */
+function withLineFeeds(chunk: Buffer): Buffer {
+  if (!chunk.includes(RETURN)) return chunk
+  return Buffer.from(chunk.toString('latin1').replace(/\r\n?/g, '\n'), 'latin1')
+}
+
+/** As a stream has it. */
+export function eventText({ fields, data }: ServerEvent): string {
+  const lines = [...fields, ['data', data]].map(([name, value]) => `${name}: ${value}\n`)
+  return `${lines.join('')}\n`
+}
+
+class PendingEvent {
   private readonly fields = new Map<string, string>()
   private readonly data = new ByteBuffer()
 
@@ -108,14 +146,13 @@ class ServerEvent {
     } else if (name) this.fields.set(name, value.toString())
   }
 
-  /** Empty if nothing in it matters. An event without a message still has an id to resume from. */
-  async marked(intake: Intake, answering: Answering | undefined): Promise<string> {
+  /** Undefined if nothing in it matters. An event without a message still has an id to resume from. */
+  async finish(intake: Intake, answering: Answering | undefined): Promise<ServerEvent | undefined> {
     const written = await intake.finish(this.data.takeBytes())
     const isMessage = (this.fields.get('event') || 'message') === 'message'
     if (this.fields.get('event') === 'endpoint') answering?.onEndpoint()
-    const data = isMessage && !isWorthParsing(written) ? '' : markReply(written, answering)
-    if (!data && !this.fields.has('id') && !this.fields.has('retry')) return ''
-    const lines = [...this.fields, ['data', data]].map(([name, value]) => `${name}: ${value}\n`)
-    return `${lines.join('')}\n`
+    const data = isMessage && !isWorthParsing(written) ? '' : written
+    if (!data && !this.fields.has('id') && !this.fields.has('retry')) return undefined
+    return { fields: this.fields, data, isMessage }
   }
 }

@@ -1,9 +1,8 @@
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client'
 import { isProgrammingError, messageOf, recoverFrom, shorten } from '@toolprism/catalog'
 import { SourceError } from '../upstream/source-error.ts'
+import { BROKEN } from './http-answer.ts'
 import { STREAM_ENDED } from './streamable-transport.ts'
-
-export const BROKEN = 'The connection broke before the server answered.'
 
 /** An error that the server itself gave as its answer. */
 export function isServersAnswer(error: unknown): error is ProtocolError {

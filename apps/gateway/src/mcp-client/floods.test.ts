@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { LineReader } from '../upstream/line-reader.ts'
 import { FairShare } from '../workers/fair-share.ts'
 import { CommandInput } from './command-input.ts'
-import { markEventStream, markJsonBody } from './exact-replies.ts'
+import { eventText, readEvents, readJsonBody } from './exact-replies.ts'
 import { limitAnswers, limitProgress } from './flood-limits.ts'
 import { LargeMessages } from './large-messages.ts'
 import { isWorthParsing, OutputReader } from './server-output.ts'
@@ -15,14 +15,14 @@ const newIntake = () => new LargeMessages('a', undefined, { maxReply: 1e6, timeo
 
 const CHUNK = Buffer.from('debug: tick\n'.repeat(5000))
 const PING = '{"jsonrpc":"2.0","id":1,"method":"ping","params":{"sign":"€"}}'
-const through = (stage, chunks) => text(ReadableStream.from(chunks).pipeThrough(stage))
+const eventsIn = (chunks) => text(Readable.from(readEvents(chunks, newIntake())).map(eventText))
 
 test.each([
   ['a pipe', (source, handle) => new OutputReader().readPipe(source, handle)],
   [
     'an HTTP body',
     async (source, handle) => {
-      for await (const piece of new OutputReader().readBody(ReadableStream.from(source))) handle(piece)
+      for await (const piece of new OutputReader().readBody(source)) handle(piece)
     },
   ],
 ])('%s that floods is read a little in each turn, and has to wait', async (_, read) => {
@@ -104,7 +104,7 @@ test('events are the same wherever the chunks end, and those that say nothing ar
       const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, n) =>
         bytes.subarray(n * size, (n + 1) * size),
       )
-      expect(await through(markEventStream(newIntake()), chunks)).toBe(
+      expect(await eventsIn(chunks)).toBe(
         `id: 7\ndata: { ${PING.slice(1)}\n\nevent: endpoint\ndata: /post\n\nid: 8\ndata: \n\n`,
       )
     },
@@ -114,7 +114,7 @@ test('events are the same wherever the chunks end, and those that say nothing ar
 
 test('of a long batch, only the end is passed on', async () => {
   const batch = Buffer.from(`[${`${PING},`.repeat(5000)}{"id":2}]`)
-  const passed = JSON.parse(await through(markJsonBody(newIntake()), [batch]))
+  const passed = JSON.parse(await readJsonBody([batch], newIntake()))
   expect([passed.length, passed.at(-1)]).toEqual([100, { id: 2 }])
 })
 

@@ -5,6 +5,7 @@ import { redactText } from '../credentials/redact.ts'
 import { credentialAdvice } from '../credentials/upstream-auth.ts'
 import { retryAfterNote } from '../upstream/retry-after.ts'
 import { SourceError } from '../upstream/source-error.ts'
+import type { HttpAnswer } from './http-answer.ts'
 import { type ServerTarget, textsToHide } from './server-target.ts'
 
 const MAX_BODY_BYTES = 64 * 1024
@@ -61,44 +62,19 @@ function meaningOf({ status }: RefusalFacts, { name, auth }: ServerTarget): [Sou
   return [isServerFailure(status) ? 'unreachable' : 'not_understood', '']
 }
 
-type RefusedResponse = Pick<Response, 'status'> & { headers: Pick<Headers, 'get'> }
-
-export async function readRefusal(
-  { status, headers }: RefusedResponse,
-  body: ReadableStream<Uint8Array> | null,
-  target: ServerTarget,
-): Promise<HttpRefusal> {
+export async function readRefusal(answer: HttpAnswer, target: ServerTarget): Promise<HttpRefusal> {
   const secrets = textsToHide(target)
-  const type = headers.get('content-type') ?? ''
-  const whole = body ? await startOf(body) : ''
+  const { status } = answer
+  const type = answer.header('content-type') ?? ''
+  const whole = await answer.start(MAX_BODY_BYTES, BODY_MS)
   const text = type.includes('text/event-stream') ? (/^data:(.*)/m.exec(whole)?.[1] ?? '') : whole
   const rpcError = rpcErrorIn(text)
   // A proxy's page says no more than its status.
   const said = rpcError?.message ?? (type.includes('html') ? '' : text)
   const reason = shorten(redactText(said, secrets), MAX_REASON_LENGTH).replace(/\s+/g, ' ').trim()
-  const retryAfter = redactText(headers.get('retry-after') ?? '', secrets) || undefined
-  const challenge = headers.get('www-authenticate') ?? undefined
+  const retryAfter = redactText(answer.header('retry-after') ?? '', secrets) || undefined
+  const challenge = answer.header('www-authenticate')
   return new HttpRefusal({ status, reason, rpcError, retryAfter, challenge }, target)
-}
-
-/** The status is the answer, so a body that is endless, slow or broken gives what has come of it. */
-async function startOf(body: ReadableStream<Uint8Array>): Promise<string> {
-  const reader = body.getReader()
-  const stop = (): Promise<void> => reader.cancel().catch(() => {})
-  const timer = setTimeout(stop, BODY_MS)
-  const chunks: Uint8Array[] = []
-  for (let length = 0; length < MAX_BODY_BYTES; ) {
-    const chunk = await reader.read().then(
-      ({ value }) => value,
-      () => undefined,
-    )
-    if (!chunk) break
-    chunks.push(chunk)
-    length += chunk.length
-  }
-  clearTimeout(timer)
-  await stop()
-  return Buffer.concat(chunks).toString('utf8', 0, MAX_BODY_BYTES)
 }
 
 function rpcErrorIn(text: string): RefusalFacts['rpcError'] {

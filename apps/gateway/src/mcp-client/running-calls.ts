@@ -1,14 +1,18 @@
-/** Tells our own `fetch` whose call a request is. The SDK passes a call's headers on to it, and nothing else. */
+/** Tells `ServerHttp` whose call a request is. The SDK passes a call's headers on to it, and nothing else. */
 
 import type { DeadlineTimer } from '../workers/deadline.ts'
 import type { Asker } from './input-needed.ts'
 
 const CALL_HEADER = 'toolprism-call'
+/** Holds the JSON-RPC id of a call's request. */
+export const REQUEST_HEADER = 'toolprism-request'
+/** No server is sent these. */
+export const OWN_HEADERS: readonly string[] = [CALL_HEADER, REQUEST_HEADER]
 
 export interface RunningCall {
   callerId: string
   isWrite: boolean
-  /** Whether its request has been written. Over HTTP, `fetch` keeps this up to date. */
+  /** Whether its request has been written. Over HTTP, `ServerHttp` keeps this up to date. */
   progress: { isSent: boolean }
   /** Of the call's `--timeout`. */
   timer: DeadlineTimer
@@ -56,10 +60,9 @@ export class RunningCalls {
     return id !== undefined && this.calls.get(id)?.isWrite !== false
   }
 
-  /** Undefined for a request that is no call's. Removes the header, so that no server sees it. */
-  takeCall(headers: Headers, body?: unknown): CallOfRequest | undefined {
+  /** Undefined for a request that is no call's. */
+  callOf(headers: Headers, body?: unknown): CallOfRequest | undefined {
     const id = headers.get(CALL_HEADER) ?? (this.bodies.size > 0 ? this.bodies.get(body) : undefined)
-    headers.delete(CALL_HEADER)
     return id === undefined ? undefined : () => this.calls.get(id)
   }
 }

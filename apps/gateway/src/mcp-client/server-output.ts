@@ -5,7 +5,10 @@ import { TurnQueue } from '@toolprism/catalog'
 
 /** Reading a reply is a small part of a call. So even many floods together leave most of the time to keys. */
 const SHARE_OF_A_KEY = 0.1
+/** A piece has at least this many bytes and lines, unless no more have come. */
 const PIECE_BYTES = 2048
+const PIECE_LINES = 8
+const LINE_FEED = 0x0a
 /** A notification or a request that is longer than this is dropped unread. */
 const MAX_NOTICE_LENGTH = 65_536
 
@@ -31,32 +34,29 @@ export class OutputReader {
     }
   }
 
-  /** Two stages, because a stream waits for its reader only between two chunks of its input. */
-  readBody(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
-    const cutting = new TransformStream<Uint8Array, Uint8Array>({
-      transform(chunk, output) {
-        for (const piece of piecesOf(chunk)) output.enqueue(piece)
-      },
-    })
-    const waiting = new TransformStream<Uint8Array, Uint8Array>({
-      transform: async (piece, output) => {
+  async *readBody(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of body) {
+      for (const piece of piecesOf(chunk)) {
         await this.turns.wait()
-        output.enqueue(piece)
-      },
-    })
-    return body.pipeThrough(cutting).pipeThrough(waiting)
+        yield piece
+      }
+    }
   }
 }
 
-/** The work is in the lines that a piece ends, so a long line is not cut into many pieces. */
-function* piecesOf(chunk: Uint8Array): Generator<Buffer> {
-  const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
-  for (let start = 0; start < bytes.length; ) {
-    const lineEnd = bytes.indexOf('\n', start + PIECE_BYTES)
-    const end = lineEnd < 0 ? bytes.length : lineEnd + 1
-    yield bytes.subarray(start, end)
+/** The work is mostly in the lines that a piece ends. So a long line is not cut, and a few of them share a piece. */
+function* piecesOf(chunk: Buffer): Generator<Buffer> {
+  for (let start = 0; start < chunk.length; ) {
+    let end = start
+    for (let lines = 0; lines < PIECE_LINES; lines++) end = endOfLine(chunk, end)
+    if (end < start + PIECE_BYTES) end = endOfLine(chunk, start + PIECE_BYTES)
+    yield chunk.subarray(start, end)
     start = end
   }
+}
+
+function endOfLine(chunk: Buffer, from: number): number {
+  return chunk.indexOf(LINE_FEED, from) + 1 || chunk.length
 }
 
 /** False for a log line, and for a long message that answers no request. Neither needs to be parsed. */

@@ -1,10 +1,15 @@
 import {
+  isJsonContentType,
   type JSONRPCMessage,
   SdkErrorCode,
   SdkHttpError,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client'
+import { eventText } from './exact-replies.ts'
+import type { HttpAnswer } from './http-answer.ts'
 import { HttpRefusal } from './http-refusal.ts'
+import { REQUEST_HEADER } from './running-calls.ts'
+import type { ServerHttp } from './server-http.ts'
 
 /** The code of the error that stands in for an answer which can no longer come. */
 export const STREAM_ENDED = -32099
@@ -13,13 +18,26 @@ const MAX_ANSWERED_STREAMS = 16
 
 type TransportSendOptions = Parameters<StreamableHTTPClientTransport['send']>[1]
 
+interface RequestStream {
+  controller: AbortController
+  /** Then there is nothing to abort. */
+  hasEnded: boolean
+}
+
 /**
  * Ties each call to its stream. Alone, the SDK waits out the timeout when a stream ends without an answer,
  * and leaves open the stream of a cancelled 2025 call, and each one that the server does not end.
  */
 export class StreamableTransport extends StreamableHTTPClientTransport {
-  private readonly streams = new Map<unknown, AbortController>()
-  private readonly answered = new Set<AbortController>()
+  private readonly streams = new Map<unknown, RequestStream>()
+  private readonly answered = new Set<RequestStream>()
+
+  constructor(
+    url: URL,
+    private readonly http: ServerHttp,
+  ) {
+    super(url, { fetch: (address, init = {}) => this.exchange(address, init) })
+  }
 
   /** The client calls this before its own handler. */
   override onmessage = (message: JSONRPCMessage): void => {
@@ -31,7 +49,7 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     for (const oldest of this.answered) {
       if (this.answered.size <= MAX_ANSWERED_STREAMS) break
       this.answered.delete(oldest)
-      oldest.abort('answered')
+      if (!oldest.hasEnded) oldest.controller.abort('answered')
     }
   }
 
@@ -45,8 +63,8 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
       return super.send(message, options)
 
     const { id } = message
-    const stream = new AbortController()
-    this.streams.set(id, stream)
+    const controller = new AbortController()
+    this.streams.set(id, { controller, hasEnded: false })
     // A 2026 request is cancelled by this signal, and not by a notification.
     const cancelled = options?.requestSignal
     cancelled?.throwIfAborted()
@@ -54,15 +72,55 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     // The client ignores a second answer to the same request.
     const onRequestStreamEnd = (): void =>
       this.onmessage({ jsonrpc: '2.0', id, error: { code: STREAM_ENDED, message: 'stream ended' } })
-    const requestSignal = stream.signal
-    await super.send(message, { ...options, requestSignal, onRequestStreamEnd }).catch((error) => {
+    const requestSignal = controller.signal
+    // Only a call's request has headers of its own.
+    const headers = options?.headers && { [REQUEST_HEADER]: String(id), ...options.headers }
+    await super.send(message, { ...options, headers, requestSignal, onRequestStreamEnd }).catch((error) => {
       this.streams.delete(id)
       throw method === 'server/discover' ? forNegotiation(error) : error
     })
   }
 
+  /**
+   * The SDK would read an answer through several web streams. So the answer to a call is read here, and the SDK is told
+   * only what it has left to do.
+   */
+  private async exchange(address: string | URL, init: RequestInit): Promise<Response> {
+    const answer = await this.http.send(address, init)
+    const id = init.headers instanceof Headers ? init.headers.get(REQUEST_HEADER) : null
+    const stream = id === null || answer.status !== 200 ? undefined : this.streams.get(Number(id))
+    if (!stream) return answer.toResponse()
+    if (answer.isStream) {
+      const resumption = await this.deliverEvents(answer)
+      stream.hasEnded = true
+      // The SDK resumes such a stream if it can, and otherwise calls `onRequestStreamEnd`.
+      const isUnanswered = this.streams.get(Number(id)) === stream
+      if (isUnanswered) return new Response(resumption, { headers: { 'content-type': 'text/event-stream' } })
+    } else if (isJsonContentType(answer.header('content-type'))) {
+      const messages = await answer.messages()
+      stream.hasEnded = true
+      for (const message of messages) this.onmessage(message)
+    } else return answer.toResponse()
+    return new Response(null, { status: 202 })
+  }
+
+  /** Until the stream ends or breaks. Returns an event without a message, which says where and when to resume. */
+  private async deliverEvents(answer: HttpAnswer): Promise<string> {
+    const resumption = new Map<string, string>()
+    try {
+      for await (const event of answer.events()) {
+        for (const [name, value] of event.fields) if (name !== 'event' && value) resumption.set(name, value)
+        const message = answer.messageOf(event)
+        if (message) this.onmessage(message)
+      }
+    } catch (error) {
+      this.onerror?.(new Error('A stream broke.', { cause: error }))
+    }
+    return eventText({ fields: resumption, data: '', isMessage: true })
+  }
+
   private endStream(id: unknown): void {
-    this.streams.get(id)?.abort()
+    this.streams.get(id)?.controller.abort()
     this.streams.delete(id)
   }
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { tidyText } from './tidy-message.ts'
+import { markReply } from './exact-replies.ts'
 
-const tidy = (message) => JSON.parse(tidyText(JSON.stringify(message)))
+const tidy = (message) => JSON.parse(markReply(JSON.stringify(message)))
 const SERVER_INFO = 'io.modelcontextprotocol/serverInfo'
 
 test.each([

@@ -19,25 +19,9 @@ const REQUIRED_LISTS = new Set([
 const PROTOCOL_META = 'io.modelcontextprotocol/'
 /** Deeper than any of the protocol's own fields. */
 const MAX_DEPTH = 12
-/** A member that is null, the handshake, a task or an error. Inside a string, the quotes would be escaped. */
-const MAY_BE_UNTIDY = /[^\\]"\s*:\s*null|"protocolVersion"|"taskId"|"error"\s*:/
 
 /** Gives the id of the request that a message answers, where the transport knows it. */
 export type RequestId = () => unknown
-
-/** For a message or a batch. Text that is not JSON stays as it is. */
-export function tidyText(text: string, requestId?: RequestId): string {
-  if (!MAY_BE_UNTIDY.test(text)) return text
-  try {
-    const parsed: unknown = JSON.parse(text)
-    for (const message of [parsed].flat()) tidyMessage(message, requestId)
-    return JSON.stringify(parsed)
-  } catch (error) {
-    // A value that is nested very deep overflows the call stack.
-    if (error instanceof SyntaxError || error instanceof RangeError) return text
-    throw error
-  }
-}
 
 /** Changes the message in place. */
 export function tidyMessage(message: unknown, requestId?: RequestId): void {

@@ -1,4 +1,4 @@
-import type { Readable, Transform } from 'node:stream'
+import { pipeline, type Readable, type Transform } from 'node:stream'
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
 import { ToolprismError, TurnQueue } from '@toolprism/catalog'
 import { LARGE_BYTES } from '../workers/job.ts'
@@ -48,11 +48,6 @@ export async function decompress(
   partial?: PartialOptions,
 ): Promise<Buffer> {
   if (!encoding || body.length === 0) return body
-  const lastAppliedFirst = encoding
-    .toLowerCase()
-    .split(',')
-    .map((coding) => coding.trim())
-    .reverse()
   let bytes = body
   let isCut = partial?.isCut ?? false
   const onLimit = (): void => {
@@ -60,7 +55,7 @@ export async function decompress(
     isCut = true
     partial.onLimit()
   }
-  for (const coding of lastAppliedFirst.slice(0, MAX_CODINGS)) {
+  for (const coding of codingsToUndo(encoding)) {
     const decompressor = DECOMPRESSORS.get(coding)?.(isCut)
     if (!decompressor) continue
     decompressor.end(bytes)
@@ -75,6 +70,25 @@ export async function decompress(
     }
   }
   return bytes
+}
+
+/** The same for a body that is read as it comes. Its reader must limit it. Destroying the result destroys `body`. */
+export function decompressing(body: Readable, encoding: string | undefined): Readable {
+  let output = body
+  for (const coding of encoding ? codingsToUndo(encoding) : []) {
+    const decompressor = DECOMPRESSORS.get(coding)?.(true)
+    if (decompressor) output = pipeline(output, decompressor, () => {})
+  }
+  return output
+}
+
+/** The last applied comes first. */
+function codingsToUndo(encoding: string): string[] {
+  const codings = encoding.toLowerCase().split(',')
+  return codings
+    .map((coding) => coding.trim())
+    .reverse()
+    .slice(0, MAX_CODINGS)
 }
 
 /** `for await` destroys the stream however the loop ends, which frees the decompressor's own memory. */

@@ -111,6 +111,8 @@ export type MemberPath = readonly string[]
  */
 export function parseExactAt(text: string, paths: readonly MemberPath[]): unknown {
   const plain: unknown = JSON.parse(text)
+  // A message that is all text, as most results are, is not searched for numbers.
+  if (!hasNumberAt(plain, paths)) return plain
   const marked = markNumbers(text)
   if (marked === text) return plain
   const exactMessages = [JSON.parse(marked)].flat()
@@ -131,6 +133,28 @@ export function markNumbersAt(text: string, paths: readonly MemberPath[]): strin
     if (error instanceof SyntaxError) return text
     throw error
   }
+}
+
+function hasNumberAt(parsed: unknown, paths: readonly MemberPath[]): boolean {
+  const unvisited: unknown[] = []
+  for (const message of Array.isArray(parsed) ? parsed : [parsed])
+    for (const path of paths) collectMembers(message, path, 0, unvisited)
+  while (unvisited.length > 0) {
+    const value = unvisited.pop()
+    if (typeof value === 'number') return true
+    if (typeof value !== 'object' || value === null) continue
+    for (const member of Array.isArray(value) ? value : Object.values(value)) unvisited.push(member)
+  }
+  return false
+}
+
+/** Adds to `found` what the path leads to, from its step `at` on. */
+function collectMembers(value: unknown, path: MemberPath, at: number, found: unknown[]): void {
+  const name = path[at]
+  if (name === undefined) found.push(value)
+  else if (name === '*' && Array.isArray(value))
+    for (const item of value) collectMembers(item, path, at + 1, found)
+  else if (hasMember(value, name)) collectMembers(value[name], path, at + 1, found)
 }
 
 function copyMember(from: unknown, to: unknown, [name, ...rest]: MemberPath): void {
