@@ -1,7 +1,6 @@
 /** Calls to MCP servers. */
 
 import {
-  asAbortSignal,
   asObject,
   type JsonObject,
   jsonBytes,
@@ -69,12 +68,11 @@ function prepareRequest(
   const { principal } = context.caller
 
   async function send(
-    deadline: Signal,
+    signal: Signal,
     progress: CallProgress,
     timer: DeadlineTimer,
     waitForUser: WaitForUser,
   ): Promise<CallReply> {
-    const signal = asAbortSignal(deadline)
     const sourceNotes: string[] = []
     const addNote = (note: string): unknown => sourceNotes.includes(note) || sourceNotes.push(note)
     // Only a tool's result has a place for a note.

@@ -100,7 +100,7 @@ export class McpRoute {
     const reopen = (): Promise<View> => gateway.view(context)
     if (plain?.method === 'tools/call' && plain.needsStream) {
       const stream = new AnswerStream(c, unread, plain)
-      const exchange = { signal: stopper.abortSignal, reopen, sessionModes: session?.modes ?? [], stream }
+      const exchange = { signal: stopper, reopen, sessionModes: session?.modes ?? [], stream }
       stream.end(await answerStreamedCall(plain, view, this.serverOptions, exchange))
       return RESPONSE_ALREADY_SENT
     }

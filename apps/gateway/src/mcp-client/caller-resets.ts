@@ -1,6 +1,6 @@
 /** Tells a caller that the process or session which held its state has been replaced. */
 
-import type { Source } from '@toolprism/catalog'
+import type { Signal, Source } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
 import { LRUCache } from 'lru-cache'
 import type { Principal } from '../auth/principal.ts'
@@ -26,7 +26,7 @@ export interface CallerUse {
   principal: Principal
   connection: McpConnection
   /** A call that is cancelled or times out has no result to hold the note. */
-  signal: AbortSignal
+  signal: Signal
   onNote(note: string): void
 }
 

@@ -1,4 +1,11 @@
-import { type Catalog, describeError, offersAnything, type Resource, type Source } from '@toolprism/catalog'
+import {
+  type Catalog,
+  describeError,
+  offersAnything,
+  type Resource,
+  type Signal,
+  type Source,
+} from '@toolprism/catalog'
 import type { Principal } from '../auth/principal.ts'
 import type { Log } from '../config/log.ts'
 import { ConsentNeededError } from '../credentials/consent-needed.ts'
@@ -50,7 +57,7 @@ export interface ConnectionRequest {
   source: Source
   /** Nobody asks for a list. */
   principal?: Principal
-  signal: AbortSignal
+  signal: Signal
   /** Given what the caller must be told with its result. Without it, the note waits for a later request. */
   onNote?: ((note: string) => void) | undefined
 }

@@ -1,7 +1,7 @@
 /** Sends one caller's request over an open connection, and turns the answer into a redacted result. */
 
 import type { Client, Progress, RequestOptions, Result } from '@modelcontextprotocol/client'
-import { MAX_TIMER_MS, stringifyExact } from '@toolprism/catalog'
+import { MAX_TIMER_MS, type Signal, stringifyExact } from '@toolprism/catalog'
 import { hiddenAddressParts } from '../credentials/masked-values.ts'
 import { redactJson } from '../credentials/redact.ts'
 import type { SourceError } from '../upstream/source-error.ts'
@@ -37,7 +37,7 @@ interface ConnectionParts {
 }
 
 export interface CallOptions {
-  signal: AbortSignal
+  signal: Signal
   /** Told before a worker reads a large result. */
   onLargeResult(bytes: number): void
   onProgress?: ((progress: Progress) => void) | undefined
@@ -54,12 +54,14 @@ export async function callServer(
   const { secrets } = target.auth
   const onprogress = followProgress(call.timer, secrets, onProgress)
   const { method } = message
+  // For a request, the SDK uses only what a `Signal` has.
+  const forSdk = signal as AbortSignal
   let result: Result
   try {
     signal.throwIfAborted()
     call.progress.isSent = target.location.type === 'command'
     result = await calls.run(call, (headers) => {
-      const options = { signal, timeout: NEVER_MS, onprogress, allowInputRequired: true, headers }
+      const options = { signal: forSdk, timeout: NEVER_MS, onprogress, allowInputRequired: true, headers }
       return questions.during(call.asker, message, (sent) =>
         send(parts, askingForLog(sent, client), call, options),
       )

@@ -12,7 +12,7 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from '@modelcontextprotocol/client'
-import { asObject, type JsonObject, mapValues } from '@toolprism/catalog'
+import { asObject, type JsonObject, mapValues, Stopper } from '@toolprism/catalog'
 import { type Asker, InputNeededError, type Obstacle } from './input-needed.ts'
 import type { Roots } from './roots.ts'
 import type { ServerMessage } from './server-request.ts'
@@ -29,8 +29,8 @@ export interface QuestionOptions {
 }
 
 export class ServerQuestions {
-  /** Each signal aborts when its request has ended. */
-  private readonly running = new Map<Asker, AbortSignal>()
+  /** Each one aborts when its request has ended. */
+  private readonly running = new Map<Asker, Stopper>()
   private readonly withdrawing = new AbortController()
 
   /** For a client that is not connected yet. Many servers list a tool that asks only if they are told that it may. */
@@ -52,8 +52,8 @@ export class ServerQuestions {
     send: (message: ServerMessage) => Promise<Result>,
   ): Promise<Result> {
     const isModern = this.client.getProtocolEra() === 'modern'
-    const ended = isModern ? undefined : new AbortController()
-    if (ended) this.running.set(asker, ended.signal)
+    const ended = isModern ? undefined : new Stopper()
+    if (ended) this.running.set(asker, ended)
     let result: Result
     try {
       result = await send(isModern ? this.forRound(message, asker) : message)
@@ -152,7 +152,7 @@ export class ServerQuestions {
       return CANCELLED
     }
     const [asker, ended] = only
-    const signal = AbortSignal.any([cancelled, ended, this.withdrawing.signal])
+    const signal = AbortSignal.any([cancelled, ended.abortSignal, this.withdrawing.signal])
     return (await asker.ask(this.options.redact(params), signal)) ?? CANCELLED
   }
 }

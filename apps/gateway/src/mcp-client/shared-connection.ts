@@ -1,4 +1,4 @@
-import type { Clock } from '@toolprism/catalog'
+import { asAbortSignal, type Clock, type Signal } from '@toolprism/catalog'
 import { SourceError } from '../upstream/source-error.ts'
 import { untilAborted } from '../workers/deadline.ts'
 import { Backoff } from './backoff.ts'
@@ -92,7 +92,7 @@ export class SharedConnection {
    */
   async use<T>(
     purpose: ConnectionPurpose,
-    signal: AbortSignal,
+    signal: Signal,
     work: (connection: McpConnection) => Promise<T>,
   ): Promise<T> {
     const isCall = purpose === 'call'
@@ -126,8 +126,8 @@ export class SharedConnection {
     await this.closing
   }
 
-  private async attempt<T>(signal: AbortSignal, work: (connection: McpConnection) => Promise<T>): Promise<T> {
-    if (this.state.name === 'closed') await this.waitForBackoff(signal)
+  private async attempt<T>(signal: Signal, work: (connection: McpConnection) => Promise<T>): Promise<T> {
+    if (this.state.name === 'closed') await this.waitForBackoff(asAbortSignal(signal))
     const open = this.state.name === 'open' ? this.state : await untilAborted(this.open(), signal)
     const running = work(open.connection)
     open.running.add(running)

@@ -75,10 +75,12 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     const requestSignal = controller.signal
     // Only a call's request has headers of its own.
     const headers = options?.headers && { [REQUEST_HEADER]: String(id), ...options.headers }
-    await super.send(message, { ...options, headers, requestSignal, onRequestStreamEnd }).catch((error) => {
-      this.streams.delete(id)
-      throw method === 'server/discover' ? forNegotiation(error) : error
-    })
+    await super
+      .send(message, Object.assign({}, options, { headers, requestSignal, onRequestStreamEnd }))
+      .catch((error) => {
+        this.streams.delete(id)
+        throw method === 'server/discover' ? forNegotiation(error) : error
+      })
   }
 
   /**

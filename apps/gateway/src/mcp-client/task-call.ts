@@ -9,7 +9,7 @@ import {
   type Result,
   specTypeSchemas,
 } from '@modelcontextprotocol/client'
-import type { JsonObject } from '@toolprism/catalog'
+import { asAbortSignal, type JsonObject } from '@toolprism/catalog'
 import { z } from 'zod'
 import { retryAfterMs } from '../upstream/retry-after.ts'
 import { SourceError } from '../upstream/source-error.ts'
@@ -64,7 +64,10 @@ export class TaskCall {
     private readonly request: RequestOptions,
     private readonly options: TaskOptions,
   ) {
-    this.signal = AbortSignal.any([this.ended.signal, ...(request.signal ? [request.signal] : [])])
+    this.signal = AbortSignal.any([
+      this.ended.signal,
+      ...(request.signal ? [asAbortSignal(request.signal)] : []),
+    ])
   }
 
   async run(params: CallParams & { task?: JsonObject }): Promise<Result> {

@@ -1,7 +1,7 @@
 /** Runs a call during which its client may get progress and questions. The SDK's server and the short path both use it. */
 
 import type { CallToolResult, Progress } from '@modelcontextprotocol/server'
-import { type JsonObject, passableMeta } from '@toolprism/catalog'
+import { type JsonObject, passableMeta, type Signal } from '@toolprism/catalog'
 import type { CallOptions, View } from '@toolprism/views'
 import { answererOf, type ClientRequest } from './forms/form-call.ts'
 import type { Forms } from './forms/forms.ts'
@@ -13,7 +13,7 @@ export interface ClientCall {
   meta: JsonObject | undefined
   /** See `FormCall`. */
   subject: unknown
-  signal: AbortSignal
+  signal: Signal
   view: View
   /** The view as it is now, where `view` is that of the request's start. */
   reopen(): Promise<View>

@@ -1,7 +1,7 @@
 /** The short path for a call that may send progress or ask its user, such as one to an MCP source. */
 
 import { CLIENT_CAPABILITIES_META_KEY, SERVER_INFO_META_KEY } from '@modelcontextprotocol/server'
-import { stringifyExact } from '@toolprism/catalog'
+import { type Signal, stringifyExact } from '@toolprism/catalog'
 import type { QuestionMode, View } from '@toolprism/views'
 import { callForClient } from './client-call.ts'
 import { type ClientRequest, modesIn } from './forms/form-call.ts'
@@ -10,7 +10,7 @@ import type { ServerOptions } from './sdk-server.ts'
 import { errorAnswer, type PlainCall } from './short-path.ts'
 
 export interface StreamedExchange {
-  signal: AbortSignal
+  signal: Signal
   /** The view as it is now. */
   reopen(): Promise<View>
   /** What a 2025 client said when its session began. */
@@ -45,5 +45,6 @@ export async function answerStreamedCall(
 }
 
 function inModernForm(step: Step, { info }: ServerOptions): object {
-  return { resultType: 'complete', ...step, _meta: { ...step._meta, [SERVER_INFO_META_KEY]: info } }
+  const _meta = { [SERVER_INFO_META_KEY]: info, ...step._meta }
+  return Object.assign({ resultType: 'complete' }, step, { _meta })
 }

@@ -2,7 +2,16 @@
 
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { CallToolResult, ElicitResult } from '@modelcontextprotocol/server'
-import { asObject, asString, type JsonObject, mapValues, shorten, ToolprismError } from '@toolprism/catalog'
+import {
+  asAbortSignal,
+  asObject,
+  asString,
+  type JsonObject,
+  mapValues,
+  type Signal,
+  shorten,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type { Answers, QuestionMode, RoundInput } from '@toolprism/views'
 import type { Settings } from '../../config/settings.ts'
 import {
@@ -50,14 +59,14 @@ export class CallQuestions implements Asker {
   }
 
   /** Sends the request until the server has all the input that it needs. */
-  async inRounds<Result>(send: () => Promise<Result>, signal: AbortSignal): Promise<Result | CallToolResult> {
+  async inRounds<Result>(send: () => Promise<Result>, signal: Signal): Promise<Result | CallToolResult> {
     for (;;) {
       try {
         return await send()
       } catch (error) {
         if (!(error instanceof InputNeededError)) throw error
         this.hasBegun ||= error.needed.resume !== undefined
-        const problem = await this.prepareNextRound(error.needed, signal)
+        const problem = await this.prepareNextRound(error.needed, asAbortSignal(signal))
         if (problem) return { isError: true, content: [{ type: 'text', text: problem }] }
       }
     }

@@ -4,7 +4,7 @@
  */
 
 import type { CallToolResult, InputRequiredResult } from '@modelcontextprotocol/server'
-import { asObject, asString, isText } from '@toolprism/catalog'
+import { asObject, asString, isText, type Signal } from '@toolprism/catalog'
 import { type ApprovalRecord, type ApprovalStanding, BY_FORM } from '@toolprism/catalog/store'
 import { keyPrincipal, principalLabel } from '../../auth/principal.ts'
 import { approvalForForm } from '../../calls/approvals/approval-needed.ts'
@@ -27,7 +27,7 @@ const FIELDS = {
 }
 
 interface ApprovableCall extends FormCall {
-  signal: AbortSignal
+  signal: Signal
   run(): Promise<CallToolResult>
   /** Makes the call again, by the rules as they are then. */
   repeat(): Promise<CallToolResult>
@@ -86,10 +86,7 @@ export class ApprovalForms {
     return latest && latest.state !== 'waiting' && !signal.aborted ? repeat() : result
   }
 
-  private waitForAnswer(
-    { id, form }: ApprovalRecord,
-    signal: AbortSignal,
-  ): Promise<ApprovalStanding | undefined> {
+  private waitForAnswer({ id, form }: ApprovalRecord, signal: Signal): Promise<ApprovalStanding | undefined> {
     const { store, settings, clock } = this.workspace
     const deadline = clock.monotonic.now() + settings.formTime
     return pollUntil(

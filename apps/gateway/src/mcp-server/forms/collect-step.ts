@@ -1,6 +1,6 @@
 /** A 2026 client's retry with the answers to a server's questions. It may reach any replica, and may be repeated. */
 
-import { parseExact, ToolprismError } from '@toolprism/catalog'
+import { parseExact, type Signal, ToolprismError } from '@toolprism/catalog'
 import type { QuestionRecord } from '@toolprism/catalog/store'
 import type { RoundInput } from '@toolprism/views'
 import { WRITE_CAUTION } from '../../calls/call-effect.ts'
@@ -18,7 +18,7 @@ const REPEAT_MS = 60_000
 export async function collectStep(
   id: string,
   call: FormCall,
-  { run, signal }: { run: RunCall; signal: AbortSignal },
+  { run, signal }: { run: RunCall; signal: Signal },
   parts: HolderParts,
 ): Promise<Step> {
   const { workspace, open } = parts

@@ -4,7 +4,7 @@
  */
 
 import { type CallToolResult, inputRequired } from '@modelcontextprotocol/server'
-import { asObject } from '@toolprism/catalog'
+import { asObject, type Signal } from '@toolprism/catalog'
 import { type LinkedError, linkForForm } from '../../calls/consent/consent-advice.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import type { Gateway } from '../../gateway.ts'
@@ -16,7 +16,7 @@ import type { Step } from './held-call.ts'
 export const CONNECT_STATE = 'connect'
 
 interface ConnectableCall extends FormCall {
-  signal: AbortSignal
+  signal: Signal
   run(): Promise<Step>
   /** Makes the call again, with the credentials as they are then. */
   repeat(): Promise<Step>

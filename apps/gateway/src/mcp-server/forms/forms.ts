@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { CallToolResult } from '@modelcontextprotocol/server'
-import { asAbortSignal, isText, MAX_TIMER_MS } from '@toolprism/catalog'
+import { isText, MAX_TIMER_MS, type Signal } from '@toolprism/catalog'
 import type { CallOptions } from '@toolprism/views'
 import type { Gateway } from '../../gateway.ts'
 import { ApprovalForms } from './approval-forms.ts'
@@ -18,7 +18,7 @@ const APPROVAL_STATE = /^[\w-]{24}$/
 type Asking = Pick<CallOptions, 'signal' | 'user'>
 
 export interface Attempts {
-  signal: AbortSignal
+  signal: Signal
   run(asking: Asking): Promise<CallToolResult>
   /** Makes the call again, by the rules as they are then. */
   repeat(asking: Asking): Promise<CallToolResult>
@@ -41,12 +41,14 @@ export class Forms {
     const { parts } = this
     const { signal } = attempts
     const run: RunCall = (asking) => {
-      const asked = { ...call, signal: asAbortSignal(asking.signal) }
       const repeat = (): Promise<CallToolResult> => attempts.repeat(asking)
+      const withApproval = (attempt: () => Promise<CallToolResult>): Promise<Step> =>
+        this.approvals.call({ signal: asking.signal, run: attempt, repeat, ...call })
       return this.connects.call({
-        ...asked,
-        run: () => this.approvals.call({ ...asked, run: () => attempts.run(asking), repeat }),
-        repeat: () => this.approvals.call({ ...asked, run: repeat, repeat }),
+        signal: asking.signal,
+        run: () => withApproval(() => attempts.run(asking)),
+        repeat: () => withApproval(repeat),
+        ...call,
       })
     }
     if (!call.request.isInRounds)

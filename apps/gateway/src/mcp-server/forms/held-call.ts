@@ -5,7 +5,14 @@
  */
 
 import type { CallToolResult, InputRequiredResult } from '@modelcontextprotocol/server'
-import { cancelled, mapValues, stringifyExact, ToolprismError } from '@toolprism/catalog'
+import {
+  cancelled,
+  mapValues,
+  type Signal,
+  Stopper,
+  stringifyExact,
+  ToolprismError,
+} from '@toolprism/catalog'
 import type {
   Answers,
   CallOptions,
@@ -43,7 +50,7 @@ export class HeldCall implements ClientUser {
   readonly modes: readonly QuestionMode[]
   /** Resolves when the call has ended and its outcome is delivered. */
   ended: Promise<void> = Promise.resolve()
-  private readonly cancelling = new AbortController()
+  private readonly cancelling = new Stopper()
   /** Where the next step goes: to the first request, then into the last question's row, and nowhere once another replica has the call. */
   private next: { resolve(step: Step): void; reject(error: unknown): void } | string | undefined
   private lastRound: Promise<unknown> = Promise.resolve()
@@ -58,7 +65,7 @@ export class HeldCall implements ClientUser {
   }
 
   /** Resolves with the call's result, or with its first question. Until then, `signal` cancels the call. */
-  start(run: RunCall, signal: AbortSignal): Promise<Step> {
+  start(run: RunCall, signal: Signal): Promise<Step> {
     const cancel = (): void => this.cancel()
     if (signal.aborted) cancel()
     signal.addEventListener('abort', cancel)
@@ -109,7 +116,7 @@ export class HeldCall implements ClientUser {
   }
 
   private async runToEnd(run: RunCall): Promise<void> {
-    const [ending] = await Promise.allSettled([run({ signal: this.cancelling.signal, user: this })])
+    const [ending] = await Promise.allSettled([run({ signal: this.cancelling, user: this })])
     // A server may end its call while its question is open.
     await this.lastRound
     const delivering = ending.status === 'fulfilled' ? this.deliver(ending.value) : this.fail(ending.reason)
