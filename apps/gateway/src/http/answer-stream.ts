@@ -27,12 +27,12 @@ export class AnswerStream {
   }
 
   /** A cancelled call has no answer. */
-  end(answer: string | undefined): void {
+  end(answer: string | Buffer | undefined): void {
     const { outgoing } = this.c.env
     clearTimeout(this.opening)
     if (answer === undefined || this.isOpen) {
       if (answer === undefined) this.open()
-      else this.send(answer)
+      else this.send(answer.toString())
       outgoing.end()
       return
     }

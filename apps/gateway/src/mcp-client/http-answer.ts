@@ -93,7 +93,8 @@ export class HttpAnswer {
   /** For the SDK to read. */
   toResponse(): Response {
     const { status, body } = this
-    const headers = Object.keys(this.response.headers).map((name) => [name, this.header(name) ?? ''])
+    const headers = new Headers()
+    for (const name of Object.keys(this.response.headers)) headers.set(name, this.header(name) ?? '')
     if (WITHOUT_BODY.includes(status)) {
       body.destroy()
       return new Response(null, { status, headers })

@@ -1,9 +1,14 @@
 /** The short path for a call that may send progress or ask its user, such as one to an MCP source. */
 
-import { CLIENT_CAPABILITIES_META_KEY, SERVER_INFO_META_KEY } from '@modelcontextprotocol/server'
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  isInputRequiredResult,
+  SERVER_INFO_META_KEY,
+} from '@modelcontextprotocol/server'
 import { type Signal, stringifyExact } from '@toolprism/catalog'
 import type { QuestionMode, View } from '@toolprism/views'
 import { callForClient } from './client-call.ts'
+import { encodeAnswer } from './encode-answer.ts'
 import { type ClientRequest, modesIn } from './forms/form-call.ts'
 import type { Step } from './forms/held-call.ts'
 import type { ServerOptions } from './sdk-server.ts'
@@ -25,26 +30,29 @@ export async function answerStreamedCall(
   view: View,
   options: ServerOptions,
   { signal, reopen, sessionModes, stream }: StreamedExchange,
-): Promise<string | undefined> {
+): Promise<string | Buffer | undefined> {
   const request: ClientRequest = {
     isInRounds: isModern,
     modes: isModern ? modesIn(meta[CLIENT_CAPABILITIES_META_KEY]) : sessionModes,
     send: async (message) => stream.send(stringifyExact({ jsonrpc: '2.0', ...message })),
   }
   const call = { request, meta, subject: [name, given], signal, view, reopen }
-  let answer: string
+  let answer: string | Buffer
   try {
     const step = await callForClient(call, options.forms, (called, callOptions) =>
       called.call(name, given, callOptions),
     )
-    answer = stringifyExact({ result: isModern ? inModernForm(step, options) : step, jsonrpc: '2.0', id })
+    const result = isModern ? inModernForm(step, options) : step
+    answer = isInputRequiredResult(result)
+      ? stringifyExact({ result, jsonrpc: '2.0', id })
+      : encodeAnswer(result, id)
   } catch (error) {
     answer = errorAnswer(id, error, options)
   }
   return signal.aborted ? undefined : answer
 }
 
-function inModernForm(step: Step, { info }: ServerOptions): object {
+function inModernForm(step: Step, { info }: ServerOptions): Step {
   const _meta = { [SERVER_INFO_META_KEY]: info, ...step._meta }
-  return Object.assign({ resultType: 'complete' }, step, { _meta })
+  return Object.assign({}, step, { resultType: step.resultType ?? 'complete', _meta }) as Step
 }
