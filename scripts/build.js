@@ -1,4 +1,5 @@
 // Bundles the workspaces and their libraries into dist/. Only the manifest's `dependencies` stay outside.
+import { hash } from 'node:crypto'
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
@@ -42,6 +43,8 @@ const gatewayFiles = await buildForNode(ENTRIES, {
   entryFileNames: '[name]-entry.js',
 })
 const chunks = readdirSync('dist')
+const code = chunks.sort().map((name) => readFileSync(join('dist', name)))
+writeFileSync('dist/build-id', hash('sha256', Buffer.concat(code)))
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n')
 cpSync('scripts/chunk-loader.cjs', 'dist/load.js')
 for (const name of Object.keys(ENTRIES)) {

@@ -139,6 +139,14 @@ export class CatalogEditor {
     return compiled.edition
   }
 
+  /** Refuses the change if another writer changes this source first, as `putSource` does. */
+  keepSource(name: string): void {
+    const expected = getOwn(this.base.manifest.sources, name)
+    this.edit(({ sources }) => {
+      if (!isDeepStrictEqual(getOwn(sources, name), expected)) throw changedMeanwhile(name)
+    })
+  }
+
   /** The base as it would be with an edition that `putSource` has read. */
   baseWith(name: string, read: StoredEdition): Catalog {
     return this.base.withEdition(name, read, withUnstored(this.reader, this.unstored))

@@ -22,6 +22,7 @@ import type { CatalogFile } from './file-schema.ts'
 import { keepNarrowPatterns } from './narrow-patterns.ts'
 import { type CatalogFileText, type ParsedFile, parseFile } from './parse-file.ts'
 import { collectingErrors, isChangedCommand, putLocalSources, putRemoteSources } from './put-sources.ts'
+import { UnchangedDocuments } from './unchanged-documents.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
 const MAX_ATTEMPTS = 4
@@ -134,7 +135,8 @@ async function applyOnce(
   errors.throwIfAny()
 
   // Local documents come first, so that no command runs for a file that has an error.
-  const remote = await putLocalSources(changeSet, sources, errors, isStart)
+  const documents = await UnchangedDocuments.open(workspace, changeSet)
+  const remote = await putLocalSources(changeSet, documents, sources, errors, isStart)
   const notStarted = dryRun ? remote.filter((source) => isChangedCommand(changeSet, source)) : []
   for (const source of notStarted)
     await collectingErrors(errors, source.name, () => changeSet.putUnread(source))
@@ -153,9 +155,10 @@ async function applyOnce(
 
   let keys: KeyChange[] = []
   const report = await changeSet
-    .publish('apply a catalog file', async (inside) => {
+    .publish('apply a catalog file', async (inside, catalog) => {
       keys = await putKeys(inside, file, owners, options)
       await owners.record(inside.store, file, prune)
+      await documents.record(inside.store, catalog)
     })
     .catch((error) => throwWithLines(error, errors))
   if (dryRun) keys = await putKeys(workspace, file, owners, options)

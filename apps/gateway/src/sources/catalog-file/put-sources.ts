@@ -1,16 +1,18 @@
 /** Puts a catalog file's sources into a change. Each error is collected with its source's line. */
 
 import { isDeepStrictEqual } from 'node:util'
-import { SET_AT_IMPORT, type Source, ToolprismError, throwWithPrefix } from '@toolprism/catalog'
+import { SET_AT_IMPORT, type Source, ToolprismError } from '@toolprism/catalog'
 import type { ChangeSet } from '../changes/change-set.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
 import { canRefresh, changeTouchesHost, kindOf } from '../kinds/source-kinds.ts'
 import type { DeclaredSource } from './declared-source.ts'
+import type { UnchangedDocuments } from './unchanged-documents.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
 /** Puts every source that needs no download and no server. Returns the others. */
 export async function putLocalSources(
   changeSet: ChangeSet,
+  documents: UnchangedDocuments,
   sources: DeclaredSource[],
   errors: ValidationErrors,
   isStart: boolean,
@@ -30,11 +32,7 @@ export async function putLocalSources(
         )
       if (!source.mayBeRead || isUpToDate) changeSet.updateWithoutReading(source)
       else if (canRefresh(source)) remote.push(source)
-      else
-        await changeSet.put(
-          source,
-          await changeSet.discover(source).catch((error) => throwWithPrefix(source.label, error)),
-        )
+      else await documents.put(source)
     })
   }
   errors.throwIfAny()

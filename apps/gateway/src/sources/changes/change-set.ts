@@ -141,6 +141,13 @@ export class ChangeSet {
     this.added.set(name, { source })
   }
 
+  /** Like `put`, where reading the source again is known to give exactly what the catalog has. */
+  putUnchanged(source: PendingSource): void {
+    checkSecrets(sourceNamed(this.editor.base, source.name), source.secrets)
+    this.editor.keepSource(source.name)
+    this.added.set(source.name, { source, discovery: { isRead: true } })
+  }
+
   /** For a dry run that must not read a source. It keeps the tools that it has, if any. */
   async putUnread(source: PendingSource): Promise<void> {
     if (this.existing(source.name)?.location.type === source.location.type)
@@ -164,7 +171,10 @@ export class ChangeSet {
   }
 
   /** The sources' secrets, and whatever `alongside` stores, are published together with the revision. */
-  async publish(summary: string, alongside?: (workspace: Workspace) => Promise<void>): Promise<ChangeReport> {
+  async publish(
+    summary: string,
+    alongside?: (workspace: Workspace, catalog: Catalog) => Promise<void>,
+  ): Promise<ChangeReport> {
     const { workspace, editor, failures } = this
     const { dryRun, isAutomatic, generation } = this.options
     const added = [...this.added.values()]
@@ -184,7 +194,7 @@ export class ChangeSet {
         if (discovery) await recordDiscovery(store, source, discovery)
       for (const name of isAutomatic ? [] : read)
         await recordRestart(store, this.existing(name), sourceNamed(catalog, name), generation)
-      await alongside?.(inside)
+      await alongside?.(inside, catalog)
     })
     this.result = publication.catalog
     if (dryRun) secrets = await this.applySecrets(workspace, publication.catalog)

@@ -43,7 +43,11 @@ export interface DocumentInput {
   settings?: SourceSettings
   /** Credentials for the source, by scheme. The document's own go with a download of it, or else those for headers. */
   secrets?: Record<string, string>
+  onFile?: OnFile
 }
+
+/** Is told of each local file of a document: its content, or why it could not be read. */
+export type OnFile = (url: URL, content: Buffer | Error) => void
 
 export interface ParsedDocument
   extends Pick<FetchedDocument, 'format' | 'document' | 'foundAt' | 'warnings'> {
@@ -92,7 +96,7 @@ function headersOf({ settings, secrets }: DocumentInput): Record<string, string>
 
 async function readDocument(workspace: Workspace, input: DocumentInput): Promise<ParsedDocument> {
   const { location, settings = {} } = input
-  const limit: SizeLimit = { bytes: workspace.settings.maxDocument, what: 'It', flag: '--max-document' }
+  const limit = documentLimit(workspace)
   const downloader =
     location.type === 'url'
       ? new Downloader(workspace, { location, settings }, headersOf(input), limit)
@@ -112,7 +116,7 @@ async function readDocument(workspace: Workspace, input: DocumentInput): Promise
     if (total > limit.bytes) throw tooLarge(limit)
     const part = downloader
       ? await downloadBeside(downloader, target, url)
-      : await readBeside(target, url, limit)
+      : await reporting(input, target, readBeside(target, url, limit))
     total += part.length
     return parseDocument(decodeText(part), target.pathname)
   })
@@ -120,16 +124,43 @@ async function readDocument(workspace: Workspace, input: DocumentInput): Promise
   return { ...root, documentUrl, missing }
 }
 
-async function readRoot(
-  { location, bytes, label }: DocumentInput,
-  limit: SizeLimit,
-): Promise<FetchedDocument> {
+function documentLimit({ settings }: Workspace): SizeLimit {
+  return { bytes: settings.maxDocument, what: 'It', flag: '--max-document' }
+}
+
+async function readRoot(input: DocumentInput, limit: SizeLimit): Promise<FetchedDocument> {
+  const { bytes, label } = input
   if (bytes && bytes.length > limit.bytes) throw tooLarge(limit)
   if (bytes) return parseFetched(bytes, new URL('upload:/document'), label)
+  const path = localPathOf(input)
+  const url = pathToFileURL(path)
+  return parseFetched(await reporting(input, url, readLocal(path, limit)), url)
+}
+
+export function localPathOf({ location, label }: DocumentInput): string {
   if (location.type !== 'file' && location.type !== 'starter')
     throw new TypeError(`A source of the type ${location.type} has no document.`)
-  const path = location.type === 'file' ? location.path : label
-  return parseFetched(await readLocal(path, limit), pathToFileURL(path))
+  return location.type === 'file' ? location.path : label
+}
+
+/** Reads a local document's files for `onFile` alone, and parses none. `references` are the URLs that it was told of before. */
+export async function readFilesAgain(
+  workspace: Workspace,
+  input: DocumentInput,
+  references: readonly string[],
+): Promise<void> {
+  const limit = documentLimit(workspace)
+  const path = localPathOf(input)
+  const root = pathToFileURL(path)
+  await reporting(input, root, readLocal(path, limit)).catch(() => {})
+  for (const target of references.map((href) => new URL(href)))
+    await reporting(input, target, readBeside(target, root, limit)).catch(() => {})
+}
+
+async function reporting({ onFile }: DocumentInput, url: URL, reading: Promise<Buffer>): Promise<Buffer> {
+  const content = await reading.catch((error: Error) => error)
+  onFile?.(url, content)
+  return reading
 }
 
 /** What is at the address, or else the document that it leads to. */

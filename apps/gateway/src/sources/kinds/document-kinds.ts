@@ -84,9 +84,9 @@ async function draftOf(
 }
 
 /** What is sent with every call, as schemes such as `query:api_key`. */
-async function suppliedSchemes(
+export async function suppliedSchemes(
   { settings, secrets, droppedSchemes = [] }: PendingSource,
-  { workspace, existing }: DiscoveryContext,
+  { workspace, existing }: Pick<DiscoveryContext, 'workspace' | 'existing'>,
 ): Promise<string[]> {
   const stored = existing
     ? await workspace.store.secrets.find({ sourceId: existing.id, principalId: SHARED })
