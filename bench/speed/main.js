@@ -12,11 +12,13 @@ import { measureRules } from './rules.js'
 import { compareSizes } from './scale.js'
 import { soak } from './soak.js'
 import { startStandIn } from './stand-in.js'
+import { measureStarts } from './start.js'
 
 const PARTS = {
   peers: comparePeers,
   proxies: compareProxies,
   scale: compareSizes,
+  start: measureStarts,
   publishing: measurePublishing,
   rules: measureRules,
   replicas: compareReplicas,

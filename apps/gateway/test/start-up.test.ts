@@ -1,0 +1,113 @@
+/** What the built command loads. A start is quick as long as it loads little, so no test here needs a clock. */
+import { execFileSync } from 'node:child_process'
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { beforeAll, describe, expect, test } from 'vitest'
+import { Output } from '../src/cli/output.ts'
+import { createProgram } from '../src/cli/program.ts'
+import { ORCHARD } from './harness/documents.ts'
+import { ROOT, sandbox } from './harness/sandbox.ts'
+
+const DIST = join(ROOT, 'dist')
+/** Prints the built files that the process read, and the modules of Node that it loaded. */
+const RECORDER = `
+const fs = require('node:fs')
+const { readFileSync } = fs
+const files = []
+fs.readFileSync = (file, ...rest) => (files.push(String(file)), readFileSync(file, ...rest))
+process.on('exit', () => fs.writeFileSync(process.env.LOADED, JSON.stringify({ files, ofNode: process.moduleLoadList })))`
+
+const box = sandbox()
+beforeAll(() => box.ok(['import', box.write('orchard.json', ORCHARD)]))
+
+/** The bundler names each source file in a comment. */
+function sourcesOf(builtFile) {
+  return readFileSync(builtFile, 'utf8').match(/(?<=^\/\/ )(apps|packages|node_modules)\/\S+$/gm) ?? []
+}
+
+/** The source files behind all that a command loaded. */
+async function loadedBy(words) {
+  const env = {
+    NODE_OPTIONS: `--require ${box.write('recorder.cjs', RECORDER)}`,
+    LOADED: box.write('loaded', ''),
+  }
+  await box.built.ok(words.split(' '), { env })
+  const { files, ofNode } = JSON.parse(readFileSync(env.LOADED, 'utf8'))
+  const code = files.filter(
+    (file) => file.startsWith(DIST) && file.endsWith('.js') && !file.includes('bytecode-'),
+  )
+  const sources = code.flatMap(sourcesOf)
+  return [...sources, ...ofNode.map((name) => name.replace('NativeModule ', 'node:'))]
+}
+
+const FOR_SERVING = [
+  '@modelcontextprotocol/',
+  '/hono/',
+  '/undici/',
+  '/pg/',
+  '/prom-client/',
+  'gateway/src/http/',
+]
+const FOR_A_GATEWAY = [...FOR_SERVING, 'src/gateway.ts', '/@orama/orama/', '/pino/']
+const FOR_A_CATALOG = [
+  ...FOR_A_GATEWAY,
+  'catalog/src/importers/',
+  'catalog/src/revisions/',
+  'src/upstream/',
+  'node:tls',
+]
+
+describe('a command loads only what it uses', () => {
+  test.each([
+    ['--version', 'cli/main.ts', ['node_modules/', 'packages/', 'cli/run']],
+    ['key list', '/drizzle-orm/', [...FOR_A_CATALOG, '/zod/', '/jose/', '/entities/', 'packages/views/']],
+    ['log calls', '/zod/', FOR_A_CATALOG],
+    ['sources', 'catalog/src/revisions/', FOR_A_GATEWAY],
+    ['--help', 'commands/backup-commands.ts', FOR_A_GATEWAY],
+    ['search trees', '/@orama/orama/', FOR_SERVING],
+  ])('%s', async (words, needed, unneeded) => {
+    const loaded = await loadedBy(words)
+    expect(loaded.join('\n')).toContain(needed)
+    expect(loaded.filter((file) => unneeded.some((part) => file.includes(part)))).toEqual([])
+  })
+})
+
+test('each command is found without the files of the others', async () => {
+  const runtime = { stdout: process.stdout, stderr: process.stderr }
+  const namesOf = async (name) =>
+    (await createProgram(runtime, new Output(runtime), name)).commands.map((command) => command.name())
+  const all = await namesOf()
+  for (const name of all) {
+    const found = await namesOf(name)
+    expect(found).toContain(name)
+    expect(found.length, name).toBeLessThan(all.length)
+  }
+  expect((await box.run(['serach'])).stderr).toContain('Did you mean search?')
+})
+
+describe('the build', () => {
+  test('runs without bytecode, and with bytecode that does not fit', () => {
+    const copy = join(box.folder, 'dist')
+    cpSync(DIST, copy, { recursive: true })
+    const bytecode = join(copy, `bytecode-${process.version}-${process.arch}`)
+    const help = () =>
+      execFileSync(process.execPath, [join(copy, 'cli.js'), 'key', '--help'], { encoding: 'utf8' })
+    const expected = help()
+    expect(expected).toContain('Usage: toolprism key')
+    for (const name of readdirSync(bytecode)) writeFileSync(join(bytecode, name), 'of another V8'.repeat(10))
+    expect(help()).toBe(expected)
+    rmSync(bytecode, { recursive: true })
+    expect(help()).toBe(expected)
+  })
+
+  test('has a notice for each library in it', () => {
+    const code = readdirSync(DIST).filter((name) => /\.m?js$/.test(name))
+    const sources = code.flatMap((name) => sourcesOf(join(DIST, name)))
+    const bundled = new Set(
+      sources.flatMap((file) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? []),
+    )
+    const notices = readFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), 'utf8')
+    expect([...bundled]).toEqual(expect.arrayContaining(['zod', 'sucrase', '@modelcontextprotocol/server']))
+    expect([...bundled, 'preact'].filter((name) => !notices.includes(`=\n${name} `))).toEqual([])
+  })
+})
