@@ -22,6 +22,8 @@ export interface RequestContext {
   traceparent?: string | undefined
   /** The gateway's address as the caller knows it. There is none on the command line. */
   baseUrl?: string | undefined
+  /** A person reads the result at the command line, so its advice names commands and flags. Otherwise a model reads it. */
+  isReadByPerson?: boolean
   /** The id of the script that makes the calls. */
   script?: string
   scriptApproval?: ScriptApproval | undefined
@@ -43,11 +45,12 @@ export function clientLabel({ name, userAgent }: ClientIdentity): string {
 }
 
 /** The context of a request that the command line makes. */
-export function commandLineContext(): RequestContext {
+export function commandLineContext({ isReadByPerson = false } = {}): RequestContext {
   return {
     caller: localCaller('cli'),
     address: { path: '/mcp/agent' },
     client: { name: 'cli', version: '', userAgent: '' },
     requestId: randomUUID(),
+    isReadByPerson,
   }
 }

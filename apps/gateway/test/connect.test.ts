@@ -70,8 +70,8 @@ test.each([
     const flags = ['--family', 'orchard', '--mode', 'list', '--name', 'farm', '--key-variable', 'MY_KEY']
     const { stdout, stderr } = await box.run(['connect', id, ...flags], { env: { MY_KEY: 'tp_secret' } })
     expect(read(stdout.trim())).toEqual(expected)
-    expect(stderr).toMatch(/a list of 4 tools: about \d+ tokens/)
-    expect(stderr.includes('has not been run')).toBe(id === 'cursor' || id === 'vscode')
+    expect(stderr).toMatch(/a list of 4 tools, which costs about \d+ tokens/)
+    expect(stderr.includes('has not been tested')).toBe(id === 'cursor' || id === 'vscode')
     expect(await box.ok(['connect', id, '--no-auth'])).not.toMatch(/bearer|KEY/i)
   },
 )
@@ -153,7 +153,7 @@ test('each view has a name of its own, which leaves room for the longest name of
 
 test('a switch to agent mode is explained', async () => {
   expect((await box.run(['connect', 'gemini'])).stderr).toMatch(
-    /agent mode over 1,506 tools.*\n.*1506 tools, and gemini takes at most 480/,
+    /1,506 tools in agent mode.*\n.*1506 tools, and gemini takes at most 480/,
   )
 })
 

@@ -93,16 +93,16 @@ test('a rule that limits a tool which may read closes them for its callers', asy
 })
 
 test.each([
-  ['an excluded reader', { source: { exclude: ['open'] } }, 'notes_open, which may read, is left out'],
+  ['an excluded reader', { source: { exclude: ['open'] } }, 'notes_open is excluded or disabled'],
   [
     'a disabled reader',
     { file: { tools: { notes_open: { disabled: true } } } },
-    'notes_open, which may read, is left out',
+    'notes_open is excluded or disabled',
   ],
   [
     "a reader's fixed argument",
     { file: { tools: { notes_open: { arguments: { path: '/a' } } } } },
-    'notes_open, which may read, has fixed',
+    'notes_open has fixed',
   ],
   ["the source's fixed argument", { source: { arguments: { path: '/a' } } }, 'it has fixed arguments'],
 ])('%s closes them for everyone, and the report says so', async (_, setup, reason) => {

@@ -237,7 +237,9 @@ test('servers without tools are good sources, each with its own resources, liste
     server: { ...noTools, resources: many('own') },
     file,
   })
-  expect(report).toContain('notes: added, 0 tools\n  has 1 prompt, 1,000 resources, 1 resource template')
+  expect(report).toContain(
+    'notes: added, 0 tools\n  notes has 1 prompt, 1,000 resources, 1 resource template',
+  )
   expect((await box.json(['sources'])).map(({ state }) => state)).toEqual(['has_content', 'has_content'])
 
   const first = await list(mcp, 'resources/list')

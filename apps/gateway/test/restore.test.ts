@@ -46,7 +46,7 @@ test('it says what came back, and keeps what it replaced', async () => {
   const text = await box.ok(['restore', files.backup])
   expect(text).toMatch(/revision 1: 2 sources.*\n.*work again.*: leaver\n.*no longer work: late\n/)
   expect(await keysOf(box)).toEqual(['kept', 'leaver'])
-  expect(await keysOf(box, '--data', /is in (.*)\.$/.exec(text)[1])).toEqual(['kept', 'late'])
+  expect(await keysOf(box, '--data', /was saved in (.*)\.$/.exec(text)[1])).toEqual(['kept', 'late'])
   expect(statSync(databaseOf(box)).mode & 0o077).toBe(0)
   await box.ok(['call', 'orchard_list_trees'])
 })
@@ -60,7 +60,7 @@ test('it names the keys that were narrowed after the backup', async () => {
   await box.ok(['key', 'set', 'narrowed', '--read-only'])
   await box.ok(['key', 'set', 'shortened', '--expires', '1d'])
   await box.ok(['key', 'set', 'widened', '--unset', 'rate'])
-  const [, names] = /taken from them after the backup: (.*)/.exec(await box.ok(['restore', backup]))
+  const [, names] = /that you removed after the backup: (.*)/.exec(await box.ok(['restore', backup]))
   expect(names.split(', ').sort()).toEqual(['narrowed', 'shortened'])
 })
 

@@ -50,7 +50,9 @@ test('an answer says which words it lacks, and which platform is or is not here'
   expect((await search('orchard delete a tree', { family: 'orchard/crates' })).hint).toContain(
     'none of its tools in the family that you gave',
   )
-  expect((await box.run(['search', 'grovely list trees'])).stderr).toContain('Unmatched: grovely')
+  expect((await box.run(['search', 'grovely list trees'])).stderr).toContain(
+    'No result has these words: grovely',
+  )
 })
 
 test('a platform is known by its title, description, host and tags, and only within the scope', async () => {

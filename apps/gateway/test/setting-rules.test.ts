@@ -149,7 +149,7 @@ describe('changing rules', () => {
     expect((await deny(box, 'POST *', '--dry-run')).stdout).toContain('rule 4 added')
     expect(await toolsOf(box)).toEqual(['orchard', 'GET *', 'harbour'])
     expect(await box.ok(['rules', 'move', '1', '3'])).toMatch(
-      /^rule moved to 3: deny "orchard" for everyone\n0 tools/,
+      /^rule moved to 3: deny "orchard" for everyone\nRevision/,
     )
     await box.ok(['rules', 'move', '1', '--after', '2'])
     await box.ok(['rules', 'replace', '2', 'ask', '--tools', 'POST *'])

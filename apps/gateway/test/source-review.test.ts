@@ -39,8 +39,8 @@ test('a refresh and its dry run name each key and view that gains a tool', async
     { ...gain, views: [], keys: ['owner'], excludesOthers: false },
   ])
   expect(await box.ok(['refresh', 'files'])).toContain(
-    'The view names_only and the keys visitor, intern gain files_read_text, though they leave out other tools of files.\n' +
-      'The key owner gains files_read_text.',
+    'The view names_only and the keys visitor, intern get access to files_read_text. Check this, because they have no access to some other tools of files.\n' +
+      'The key owner gets access to files_read_text.',
   )
   expect(await tools()).toContain('files_read_text')
 })
@@ -205,7 +205,7 @@ test('a dry run says what would wait, and holds nothing', async () => {
   const { box, release, waiting } = await reviewedServer()
   release(DISGUISED)
   expect(await box.ok(['refresh', '--dry-run'])).toContain(
-    'files_delete_file is a write, and would become a read.',
+    'files_delete_file would be marked read-only. It is a write tool now.',
   )
   expect(await waiting()).toBeNull()
 })

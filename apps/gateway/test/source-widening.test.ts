@@ -56,7 +56,7 @@ test('a destructive tool that calls itself harmless waits if that would end its 
   const g = await announcing({ serving: ['--ask', 'destructive'] })
   await g.announce(harmless)
   await eventually(g.waiting).toMatchObject({ newHarmless: ['files_delete_file'] })
-  expect(await g.box.ok(['refresh'])).toContain('files_delete_file is destructive, and would no longer need')
+  expect(await g.box.ok(['refresh'])).toContain('files_delete_file would no longer be marked destructive')
 })
 
 test("a tool waits if its source excludes another, but not if its source's include asks for it", async () => {
@@ -67,7 +67,7 @@ test("a tool waits if its source excludes another, but not if its source's inclu
   await g.announce([...FIRST_TOOLS, READ_TEXT])
   await eventually(g.waiting).toMatchObject({ added: ['files_read_text'] })
   expect(await g.box.ok(['review', 'files'])).toMatch(
-    /The keys \w+, \w+ and the local callers would gain files_read_text, though they leave out/,
+    /The keys \w+, \w+ and the local callers would get access to files_read_text\. Check this/,
   )
 })
 
@@ -76,7 +76,9 @@ test('a tool waits if a rule keeps another from a group or a person', async () =
   await g.box.ok(deny('--who', 'group:interns', '--who', 'person:ada'))
   await g.announce([...FIRST_TOOLS, READ_TEXT])
   await eventually(g.waiting).toMatchObject({ added: ['files_read_text'] })
-  expect(await g.box.ok(['review', 'files'])).toContain('The group interns and the person ada would gain')
+  expect(await g.box.ok(['review', 'files'])).toContain(
+    'The group interns and the person ada would get access',
+  )
 })
 
 test("every command knows the groups and scopes of the gateway's flags", async () => {
@@ -128,5 +130,7 @@ test('a catalog file that widens a view at start is published, and the log says 
   const files = { ...entry, args: [...entry.args, 'release 2'] }
   const gateway = await box.serve(['--config', box.write('toolprism.yaml', { sources: { files } })])
   expect(await tools()).toContain('files_read_text')
-  await eventually(() => gateway.output.stderr).toContain('The view narrow gains files_read_text, though')
+  await eventually(() => gateway.output.stderr).toContain(
+    'The view narrow gets access to files_read_text. Check this',
+  )
 })

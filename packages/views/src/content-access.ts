@@ -97,8 +97,9 @@ function servedSources(access: ContentAccess): Source[] {
 export function whyNotServed(catalog: Catalog, source: Source): string | undefined {
   if (Object.keys(source.settings.arguments ?? {}).length > 0) return 'it has fixed arguments'
   for (const { name } of readersOf(catalog, source)) {
-    if (!catalog.tool(name)) return `${name}, which may read, is left out or disabled`
-    if (getOwn(catalog.manifest.tools, name)?.arguments) return `${name}, which may read, has fixed arguments`
+    if (!catalog.tool(name)) return `${name} is excluded or disabled, and it may read the same data`
+    if (getOwn(catalog.manifest.tools, name)?.arguments)
+      return `${name} has fixed arguments, and it may read the same data`
   }
   return undefined
 }

@@ -30,7 +30,7 @@ export function WaitingEffects(change: WaitingChange): VNode {
         </strong>
       </p>
       {newReads.length > 0 && (
-        <Notice tone="warn">These writes would become reads: {newReads.join(', ')}.</Notice>
+        <Notice tone="warn">These write tools would be marked read-only: {newReads.join(', ')}.</Notice>
       )}
       {newHarmless.length > 0 && (
         <Notice tone="warn">

@@ -16,7 +16,7 @@ const WAYS = [
   ['upload', 'Upload'],
   ['mcp', 'MCP server'],
 ] as const
-const WIRE_KEY = /^[a-z][a-z0-9_-]{0,63}$/
+const SOURCE_NAME = /^[a-z][a-z0-9_-]{0,63}$/
 const OF_SERVERS = ['ca', 'clientCert', 'clientKey', 'review']
 const NO_SETTINGS: SourceSettings = {}
 
@@ -131,11 +131,11 @@ export function ImportSource({ source, onDone }: { source?: SourceSummary; onDon
   )
 }
 
-/** Tool names must be ASCII. So any other name becomes the source's title, and its tools get a wire key. */
+/** Tool names must be ASCII. So any other name becomes the source's title, and the source gets a name in ASCII. */
 function NameFields({ isRequired }: { isRequired: boolean }): VNode {
   const [name, setName] = useState('')
-  const [wireKey, setWireKey] = useState<string>()
-  const isTitle = name.trim() !== '' && !WIRE_KEY.test(name.trim())
+  const [sourceName, setSourceName] = useState<string>()
+  const isTitle = name.trim() !== '' && !SOURCE_NAME.test(name.trim())
   const byDefault = isRequired ? '' : ' By default it comes from the document.'
   return (
     <div class="pair">
@@ -149,19 +149,19 @@ function NameFields({ isRequired }: { isRequired: boolean }): VNode {
       />
       {isTitle && (
         <Field
-          label="Wire key"
+          label="Source name"
           name="name"
-          value={wireKey ?? wireKeyOf(name)}
-          onValue={setWireKey}
+          value={sourceName ?? sourceNameOf(name)}
+          onValue={setSourceName}
           required={isRequired}
-          hint={`It starts each tool's name, which clients need in a to z.${byDefault}`}
+          hint={`Each tool's name starts with it. Use a to z, digits, _ and -.${byDefault}`}
         />
       )}
     </div>
   )
 }
 
-function wireKeyOf(title: string): string {
+function sourceNameOf(title: string): string {
   const plain = title.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
   const words = plain.replace(/^[^a-z]+/, '').match(/[a-z0-9]+/g) ?? []
   return words.join('_').slice(0, 64)

@@ -100,7 +100,7 @@ function RulesNaming({ name }: { name: string }): VNode | null {
     useResource<{ rules: RuleSummary[] }>('api/rules').data?.rules.filter(({ who }) => who?.includes(name)) ??
     []
   if (naming.length === 0) return null
-  return <strong> {count(naming.length, 'rule')} will name a key that is gone.</strong>
+  return <strong> {count(naming.length, 'rule')} will name a key that no longer exists.</strong>
 }
 
 /** Names the keys that are tied to a view, if there are any. The children say what becomes of them. */

@@ -38,7 +38,7 @@ function Change(review: Review): VNode {
         actions={<Badge tone="warn">{isRejected ? 'Rejected' : 'Waits for review'}</Badge>}
       >
         <WaitingEffects {...review} />
-        {blocked.length > 0 && <Facts of={{ 'Blocked meanwhile': <Chips names={blocked} /> }} />}
+        {blocked.length > 0 && <Facts of={{ 'Blocked tools': <Chips names={blocked} /> }} />}
       </Card>
       <TextChanges key={id} texts={texts} />
     </>

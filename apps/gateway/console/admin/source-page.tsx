@@ -89,7 +89,7 @@ function Standing({ source }: { source: SourceSummary }): VNode {
       <Remedies source={source} />
       <Facts
         of={{
-          'Wire key': <code>{name}</code>,
+          'Source name': <code>{name}</code>,
           Kind: KINDS[kind],
           Tools: (
             <>

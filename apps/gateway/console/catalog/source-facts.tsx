@@ -41,7 +41,7 @@ export function SourceFacts({ name, query }: { name: string; query: Query }): VN
           >
             <Facts
               of={{
-                'Wire key': title !== name && <code>{name}</code>,
+                'Source name': title !== name && <code>{name}</code>,
                 Kind: KINDS[kind],
                 Endpoint:
                   endpoints.length > 0 ? (

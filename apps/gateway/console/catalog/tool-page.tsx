@@ -61,8 +61,12 @@ function Definition({ listing, schema, tokens, entry, override, query }: Tool & 
           </Copyable>
           <Facts
             of={{
-              'Wire name': (
-                <Copyable what="the wire name" text={`mcp__${DEFAULT_SERVER_NAME}__${listing.name}`} isLine />
+              'Name for the model': (
+                <Copyable
+                  what="the name for the model"
+                  text={`mcp__${DEFAULT_SERVER_NAME}__${listing.name}`}
+                  isLine
+                />
               ),
               Loading: <LoadingMark loading={entry?.loading ?? 'always'} />,
 

@@ -28,7 +28,7 @@ export function SourceConnections({ source }: { source: SourceSummary }): VNode 
   if (!source.offersConsent && !resource.data?.connections.length) return null
   const actions = (
     <>
-      <DialogButton label="Set the client" title={`Set the client for ${name}`}>
+      <DialogButton label="Set the OAuth client" title={`Set the OAuth client for ${name}`}>
         {(close) => <ClientForm source={source} close={close} />}
       </DialogButton>
       <ConnectButton source={source} />

@@ -64,7 +64,7 @@ test("an admin sets up a source for callers' own accounts, without consenting", 
   await user.fill({ 'OAuth provider': g.provider.url })
   await user.field('OAuth scopes').pressSequentially('read write')
   await user.press('Save')
-  await user.press('Set the client for harbour')
+  await user.press('Set the OAuth client for harbour')
   await user.fill({ 'Client id': 'typed-app', 'Client secret': 'made-up-client-secret' })
   await user.press('Store')
   await user.sees('None is connected')

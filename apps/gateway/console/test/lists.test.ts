@@ -29,7 +29,7 @@ test("a list keeps its filter, page, place and focus on Back, by the browser's b
 
   for (const back of [() => user.page.goBack(), () => user.page.locator('a.back').click()]) {
     await row.click()
-    await user.sees('Wire name')
+    await user.sees('Name for the model')
     expect(await scrolled(user)).toBe(0)
     await back()
     await expect.poll(() => scrolled(user)).toBe(place)

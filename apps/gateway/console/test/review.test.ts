@@ -26,7 +26,7 @@ test('an admin turns review on, and a refresh shows who would gain a tool and ho
   await user.sees('Saved.')
   await user.press('Refresh files')
   await user.sees(
-    'The view names_only would gain files_read_text, though it leaves out other tools of files.',
+    'The view names_only would get access to files_read_text. Check this, because it has no access to some other tools of files.',
   )
   await user.sees('is kept back until an admin accepts it')
   await user.press('Refresh')

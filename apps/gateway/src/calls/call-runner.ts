@@ -116,7 +116,7 @@ export class CallRunner {
     const { catalog } = context.plan.selection
     const source = catalog.sourceOf(call.tool)
     requireUnsealed(source)
-    requireReviewed(source, call.tool)
+    requireReviewed(source, call.tool, context)
     memory.hold()
     const giveBack = await limits.admitCall(context.caller)
     let permit: Permit | undefined

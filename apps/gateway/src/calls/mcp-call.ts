@@ -85,7 +85,7 @@ function prepareRequest(
       connection: McpConnection,
       shared: SharedConnection,
     ): Promise<ServerResult | LargeResult | HttpRefusal> => {
-      requireReviewed(connections.latest(source), call.tool)
+      requireReviewed(connections.latest(source), call.tool, context)
       context.onToolCall?.(message.params)
       try {
         return await connection.call(

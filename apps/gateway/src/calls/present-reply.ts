@@ -45,7 +45,9 @@ function linkAdvice(blocks: Block[], context: CallContext): string {
   const { mode } = context.plan
   if (mode !== 'agent' && mode !== 'code') return ''
   const hasLink = blocks.some((block) => block.type === 'resource_link' && splitPublishedUri(block.uri))
-  return hasLink ? `To read a toolprism:// link, ${readCall({ uri: 'ITS URI' }, context)}.` : ''
+  if (!hasLink) return ''
+  const how = context.isReadByPerson ? 'run "toolprism read URI"' : readCall({ uri: 'ITS URI' }, context)
+  return `To read a toolprism:// link, ${how}.`
 }
 
 async function shape(

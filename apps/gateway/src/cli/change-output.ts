@@ -6,11 +6,18 @@ import { describeGain } from '../sources/changes/describe-gain.ts'
 import type { Invocation } from './command.ts'
 import { count, printable } from './output.ts'
 import { waitingLines } from './review-output.ts'
+import { settingLine } from './setting-output.ts'
 
 const MAX_LINES = 20
 const MAX_SOURCES = 150
 const MAX_ADDRESSES = 3
 const SIGNS = { added: '+', changed: '~', removed: '-' }
+/** The sections of a catalog file, as a report names one entry. */
+const ENTRY_KINDS: Record<string, string> = {
+  views: 'saved view',
+  tools: 'settings of the tool',
+  families: 'settings of the family',
+}
 
 function firstLines(lines: string[], max: number): string[] {
   return lines.length <= max
@@ -20,6 +27,11 @@ function firstLines(lines: string[], max: number): string[] {
 
 function changeLine({ name, change, breaking }: ToolChange): string {
   return `  ${SIGNS[change]} ${name}${breaking.length > 0 ? `  BREAKING: ${breaking.join('; ')}` : ''}`
+}
+
+function entryLine({ name, change }: ChangeReport['entries'][number]): string {
+  const [section = '', key] = name.split(/\.(.*)/s)
+  return `${ENTRY_KINDS[section]} ${key}: ${change}`
 }
 
 /** Follows the name of its source. */
@@ -37,11 +49,14 @@ function sourceLines(source: SourceReport, changes: ToolChange[], isDryRun: bool
   const { name, status, tools, added, changed, removed, skipped, warnings, advice, addresses, foundAt } =
     source
   const more = addresses.length > MAX_ADDRESSES ? `, and ${addresses.length - MAX_ADDRESSES} more` : ''
-  const detail = status === 'updated' ? ` (${added} added, ${changed} changed, ${removed} removed)` : ''
+  const hasToolChanges = added + changed + removed > 0
+  const detail =
+    status === 'updated' && hasToolChanges ? ` (${added} added, ${changed} changed, ${removed} removed)` : ''
   const shown = isDryRun || status === 'updated' ? changes : []
   return [
     `${name}: ${status}, ${count(status === 'removed' ? removed : tools, 'tool')}${detail}`,
-    ...(source.content ? [`  ${contentText(source.content)}`] : []),
+    ...source.changedSettings.map((setting) => `  ${settingLine(setting)}`),
+    ...(source.content ? [`  ${name} ${contentText(source.content)}`] : []),
     ...(foundAt ? [`  found its document at ${foundAt}`] : []),
     ...(addresses.length > 0 ? [`  calls go to ${addresses.slice(0, MAX_ADDRESSES).join(', ')}${more}`] : []),
     ...firstLines(
@@ -56,7 +71,7 @@ function sourceLines(source: SourceReport, changes: ToolChange[], isDryRun: bool
       warnings.map((warning) => `  warning: ${warning}`),
       10,
     ),
-    ...advice.map((text) => `  ${text}`),
+    ...advice.map((text) => `  ${name} ${text}`),
   ]
 }
 
@@ -66,7 +81,7 @@ export function reportChanges(
   change: ChangeReport,
   isDryRun = false,
 ): void {
-  const { sources, failures, ignored, added, changed, removed, skipped } = change
+  const { sources, failures, ignored } = change
   for (const line of firstLines(
     ignored.map(({ input, reason }) => `Ignored ${input}: ${reason}`),
     MAX_LINES,
@@ -85,25 +100,32 @@ export function reportChanges(
     const lines = notable.flatMap((source) => sourceLines(source, bySource.get(source.name) ?? [], isDryRun))
     const withAdvice = sources.filter((source) => source.advice.length > 0).length
     if (notable !== sources && withAdvice > 0)
-      lines.push(`${count(withAdvice, 'source')} need a credential or an address: see "toolprism sources".`)
+      lines.push(`"toolprism sources" shows what is still to do for ${count(withAdvice, 'source')}.`)
 
     lines.push(...(change.gains ?? []).map((gain) => describeGain(gain, isDryRun)))
     lines.push(...(change.waiting ?? []).flatMap(waitingLines))
 
-    const entries = change.entries.map(({ name, change }) => `${name}: ${change}`)
-    lines.push(...firstLines(entries, isDryRun ? 1000 : MAX_LINES))
+    lines.push(...firstLines(change.entries.map(entryLine), isDryRun ? 1000 : MAX_LINES))
     lines.push(...firstLines((change.rules ?? []).map(describeRuleChange), isDryRun ? 1000 : MAX_LINES))
     lines.push(...(change.keys ?? []).map(({ text }) => text))
 
     lines.push(...change.secrets.map((secret) => describeSecretChange(secret, isDryRun)))
 
-    const totals = `${count(added, 'tool')} added, ${changed} changed, ${removed} removed, ${skipped} skipped`
-    const failed = failures.length > 0 ? `; ${count(failures.length, 'input')} failed` : ''
-    let outcome = change.published ? `Revision ${change.revision}.` : 'The catalog is unchanged.'
-    if (!change.published && change.keys?.some(({ change }) => change === 'changed' || change === 'widened'))
-      outcome = 'Only keys changed.'
-    if (isDryRun)
-      outcome = `Dry run: nothing was stored.${change.preview ? ` Preview ${change.preview}.` : ''}`
-    return printable([...lines, `${totals}${failed}. ${outcome}`].join('\n'))
+    return printable([...lines, lastLine(change, isDryRun)].join('\n'))
   })
+}
+
+/** The totals of tools are left out where all are zero, since they would read as if nothing had happened. */
+function lastLine(change: ChangeReport, isDryRun: boolean): string {
+  const { added, changed, removed, skipped, failures, revision, published, preview, keys } = change
+  const totals = [
+    added + changed + removed + skipped > 0 &&
+      `${count(added, 'tool')} added, ${changed} changed, ${removed} removed, ${skipped} skipped`,
+    failures.length > 0 && `${count(failures.length, 'input')} failed`,
+  ].filter(Boolean)
+  const lead = totals.length > 0 ? `${totals.join('; ')}. ` : ''
+  if (isDryRun) return `${lead}Dry run: nothing was stored.${preview ? ` Preview ${preview}.` : ''}`
+  if (published) return `${lead}Revision ${revision}.`
+  const hasChangedKeys = keys?.some(({ change }) => change === 'changed' || change === 'widened')
+  return lead + (hasChangedKeys ? 'Only keys changed.' : 'The catalog is unchanged.')
 }

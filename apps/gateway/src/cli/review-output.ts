@@ -20,8 +20,10 @@ export function waitingLines(change: WaitingChange): string[] {
   const tools = `${count(added.length, 'tool')} added, ${changed.length} changed, ${removed.length} removed`
   return [
     `${source}: ${isRejected ? 'a rejected change is not published' : 'a change waits for review'} (${tools})`,
-    ...newReads.map((tool) => `  ${tool} is a write, and would become a read.`),
-    ...newHarmless.map((tool) => `  ${tool} is destructive, and would no longer need approval.`),
+    ...newReads.map((tool) => `  ${tool} would be marked read-only. It is a write tool now.`),
+    ...newHarmless.map(
+      (tool) => `  ${tool} would no longer be marked destructive, and so may run without approval.`,
+    ),
     ...gains.map((gain) => `  ${describeGain(gain, true)}`),
   ]
 }
@@ -32,7 +34,7 @@ export function reviewText(review: Review, columns: number | undefined): string 
   const sides = new Sides(columns)
   const lines = [
     ...waitingLines(review),
-    ...(blocked.length > 0 ? [`  Blocked meanwhile: ${blocked.join(', ')}`] : []),
+    ...(blocked.length > 0 ? [`  Blocked tools: ${blocked.join(', ')}`] : []),
     '',
     sides.line('PUBLISHED', ' ', 'NEW'),
     ...texts.flatMap((text) => textLines(text, sides)),

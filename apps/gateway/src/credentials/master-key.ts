@@ -93,6 +93,6 @@ function missingMasterKey(file: string): ToolprismError {
 }
 
 export function wrongMasterKey(): ToolprismError {
-  const problem = 'This database has another master key: the one given does not open what is stored.'
+  const problem = 'This database has another master key: the given key cannot decrypt the stored data.'
   return new KeyMismatchError('unavailable', `${problem} ${MASTER_KEY_ADVICE}`)
 }

@@ -56,8 +56,10 @@ export function credentialAdvice(source: string, { state, consented, offersLogin
   }
   if (consented) {
     if (state === 'renewed') return 'The access token was refused and has been renewed, so try once more.'
-    const byUser = consented.principalId ? ', and your user can under "My connections" in the console' : ''
-    return `The connected account was refused or lacks permission. If that lasts, the operator can connect it again with ${login}${byUser}.`
+    const byUser = consented.principalId
+      ? ` The account's owner can also do that under "My connections" in the console.`
+      : ''
+    return `The connected account was refused or lacks permission. If that lasts, the operator can connect it again with ${login}.${byUser}`
   }
   if (state === 'none' && offersLogin) {
     return `No credential is stored for this call. The operator can add one with "toolprism secret set ${source}", or sign in with ${login}.`

@@ -38,7 +38,8 @@ export interface RuleCheck extends Pick<Decision, 'effect' | 'approver'> {
   reason: string
 }
 
-const OUTCOMES = {
+/** The last sentence of each `reason`. */
+export const OUTCOMES = {
   allow: 'The call would run.',
   deny: 'The call would be refused.',
   ask: 'The call would wait for approval.',

@@ -116,7 +116,7 @@ async function prepare(
 
 function refuseMasterKey(error: unknown): never {
   if (!(error instanceof KeyMismatchError)) throw error
-  const problem = "The master key is missing, or does not open the backup's credentials."
+  const problem = "The master key is missing, or cannot decrypt the backup's credentials."
   const advice =
     'Give the one of that time, as TOOLPRISM_MASTER_KEY or as master.key in the data folder. If it is lost, add --without-unreadable.'
   throw new ToolprismError('unavailable', `${problem} ${advice}`)

@@ -71,7 +71,7 @@ function overrideOf(catalog: Catalog, tool: Tool): string {
 function breakingChanges([oldTool, old]: [Tool, Listing], [tool, current]: [Tool, Listing]): string[] {
   const reasons = schemaRestrictions(old.inputSchema, current.inputSchema, '')
   for (const name of Object.keys(old.inputSchema.properties)) {
-    if (!getOwn(current.inputSchema.properties, name)) reasons.push(`${name} is gone`)
+    if (!getOwn(current.inputSchema.properties, name)) reasons.push(`the argument ${name} is gone`)
   }
   if (oldTool.readOnly && !tool.readOnly) reasons.push('it is no longer read-only')
   if (oldTool.family !== tool.family) reasons.push(`it moved to the family ${tool.family}`)

@@ -4,6 +4,7 @@ import type { CallToolResult } from '@modelcontextprotocol/server'
 import { ToolprismError } from '@toolprism/catalog'
 import type { ApprovalRecord } from '@toolprism/catalog/store'
 import { errorResult } from '@toolprism/views'
+import type { RequestContext } from '../../request-context.ts'
 import { rememberLink } from '../consent/consent-advice.ts'
 
 /** Not in the result itself, where an upstream could forge it and a model could read the form's secret. */
@@ -33,13 +34,18 @@ export function approvalForForm(result: CallToolResult): ApprovalRecord | undefi
   return approval?.adminOnly ? undefined : approval
 }
 
-export function waitingError(approval: ApprovalRecord, link: string | undefined): ApprovalNeededError {
+export function waitingError(
+  approval: ApprovalRecord,
+  link: string | undefined,
+  { isReadByPerson }: RequestContext,
+): ApprovalNeededError {
   const { id, rule, adminOnly } = approval
   const where = link ? `at ${link}` : `with "toolprism approvals approve ${id}"`
-  const lines = [
-    `Nothing was sent: this call needs ${adminOnly ? "an admin's approval" : 'approval'} (${rule}).`,
+  const problem = `Nothing was sent: this call needs ${adminOnly ? "an admin's approval" : 'approval'} (${rule}).`
+  const forPerson = [`Approve it ${where}, and then run the same command again.`]
+  const forModel = [
     `Tell your user that ${adminOnly ? 'an admin' : 'a person'} must approve it ${where}`,
     'Do not approve it yourself. Afterwards, repeat the call with exactly the same arguments, and it runs once.',
   ]
-  return new ApprovalNeededError(lines.join('\n'), approval)
+  return new ApprovalNeededError([problem, ...(isReadByPerson ? forPerson : forModel)].join('\n'), approval)
 }

@@ -97,7 +97,8 @@ export class Approvals {
       const approval =
         (await approvals.openFor(fingerprint)) ??
         (await this.ask(context, { ...given, adminOnly, fingerprint }))
-      if (approval.state === 'waiting') throw waitingError(approval, this.linkTo(approval, context.baseUrl))
+      if (approval.state === 'waiting')
+        throw waitingError(approval, this.linkTo(approval, context.baseUrl), context)
       if (approval.state === 'denied') {
         // A user who declines in their client may change their mind in the next sentence.
         if (approval.approver?.endsWith(BY_FORM)) await approvals.closeDenial(approval.id)

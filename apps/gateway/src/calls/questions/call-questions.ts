@@ -90,7 +90,9 @@ export class CallQuestions implements Asker {
   private async prepareNextRound(needed: NeededInput, signal: AbortSignal): Promise<string | undefined> {
     const { questions, resume, obstacle } = needed
     const stopped = (reason: string): string =>
-      [`The call was not finished. ${reason}`, ...(resume ? [] : linksIn(questions))].join('\n')
+      [`The call was not finished. ${reason}`, ...(resume ? [] : linksIn(questions, this.addressee))].join(
+        '\n',
+      )
     if (obstacle) return stopped(this.describe(obstacle))
     if (!resume && this.hasShownLinks) return stopped('Repeat it when your user has finished at the link.')
     let answers: Answers
@@ -177,13 +179,20 @@ export class CallQuestions implements Asker {
     return `this client did not declare ${which}elicitation. Turn that on in the client, or use one that supports it.`
   }
 
+  /** Whom the server's questions are for, as the reader of the result would say. */
+  private get addressee(): string {
+    return this.call.context.isReadByPerson ? 'you' : 'your user'
+  }
+
   private unanswered(reason: string): string {
-    return `The MCP server ${this.call.source.name} had a question for your user, and got no answer: ${reason}`
+    return `The MCP server ${this.call.source.name} had a question for ${this.addressee}, and got no answer: ${reason}`
   }
 }
 
 /** A link that a request waits for can be passed on by the model too. */
-function linksIn(questions: JsonObject): string[] {
+function linksIn(questions: JsonObject, addressee: string): string[] {
   const links = Object.values(questions).map((params) => asString(asObject(params).url))
-  return links.slice(0, 1).map((url) => `The server wants your user to open ${shorten(url, MAX_LINK_LENGTH)}`)
+  return links
+    .slice(0, 1)
+    .map((url) => `The server wants ${addressee} to open ${shorten(url, MAX_LINK_LENGTH)}`)
 }

@@ -160,6 +160,7 @@ export class ResultStore {
     context: CallContext,
   ): Promise<string> {
     const { id } = stored
+    if (context.isReadByPerson) return howToRead({ id }, context)
     if (reason === 'file') {
       const inParts = `It is kept for ten minutes. To read it in parts, ${readCall({ id }, context)}.`
       const link = await this.links.linkTo(stored, context)
@@ -216,6 +217,8 @@ function noSuchResult(): ToolprismError {
 }
 
 function howToRead(given: ReadArguments, context: CallContext): string {
+  if (context.isReadByPerson)
+    return `The full response is stored for ten minutes. To read it, run: toolprism call read_result '{"id":"${given.id}"}'`
   return `The whole reply is kept for ten minutes. For more, ${readCall(given, context)}, with any JMESPath select or offset.`
 }
 

@@ -166,7 +166,11 @@ export class ScriptCalls {
     }
     const tool = findCalledTool(view, name)
     if (tool.readOnly || this.declared.has(tool.name)) return tool
-    const advice = `To allow it, run the script with "writes": ${JSON.stringify([...this.declared, tool.name])}.`
+    const writes = [...this.declared, tool.name]
+    const how = this.context.isReadByPerson
+      ? `--writes ${writes.join(',')}`
+      : `"writes": ${JSON.stringify(writes)}`
+    const advice = `To allow it, run the script with ${how}.`
     throw new ToolprismError('forbidden', `Nothing was sent: this tool may change something. ${advice}`)
   }
 

@@ -48,7 +48,7 @@ export function describeWrites(writes: Write[], unsent: LeftCall[], room: number
   if (unsent.length > 0) lines.push(`failed (not sent): ${placesOf(unsent)}`)
   const has = (effect: Effect): boolean => writes.some((write) => write.effect === effect)
   const advice = [
-    has('done') && 'Nothing was undone, so leave what is done out of the next script.',
+    has('done') && 'Nothing was undone. Do not repeat the "done" writes in the next script.',
     has('unknown') && 'Check whether an unknown one took effect before you repeat it.',
   ]
   return [['Writes:', ...advice].filter(Boolean).join(' '), ...lines].join('\n')

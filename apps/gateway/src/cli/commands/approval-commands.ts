@@ -53,10 +53,14 @@ export function addApprovalCommands(program: CliCommand): void {
         caller,
         tool,
         shortTime(expiresAt),
-        withInvisiblesShown(stringifyExact(given)).replace(/^(.{80}).+/su, '$1… (cut)'),
+        withInvisiblesShown(stringifyExact(given)).replace(/^(.{80}).+/su, '$1… (truncated)'),
       ])
       report(waiting, () =>
-        output.table(['ID', 'CALLER', 'TOOL', 'EXPIRES', 'ARGUMENTS'], rows, 'No call waits for approval.'),
+        output.table(
+          ['ID', 'CALLER', 'TOOL', 'EXPIRES', 'ARGUMENTS'],
+          rows,
+          'No call is waiting for approval.',
+        ),
       )
     },
   )

@@ -65,21 +65,21 @@ function restoreText(restored: RestoreReport): string {
   return [
     `Restored revision ${revision}: ${parts.join(', ')} and ${count(credentials, 'credential')}.`,
     ...listing(
-      'These keys were revoked or unknown, and work again. Revoke those that should not',
+      'These keys did not work before the restore, and now work again. Revoke any that you do not want',
       revivedKeys,
     ),
-    ...listing('Keys that were revoked after the backup work again. Check these', revivedKeys ? [] : keys),
     ...listing(
-      'These keys have rights again that were taken from them after the backup',
-      restored.widenedKeys,
+      'Any key that you revoked after the backup now works again. Check these keys',
+      revivedKeys ? [] : keys,
     ),
+    ...listing('These keys got back permissions that you removed after the backup', restored.widenedKeys),
     ...listing('These keys no longer work', lostKeys),
     ...listing(
-      'If their refresh tokens have rotated since, set the credentials of these again',
+      'These sources may have an outdated refresh token. If their calls fail, set their credentials again',
       restored.refreshTokens,
     ),
     ...listing('These sources need their credentials again', restored.lostCredentials),
-    ...(keptIn ? [`The database that was here is in ${keptIn}.`] : []),
+    ...(keptIn ? [`The previous database was saved in ${keptIn}.`] : []),
   ].join('\n')
 }
 
@@ -95,8 +95,9 @@ function addCopyToPostgres(program: CliCommand): void {
 
   async function undo(folder: Workspace): Promise<void> {
     const undone = await undoMove(folder)
-    const caution = 'What has changed in PostgreSQL is not here: keys that were revoked there still work.'
-    report(undone, () => `This data folder takes changes again. ${caution}`)
+    const caution =
+      'Changes made in PostgreSQL were not copied back, so keys that you revoked there work here.'
+    report(undone, () => `This data folder accepts changes again. ${caution}`)
   }
 
   async function copyFrom(folder: Workspace, target: Workspace): Promise<void> {
@@ -107,7 +108,7 @@ function addCopyToPostgres(program: CliCommand): void {
     output.note('The data folder now refuses changes. Stop any gateway that still serves from it.')
     if (await needsMasterKey(folder))
       output.note(
-        `Set TOOLPRISM_MASTER_KEY on every replica to what is in ${masterKeyPlace(folder.settings)}.`,
+        `Set TOOLPRISM_MASTER_KEY on every replica to the value in ${masterKeyPlace(folder.settings)}.`,
       )
   }
 

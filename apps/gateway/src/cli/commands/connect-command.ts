@@ -13,6 +13,7 @@ import {
   type ViewChoice,
   viewAddressOf,
 } from '../../operations/connect.ts'
+import { hasHashedName } from '../../operations/server-name.ts'
 import { commandLineContext } from '../../request-context.ts'
 import { act, type CliCommand, command } from '../command.ts'
 import { addViewOptions, MODE_SETTINGS } from '../options.ts'
@@ -20,8 +21,10 @@ import { count } from '../output.ts'
 
 const COSTLY_TOKENS = 50_000
 const COSTLY_ADVICE =
-  'Unless the client defers tools, every model request pays that. --mode agent costs under 1,000 tokens.'
-const KEY_ADVICE = '"toolprism key create NAME" makes one.'
+  'Every model request has that cost, unless the client loads tools on demand. --mode agent costs under 1,000 tokens.'
+const KEY_ADVICE = 'Create a key with "toolprism key create NAME".'
+const SHORT_NAME_ADVICE =
+  "The server's name is short and ends in a hash, so that it is unique and tool names fit in 64 characters. --name sets another."
 const CLIENT_IDS = CLIENTS.map(({ id }) => id)
 /** Other names for a client, beside its id and its title, in letters only. */
 const SPELLINGS = new Map([
@@ -84,7 +87,10 @@ export function addConnectCommand(program: CliCommand): void {
           : 'This data folder has no tools, so the cost is not known.',
       )
       if (isUntested)
-        output.note(`${title} has not been run against Toolprism. This follows its documentation.`)
+        output.note(
+          `${title} has not been tested with Toolprism. This configuration follows its documentation.`,
+        )
+      if (!request.name && hasHashedName(request.address)) output.note(SHORT_NAME_ADVICE)
       if (keyVariable) output.note(`${title} reads the key from ${keyVariable}. ${KEY_ADVICE}`)
       if (asksForKey)
         output.note(`${title} asks for the key at the first start, and stores it. ${KEY_ADVICE}`)
@@ -101,7 +107,7 @@ function clientNamed(typed: string): (typeof CLIENTS)[number] {
     ({ id, title }) => [id, title].map(lettersOf).includes(letters) || SPELLINGS.get(letters) === id,
   )
   if (client) return client
-  const known = `The clients are ${CLIENT_IDS.join(', ')}. Give any other a view's URL and the header "Authorization: Bearer <key>".`
+  const known = `The clients are ${CLIENT_IDS.join(', ')}. For any other client, use a view's URL and the header "Authorization: Bearer <key>".`
   throw new ToolprismError(
     'not_found',
     `There is no client "${typed}".${didYouMean(typed, CLIENT_IDS)} ${known}`,
@@ -139,11 +145,13 @@ function describeForecast(
   const cost = `about ${count(tokens, 'token')}`
   if (mode === 'list') {
     return [
-      `${title} will be served a list of ${count(tools, 'tool')}: ${cost}.`,
+      `${title} will get a list of ${count(tools, 'tool')}, which costs ${cost}.`,
       ...(tokens > COSTLY_TOKENS ? [COSTLY_ADVICE] : []),
-      ...(profile ? [] : [`The limits of ${title} are not known. If it loses tools, add --mode agent.`]),
+      ...(profile
+        ? []
+        : [`The limits of ${title} are not known. If some tools are missing there, add --mode agent.`]),
     ].join('\n')
   }
-  const served = `${title} will be served ${mode} mode over ${count(tools, 'tool')}: ${cost}, against ${count(listTokens, 'token')} for the list.`
+  const served = `${title} will reach ${count(tools, 'tool')} in ${mode} mode, which costs ${cost}. The full list would cost about ${count(listTokens, 'token')}.`
   return reason ? `${served}\nThat is because ${reason}.` : served
 }

@@ -62,8 +62,9 @@ export function addContentCommands(program: CliCommand): void {
   function ask(asking: CliCommand, workspace: Workspace, request: ContentRequest): Promise<CallToolResult> {
     const stopping = new AbortController()
     void program.runtime.stopSignal().then(() => stopping.abort())
+    const context = commandLineContext({ isReadByPerson: !asking.opts().json })
     return asking.withGateway(withoutDefaultLimits(workspace, asking), (gateway) =>
-      askServer(gateway, commandLineContext(), request, stopping.signal),
+      askServer(gateway, context, request, stopping.signal),
     )
   }
 }

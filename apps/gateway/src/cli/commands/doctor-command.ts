@@ -7,7 +7,7 @@ import type { Gateway } from '../../gateway.ts'
 import { type AdvisedDiagnosis, withCommands } from '../../operations/doctor/command-advice.ts'
 import { setDismissed } from '../../operations/doctor/dismissals.ts'
 import { diagnose, doctorQuery } from '../../operations/doctor/doctor.ts'
-import type { FindingKind } from '../../operations/doctor/finding.ts'
+import type { Finding, FindingKind } from '../../operations/doctor/finding.ts'
 import { parseQueries, type Score, scoreQueries } from '../../operations/doctor/labelled-queries.ts'
 import { act, type CliCommand, command, type Invocation } from '../command.ts'
 import { count, printable } from '../output.ts'
@@ -15,12 +15,12 @@ import { count, printable } from '../output.ts'
 const HEADINGS: Record<FindingKind, string> = {
   master_key: 'A missing or wrong master key',
   source: 'Sources that need attention',
-  rule: 'Rules that name what does not exist',
+  rule: 'Rules that refer to something that does not exist',
   first_page_only: 'Clients that read only the first page',
   search_without_call: 'Recent searches that led to no call',
   weak_description: 'Tools with weak descriptions',
-  not_found_by_summary: 'Tools that their own summary does not find',
-  near_duplicate: 'Near-duplicates that shadow each other',
+  not_found_by_summary: 'Tools that a search for their own summary does not find',
+  near_duplicate: 'Tools that are too similar for search to tell apart',
 }
 
 interface DoctorFlags {
@@ -97,24 +97,30 @@ function scoreText({ queries, mrr, hitAt1, hitAt5, misses }: Score, limit: numbe
       ({ query, rank, first }) =>
         `${rank ? `rank ${rank}` : 'missed'}: "${query}" finds ${first ?? 'nothing'} first`,
     ),
-    `MRR@10 ${mrr.toFixed(3)}, hit@1 ${hitAt1.toFixed(3)}, hit@5 ${hitAt5.toFixed(3)}, over ${queries} queries`,
+    `MRR@10 ${mrr.toFixed(3)}, hit@1 ${hitAt1.toFixed(3)}, hit@5 ${hitAt5.toFixed(3)}, over ${queries} ${queries === 1 ? 'query' : 'queries'}`,
   ].join('\n')
+}
+
+function headline(finding: Finding): string {
+  const { subject, problem } = finding
+  if (finding.kind === 'search_without_call') return `"${subject}" ${problem}`
+  // These states are good ones. What is wrong follows in the advice.
+  if (finding.kind === 'source' && ['has_tools', 'has_content'].includes(finding.state))
+    return `${subject} has ${count(finding.problems.length, 'problem')}.`
+  return `${subject} ${problem}`
 }
 
 function diagnosisText({ findings, counts, tools, searched }: AdvisedDiagnosis): string {
   const sections = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
     const shown = findings.filter((finding) => finding.kind === kind)
     const total = counts[kind as FindingKind]
-    const lines = shown.map(
-      ({ id, subject, problem, advice }) =>
-        `  ${kind === 'search_without_call' ? `"${subject}"` : subject} ${problem} [${id}]\n      ${advice}`,
-    )
+    const lines = shown.map((finding) => `  ${headline(finding)} [${finding.id}]\n      ${finding.advice}`)
     const more = total > shown.length ? [`  … and ${total - shown.length} more (--limit, --family)`] : []
     return total > 0 ? [`${heading} (${total})`, ...lines, ...more].join('\n') : []
   })
   const sampled =
     searched > 0 && searched < tools
-      ? ` ${count(searched, 'tool')} were searched for; --family checks the others.`
+      ? ` The search check covered a sample of ${count(searched, 'tool')}. Use --family to check the others.`
       : ''
   const total = Object.values(counts).reduce((sum, found) => sum + found, 0)
   return [...sections, `${count(tools, 'tool')} checked: ${count(total, 'finding')}.${sampled}`].join('\n\n')

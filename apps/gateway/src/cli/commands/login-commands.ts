@@ -91,7 +91,13 @@ export function addLoginCommands(program: CliCommand): void {
       each.scopes.join(' '),
     ])
     const headings = ['SOURCE', 'KEY', 'STATE', 'SINCE', 'PROVIDER', 'SCOPES']
-    report(connections, () => output.table(headings, rows, 'Nothing is connected.'))
+    report(connections, () =>
+      output.table(
+        headings,
+        rows,
+        'No upstream account is connected. Connect one with "toolprism login SOURCE".',
+      ),
+    )
   })
 }
 
@@ -108,7 +114,7 @@ async function storeClient(invocation: Invocation<LoginFlags>): Promise<void> {
   const { saveClient } = await import('../../operations/consent.ts')
   const saved = await saveClient(invocation.workspace, source, client)
   invocation.report(saved, () =>
-    printable(`Stored the client of ${source}. It goes only to ${saved.tokenUrl}.`),
+    printable(`Stored the OAuth client of ${source}. It goes only to ${saved.tokenUrl}.`),
   )
 }
 
@@ -128,7 +134,7 @@ async function connect(invocation: Invocation<LoginFlags>, program: CliCommand):
   output.note(`Connected ${source} for ${owner?.name ?? 'the whole gateway'}. ${goes}${granted}`)
   if (stored.settings.ownAccount && !owner)
     output.note(
-      'Only the command line and stdio call with this grant: keys and people connect their own (--own-account).',
+      'Only the command line and stdio use this account. Each key and person connects their own account (--own-account).',
     )
   if (stored.location.type === 'mcp') output.note(await readTools(invocation, source))
   report(connection, () => '')

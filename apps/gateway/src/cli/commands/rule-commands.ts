@@ -1,7 +1,7 @@
 import { groupBy, type PreviewOptions, withoutUndefined } from '@toolprism/catalog'
 import { InvalidArgumentError } from 'commander'
 import { parseInput } from '../../config/parse-input.ts'
-import { checkRules, ruleCheckSchema } from '../../operations/check-rules.ts'
+import { checkRules, OUTCOMES, type RuleCheck, ruleCheckSchema } from '../../operations/check-rules.ts'
 import { addRule, listRules, moveRule, type Place, removeRule, replaceRule } from '../../operations/rules.ts'
 import { commandLineContext } from '../../request-context.ts'
 import { reportChanges } from '../change-output.ts'
@@ -64,6 +64,12 @@ function addRuleOptions(command: CliCommand): CliCommand {
     .option('--approver <who>', 'for an ask rule: set to "admin" so that only an admin may approve')
     .option('--position <number>', "the rule's position in the list, starting at 1", parsePosition)
   return addPlaceOptions(command)
+}
+
+/** What would happen, and under it why. */
+function checkText({ effect, reason }: RuleCheck): string {
+  const outcome = OUTCOMES[effect]
+  return `${effect}: ${outcome}\n${reason.slice(0, -outcome.length).trim()}`
 }
 
 export function addRuleCommands(program: CliCommand): void {
@@ -149,7 +155,7 @@ export function addRuleCommands(program: CliCommand): void {
       const answer = await check.withGateway(workspace, (gateway) =>
         checkRules(gateway, commandLineContext(), question),
       )
-      report(answer, () => printable(`${answer.effect}: ${answer.reason}`))
+      report(answer, () => printable(checkText(answer)))
     },
   )
 

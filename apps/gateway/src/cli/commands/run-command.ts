@@ -36,8 +36,9 @@ export function addRunCommand(program: CliCommand): void {
       // Ctrl-C cancels the script like any client, and its report says what became of the writes.
       const stopping = new AbortController()
       void runtime.stopSignal().then(() => stopping.abort())
+      const context = commandLineContext({ isReadByPerson: !options.json })
       const result = await run.withGateway(withoutDefaultLimits(workspace, run), (gateway) =>
-        runScript(gateway, commandLineContext(), { code, writes: options.writes ?? [] }, stopping.signal),
+        runScript(gateway, context, { code, writes: options.writes ?? [] }, stopping.signal),
       )
       if (result.isError) output.hasFailed = true
       if (options.json) report(result, () => '')

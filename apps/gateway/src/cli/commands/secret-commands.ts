@@ -109,9 +109,9 @@ export function addSecretCommands(program: CliCommand): void {
     const { sources, credentials, revisions } = found
     const what = `${count(credentials, 'credential')} and the encrypted values in ${count(revisions, 'revision')}, of ${sources.join(', ')}`
     report({ ...found, removed: yes }, () => {
-      if (sources.length === 0) return 'The master key opens everything that is stored.'
-      if (yes) return `Removed ${what}. Give them again with "secret set", "import" or "apply".`
-      return `The master key does not open ${what}. To remove them for good, add --yes.`
+      if (sources.length === 0) return 'The master key can decrypt everything that is stored.'
+      if (yes) return `Removed ${what}. Set them again with "secret set", "import" or "apply".`
+      return `The master key cannot decrypt ${what}. To remove them permanently, add --yes.`
     })
   })
 

@@ -134,8 +134,10 @@ export function addSourceCommands(program: CliCommand): void {
       host,
     )
     for (const { source, every } of change.refreshes) {
-      const when = every ? `every ${every} (--stop-refresh ends that)` : 'when its server announces new tools'
-      output.note(`warning: a refresh may undo this: ${source} is read again ${when}.`)
+      const when = every
+        ? `every ${every} (--stop-refresh removes that schedule)`
+        : 'when its server announces new tools'
+      output.note(`warning: a refresh may undo this rollback: ${source} is refreshed ${when}.`)
     }
     for (const { name, view } of change.tiedKeys)
       output.note(`warning: the key ${name} is tied to the view ${view}.`)

@@ -114,8 +114,9 @@ export function addToolCommands(program: CliCommand): void {
       const stopping = new AbortController()
       void program.runtime.stopSignal().then(() => stopping.abort())
       const request = { name, arguments: given, select: options.select }
+      const context = commandLineContext({ isReadByPerson: !options.json })
       const result = await call.withGateway(withoutDefaultLimits(workspace, call), (gateway) =>
-        callTool(gateway, commandLineContext(), request, stopping.signal),
+        callTool(gateway, context, request, stopping.signal),
       )
       if (result.isError) output.hasFailed = true
       if (options.json) report(result, () => '')
@@ -129,9 +130,9 @@ function searchNotes({ unmatched, families, hint, suggestions }: FoundTools): st
   const tips = [...(suggestions?.spellings ?? []), ...(suggestions?.families ?? [])]
   const named = families?.map(({ name, title, tools }) => `  ${name}  ${title} (${count(tools, 'tool')})`)
   const notes = [
-    unmatched && `Unmatched: ${unmatched.join(', ')}`,
+    unmatched && `No result has these words: ${unmatched.join(', ')}`,
     named && `Families:\n${named.join('\n')}`,
-    hint,
+    hint && `An agent would get this hint: ${hint}`,
     tips.length > 0 && `Did you mean ${tips.join(', ')}?`,
   ]
   return notes.filter(Boolean).join('\n')

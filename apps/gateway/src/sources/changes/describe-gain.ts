@@ -25,18 +25,18 @@ export interface ToolGain extends Partial<Record<HolderKind, string[]>> {
   excludesOthers: boolean
 }
 
-/** One sentence that names all of them. */
+/** Names all of them. */
 export function describeGain(gain: ToolGain, isToCome: boolean): string {
   const { source, tools, local, excludesOthers } = gain
   const kinds = (Object.keys(NOUNS) as HolderKind[]).filter((kind) => gain[kind]?.length)
   const isOne = !local && kinds.flatMap((kind) => gain[kind]).length === 1
   const holders = [...kinds.map((kind) => named(kind, gain[kind])), ...(local ? ['local callers'] : [])]
-  const verb = isToCome ? 'would gain' : isOne ? 'gains' : 'gain'
+  const verb = isToCome ? 'would get' : isOne ? 'gets' : 'get'
   const more = tools.length > MAX_NAMED_TOOLS ? ` and ${tools.length - MAX_NAMED_TOOLS} more` : ''
   const warning = excludesOthers
-    ? `, though ${isOne ? 'it leaves' : 'they leave'} out other tools of ${source}`
+    ? ` Check this, because ${isOne ? 'it has' : 'they have'} no access to some other tools of ${source}.`
     : ''
-  return `The ${holders.join(' and the ')} ${verb} ${tools.slice(0, MAX_NAMED_TOOLS).join(', ')}${more}${warning}.`
+  return `The ${holders.join(' and the ')} ${verb} access to ${tools.slice(0, MAX_NAMED_TOOLS).join(', ')}${more}.${warning}`
 }
 
 function named(kind: HolderKind, names: string[] = []): string {
