@@ -84,7 +84,7 @@ export class TermIndex {
 
   remove(tool: IndexedTool): void {
     for (const list of tool.postings) {
-      list.size--
+      list.dropTool()
       if (list.size === 0) this.terms.delete(list.term)
     }
     for (const word of tool.words) this.lexicon.release(word)
@@ -99,7 +99,7 @@ export class TermIndex {
 
   /** Whether any tool with the term passes a test. */
   someToolWith(term: string, test: ToolFilter): boolean {
-    return this.terms.get(term)?.some(test) ?? false
+    return this.terms.get(term)?.entries.ids.some((id) => test(id)) ?? false
   }
 
   /** Whether any tool that passes a test has the term, itself or through one of its topics. */
@@ -117,12 +117,14 @@ export class TermIndex {
     const termCounts = new Uint8Array(this.tools.length)
     let size = 0
     for (const term of terms) {
-      this.terms.get(term)?.forEach((id) => {
+      const ids = this.terms.get(term)?.entries.ids
+      for (let position = 0; ids && position < ids.length; position++) {
+        const id = ids[position] ?? 0
         const count = (termCounts[id] ?? 0) + 1
-        if (count === terms.length && !test(id)) return
+        if (count === terms.length && !test(id)) continue
         termCounts[id] = count
         if (count === terms.length) size++
-      })
+      }
     }
     return { size, has: (id) => termCounts[id] === terms.length }
   }

@@ -117,9 +117,12 @@ export class TextScores {
   }
 
   private addExpansion(term: string, termNumber: number, maxScore: number): void {
-    this.index.postings(term)?.forEach((id, weight) => {
-      this.keepBest(id, termNumber, maxScore * weight)
-    })
+    const list = this.index.postings(term)
+    if (!list) return
+    const { ids, weights } = list.entries
+    for (let position = 0; position < ids.length; position++) {
+      this.keepBest(ids[position] ?? 0, termNumber, maxScore * (weights[position] ?? 0))
+    }
   }
 
   /** A learned word is one more expansion, so it adds nothing where the tool's own text says the word better. */
