@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib'
-import type { CompiledSource } from '../model/edition.ts'
+import type { NamedSegment } from '../model/edition.ts'
 import { inBatches } from '../model/pace.ts'
 import type { SearchDocument } from './search-document.ts'
 import { ACTIONS, type ColumnName, encodeSegment, TOOLS_PER_SEGMENT } from './segment.ts'
@@ -149,11 +149,10 @@ function startsOf(lengths: readonly number[]): number[] {
 const importWriter = new SegmentWriter()
 
 /** The segments of an edition, from its tools in their order. */
-export function writeSegments(documents: readonly SearchDocument[]): CompiledSource['search'] {
-  const segments = inBatches(documents, TOOLS_PER_SEGMENT).map((batch) => {
+export function writeSegments(documents: readonly SearchDocument[]): NamedSegment[] {
+  return inBatches(documents, TOOLS_PER_SEGMENT).map((batch, number) => {
     importWriter.start()
     for (const document of batch) importWriter.add(document)
-    return importWriter.finish()
+    return { name: String(number), version: ANALYSIS_VERSION, bytes: importWriter.finish() }
   })
-  return { version: ANALYSIS_VERSION, segments }
 }

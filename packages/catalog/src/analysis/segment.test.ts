@@ -8,7 +8,7 @@ const tool = (summary, rest = {}) => ({
 })
 const wordsOf = (segment, position, list) =>
   [...listOf(segment, position, list)].map((n) => wordAt(segment, n))
-const [BYTES] = writeSegments([tool('Feed the Quokkas'), tool('Café 動物園')]).segments
+const [{ bytes: BYTES }] = writeSegments([tool('Feed the Quokkas'), tool('Café 動物園')])
 
 it('is read back from any place in a buffer', () => {
   for (const offset of [0, 1, 2, 3, 4]) {
@@ -30,6 +30,6 @@ it('is refused if any byte is changed, or if it is cut short or zeroed', () => {
 
 it('holds more words than 16 bits can number', () => {
   const numbers = Array.from({ length: 66_000 }, (_, n) => String(n))
-  const [bytes] = writeSegments([tool('Count', { keywords: [numbers.join(' ')] })]).segments
+  const [{ bytes }] = writeSegments([tool('Count', { keywords: [numbers.join(' ')] })])
   expect(wordsOf(decodeSegment(bytes), 0, LIST.firstKeyword)).toEqual(numbers)
 })

@@ -93,14 +93,21 @@ export interface Edition extends SourceFacts {
   retired: RetiredTool[]
 }
 
+/** A part of an edition's indexes, as it is stored. */
+export interface NamedSegment {
+  name: string
+  version: string
+  bytes: Uint8Array
+}
+
 /** An edition with the parts that are read on demand, as JSON text. */
 export interface CompiledSource {
   id: string
   edition: Edition
   definitions: string
   details: { name: string; listing: string; operation: string }[]
-  /** Its search index, which is no part of the id. */
-  search: { version: string; segments: Uint8Array[] }
+  /** Builds its indexes, which are no part of the id. Only an edition that is about to be stored needs them. */
+  segments(): NamedSegment[]
   /** No part of the id. Undefined leaves the stored list as it is. */
   resources?: Resource[] | undefined
 }

@@ -83,9 +83,12 @@ export function namesOf({ name, original, target }: Argument): string[] {
 /** Whether the owner means this argument by the name. Servers read `X_Tenant` as the header `x-tenant`. */
 export function isNameOf(name: string, argument: Argument): boolean {
   const { target } = argument
-  const asHeader = (text: string): string => text.toLowerCase().replaceAll('_', '-')
   const isHeader = typeof target === 'object' && target.in === 'header'
   return namesOf(argument).includes(name) || (isHeader && asHeader(name) === asHeader(target.name))
+}
+
+export function asHeader(name: string): string {
+  return name.toLowerCase().replaceAll('_', '-')
 }
 
 function fixedValueOf(argument: Argument, { fixed }: Presets, schemas: SchemaSet): FixedValue | undefined {

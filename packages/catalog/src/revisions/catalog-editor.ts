@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Draft } from '../importers/draft.ts'
-import type { CompiledSource, Edition } from '../model/edition.ts'
+import type { Edition } from '../model/edition.ts'
 import { ToolprismError, UnreadableRevisionError } from '../model/errors.ts'
 import { getOwn } from '../model/json.ts'
 import { EMPTY_MANIFEST, type Manifest, newSourceId, type SourceRecord } from '../model/manifest.ts'
@@ -15,7 +15,7 @@ import { closedFamilies } from './family-claims.ts'
 import { previewId } from './preview-id.ts'
 import { earlierNames, releaseNames, reserveNames } from './reserved-names.ts'
 import type { StoredEdition } from './source.ts'
-import { withUnstored } from './unstored-details.ts'
+import { type UnstoredEdition, withUnstored } from './unstored-details.ts'
 import {
   type Alongside,
   missingEdition,
@@ -55,7 +55,7 @@ export class CatalogEditor {
   private readonly checks: ((after: Catalog, before: Catalog) => Promise<void>)[] = []
   private readonly staged = new Map<string, Edition>()
   /** After a dry run the store lacks these, and the diff and the check of fixed arguments need them. */
-  private readonly unstored = new Map<string, CompiledSource>()
+  private readonly unstored = new Map<string, UnstoredEdition>()
   private readonly removed = new Set<string>()
   /** The base's manifest, with the names that this change's removals reserve. */
   private readonly afterRemovals: Manifest
@@ -117,17 +117,20 @@ export class CatalogEditor {
       // A list of resources that was not read this time goes on to the new edition.
       if (existing && compiled.edition.content?.hasResources)
         compiled.resources ??= await this.store.editions.resources(existing.editionId)
-      if (this.options.dryRun) this.unstored.set(compiled.id, compiled)
+      const { definitions, details } = compiled
+      if (this.options.dryRun) this.unstored.set(compiled.id, { definitions, details })
       else await this.store.editions.stage(compiled)
     } else if (!this.options.dryRun) await this.store.editions.putResources(compiled)
 
-    const held = await hold?.({ editionId: compiled.id, edition: compiled.edition })
+    // The edit is kept until the end, so it must not hold `compiled`, which holds the whole draft.
+    const editionId = compiled.id
+    const held = await hold?.({ editionId, edition: compiled.edition })
     const expected = getOwn(this.base.manifest.sources, name)
     this.edit((manifest, revision) => {
       const current = getOwn(manifest.sources, name)
       const record = plain({
         id: current?.id ?? newSourceId(name, revision),
-        edition: compiled.id,
+        edition: editionId,
         ...placed,
         ...held,
       })

@@ -45,7 +45,11 @@ export class CatalogReader implements ToolDetails {
     },
   })
 
-  constructor(private readonly store: Pick<Store, 'revisions' | 'editions'>) {}
+  constructor(private readonly store: Pick<Store, 'revisions' | 'editions' | 'segments'>) {}
+
+  get segments(): Store['segments'] {
+    return this.store.segments
+  }
 
   /** The newest revision: the same object as last time, if nothing was published since. */
   async latest(): Promise<Catalog> {

@@ -13,6 +13,7 @@ import { runAtOnce } from '../model/steps.ts'
 import { Callable } from '../requests/bind-arguments.ts'
 import { mayHavePresets } from '../requests/presets.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
+import type { SegmentStore } from '../store/segments.ts'
 import { CatalogPresets, type SuppliedParameters } from './catalog-presets.ts'
 import { outsideOtherSources } from './family-claims.ts'
 import { asReadOnly, listingOverride, overrideListing, withOverride } from './listing-overrides.ts'
@@ -46,6 +47,8 @@ export interface EditionOperations {
 
 /** The parts of tools that a snapshot does not hold. */
 export interface ToolDetails {
+  /** Missing where an edition may not be stored. */
+  segments?: SegmentStore
   listings(addresses: readonly ToolAddress[]): Promise<string[]>
   /** Without its edition's definitions, which are costly to load. */
   operation(address: ToolAddress): Promise<Operation>
@@ -147,6 +150,10 @@ export class Catalog {
     // Their arguments are no longer known.
     const rules = this.manifest.rules?.filter(({ when }) => !when)
     return new Catalog(this.revision, { ...this.manifest, rules }, sources, this.details)
+  }
+
+  get segments(): SegmentStore | undefined {
+    return this.details.segments
   }
 
   tool(name: string): Tool | undefined {

@@ -1,6 +1,4 @@
 import { createHash } from 'node:crypto'
-import { type SearchDocument, searchDocument } from '../analysis/search-document.ts'
-import { writeSegments } from '../analysis/segment-writer.ts'
 import type { Draft, DraftTool } from '../importers/draft.ts'
 import { type Placement, placeTools } from '../importers/placement.ts'
 import {
@@ -8,6 +6,7 @@ import {
   type Edition,
   type Listing,
   MAX_WARNINGS,
+  type NamedSegment,
   type SourceFacts,
   type Tool,
 } from '../model/edition.ts'
@@ -22,6 +21,7 @@ import { signatureOf } from '../requests/arguments.ts'
 import { schemaLister } from '../schemas/portable.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import { type ContentCompilation, compileContent } from './compile-content.ts'
+import { indexEdition, type ToolToIndex } from './index-edition.ts'
 import type { EarlierNames } from './reserved-names.ts'
 import { retireTools } from './retired-tools.ts'
 import { SharedArguments } from './shared-arguments.ts'
@@ -118,13 +118,14 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
   const schemas = new SchemaSet(definitions)
   const listedSchema = schemaLister(schemas)
   const details: CompiledSource['details'] = []
-  const documents: SearchDocument[] = []
+  const toIndex: ToolToIndex[] = []
   const shared = new SharedArguments()
 
   const tools = parts.tools.map((tool): Tool => {
     const { name, heldIds, family, group } = tool
     const { original, method, path, summary, description, annotations, meta, deprecated } = tool
-    const inputSchema = listedSchema(signatureOf(tool.operation, schemas).arguments)
+    const all = signatureOf(tool.operation, schemas).arguments
+    const inputSchema = listedSchema(all)
     shared.add(inputSchema)
     const listing = stringifyExact({
       name,
@@ -157,7 +158,7 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
       bytes,
       hash,
     }
-    documents.push(searchDocument(record, { description, inputSchema }))
+    toIndex.push({ record, description, inputSchema, operation: tool.operation, all, schemas })
     return record
   })
 
@@ -173,6 +174,6 @@ export function assembleEdition(parts: EditionParts): CompiledSource {
   const hash = createHash('sha256').update(JSON.stringify(edition)).update(definitionsText)
   // Two sources without tools must not share an edition, since each has its own resources.
   const id = hash.update(facts.content ? source : '').digest('hex')
-  const search = writeSegments(documents.sort(byName))
-  return { id: id.slice(0, 24), edition, definitions: definitionsText, details, search }
+  const segments = (): NamedSegment[] => indexEdition(toIndex)
+  return { id: id.slice(0, 24), edition, definitions: definitionsText, details, segments }
 }

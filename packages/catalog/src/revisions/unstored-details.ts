@@ -5,10 +5,12 @@ import { Callable } from '../requests/bind-arguments.ts'
 import { SchemaSet } from '../schemas/schema-set.ts'
 import type { EditionOperations, ToolDetails } from './catalog.ts'
 
+export type UnstoredEdition = Pick<CompiledSource, 'definitions' | 'details'>
+
 /** The details of a dry run's catalog. `unstored` has the editions that the store lacks, by id. */
 export function withUnstored(
   stored: ToolDetails,
-  unstored: ReadonlyMap<string, CompiledSource>,
+  unstored: ReadonlyMap<string, UnstoredEdition>,
 ): ToolDetails {
   if (unstored.size === 0) return stored
   const details = new Map(

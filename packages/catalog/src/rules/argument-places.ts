@@ -1,13 +1,11 @@
 /** Where a tool declares the argument that a rule names. A field that it does not declare may be ignored upstream. */
 
-import { getOwn } from '../model/json.ts'
-import type { Serialisation } from '../model/operation.ts'
 import type { Schema } from '../model/schema.ts'
+import { sendsMembers } from '../requests/argument-format.ts'
 import type { Argument } from '../requests/arguments.ts'
 import type { Callable } from '../requests/bind-arguments.ts'
 import { bodyMembers } from '../requests/body-members.ts'
 import { isNameOf } from '../requests/presets.ts'
-import { isExploded } from '../requests/smuggling.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 
 export interface Place {
@@ -36,16 +34,6 @@ export function placesOf(callable: Callable, name: string): Place[] {
     if (fields) places.push({ argument, fields })
   }
   return places
-}
-
-/** Whether the members of its value are sent under their own names. */
-export function sendsMembers(argument: Argument, callable: Callable): boolean {
-  return argument.target === 'body' || isExploded(formatOf(argument, callable))
-}
-
-export function formatOf({ target, original }: Argument, { operation }: Callable): Partial<Serialisation> {
-  if (typeof target === 'object') return target
-  return (operation.kind === 'http' && getOwn(operation.body?.encoding, original)) || {}
 }
 
 /** With `takesFreeForm`, an object that declares no field has any. */

@@ -2,6 +2,7 @@
 
 import type { Budget } from '../model/budget.ts'
 import { getOwn, isObject } from '../model/json.ts'
+import { formatOf, sendsMembers } from '../requests/argument-format.ts'
 import type { Argument } from '../requests/arguments.ts'
 import type { BoundArguments, Callable } from '../requests/bind-arguments.ts'
 import { bodyMembers } from '../requests/body-members.ts'
@@ -16,7 +17,7 @@ import {
   stepsOf,
 } from '../requests/smuggling.ts'
 import { scalarText } from '../requests/styles.ts'
-import { formatOf, type Place, placesOf, sendsMembers } from './argument-places.ts'
+import { type Place, placesOf } from './argument-places.ts'
 import { neighboursOf, type PathNeighbours, type Shift, shiftsBefore } from './path-values.ts'
 
 const STYLE_SEPARATORS: Record<string, string> = { spaceDelimited: ' ', label: '.' }

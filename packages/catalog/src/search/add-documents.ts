@@ -8,7 +8,7 @@ import type { ToolSearch } from './tool-search.ts'
 export function addDocuments(search: ToolSearch, documents: readonly SearchDocument[]): void {
   const distinct = new Map(documents.map((document) => [document.name, document]))
   for (const batch of inBatches([...distinct.values()], TOOLS_PER_SEGMENT)) {
-    const [segment] = writeSegments(batch).segments.map(decodeSegment)
+    const [segment] = writeSegments(batch).map(({ bytes }) => decodeSegment(bytes))
     if (segment) search.add(segment, batch)
   }
 }

@@ -143,11 +143,11 @@ describe('an index of stored segments', () => {
 })
 
 describe('a segment that cannot be used', () => {
-  const address = { edition: FORGE.id, number: 1 }
-  const bytes = FORGE.search.segments[1]
+  const address = { edition: FORGE.id, name: '1' }
+  const [first, { bytes }] = FORGE.segments()
 
   it.each([
-    ['of another version', 'older', FORGE.search.segments[0]],
+    ['of another version', 'older', first.bytes],
     ['damaged', ANALYSIS_VERSION, bytes.with(100, bytes[100] ^ 1)],
     ['empty', ANALYSIS_VERSION, new Uint8Array(0)],
   ])('is built again as the import built it, if it is %s', async (_, version, unusable) => {

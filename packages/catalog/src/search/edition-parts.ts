@@ -26,7 +26,7 @@ export function* editionParts(catalog: Catalog): Generator<EditionPart> {
     for (const [number, imported] of inBatches(source.edition.tools, TOOLS_PER_SEGMENT).entries()) {
       const served = servedTools(catalog, source, imported)
       if (served.some(Boolean))
-        yield partOf({ edition: source.editionId, number }, imported, served, catalog.manifest)
+        yield partOf({ edition: source.editionId, name: String(number) }, imported, served, catalog.manifest)
     }
   }
 }

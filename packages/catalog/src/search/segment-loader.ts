@@ -47,7 +47,7 @@ export class SegmentLoader {
       () => [],
       pause,
     )
-    this.save({ edition: part.edition, number: part.number }, bytes)
+    this.save({ edition: part.edition, name: part.name }, bytes)
     return decodeNew(bytes)
   }
 

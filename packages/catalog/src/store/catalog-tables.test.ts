@@ -16,7 +16,7 @@ const compiled = (id, count) => ({
     listing: `"${id} ${n}"`,
     operation: `{"n":${n}}`,
   })),
-  search: { version: 'one', segments: [Buffer.from(id), new Uint8Array([0, 255])] },
+  segments: () => [{ name: '1', version: 'one', bytes: new Uint8Array([0, 255]) }],
 })
 
 describe('revisions', () => {
@@ -96,7 +96,7 @@ describe('editions', () => {
     const store = await testStore()
     const { editions, segments } = store
     const ids = ['swept', 'discarded', 'kept']
-    const addresses = [...ids, 'never staged'].map((edition) => ({ edition, number: 1 }))
+    const addresses = [...ids, 'never staged'].map((edition) => ({ edition, name: '1' }))
     const kept = async () => (await segments.read(addresses, 'one')).map(Boolean)
     for (const id of ids) await editions.stage(compiled(id, 1))
     await segments.put(addresses[3], 'one', new Uint8Array(1))

@@ -39,7 +39,7 @@ export class EditionStore {
   }
 
   /** Writes an edition that no revision names yet. Interrupted, it can simply be written again. */
-  async stage({ id, edition, definitions, details, resources, search }: CompiledSource): Promise<void> {
+  async stage({ id, edition, definitions, details, resources, segments }: CompiledSource): Promise<void> {
     const { db, tables } = this.connection
     const { editions, tools } = tables
     const stagedAt = this.connection.clock.now()
@@ -60,8 +60,8 @@ export class EditionStore {
       }))
       await db.insert(tools).values(rows).onConflictDoNothing()
     }
-    for (const [number, bytes] of search.segments.entries())
-      await this.segments.put({ edition: id, number }, search.version, bytes)
+    for (const { name, version, bytes } of segments())
+      await this.segments.put({ edition: id, name }, version, bytes)
     await db.update(editions).set({ complete: 1 }).where(eq(editions.id, id))
   }
 

@@ -6,15 +6,15 @@ const DELETED_PER_STATEMENT = 50
 
 export interface SegmentAddress {
   edition: string
-  /** Its place among the edition's segments, from 0. */
-  number: number
+  /** A search segment has its place among the edition's as its name, from 0. */
+  name: string
 }
 
-function idOf({ edition, number }: SegmentAddress): string {
-  return `${edition}/${number}`
+function idOf({ edition, name }: SegmentAddress): string {
+  return `${edition}/${name}`
 }
 
-/** The search index of each edition, in segments. They can all be built again from the edition's tools. */
+/** The indexes of each edition: for search, and of its arguments. They can all be built again from its tools. */
 export class SegmentStore {
   constructor(private readonly connection: DatabaseConnection) {}
 
