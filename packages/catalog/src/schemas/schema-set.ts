@@ -6,6 +6,7 @@ import { BOUNDS, CONDITIONS, type Definitions, type Schema, type SchemaType } fr
 /** Bounds the work on documents whose unions all refer to each other. */
 const MAX_FLATTEN_STEPS = 5000
 const MAX_MERGE_DEPTH = 200
+/** Where two schemas both have one of these, the later one's value is simply taken. */
 const DESCRIBING_KEYWORDS = new Set(['description', 'isVerbatim', 'default', 'nullable', 'readOnly'])
 
 interface MergeState {
@@ -106,6 +107,7 @@ export class SchemaSet {
       cuts += state.cuts
       return readOnly
     })
+    // As in `merge`, an answer that depends on a cut is not kept.
     if (cuts === 0) this.readOnlyCache.set(properties, names)
     return names
   }
@@ -142,7 +144,7 @@ function intersectAll(parts: Schema[]): Schema {
 /** One schema that says what both say. Where they only describe, the later wins. */
 function intersect(first: Schema, second: Schema): Schema {
   const both: Schema = Object.assign({}, first, second)
-  // Mostly a reference, with or without a description.
+  // The usual case: `first` is what a reference points to, and `second` is the little that stood beside it.
   if (Object.keys(second).every((keyword) => DESCRIBING_KEYWORDS.has(keyword))) return both
   const allOfBoth = (a: Schema, b: Schema): Schema => (a === b ? a : { allOf: [a, b] })
   if (first.type && second.type) both.type = commonTypes(first.type, second.type)
