@@ -1,12 +1,12 @@
 /** The pieces of Markdown that the reference pages are made of. */
 
 const LINE_WIDTH = 120
-/** A code span, a flag, or a placeholder in angle brackets with the path around it. */
-const CODE_OR_WORD = /`[^`]+`|(?<![\w-])--[a-z][a-z-]*|[\w/]*<\w+>|[*<|]|(?<!\w)_/g
+/** A code span, a URL, a flag, or a placeholder in angle brackets with the path around it. */
+const CODE_OR_WORD = /`[^`]+`|https?:\/\/[^\s)]*[\w/]|(?<![\w-])--[a-z][a-z-]*|[\w/]*<\w+>|[*<|]|(?<!\w)_/g
 
 export const code = (text: string): string => `\`${text}\``
 
-/** Help text as Markdown. Flags become code, and nothing else is read as markup. */
+/** Help text as Markdown. Flags and URLs become code, and nothing else is read as markup. */
 export function prose(text: string): string {
   return text.replace(CODE_OR_WORD, (found) => {
     if (found.startsWith('`')) return found

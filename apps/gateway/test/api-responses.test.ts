@@ -161,7 +161,9 @@ test('rules and approvals', async () => {
   await request('POST /rules/check', { tool: 'grove_fell', arguments: { id: '3' } })
   await request('PUT /rules/2', { effect: 'ask', approver: 'admin' }, 'rules')
   await request('POST /rules/2/move', { position: 1 }, 'rules')
-  await request('DELETE /rules/1', undefined, 'rules')
+  const { preview } = await request('DELETE /rules/1?dryRun=true')
+  expect((await server.api('DELETE', `/rules/2?preview=${preview}`)).httpStatus).toBe(409)
+  await request(`DELETE /rules/1?preview=${preview}`, undefined, 'rules')
 })
 
 test('the tests above have called every operation of the published document', async () => {

@@ -35,6 +35,9 @@ test.each(FORMATS)(
     expect(sql(box, SCHEMA), advice).toEqual(sql(fresh, SCHEMA))
 
     const server = await box.serve()
+    // The harness checks each response against the OpenAPI document.
+    for (const list of ['sources', 'keys', 'secrets', 'views', 'history', 'calls', 'changes', 'usage'])
+      expect((await server.api('GET', `/${list}`, undefined, admin)).httpStatus, list).toBe(200)
     await server.api('PATCH', '/sources/orchard', { baseUrl: upstream.url }, admin)
     await server.api('POST', '/sources/orchard/secret/confirm', {}, admin)
     const [asAdmin, asReader] = [admin, reader].map((key) => server.mcp('/mcp', { key }))

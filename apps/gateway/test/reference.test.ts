@@ -1,6 +1,7 @@
 /** The generated pages, and the help texts that they are made of. */
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { marked } from 'marked'
 import { expect, test } from 'vitest'
 import { runnableCommands } from '../reference/commands-page.ts'
 import { describedProgram, referencePages } from '../reference/pages.ts'
@@ -31,6 +32,10 @@ test.each(pages)('each heading of %s has its own anchor', (_, text) => {
   expect(headings).toEqual([...new Set(headings)])
 })
 
+test.each(pages)('no example address in %s becomes a link', (_, text) => {
+  expect(marked.parse(text).match(/href="https?:[^"]*/g)).toBeNull()
+})
+
 test('every command has an endpoint, and every endpoint names a real command', async () => {
   const commands = new Map(runnableCommands(await describedProgram()).map((each) => [wordsOf(each), each]))
   const named = Object.values(ENDPOINT_TOPICS)
@@ -54,6 +59,26 @@ test('every input of the API has a description', async () => {
     for (const [name, input] of inputs)
       expect(JSON.stringify(input), `${operation.operationId}: ${name}`).toContain('"description":')
   }
+})
+
+test('the inputs suit client generators: flags are booleans, and no pattern has a Unicode class', async () => {
+  const { paths } = await describeApi('')
+  const { parameters } = paths['/api/rules/{name}'].delete
+  expect(parameters.find(({ name }) => name === 'dryRun').schema.type).toBe('boolean')
+  expect(JSON.stringify(paths)).not.toContain('\\p{')
+})
+
+test.each([
+  ['call', '--max-result', 'no limit'],
+  ['run', '--max-result', 'no limit'],
+  ['prompt', '--max-result', 'no limit'],
+  ['read', '--max-binary', 'no limit'],
+  ['stdio', '--max-result', '20000'],
+  ['usage', '--limit', '1000'],
+  ['log calls', '--limit', '50'],
+])('the help of %s gives the default of %s that this command uses', async (words, flag, expected) => {
+  const { options } = runnableCommands(await describedProgram()).find((each) => wordsOf(each) === words)
+  expect(options.find(({ long }) => long === flag).description).toContain(`(default: ${expected}`)
 })
 
 test.each(Object.entries(EXAMPLES))('the examples of %s are valid command lines', async (words, examples) => {

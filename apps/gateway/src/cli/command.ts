@@ -53,8 +53,9 @@ export class CliCommand extends Command {
     return this
   }
 
-  addSettingFlag(name: SettingName): void {
-    const option = new SettingOption(name)
+  /** Give `shownDefault` if this command does not use the setting's own default. */
+  addSettingFlag(name: SettingName, shownDefault?: string): void {
+    const option = new SettingOption(name, shownDefault)
     this.addOption(option).on(`option:${option.name()}`, (value?: string) => {
       this.settingFlags[name] = value ?? 'true'
     })

@@ -11,10 +11,10 @@ const MAX_SETTINGS_IN_ONE_LIST = 20
 export class SettingOption extends Option {
   readonly topic: string
 
-  constructor(name: SettingName) {
+  constructor(name: SettingName, shownDefault = SETTINGS[name].fallback) {
     const setting = SETTINGS[name]
-    const { flag, placeholder, fallback, help } = setting
-    const defaultNote = placeholder && fallback ? `default: ${fallback}, ` : ''
+    const { flag, placeholder, help } = setting
+    const defaultNote = placeholder && shownDefault ? `default: ${shownDefault}, ` : ''
     super(
       `--${flag}${placeholder && ` <${placeholder}>`}`,
       `${help} (${defaultNote}env: ${variableOf(setting)})`,

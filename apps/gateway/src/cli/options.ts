@@ -80,9 +80,10 @@ export interface ExpectFlag {
   expect?: { fields: Expectation }
 }
 
-export function expectOption(): Option {
-  const description =
-    'fail unless these fields still have these values; null means that the name must be unused'
+/** `mayCreate` is for a command that can also create the thing that it names. */
+export function expectOption({ mayCreate = false } = {}): Option {
+  const fields = 'fail unless the fields in this JSON object still have these values'
+  const description = mayCreate ? `${fields}; with null, fail if the name is in use` : fields
   return new Option('--expect <json>', description).argParser((text) => ({
     fields: parseExpectation(text),
   }))

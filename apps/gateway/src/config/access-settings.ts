@@ -131,7 +131,7 @@ export const ACCESS_SETTINGS = {
       'form-time',
       duration,
       '50s',
-      'how long a call waits for a link to be used, or for a form in MCP versions before 2026',
+      'how long a call waits for its user to connect an account, or to fill in an approval form (MCP before 2026)',
     ),
     maxApprovals: setting(
       'max-approvals',

@@ -3,14 +3,15 @@
  *
  *   sh                 Run it in the reader's shell. It must succeed.
  *   sh terminal=NAME   Start it in a terminal of its own. What already runs there gets Ctrl-C first.
- *   sh docker          Leave it to the job `image` of the CI workflow, which has a Docker engine.
+ *                      It must still be running at the end of the page.
+ *   sh docker          Skip it. The job `image` of the CI workflow has a Docker engine, and runs similar commands.
  *   LANG file=NAME     Save it under that name.
  *   text output        The last commands print each of these lines, in this order. `…` stands for any text.
  */
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { marked } from 'marked'
 import { expect, onTestFinished } from 'vitest'
 import { ROOT } from '../harness/sandbox.ts'
@@ -22,7 +23,7 @@ const FINISHED = '[the commands have finished]'
 /** `values` has what the reader puts in place of the page's examples, such as an address or a token. */
 export function blocksOf(page, values) {
   const examples = new RegExp(Object.keys(values).map(escaped).join('|'), 'g')
-  const markdown = readFileSync(join(ROOT, page), 'utf8').replace(examples, (example) => values[example])
+  const markdown = readFileSync(resolve(ROOT, page), 'utf8').replace(examples, (example) => values[example])
   const blocks = []
   marked.walkTokens(marked.lexer(markdown), ({ type, lang, text }) => {
     if (type !== 'code') return
@@ -36,13 +37,15 @@ export function blocksOf(page, values) {
 
 const escaped = (text) => text.replace(/[^\w\s]/g, '\\$&')
 
-/** Matches text that has these lines. Columns may be padded differently. */
+/** Matches text that has these lines. Columns may be padded differently, but no word or number may be cut. */
 export function patternOf(shown) {
   const linePattern = (line) =>
     line
       .split('…')
       .map((part) => escaped(part.trim()).replace(/ +/g, ' +'))
       .join('.*')
+      .replace(/^\w/, '\\b$&')
+      .replace(/\w$/, '$&\\b')
   return new RegExp(shown.split('\n').map(linePattern).join('[^]*'))
 }
 
@@ -56,7 +59,7 @@ export async function follow(blocks, { cwd, env, scratch, typed = {} }) {
     const [script, input] = [join(scratch, 'commands'), join(scratch, 'input')]
     writeFileSync(script, commands)
     writeFileSync(input, Object.entries(typed).find(([start]) => commands.startsWith(start))?.[1] ?? '')
-    shell.type(`. '${script}' < '${input}'; echo '${FINISHED}'\n`)
+    shell.type(`. '${script}' < '${input}' 2>&1; echo '${FINISHED}'\n`)
     await shell.waitFor(new RegExp(escaped(FINISHED)))
     return shell
   }
@@ -75,6 +78,8 @@ export async function follow(blocks, { cwd, env, scratch, typed = {} }) {
     else if (kind === 'output') await last.waitFor(patternOf(text))
     else if (kind !== 'docker') throw new Error(`A block of the kind "${kind}" cannot be followed.`)
   }
+  for (const [name, terminal] of terminals)
+    expect(terminal.hasEnded(), `The terminal "${name}" ended:\n${terminal.printed()}`).toBe(false)
   return async (commands) => (await run(commands)).printed().replace(FINISHED, '').trim()
 }
 
@@ -101,6 +106,7 @@ function openTerminal(args, options) {
   return {
     interrupt,
     printed: () => printed,
+    hasEnded: () => hasEnded,
     type(text) {
       printed = ''
       child.stdin.write(text)

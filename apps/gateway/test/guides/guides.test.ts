@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { SETTINGS } from '../../src/config/settings.ts'
 import { REAL_CLIENTS } from '../clients/real-clients.js'
 import { scriptedModel } from '../clients/scripted-model.js'
 import { privateCa } from '../harness/certificates.ts'
@@ -48,7 +49,12 @@ async function newReader() {
     npm_config_prefix: prefix,
     TOOLPRISM_PORT: port,
   }
-  const values = { 8787: port, 'https://gitea.example.com': gitea.url, YOUR_USER_NAME: 'ada' }
+  // Only the true default port is replaced, so a page that names another port fails.
+  const values = {
+    [SETTINGS.port.fallback]: port,
+    'https://gitea.example.com': gitea.url,
+    YOUR_USER_NAME: 'ada',
+  }
   return { cwd: clone, env, scratch, values, url: `http://127.0.0.1:${port}` }
 }
 

@@ -57,7 +57,7 @@ export const sourceSettingsSchema = z.strictObject({
     .optional()
     .describe('The OAuth provider to sign in with, if the source does not specify one'),
   oauthScopes: z
-    .array(z.string().regex(/^[!#-[\]-~]{1,300}$/, 'must be one scope, without spaces or quotes'))
+    .array(z.string().regex(/^[!#-\x5b\x5d-~]{1,300}$/, 'must be one scope, without spaces or quotes'))
     .max(200)
     .optional()
     .describe('The OAuth scopes to request at login'),

@@ -40,13 +40,16 @@ type Flags = Partial<
   >
 >
 
+function limitOption({ shape }: typeof usageQuery | typeof callsQuery | typeof eventsQuery): Option {
+  return new Option('--limit <number>', `maximum rows to show (default: ${shape.limit.parse(undefined)})`)
+}
+
 function withFilters(reading: CliCommand): CliCommand {
   return reading
     .option('--since <duration>', 'only entries from this recent period, such as 24h')
     .option('--key <name>', 'only calls by this key; use NAME#ID if several keys had the name')
     .option('--family <name>', 'only calls to this family')
     .option('--tool <name>', 'only calls to this tool')
-    .option('--limit <number>', 'maximum rows to show')
 }
 
 export function addActivityCommands(program: CliCommand): void {
@@ -56,7 +59,7 @@ export function addActivityCommands(program: CliCommand): void {
     'group by key, family or tool (default: key)',
   )
   actOnStorage<Flags>(
-    withFilters(usage),
+    withFilters(usage).addOption(limitOption(usageQuery)),
     async ({ storage, options: { since, key, family, tool, limit, by }, report }) => {
       const query = parseInput(usageQuery, { since, key, family, tool, limit, by })
       const sums = await sumUsage(storage, query)
@@ -91,7 +94,8 @@ export function addActivityCommands(program: CliCommand): void {
       'only calls with these words in the tool, path, key, reason, rule or another text field',
     )
     .addOption(formatOption())
-  actOnStorage<Flags>(withFilters(calls), async ({ storage, options, report }) => {
+  withFilters(calls).addOption(limitOption(callsQuery))
+  actOnStorage<Flags>(calls, async ({ storage, options, report }) => {
     const { since, key, family, tool, outcome, method, path, contains, limit, format } = options
     const filters = { since, key, family, tool, outcome, method, path, contains }
     if (format)
@@ -119,7 +123,7 @@ export function addActivityCommands(program: CliCommand): void {
 
   const changes = command(log, 'changes', 'show the latest changes to sources, keys and credentials')
     .option('--since <duration>', 'only entries from this recent period, such as 24h')
-    .option('--limit <number>', 'maximum rows to show')
+    .addOption(limitOption(eventsQuery))
     .addOption(formatOption())
   actOnStorage<Flags>(changes, async ({ storage, options: { since, limit, format }, report }) => {
     if (format)

@@ -13,7 +13,10 @@ export function addCatalogFileCommands(program: CliCommand): void {
     'maxRequest',
     'history',
     'prune',
-  ]).option('--dry-run', 'show what would change, without saving it or starting a new or changed command')
+  ]).option(
+    '--dry-run',
+    'show what would change, without saving it or starting a new or changed stdio server',
+  )
   act<{ dryRun?: boolean }>(applying, async (invocation) => {
     const { workspace, args, options, host } = invocation
     const { applyCatalog, readCatalogFile } = await import('../../sources/catalog-file/apply.ts')
@@ -30,6 +33,9 @@ export function addCatalogFileCommands(program: CliCommand): void {
     'export [file]',
     'export the catalog as a catalog file, without secrets',
   ).option('--schema', 'export the JSON Schema of catalog files instead, for your editor')
+  exporting.explain(
+    'Without a file, it prints to stdout. The format is YAML, or JSON if the name ends in .json.',
+  )
   act<{ schema?: boolean; json?: boolean }>(exporting, async ({ workspace, args: [path], options, host }) => {
     const target = path && resolve(host.cwd, path)
     const { asYaml, exportCatalog } = await import('../../sources/catalog-file/export.ts')

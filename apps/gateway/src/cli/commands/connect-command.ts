@@ -59,6 +59,7 @@ export function addConnectCommand(program: CliCommand): void {
     .explain(
       `The clients are ${CLIENT_IDS.join(', ')}. By default, VS Code asks you for the key instead of reading a variable.`,
     )
+    .explain('This command starts no server. Give it the same settings as the gateway, such as --public-url.')
   act<ConnectFlags>(connect, async ({ workspace, args: [typed = ''], options, report }) => {
     const { id, title, isUntested } = clientNamed(typed)
     const signsIn = workspace.settings.signIn || (await wasServedWithSignIn(workspace.store))

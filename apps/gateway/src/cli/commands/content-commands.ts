@@ -6,10 +6,9 @@ import { promptResult, readResult } from '../../mcp-client/server-request.ts'
 import { askServer, listAll, promptArgumentsSchema } from '../../operations/content.ts'
 import { commandLineContext } from '../../request-context.ts'
 import type { Workspace } from '../../workspace.ts'
+import { callingCommand, withoutDefaultLimits } from '../calling-command.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { CALL_SETTINGS } from '../options.ts'
 import { printResult } from '../print-result.ts'
-import { withoutDefaultLimits } from './tool-commands.ts'
 
 const MAX_DESCRIPTION_LENGTH = 100
 
@@ -39,11 +38,10 @@ export function addContentCommands(program: CliCommand): void {
     report(found, () => output.table(['URI', 'TYPE', 'NAME'], rows, 'There are no resources.'))
   })
 
-  const prompt = command(
+  const prompt = callingCommand(
     program,
     'prompt <name> [json]',
     'print the messages of a prompt, with arguments given as JSON',
-    CALL_SETTINGS,
   )
   act<{ json?: boolean }>(prompt, async ({ workspace, options, report, args: [name = '', json = '{}'] }) => {
     const given = parseInput(promptArgumentsSchema, parseJson(json))
@@ -52,7 +50,7 @@ export function addContentCommands(program: CliCommand): void {
     else printResult(result, output)
   })
 
-  const read = command(program, 'read <uri>', 'print a resource of an MCP source', CALL_SETTINGS)
+  const read = callingCommand(program, 'read <uri>', 'print a resource of an MCP source')
   act<{ json?: boolean }>(read, async ({ workspace, options, report, args: [uri = ''] }) => {
     const result = await ask(read, workspace, { method: 'resources/read', uri })
     if (options.json) report(readResult(result), () => '')

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import { decodeText, ToolprismError, throwWithPrefix } from '@toolprism/catalog'
+import { Option } from 'commander'
 import { z } from 'zod'
 import { readNamedFile } from '../../config/named-files.ts'
 import { parseInput } from '../../config/parse-input.ts'
@@ -41,7 +42,7 @@ export function addDoctorCommand(program: CliCommand): void {
     .option('--family <names>', 'only findings about these families')
     .option('--kind <kinds>', 'only these kinds of finding, such as weak_description')
     .option('--show <which>', 'which findings to show: open, dismissed or all (default: open)')
-    .option('--limit <number>', 'maximum findings of each kind', '20')
+    .addOption(new Option('--limit <number>', 'maximum findings of each kind').default('20', '20'))
     .option('--dismiss <id>', 'stop reporting the finding with this ID')
     .option('--restore <id>', 'report a dismissed finding again')
     .option(
@@ -52,6 +53,7 @@ export function addDoctorCommand(program: CliCommand): void {
       '--min-mrr <number>',
       'with --queries, fail if the mean reciprocal rank (MRR@10) is below this number',
     )
+    .explain(`The kinds of finding are ${Object.keys(HEADINGS).join(', ')}.`)
 
   act<DoctorFlags>(doctor, async (invocation) => {
     const { workspace, options, report } = invocation

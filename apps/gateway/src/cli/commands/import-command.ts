@@ -97,7 +97,7 @@ export function addImportCommand(program: CliCommand): void {
     .option('--title <text>', "replace the document's title")
     .optionsGroup('Options:')
   addPreviewOptions(importing, 'show what would change, without saving it; a stdio server is still started')
-  importing.addOption(expectOption())
+  importing.addOption(expectOption({ mayCreate: true }))
 
   act<ImportFlags>(addSourceOptions(importing), async (invocation) => {
     const { workspace, args: operands, options, host } = invocation

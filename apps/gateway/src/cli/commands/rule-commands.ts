@@ -50,6 +50,7 @@ function addPlaceOptions(command: CliCommand): CliCommand {
 
 function addRuleOptions(command: CliCommand): CliCommand {
   command
+    .explain('The effect is allow, deny or ask. With ask, a matching call waits for approval.')
     .option('--who <callers>', 'key names, person:ID or group:NAME (default: everyone)', collectSome)
     .option(
       '--tools <patterns>',
@@ -125,9 +126,10 @@ export function addRuleCommands(program: CliCommand): void {
     reportChanges(invocation, change, options.dryRun)
   })
 
-  const move = addPlaceOptions(command(rules, 'move <rule>', 'move the rule with this number or ID'))
+  const move = addPlaceOptions(command(rules, 'move', 'move a rule to another position'))
   move
-    .argument('[position]', "the rule's position in the list, starting at 1", parsePosition)
+    .argument('<rule>', "the rule's number or ID")
+    .argument('[position]', "the rule's new position in the list, starting at 1", parsePosition)
     .addOption(expectOption())
   act<RuleFlags>(move, async (invocation) => {
     const { workspace, options } = invocation

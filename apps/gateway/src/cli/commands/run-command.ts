@@ -5,10 +5,10 @@ import { readNamedFile } from '../../config/named-files.ts'
 import type { SettingName } from '../../config/settings.ts'
 import { runScript } from '../../operations/tools.ts'
 import { commandLineContext } from '../../request-context.ts'
-import { act, type CliCommand, command } from '../command.ts'
-import { CALL_SETTINGS, collect } from '../options.ts'
+import { callingCommand, withoutDefaultLimits } from '../calling-command.ts'
+import { act, type CliCommand } from '../command.ts'
+import { collect } from '../options.ts'
 import { printResult } from '../print-result.ts'
-import { withoutDefaultLimits } from './tool-commands.ts'
 
 const SCRIPT_SETTINGS: SettingName[] = [
   'maxScript',
@@ -22,9 +22,9 @@ const SCRIPT_SETTINGS: SettingName[] = [
 export function addRunCommand(program: CliCommand): void {
   const { runtime } = program
   const description = 'run a script that calls tools, and print its result'
-  const run = command(program, 'run <file>', description, [...SCRIPT_SETTINGS, ...CALL_SETTINGS]).option(
+  const run = callingCommand(program, 'run <file>', description, SCRIPT_SETTINGS).option(
     '--writes <tools>',
-    'the tools that the script may call in addition to read-only tools',
+    'the tools that the script may call in addition to read-only tools, separated by commas',
     collect,
   )
   run.explain('Use "-" as the file to read the script from stdin.')

@@ -10,21 +10,12 @@ import {
 } from '@toolprism/views'
 import { callTool, searchTools, selectFamilies, showTool, toolRow } from '../../operations/tools.ts'
 import { commandLineContext } from '../../request-context.ts'
-import type { Workspace } from '../../workspace.ts'
+import { callingCommand, withoutDefaultLimits } from '../calling-command.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { CALL_SETTINGS } from '../options.ts'
 import { count, printable, printableJson } from '../output.ts'
 import { printResult } from '../print-result.ts'
 
 const EMPTY = 'The catalog is empty. Add an API with "toolprism import".'
-
-/** The limits on a result protect a model's context. A command gets the whole reply, unless it asks for a limit. */
-export function withoutDefaultLimits(workspace: Workspace, call: CliCommand): Workspace {
-  const settings = { ...workspace.settings }
-  for (const limit of ['maxResult', 'maxBinary'] as const)
-    if (!call.isGiven(limit)) settings[limit] = Infinity
-  return { ...workspace, settings }
-}
 
 export function addToolCommands(program: CliCommand): void {
   const { output } = program
@@ -93,12 +84,7 @@ export function addToolCommands(program: CliCommand): void {
     report(definition, () => printableJson(stringifyExact(definition, 2)))
   })
 
-  const call = command(
-    program,
-    'call <tool> [json]',
-    'call a tool and print its full response',
-    CALL_SETTINGS,
-  )
+  const call = callingCommand(program, 'call <tool> [json]', 'call a tool and print its full response')
   call.explain('Give the arguments as a JSON object, or use "-" to read them from stdin.')
   act<{ select?: string; json?: boolean }>(
     call.option('--select <jmespath>', 'print only this part of a JSON response, as a JMESPath expression'),

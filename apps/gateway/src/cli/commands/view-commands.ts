@@ -64,7 +64,7 @@ export function addViewCommands(program: CliCommand): void {
     .option('--mode <mode>', `how clients see the tools: ${MODES.join(', ')} (default: auto)`)
     .option('--instructions <text>', 'instructions for the model that uses this view')
     .option('--unset <flags>', 'remove these options from the view, such as exclude,read-only', collectSome)
-  save.addOption(expectOption()).explain('Only the options that you give are changed.')
+  save.addOption(expectOption({ mayCreate: true })).explain('Only the options that you give are changed.')
   act<ViewFlags & ExpectFlag>(save, async ({ workspace, args: [name = ''], options, report }) => {
     const { family, include, exclude, readOnly, mode, instructions, pin } = options
     const { families, groups } = scopeOfNames(family ?? [])

@@ -82,9 +82,19 @@ function successOf({ isDownload }: DocumentedEndpoint, schema: unknown): JsonObj
   }
 }
 
+function requestSchema(input: z.ZodType): JsonObject {
+  return z.toJSONSchema(input, {
+    io: 'input',
+    override: ({ jsonSchema }) => {
+      // Python and Go cannot compile these Unicode classes. The gateway still checks them.
+      if (jsonSchema.pattern?.includes('\\p{')) delete jsonSchema.pattern
+    },
+  })
+}
+
 function operationOf(endpoint: DocumentedEndpoint, responses: JsonObject): JsonObject {
   const { id, path, summary, description, input } = endpoint
-  const { $schema: _, ...schema }: JsonObject = input ? z.toJSONSchema(input, { io: 'input' }) : {}
+  const { $schema: _, ...schema }: JsonObject = input ? requestSchema(input) : {}
   return {
     operationId: id,
     summary,

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { checkRules, ruleCheckSchema } from '../../operations/check-rules.ts'
 import { addRule, listRules, moveRule, placeSchema, removeRule, replaceRule } from '../../operations/rules.ts'
 import { expectationSchema, writtenExpectationSchema } from '../../sources/changes/expectation.ts'
-import { type DocumentedEndpoint, documented, previewFields } from './endpoint.ts'
+import { type DocumentedEndpoint, documented, dryRunField, previewFields } from './endpoint.ts'
 
 const placedRule = { ...ruleSchema.shape, ...placeSchema.shape, ...previewFields }
 
@@ -67,7 +67,9 @@ export const RULE_ENDPOINTS: DocumentedEndpoint[] = [
     command: 'rules remove',
     input: z.strictObject({
       expect: writtenExpectationSchema,
-      dryRun: z.stringbool().optional().describe('Report what would change, without saving it'),
+      ...previewFields,
+      // A query holds only text, but the document must call this a boolean, as it does everywhere else.
+      dryRun: z.stringbool().optional().meta({ type: 'boolean', description: dryRunField.description }),
     }),
     run: ({ workspace, name, input }) => removeRule(workspace, name, input),
   }),

@@ -7,7 +7,7 @@ const secretTarget = {
   scheme: z
     .string()
     .optional()
-    .describe('A security scheme of the document, or bearer, basic, oauth2, header:NAME or query:NAME'),
+    .describe('A security scheme of the document, or a general scheme such as bearer, basic or header:NAME'),
   key: z
     .string()
     .optional()

@@ -63,7 +63,9 @@ const inputProblem = component('InputProblem', 'A file, URL or server that was n
 const changeReport = component('ChangeReport', 'What a change did to the catalog, or would do in a dry run', {
   revision: integer("The catalog's revision number"),
   published: flag('False after a dry run, and if nothing changed'),
-  preview: text('After a dry run: send this with the real request to apply exactly this change').optional(),
+  preview: text(
+    'After a dry run: an ID for exactly this change, for endpoints that take `preview`',
+  ).optional(),
   ...toolCounts,
   skipped: integer('The number of operations that could not be imported'),
   sources: z.array(sourceReport),
@@ -115,7 +117,7 @@ const changeReport = component('ChangeReport', 'What a change did to the catalog
   failures: z.array(inputProblem).describe('The inputs that failed'),
   ignored: z
     .array(inputProblem)
-    .describe('The inputs that were skipped, such as files that are not API documents'),
+    .describe('What was skipped or left unchanged, such as sources that a catalog file does not name'),
 })
 
 const textChange = component('TextChange', 'The old and new text of one part of a source', {

@@ -66,7 +66,7 @@ const view = component('View', 'A saved view', {
   name: text(),
   ...savedViewSchema.shape,
   version: text('Changes whenever a field of the view changes'),
-  url: group.url,
+  url: text("The view's MCP route, without the gateway's address"),
   ...listCost,
   warnings: texts(),
 })
