@@ -9,9 +9,10 @@ const expected = (result, id) => stringifyExact({ result, jsonrpc: '2.0', id })
 
 test('an answer is what stringifyExact would write', () => {
   const unit = fc.oneof(
-    { weight: 60, arbitrary: fc.string({ unit: 'binary-ascii', maxLength: 5 }) },
+    { weight: 60, arbitrary: fc.string({ maxLength: 5 }) },
     { weight: 20, arbitrary: fc.string({ unit: 'binary', maxLength: 2 }) },
-    { weight: 1, arbitrary: fc.constantFrom('\ud800', '\u2028', EXACT) },
+    { weight: 20, arbitrary: fc.constantFrom(...'"\\\n\t\r\b\f\x7f') },
+    { weight: 1, arbitrary: fc.constantFrom('\ud800', '\0', '\u2028', EXACT) },
   )
   const text = fc.tuple(fc.string({ unit }), fc.nat(400)).map(([piece, times]) => piece.repeat(times))
   const block = fc.oneof(
@@ -34,7 +35,9 @@ test('an answer is what stringifyExact would write', () => {
 })
 
 test('the texts that grow most are written whole, and a later answer leaves them alone', () => {
-  const results = ['\0', '€', '"'].flatMap((unit) => [65_536, 65_537].map((n) => resultOf(unit.repeat(n))))
+  const results = ['\n', '€', '"'].flatMap((unit) =>
+    [65_535, 65_536, 65_537].map((n) => resultOf(unit.repeat(n))),
+  )
   const answers = results.map((result) => encodeAnswer(result, 1))
   expect(answers.map(String)).toEqual(results.map((result) => expected(result, 1)))
 })
