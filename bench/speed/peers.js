@@ -16,12 +16,12 @@ const rulesFor = ({ source }) => [
   { who: ['group:admins'], tools: [source], effect: 'allow' },
   { who: ['ci'], tools: [`${source}/actions`, `${source}/checks`], effect: 'allow' },
   { who: ['ci'], effect: 'deny' },
-  { tools: ['DELETE *'], effect: 'deny' },
+  { tools: ['DELETE /orgs/*'], effect: 'deny' },
   { tools: ['*_secret*'], effect: 'ask' },
-  { tools: [source], when: { repo: ['payroll', '*-private', 'security-*'] }, effect: 'deny' },
+  { tools: [`${source}/repos`], when: { repo: ['payroll', '*-private', 'security-*'] }, effect: 'deny' },
   { tools: [`${source}/pulls`], when: { base: ['main', 'release-*'] }, effect: 'ask' },
   { tools: [`${source}/repos`], when: { owner: 'octo', repo: 'infra-*' }, effect: 'ask' },
-  { tools: ['PUT *', 'PATCH *'], effect: 'ask' },
+  { tools: ['PUT *', 'PATCH *', 'DELETE *'], effect: 'ask' },
   { tools: [source], when: { owner: ['octo', 'octo-labs'], repo: ['repo-*', 'docs'] }, effect: 'allow' },
   { tools: [`${source}/repos`], when: { owner: '*' }, effect: 'deny' },
 ]
@@ -58,7 +58,9 @@ async function gatewayWithRules(run, document, prepare = () => {}) {
 
 async function floorFor({ folder, upstream }, { client, tool }) {
   const pageFile = join(folder, 'page.json')
-  writeFileSync(pageFile, JSON.stringify((await client.request('tools/list')).tools))
+  const { tools } = await client.request('tools/list')
+  assert.equal(tools.length, 1000, 'the rules must leave a full page')
+  writeFileSync(pageFile, JSON.stringify(tools))
   const server = await startFloor(folder, upstream, pageFile)
   return { name: 'Floor', server, client: new Client(server), tool }
 }
@@ -75,7 +77,7 @@ async function nodePeer({ folder, upstream }, document) {
 async function pythonPeer({ folder, upstream }, document) {
   const script = new URL('fastmcp-openapi.py', import.meta.url)
   const server = await startFastMcp(script, [upstream, document], join(folder, 'fastmcp-log'))
-  return { name: 'FastMCP', server, client: new Client(server, MODERN), tool: 'repos_get' }
+  return { name: 'FastMCP', server, client: new Client(server, MODERN), tool: 'reposget' }
 }
 
 async function compareCalls(run, { floor, peers, ours, withCredential }) {
