@@ -7,7 +7,7 @@ const SECRET_ARGUMENT = /\$\{(ARG_\w+)\}/g
 
 /** Without its secret, the command would take the text `${ARG_NAME}` for a token or a path. It may only list its tools so. */
 export function requireArgumentSecrets({ name, location, auth }: ServerTarget): void {
-  if (location.type !== 'command') return
+  if (location.type !== 'command' || !location.args.some((arg) => arg.includes('{ARG_'))) return
   for (const [, variable = ''] of location.args.join(' ').matchAll(SECRET_ARGUMENT)) {
     if ((getOwn(auth.env, variable) ?? getOwn(location.env ?? {}, variable)) !== undefined) continue
     const command = `toolprism secret set ${name} --scheme env:${variable}`

@@ -1,7 +1,11 @@
 /** Reads a server's messages. Before the SDK sees them they are tidied, and the numbers of their data marked. */
 
-import { type JSONRPCMessage, parseJSONRPCMessage } from '@modelcontextprotocol/client'
-import { markNumbers, parseExactAt } from '@toolprism/catalog'
+import {
+  isJSONRPCResultResponse,
+  type JSONRPCMessage,
+  parseJSONRPCMessage,
+} from '@modelcontextprotocol/client'
+import { isObject, markNumbers, parseExactAt } from '@toolprism/catalog'
 import { ByteBuffer } from '../upstream/byte-buffer.ts'
 import { LineReader } from '../upstream/line-reader.ts'
 import { DATA_PATHS } from './data-paths.ts'
@@ -39,10 +43,17 @@ export function parseReply(text: string, answering?: Answering): unknown {
   return reply
 }
 
+/** Throws if it is no message. Most are results, which the SDK's own check would try only after two other kinds. */
+export function checkedMessage(value: unknown): JSONRPCMessage {
+  return isObject(value) && 'result' in value && isJSONRPCResultResponse(value)
+    ? value
+    : parseJSONRPCMessage(value)
+}
+
 /** Undefined for a text that is no message. */
 export function messageIn(text: string, answering?: Answering): JSONRPCMessage | undefined {
   try {
-    return parseJSONRPCMessage(parseReply(text, answering))
+    return checkedMessage(parseReply(text, answering))
   } catch {
     return undefined
   }

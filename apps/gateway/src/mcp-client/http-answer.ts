@@ -1,13 +1,14 @@
 /** What an MCP server answers over HTTP. Its body is read once, within the reply limit. */
 
 import type { Readable } from 'node:stream'
-import { type JSONRPCMessage, parseJSONRPCMessage } from '@modelcontextprotocol/client'
+import type { JSONRPCMessage } from '@modelcontextprotocol/client'
 import type { Dispatcher } from 'undici'
 import { decompressing } from '../upstream/decompress.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import {
   type Answering,
+  checkedMessage,
   eventText,
   markReply,
   messageIn,
@@ -70,7 +71,7 @@ export class HttpAnswer {
   async messages(): Promise<JSONRPCMessage[]> {
     const { intake, answering } = this.request
     const reply = parseReply(await readJsonBody(this.chunks(), intake), answering)
-    return (Array.isArray(reply) ? reply : [reply]).map((message) => parseJSONRPCMessage(message))
+    return (Array.isArray(reply) ? reply : [reply]).map(checkedMessage)
   }
 
   /** For when the status is the answer: a body that is endless, slow or broken gives what has come of it. */

@@ -192,7 +192,8 @@ export class Intake {
   }
 
   /** See `LargeMessages.textOf`. */
-  finish(message: Buffer): Promise<string> {
+  finish(message: Buffer): string | Promise<string> {
+    if (message.length <= QUICK_BYTES && !this.room) return message.toString()
     return this.messages.textOf(message, this.holderOf()).finally(() => this.release())
   }
 

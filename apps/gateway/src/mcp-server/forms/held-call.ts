@@ -116,11 +116,16 @@ export class HeldCall implements ClientUser {
   }
 
   private async runToEnd(run: RunCall): Promise<void> {
-    const [ending] = await Promise.allSettled([run({ signal: this.cancelling, user: this })])
+    let finish: () => Promise<void>
+    try {
+      const step = await run({ signal: this.cancelling, user: this })
+      finish = () => this.deliver(step)
+    } catch (error) {
+      finish = () => this.fail(error)
+    }
     // A server may end its call while its question is open.
     await this.lastRound
-    const delivering = ending.status === 'fulfilled' ? this.deliver(ending.value) : this.fail(ending.reason)
-    await delivering.catch(this.parts.onError)
+    await finish().catch(this.parts.onError)
     this.parts.held.delete(this)
   }
 
