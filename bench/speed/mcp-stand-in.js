@@ -7,10 +7,11 @@ import { LEGACY } from './client.js'
 import { replyTo } from './stand-in.js'
 
 const inputSchema = { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] }
-const TOOLS = [
-  { name: 'small', description: 'Gives a short text.', inputSchema, annotations: { readOnlyHint: true } },
-  { name: 'large', description: 'Gives 15 KB of JSON.', inputSchema, annotations: { readOnlyHint: true } },
-]
+/** A tool without `readOnlyHint` counts as a write. */
+const TOOLS = ['small', 'large'].flatMap((name) => [
+  { name, inputSchema, annotations: { readOnlyHint: true } },
+  { name: `${name}_write`, inputSchema },
+])
 /** Written once. Each answer puts its own path between the two parts. */
 const [BEFORE_PATH, AFTER_PATH] = JSON.stringify(replyTo('PATH')).split('PATH')
 
@@ -25,7 +26,7 @@ const RESULTS = {
   ping: () => '{}',
   'tools/list': () => JSON.stringify({ tools: TOOLS }),
   'tools/call': ({ name, arguments: { path } }) => {
-    const text = name === 'large' ? BEFORE_PATH + path + AFTER_PATH : JSON.stringify(path)
+    const text = name.startsWith('large') ? BEFORE_PATH + path + AFTER_PATH : JSON.stringify(path)
     return `{"content":[{"type":"text","text":${text}}]}`
   },
 }

@@ -52,7 +52,7 @@ export async function compareProxies(run) {
     stdioPeers.push(await peer(name, startPeer(logOf(name))))
   await compare('stdio', alone, stdioPeers, await ours(run, ['--', ...COMMAND]), run)
 
-  // The other three offer an HTTP server only as stdio.
+  // The other three serve HTTP only in front of a command.
   const httpPeers = [await peer('FastMCP', startFastMcp(FASTMCP_PROXY, [url], logOf('FastMCP')))]
   await compare('HTTP', alone, httpPeers, await ours(run, ['--mcp', url]), run)
   await stop([alone])
@@ -65,31 +65,39 @@ async function peer(name, starting) {
   return { name, server, client: await legacyClient(server) }
 }
 
-/** One gateway, with a client of each protocol version. */
+/** One gateway, with a client of each protocol version. A write is logged before it is sent, and has no target. */
 async function ours({ folder }, location) {
   const data = mkdtempSync(join(folder, 'data-'))
   await toolprism(data, ['import', '--name', SOURCE, ...location])
   const { stdout: key } = await toolprism(data, ['key', 'create', 'bench'])
   const server = await startOurs({ data, key })
+  const read = (tool) => `${SOURCE}_${tool}`
+  const write = (tool) => `${SOURCE}_${tool}_write`
   return [
-    { name: `Toolprism, ${MODERN}`, server, client: new Client(server), prefix: `${SOURCE}_` },
-    { name: `Toolprism, ${LEGACY}`, server, client: await legacyClient(server), prefix: `${SOURCE}_` },
+    { name: `Toolprism, ${MODERN}`, server, client: new Client(server), nameOf: read, hasTarget: true },
+    {
+      name: `Toolprism, ${LEGACY}`,
+      server,
+      client: await legacyClient(server),
+      nameOf: read,
+      hasTarget: true,
+    },
+    { name: `Toolprism, ${MODERN}, a write`, server, client: new Client(server), nameOf: write },
   ]
 }
 
 async function compare(transport, alone, peers, gateways, run) {
   for (const { tool, title, textFor } of RESULTS) {
-    const runners = [alone, ...peers, ...gateways].map(({ name, server, client, prefix = '' }) => ({
-      name,
-      server,
-      work: callingTool(client, prefix + tool, textFor),
+    const runners = [alone, ...peers, ...gateways].map((one) => ({
+      ...one,
+      work: callingTool(one.client, one.nameOf?.(tool) ?? tool, textFor),
     }))
     const results = await inRounds(runners, { ...run, atOnce: 32 })
     const rows = results.map(({ name, cpuMs, perSecond }) => [name, cpuMs, perSecond])
     const heading = `A call to an MCP server over ${transport}, with ${title}, 32 at once`
     table(heading, ['', 'CPU, ms', 'Calls a second'], rows)
     const [fastest] = results.slice(1, 1 + peers.length).toSorted((a, b) => b.perSecond - a.perSecond)
-    for (const { name, perSecond } of results.slice(-gateways.length))
+    for (const { name, perSecond } of results.filter(({ hasTarget }) => hasTarget))
       target(`${name}, calls a second against ${fastest.name}`, perSecond / fastest.perSecond, { least: 2 })
   }
   await stop([...peers, ...gateways])
