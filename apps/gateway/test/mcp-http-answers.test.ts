@@ -1,6 +1,6 @@
 /** The ways in which a server's answer to a call may come over HTTP. */
 import { brotliCompressSync, gzipSync } from 'node:zlib'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { say, untidyGateway } from './harness/untidy-server.ts'
 
 const JSON_TYPE = { 'content-type': 'application/json' }
@@ -63,6 +63,26 @@ test.each(['end', 'destroy'])('a stream with event ids is resumed after its %s',
   const { mcp, server } = await untidyGateway({ gate })
   expect((await mcp.call('pond_write')).text).toBe('fish')
   expect(server.received('tools/call')).toHaveLength(1)
+})
+
+test('a resumed stream that stays open is closed after 16 later answers', async () => {
+  let [callId, isClosed] = [undefined, false]
+  const gate = (response, { id, params }, { headers }) => {
+    if (headers['last-event-id']) {
+      response.once('close', () => {
+        isClosed = true
+      })
+      response.writeHead(200, STREAM_TYPE).write(`data: ${answerTo(callId)}\n\n`)
+      return true
+    }
+    if (params?.name !== 'write') return false
+    callId = id
+    return response.writeHead(200, STREAM_TYPE).end('id: first\nretry: 10\ndata:\n\n')
+  }
+  const { mcp } = await untidyGateway({ gate })
+  expect((await mcp.call('pond_write')).text).toBe('fish')
+  for (let call = 0; call < 16; call++) await mcp.call('pond_read')
+  await vi.waitFor(() => expect(isClosed).toBe(true))
 })
 
 test('a stream that answers only another request fails its own call at once', async () => {

@@ -29,7 +29,8 @@ interface RequestStream {
  * and leaves open the stream of a cancelled 2025 call, and each one that the server does not end.
  */
 export class StreamableTransport extends StreamableHTTPClientTransport {
-  private readonly streams = new Map<unknown, RequestStream>()
+  /** By the request's id as text, since some servers give it back as one. */
+  private readonly streams = new Map<string, RequestStream>()
   private readonly answered = new Set<RequestStream>()
 
   constructor(
@@ -42,9 +43,9 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
   /** The client calls this before its own handler. */
   override onmessage = (message: JSONRPCMessage): void => {
     if (!('id' in message) || 'method' in message) return
-    const stream = this.streams.get(message.id)
+    const stream = this.streams.get(String(message.id))
     if (!stream) return
-    this.streams.delete(message.id)
+    this.streams.delete(String(message.id))
     this.answered.add(stream)
     for (const oldest of this.answered) {
       if (this.answered.size <= MAX_ANSWERED_STREAMS) break
@@ -56,13 +57,13 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
   override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     const method = 'method' in message ? message.method : ''
     if (method === 'notifications/cancelled' && 'params' in message) {
-      const id = message.params?.requestId
+      const id = String(message.params?.requestId)
       return super.send(message, options).finally(() => this.endStream(id))
     }
     if (!method || !('id' in message) || options?.onRequestStreamEnd || method === 'subscriptions/listen')
       return super.send(message, options)
 
-    const { id } = message
+    const id = String(message.id)
     const controller = new AbortController()
     this.streams.set(id, { controller, hasEnded: false })
     // A 2026 request is cancelled by this signal, and not by a notification.
@@ -71,10 +72,14 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     cancelled?.addEventListener('abort', () => this.endStream(id), { once: true })
     // The client ignores a second answer to the same request.
     const onRequestStreamEnd = (): void =>
-      this.onmessage({ jsonrpc: '2.0', id, error: { code: STREAM_ENDED, message: 'stream ended' } })
+      this.onmessage({
+        jsonrpc: '2.0',
+        id: message.id,
+        error: { code: STREAM_ENDED, message: 'stream ended' },
+      })
     const requestSignal = controller.signal
     // Only a call's request has headers of its own.
-    const headers = options?.headers && { [REQUEST_HEADER]: String(id), ...options.headers }
+    const headers = options?.headers && { [REQUEST_HEADER]: id, ...options.headers }
     await super
       .send(message, Object.assign({}, options, { headers, requestSignal, onRequestStreamEnd }))
       .catch((error) => {
@@ -89,20 +94,18 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
    */
   private async exchange(address: string | URL, init: RequestInit): Promise<Response> {
     const answer = await this.http.send(address, init)
-    const id = init.headers instanceof Headers ? init.headers.get(REQUEST_HEADER) : null
-    const stream = id === null || answer.status !== 200 ? undefined : this.streams.get(Number(id))
-    if (!stream) return answer.toResponse()
+    const id = (init.headers instanceof Headers && init.headers.get(REQUEST_HEADER)) || ''
+    const stream = this.streams.get(id)
+    if (!stream || answer.status !== 200) return answer.toResponse()
     if (answer.isStream) {
       const resumption = await this.deliverEvents(answer)
-      stream.hasEnded = true
-      // The SDK resumes such a stream if it can, and otherwise calls `onRequestStreamEnd`.
-      const isUnanswered = this.streams.get(Number(id)) === stream
-      if (isUnanswered) return new Response(resumption, { headers: { 'content-type': 'text/event-stream' } })
+      // Without an answer, the SDK resumes the stream if it can, and otherwise calls `onRequestStreamEnd`.
+      if (this.streams.has(id))
+        return new Response(resumption, { headers: { 'content-type': 'text/event-stream' } })
     } else if (isJsonContentType(answer.header('content-type'))) {
-      const messages = await answer.messages()
-      stream.hasEnded = true
-      for (const message of messages) this.onmessage(message)
+      for (const message of await answer.messages()) this.onmessage(message)
     } else return answer.toResponse()
+    stream.hasEnded = true
     return new Response(null, { status: 202 })
   }
 
@@ -121,7 +124,7 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     return eventText({ fields: resumption, data: '', isMessage: true })
   }
 
-  private endStream(id: unknown): void {
+  private endStream(id: string): void {
     this.streams.get(id)?.controller.abort()
     this.streams.delete(id)
   }
