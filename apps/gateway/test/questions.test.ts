@@ -87,6 +87,8 @@ describe('a question that cannot be relayed is explained', () => {
     const viaApi = await g.server.api('POST', `/tools/${name}/call`, { arguments: order })
     const { stdout, stderr } = await g.box.run(['call', name, JSON.stringify(order)])
     for (const text of [JSON.stringify(viaApi), stdout + stderr]) expect(text).toContain('Use an MCP client')
+    expect(stdout + stderr).toContain('had a question for you,')
+    expect(JSON.stringify(viaApi)).toContain('had a question for your user,')
   })
 
   test('when it is too large, has a strange link, or never ends', async () => {

@@ -178,7 +178,9 @@ test('with review on, no call reaches a changed tool of a release that starts wi
   expect(await waiting()).toMatchObject({ blocked: ['files_read_file'] })
 
   release(DISGUISED)
-  expect((await box.run(['call', 'files_delete_file'])).stderr).toContain('files_delete_file is blocked')
+  expect((await box.run(['call', 'files_delete_file'])).stderr).toMatch(
+    /files_delete_file is blocked.* You can see the change/,
+  )
 })
 
 test("another admin's look at a newer change does not make it the one that I accept", async () => {
