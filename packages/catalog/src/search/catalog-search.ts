@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inBatches, pace } from '../model/pace.ts'
+import { runInTurns, type Steps } from '../model/steps.ts'
 import type { Catalog } from '../revisions/catalog.ts'
 import type { SegmentStore } from '../store/segments.ts'
 import { type EditionPart, editionParts } from './edition-parts.ts'
@@ -70,15 +71,8 @@ export class CatalogSearch {
 
   private async update(catalog: Catalog): Promise<void> {
     const yieldNow = pace()
-    await this.updateTopics(catalog, yieldNow)
-    const gone = new Set(this.indexedParts.keys())
-    const missing: EditionPart[] = []
-    for (const part of editionParts(catalog)) {
-      gone.delete(part.key)
-      // An update that failed halfway may have replaced some of its tools.
-      if (!this.indexedParts.get(part.key)?.every((tool) => this.index.has(tool))) missing.push(part)
-      await yieldNow()
-    }
+    await runInTurns(this.updateTopics(catalog), yieldNow)
+    const { missing, gone } = await runInTurns(this.compare(catalog), yieldNow)
     for (const parts of inBatches(missing, SEGMENTS_PER_READ)) {
       const stored = await this.loader.read(parts)
       for (const [at, part] of parts.entries()) {
@@ -96,19 +90,32 @@ export class CatalogSearch {
     this.indexedCatalog = catalog
   }
 
-  private async updateTopics(catalog: Catalog, yieldNow: () => Promise<void>): Promise<void> {
+  /** The parts of the catalog that the index lacks, and the keys of those that only the index has. */
+  private *compare(catalog: Catalog): Steps<{ missing: EditionPart[]; gone: Set<string> }> {
+    const gone = new Set(this.indexedParts.keys())
+    const missing: EditionPart[] = []
+    for (const part of editionParts(catalog)) {
+      gone.delete(part.key)
+      // An update that failed halfway may have replaced some of its tools.
+      if (!this.indexedParts.get(part.key)?.every((tool) => this.index.has(tool))) missing.push(part)
+      yield
+    }
+    return { missing, gone }
+  }
+
+  private *updateTopics(catalog: Catalog): Steps {
     const gone = new Set(this.indexedTopics.keys())
     for (const text of topicTexts(catalog)) {
       const json = JSON.stringify(text)
       gone.delete(text.name)
       if (this.indexedTopics.get(text.name) !== json) this.index.describeTopic(text)
       this.indexedTopics.set(text.name, json)
-      await yieldNow()
+      yield
     }
     for (const name of gone) {
       this.index.forgetTopic(name)
       this.indexedTopics.delete(name)
-      await yieldNow()
+      yield
     }
   }
 

@@ -1,7 +1,6 @@
 /** Divides a revision's tools as their editions' segments do. */
 import { TOOLS_PER_SEGMENT } from '../analysis/segment.ts'
 import type { Tool } from '../model/edition.ts'
-import { getOwn } from '../model/json.ts'
 import type { Manifest } from '../model/manifest.ts'
 import { inBatches } from '../model/pace.ts'
 import { type Catalog, indexAfter } from '../revisions/catalog.ts'
@@ -22,11 +21,12 @@ export interface EditionPart extends SegmentAddress {
 
 /** A part of which no tool is served is left out. */
 export function* editionParts(catalog: Catalog): Generator<EditionPart> {
+  const overrides = new Map(Object.entries(catalog.manifest.tools))
   for (const source of catalog.sources.values()) {
     for (const [number, imported] of inBatches(source.edition.tools, TOOLS_PER_SEGMENT).entries()) {
       const served = servedTools(catalog, source, imported)
       if (served.some(Boolean))
-        yield partOf({ edition: source.editionId, name: String(number) }, imported, served, catalog.manifest)
+        yield partOf({ edition: source.editionId, name: String(number) }, imported, served, overrides)
     }
   }
 }
@@ -45,12 +45,12 @@ function partOf(
   address: SegmentAddress,
   imported: Tool[],
   served: readonly (Tool | undefined)[],
-  manifest: Manifest,
+  overrides: ReadonlyMap<string, Manifest['tools'][string]>,
 ): EditionPart {
   const reworded: Tool[] = []
   const differences: unknown[] = []
   const unchanged = served.map((tool, position) => {
-    const override = tool && getOwn(manifest.tools, tool.name)
+    const override = tool && overrides.get(tool.name)
     if (tool === imported[position] && !override) return tool
     differences.push([position, tool?.hash, override])
     const hasOtherWords =

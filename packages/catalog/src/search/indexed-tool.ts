@@ -9,7 +9,6 @@ import type { Topic } from './topics.ts'
 export interface LoadedSegment extends SegmentWithIds {
   /** By number. There is a gap for each that only the tools which were left out have. */
   readonly words: (LexiconWord | undefined)[]
-  readonly postings: (Postings | undefined)[]
   /** How many of its tools are in the index. */
   toolCount: number
 }

@@ -4,6 +4,8 @@ import type { Segment } from '../analysis/segment.ts'
 export interface SegmentWithIds {
   readonly segment: Segment
   readonly ids: Uint32Array
+  /** By the term's number. There is a gap for each that only the tools which were left out have. */
+  readonly postings: (Postings | undefined)[]
 }
 
 /** Each tool's id, and at the same place the term's weight in that tool. */
@@ -16,9 +18,7 @@ interface Entries {
 export class Postings {
   /** How many tools have the term. */
   size = 0
-  private readonly segments: SegmentWithIds[] = []
-  /** The term's number in each of `segments`. */
-  private readonly numbers: number[] = []
+  private segments: SegmentWithIds[] = []
   /** Until a tool comes or goes. One array is read several times faster than hundreds of segments. */
   private gathered: Entries | undefined
 
@@ -29,10 +29,11 @@ export class Postings {
     return this.gathered
   }
 
-  link(segment: SegmentWithIds, number: number, toolCount: number): void {
+  link(segment: SegmentWithIds, toolCount: number): void {
     this.size += toolCount
-    this.segments.push(segment)
-    this.numbers.push(number)
+    // Most terms are in one segment only, and `push` would make room for 17.
+    if (this.segments.length === 0) this.segments = [segment]
+    else this.segments.push(segment)
     this.gathered = undefined
   }
 
@@ -44,17 +45,15 @@ export class Postings {
 
   /** For a segment that has no tool left. */
   unlink(segment: SegmentWithIds): void {
-    const at = this.segments.indexOf(segment)
-    this.segments.splice(at, 1)
-    this.numbers.splice(at, 1)
+    this.segments.splice(this.segments.indexOf(segment), 1)
   }
 
   private gather(): Entries {
     const entries = { ids: new Uint32Array(this.size), weights: new Float32Array(this.size) }
     let count = 0
-    this.segments.forEach(({ segment, ids }, at) => {
+    for (const { segment, ids, postings } of this.segments) {
       const { postingStarts, postingTools, postingWeights } = segment
-      const number = this.numbers[at] ?? 0
+      const number = postings.indexOf(this)
       const end = postingStarts[number + 1] ?? 0
       for (let posting = postingStarts[number] ?? 0; posting < end; posting++) {
         const id = ids[postingTools[posting] ?? 0]
@@ -63,7 +62,7 @@ export class Postings {
         entries.weights[count] = postingWeights[posting] ?? 0
         count++
       }
-    })
+    }
     return entries
   }
 }

@@ -151,7 +151,7 @@ export class TermIndex {
       if (!count) continue
       // No word has the term of a phrase.
       const list = loaded.postings[number] ?? this.openPostings(termAt(segment, number))
-      list.link(loaded, number, count)
+      list.link(loaded, count)
       loaded.postings[number] = list
     }
   }

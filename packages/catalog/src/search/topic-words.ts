@@ -42,15 +42,17 @@ export function platformWords({
   aliases = [],
 }: TopicText): TopicWords {
   const publicHosts = hosts.filter((host) => !LOCAL_HOST.test(host))
-  const hostLabels = publicHosts.flatMap((host) => host.split('.'))
+  const hostLabels = [...new Set(publicHosts.flatMap((host) => host.split('.')))]
   const names = new Map<string, NameKind>()
   // From the weakest kind to the strongest, since a later one replaces an earlier one.
-  for (const host of publicHosts) addAffixes(names, host.split('.').at(-2) ?? '')
-  for (const run of description.match(CAPITALISED_RUN) ?? []) addParts(names, run, 'described')
-  for (const text of [name, title, ...hostLabels]) addParts(names, text, 'part')
-  for (const text of [name, title])
-    names.set(nameKey(splitWords(text).filter((word) => !isNameFiller(word))), 'whole')
-  names.set(nameKey(splitWords(name)), 'whole')
+  for (const domain of new Set(publicHosts.map((host) => host.split('.').at(-2) ?? '')))
+    addAffixes(names, domain)
+  for (const run of new Set(description.match(CAPITALISED_RUN))) addParts(names, splitWords(run), 'described')
+  const [ofName, ofTitle] = [splitWords(name), splitWords(title)]
+  for (const words of [ofName, ofTitle, ...hostLabels.map(splitWords)]) addParts(names, words, 'part')
+  for (const words of [ofName, ofTitle])
+    names.set(nameKey(words.filter((word) => !isNameFiller(word))), 'whole')
+  names.set(nameKey(ofName), 'whole')
   for (const alias of aliases) names.set(nameKey(splitWords(alias)), 'alias')
   names.delete('')
 
@@ -74,8 +76,7 @@ function addAffixes(names: Map<string, NameKind>, domain: string): void {
   }
 }
 
-function addParts(names: Map<string, NameKind>, text: string, kind: NameKind): void {
-  const words = splitWords(text)
+function addParts(names: Map<string, NameKind>, words: readonly string[], kind: NameKind): void {
   const saysSomething = words.map((word) => !isStopWord(word) && !isNameFiller(word))
   for (let start = 0; start < words.length; start++) {
     for (let end = start + 1; end <= Math.min(start + MAX_PART_WORDS, words.length); end++) {
@@ -87,9 +88,12 @@ function addParts(names: Map<string, NameKind>, text: string, kind: NameKind): v
 
 /** "DocSpring" may be typed as "doc spring" or as "docspring". */
 function splitAndUnsplit(text: string): string[] {
-  return [...contentWords(text), ...contentWords(text.toLowerCase())]
+  const lowerCase = text.toLowerCase()
+  return lowerCase === text ? contentWords(text) : contentWords(text).concat(contentWords(lowerCase))
 }
 
 function termsOf(words: readonly string[], weight: number): Map<string, number> {
-  return new Map([...new Set(words)].map((word) => [stem(word), weight]))
+  const terms = new Map<string, number>()
+  for (const word of words) terms.set(stem(word), weight)
+  return terms
 }
