@@ -4,8 +4,6 @@ import type { Log } from '../config/log.ts'
 import { hasHadSource } from '../operations/history.ts'
 import { checkMasterKey, sourcesLockedOut } from '../operations/master-key.ts'
 import { describeSecretChange, logLostLimits } from '../sources/changes/change-report.ts'
-import { importSources } from '../sources/import/import-sources.ts'
-import { starterInputs } from '../sources/import/inputs.ts'
 import type { Workspace } from '../workspace.ts'
 
 /** How long a new MCP source may hold up the start. One that needs longer is asked again in the background. */
@@ -42,6 +40,8 @@ export async function applyConfig(workspace: Workspace, host: HostEnvironment, l
 
 export async function addStarterIfNew(workspace: Workspace): Promise<void> {
   if (workspace.settings.noStarter || (await hasHadSource(workspace))) return
+  const { importSources } = await import('../sources/import/import-sources.ts')
+  const { starterInputs } = await import('../sources/import/inputs.ts')
   const [failure] = (await importSources(workspace, await starterInputs(), 'denied')).failures
   if (failure)
     throw new ToolprismError(

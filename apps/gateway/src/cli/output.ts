@@ -13,8 +13,14 @@ export function printableJson(text: string): string {
   return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
+/** The first `toLocaleString` of a process loads locale data, which takes as long as a short command's work. */
+function withCommas(amount: number): string {
+  if (!Number.isSafeInteger(amount)) return amount.toLocaleString('en-US')
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',')
+}
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
+  return `${withCommas(amount)} ${noun}${amount === 1 ? '' : 's'}`
 }
 
 export function shortTime(iso: string | null): string {
@@ -26,7 +32,7 @@ type Cell = string | number | null | undefined
 /** Columns as wide as their content, numbers to the right. */
 function formatTable(headings: string[], rows: Cell[][]): string {
   const cellText = (cell: Cell): string =>
-    typeof cell === 'number' ? cell.toLocaleString('en-US') : printable(cell ?? '').replace(/\s+/g, ' ')
+    typeof cell === 'number' ? withCommas(cell) : printable(cell ?? '').replace(/\s+/g, ' ')
   const lines = [headings, ...rows.map((row) => row.map(cellText))]
   const widths = headings.map((_, column) =>
     lines.reduce((max, line) => Math.max(max, line[column]?.length ?? 0), 0),

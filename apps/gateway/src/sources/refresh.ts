@@ -2,13 +2,13 @@
 
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
-import { type Catalog, getOwn, type Source, type SourceRecord, ToolprismError } from '@toolprism/catalog'
+import { getOwn, type SourceRecord, ToolprismError } from '@toolprism/catalog'
 import type { ServerListing } from '../mcp-client/server-target.ts'
-import { sourceNamed, type Workspace } from '../workspace.ts'
+import type { Workspace } from '../workspace.ts'
 import type { ChangeReport } from './changes/change-report.ts'
 import { type ChangeOptions, ChangeSet } from './changes/change-set.ts'
-import { draftOfListing } from './kinds/server-kinds.ts'
-import { canRefresh } from './kinds/source-kinds.ts'
+import { draftOfListing } from './kinds/server-draft.ts'
+import { refreshableSource } from './refreshable-source.ts'
 
 export interface RefreshRequest {
   name: string
@@ -19,15 +19,6 @@ export interface RefreshRequest {
 export interface RefreshOptions extends ChangeOptions {
   /** Has a dry run record the source's state, as a real one does. */
   recordState?: boolean | undefined
-}
-
-export function refreshableSource(catalog: Catalog, name: string): Source {
-  const source = sourceNamed(catalog, name)
-  if (canRefresh(source)) return source
-  throw new ToolprismError(
-    'invalid',
-    `${name} is not from a URL or an MCP server. To update it, import it again.`,
-  )
 }
 
 /**

@@ -23,8 +23,14 @@ const LOOPBACK = new BlockList()
 LOOPBACK.addSubnet('127.0.0.0', 8)
 LOOPBACK.addAddress('::1', 'ipv6')
 
+/** The list is built at its first use. Most commands connect to nothing. */
+function ranges(written: string): () => BlockList {
+  let list: BlockList | undefined
+  return () => (list ??= blockListOf(written))
+}
+
 /** An IPv4 range also covers the IPv6 addresses that carry it: mapped, NAT64 and 6to4. */
-function ranges(written: string): BlockList {
+function blockListOf(written: string): BlockList {
   const list = new BlockList()
   for (const range of written.split(' ')) {
     const [address = '', bits] = range.split('/')
@@ -43,8 +49,8 @@ export function familyOf(address: string): 'ipv4' | 'ipv6' {
 
 export function classifyAddress(address: string): AddressKind {
   const bare = address.replace(/%.*/, '')
-  if (!isIP(bare) || FORBIDDEN.check(bare, familyOf(bare))) return 'forbidden'
-  return PRIVATE.check(bare, familyOf(bare)) ? 'private' : 'public'
+  if (!isIP(bare) || FORBIDDEN().check(bare, familyOf(bare))) return 'forbidden'
+  return PRIVATE().check(bare, familyOf(bare)) ? 'private' : 'public'
 }
 
 export function withoutBrackets(host: string): string {

@@ -8,7 +8,8 @@ import type { Capacity } from '../../workers/capacity.ts'
 import type { Workspace } from '../../workspace.ts'
 import { type ChangeReport, reportChange } from '../changes/change-report.ts'
 import { listApart } from '../kinds/server-kinds.ts'
-import { type RefreshOptions, refreshableSource } from '../refresh.ts'
+import type { RefreshOptions } from '../refresh.ts'
+import { refreshableSource } from '../refreshable-source.ts'
 import { ImportJobs, type JobRunner } from './import-jobs.ts'
 
 export interface ServerParts {

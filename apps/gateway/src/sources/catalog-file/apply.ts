@@ -82,6 +82,7 @@ async function declaredSources(
   context: Pick<ApplyContext, 'hostAccess' | 'folder' | 'path'>,
 ): Promise<DeclaredSource[]> {
   const starters = await starterInputs()
+  const withSecrets = new Set(await workspace.store.secrets.sourceIds())
   const sources: DeclaredSource[] = []
   for (const [name, entry] of Object.entries(file.sources ?? {})) {
     const { secrets: variableSecrets = {}, writtenUrl = '' } = extras.get(name) ?? {}
@@ -98,6 +99,8 @@ async function declaredSources(
           existing,
         },
       )
+      const hasNoSecrets = !withSecrets.has(existing?.id ?? '') && Object.keys(declared.secrets).length === 0
+      if (hasNoSecrets) return void sources.push(declared)
       sources.push(
         await withUnchangedSecrets(
           workspace,

@@ -4,17 +4,18 @@
  */
 
 import { hash } from 'node:crypto'
-import { stat } from 'node:fs/promises'
+import { statSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { type Catalog, type Source, throwWithPrefix } from '@toolprism/catalog'
-import type { Store } from '@toolprism/catalog/store'
+import { type Catalog, groupBy, type Source, throwWithPrefix } from '@toolprism/catalog'
+import type { SecretAddress, Store } from '@toolprism/catalog/store'
 import { buildId } from '../../config/package-files.ts'
 import { maskedSettings } from '../../credentials/masked-values.ts'
+import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import { localPathOf, type OnFile, readFilesAgain } from '../documents/read-document.ts'
-import { suppliedSchemes } from '../kinds/document-kinds.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
+import { storedSchemes, suppliedSchemes } from '../kinds/supplied-schemes.ts'
 
 const MEMO = 'fingerprints of local documents'
 
@@ -40,16 +41,22 @@ export class UnchangedDocuments {
     private readonly workspace: Workspace,
     private readonly changeSet: ChangeSet,
     private readonly remembered: Map<string, Remembered>,
+    /** The shared secrets, by their source's id. */
+    private readonly secrets: Map<string, SecretAddress[]>,
   ) {}
 
   static async open(workspace: Workspace, changeSet: ChangeSet): Promise<UnchangedDocuments> {
-    return new UnchangedDocuments(workspace, changeSet, await readMemo(workspace.store))
+    const { store } = workspace
+    const secrets = groupBy(await store.secrets.find({ principalId: SHARED }), ({ sourceId }) => sourceId)
+    return new UnchangedDocuments(workspace, changeSet, await readMemo(store), secrets)
   }
 
   /** Puts a source into the change. Its document is imported unless that would change nothing. */
   async put(source: PendingSource): Promise<void> {
     const { changeSet } = this
-    const supplied = await this.suppliedTo(source)
+    const existing = changeSet.existing(source.name)
+    const stored = (this.secrets.get(existing?.id ?? '') ?? []).map(({ scheme }) => scheme)
+    const supplied = suppliedTo(source, stored)
     if (await this.isUnchanged(source, supplied)) return changeSet.putUnchanged(source)
 
     const files: Inputs['files'] = new Map()
@@ -58,7 +65,7 @@ export class UnchangedDocuments {
       .catch((error) => throwWithPrefix(source.label, error))
     await changeSet.put(source, discovery)
     // If a credential came or went meanwhile, it is not known which ones the import saw.
-    if (isDeepStrictEqual(supplied, await this.suppliedTo(source)))
+    if (isDeepStrictEqual(supplied, suppliedTo(source, await storedSchemes(this.workspace.store, existing))))
       this.imported.set(source.name, { files, supplied })
   }
 
@@ -83,8 +90,7 @@ export class UnchangedDocuments {
     const remembered = this.remembered.get(source.name)
     if (!existing || !remembered || !isSettled(existing) || !hasSameParts(existing, source)) return false
     // A pipe can be read only once, and the import needs it.
-    const stats = await stat(localPathOf(source)).catch(() => undefined)
-    if (!stats?.isFile()) return false
+    if (!isRegularFile(localPathOf(source))) return false
     const files: Inputs['files'] = new Map()
     await readFilesAgain(this.workspace, { ...source, onFile: hashingInto(files) }, remembered.references)
     return remembered.fingerprint === this.fingerprintOf(existing, { files, supplied })
@@ -98,10 +104,17 @@ export class UnchangedDocuments {
     const parts = [this.importer, maxDocument, [...files], supplied, id, location, settings, editionId]
     return hash('sha256', JSON.stringify(parts))
   }
+}
 
-  private async suppliedTo(source: PendingSource): Promise<string[]> {
-    const existing = this.changeSet.existing(source.name)
-    return [...new Set(await suppliedSchemes(source, { workspace: this.workspace, existing }))].sort()
+function suppliedTo(source: PendingSource, stored: string[]): string[] {
+  return [...new Set(suppliedSchemes(source, stored))].sort()
+}
+
+function isRegularFile(path: string): boolean {
+  try {
+    return statSync(path).isFile()
+  } catch {
+    return false
   }
 }
 

@@ -29,7 +29,7 @@ import { checkSecrets, refuseAdminKeys, refuseNewAdminKeys, type SecretChange } 
 import {
   type Discovery,
   type ReadOutcome,
-  recordDiscovery,
+  recordDiscoveries,
   recordRestart,
   recordState,
 } from './source-states.ts'
@@ -190,8 +190,7 @@ export class ChangeSet {
     const publication = await editor.publish(summary + note, async (store, catalog) => {
       const inside = onStore(workspace, store)
       secrets = await this.applySecrets(inside, catalog)
-      for (const { source, discovery } of added)
-        if (discovery) await recordDiscovery(store, source, discovery)
+      await recordDiscoveries(store, added)
       for (const name of isAutomatic ? [] : read)
         await recordRestart(store, this.existing(name), sourceNamed(catalog, name), generation)
       await alongside?.(inside, catalog)

@@ -13,15 +13,19 @@ export type Discovery = { draft: Draft } | { failure: SourceError }
 /** The same without the tools. */
 export type ReadOutcome = { isRead: true } | { failure: SourceError }
 
-export async function recordDiscovery(
+export async function recordDiscoveries(
   store: Store,
-  source: PendingSource,
-  discovery: ReadOutcome,
+  sources: readonly { source: PendingSource; discovery?: ReadOutcome }[],
 ): Promise<void> {
-  if ('failure' in discovery) return recordState(store, source.name, discovery)
-  if (!canRefresh(source)) return store.sourceStates.forget(source.name)
-  await recordState(store, source.name, discovery)
-  await takeRefreshTurn(store, source)
+  const states = await store.sourceStates.all()
+  for (const { source, discovery } of sources) {
+    if (!discovery) continue
+    if ('failure' in discovery) await recordState(store, source.name, discovery)
+    else if (canRefresh(source)) {
+      await recordState(store, source.name, discovery)
+      await takeRefreshTurn(store, source)
+    } else if (states.has(source.name)) await store.sourceStates.forget(source.name)
+  }
 }
 
 export function recordState({ sourceStates }: Store, name: string, discovery: ReadOutcome): Promise<void> {

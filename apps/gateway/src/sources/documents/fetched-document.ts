@@ -1,7 +1,5 @@
 import { type DocumentFormat, decodeText, formatOf, mayReferToFiles, parseDocument } from '@toolprism/catalog'
 
-export const DOCUMENT_FILE = /\.(json|ya?ml)$/i
-
 /** A document's main file, parsed. */
 export interface FetchedDocument {
   /** Undefined if it is no API description. */

@@ -6,8 +6,9 @@
 import { DocumentError, hasCode, ToolprismError } from '@toolprism/catalog'
 import { classifyStep } from '../../credentials/address-parts.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
+import { DOCUMENT_FILE } from './document-file.ts'
 import { CREDENTIAL_ADVICE, type Downloader, isRefusal, statusError } from './download.ts'
-import { DOCUMENT_FILE, type FetchedDocument, parseFetched } from './fetched-document.ts'
+import { type FetchedDocument, parseFetched } from './fetched-document.ts'
 import {
   CHOSEN_NAME,
   DOCUMENT_ADDRESS,

@@ -1,7 +1,7 @@
 /** Fetches and parses a document, with the files that it refers to. Messages follow the input's label. */
 
-import { createReadStream, readFileSync } from 'node:fs'
-import { realpath, stat } from 'node:fs/promises'
+import { createReadStream, readFileSync, statSync } from 'node:fs'
+import { realpath } from 'node:fs/promises'
 import { dirname, isAbsolute, relative, sep } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { isDeepStrictEqual } from 'node:util'
@@ -23,8 +23,9 @@ import { refuseOpenDatabase } from '@toolprism/catalog/store'
 import { headersAmong } from '../../credentials/extract-secrets.ts'
 import { readStream, type SizeLimit, tooLarge } from '../../upstream/read-body.ts'
 import type { Workspace } from '../../workspace.ts'
+import { DOCUMENT_FILE } from './document-file.ts'
 import { Downloader, statusError } from './download.ts'
-import { DOCUMENT_FILE, type FetchedDocument, parseFetched } from './fetched-document.ts'
+import type { FetchedDocument } from './fetched-document.ts'
 
 /** Shows that a text which cannot be read is a damaged or unsupported document, and not a service's greeting. */
 const DOCUMENT_START = /\b(openapi|swagger(Version)?|asyncapi|discoveryVersion|paths|_postman_id)["']?\s*:/
@@ -130,6 +131,7 @@ function documentLimit({ settings }: Workspace): SizeLimit {
 
 async function readRoot(input: DocumentInput, limit: SizeLimit): Promise<FetchedDocument> {
   const { bytes, label } = input
+  const { parseFetched } = await import('./fetched-document.ts')
   if (bytes && bytes.length > limit.bytes) throw tooLarge(limit)
   if (bytes) return parseFetched(bytes, new URL('upload:/document'), label)
   const path = localPathOf(input)
@@ -165,6 +167,7 @@ async function reporting({ onFile }: DocumentInput, url: URL, reading: Promise<B
 
 /** What is at the address, or else the document that it leads to. */
 async function downloadRoot(downloader: Downloader): Promise<FetchedDocument> {
+  const { parseFetched } = await import('./fetched-document.ts')
   const reply = await downloader.get(downloader.typed)
   if (reply.status >= 500 || reply.status === 429) throw statusError(reply)
   const isMeantAsDocument =
@@ -183,7 +186,7 @@ async function downloadRoot(downloader: Downloader): Promise<FetchedDocument> {
 export async function readLocal(path: string, limit: SizeLimit): Promise<Buffer> {
   refuseOpenDatabase(path)
   try {
-    const stats = await stat(path)
+    const stats = statSync(path)
     if (stats.isFile() && stats.size > limit.bytes) throw tooLarge(limit)
     // Parsing the file blocks far longer than this.
     const bytes = stats.isFile() && stats.size > 0 ? readFileSync(path) : await readUnsized(path, limit)

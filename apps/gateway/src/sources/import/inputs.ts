@@ -6,7 +6,7 @@ import { packageFile } from '../../config/package-files.ts'
 import { parseInput } from '../../config/parse-input.ts'
 import type { LocationWithSecrets } from '../../credentials/extract-secrets.ts'
 import type { Expectation } from '../changes/expectation.ts'
-import { DOCUMENT_FILE } from '../documents/fetched-document.ts'
+import { DOCUMENT_FILE } from '../documents/document-file.ts'
 import type { DocumentInput } from '../documents/read-document.ts'
 import type { GivingFile } from '../kinds/source-kind.ts'
 

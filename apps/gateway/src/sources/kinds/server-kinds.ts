@@ -1,18 +1,8 @@
 /** Sources that are MCP servers: over HTTP, or as a command. */
-import {
-  type Draft,
-  draftContent,
-  draftToolList,
-  emptyDraft,
-  parseExact,
-  type ServerLimits,
-  type ServerLocation,
-  type Source,
-} from '@toolprism/catalog'
+import { type Draft, emptyDraft, type ServerLocation } from '@toolprism/catalog'
 import type { CallServices, CheckedCall, PreparedCall } from '../../calls/call.ts'
 import { prepareMcpCall } from '../../calls/mcp-call.ts'
 import { connectToServer } from '../../mcp-client/connect.ts'
-import { entriesOf } from '../../mcp-client/list-page.ts'
 import {
   commandLine,
   type ServerListing,
@@ -53,28 +43,10 @@ export const COMMAND_SERVER: SourceKind<LocationOfType<'command'>> = {
   baseUrl: () => undefined,
 }
 
-export function draftOfListing(
-  { pages, title, description, content }: ServerListing,
-  limits: ServerLimits,
-  existing: Source | undefined,
-): Draft {
-  const tools = entriesOf(pages, parseExact)
-  const draft = draftToolList(tools, { kind: 'mcp', title, description }, limits)
-  const [prompts, templates, resources] = [content.prompts, content.templates, content.resources].map(
-    (list) => list && entriesOf(list, JSON.parse),
-  )
-  const earlierWarnings = content.areResourcesWithheld ? existing?.edition.warnings : undefined
-  draft.contentDraft = draftContent(
-    { ...content, prompts, templates, resources, earlierWarnings },
-    tools,
-    draft,
-    limits,
-  )
-  return draft
-}
-
 async function discover(pending: PendingSource<ServerLocation>, context: DiscoveryContext): Promise<Draft> {
-  return draftOfListing(await listApart(pending, context), context.workspace.settings, context.existing)
+  const listing = await listApart(pending, context)
+  const { draftOfListing } = await import('./server-draft.ts')
+  return draftOfListing(listing, context.workspace.settings, context.existing)
 }
 
 /** Over a connection of its own, which is closed afterwards. A running gateway gives its `capacity`. */
