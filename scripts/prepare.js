@@ -6,7 +6,8 @@ const { env } = process
 
 // `npm install -g <git url>` prepares the clone with a nested install that inherits `--global`.
 // That installs no build tools (npm/cli#8440) and swaps the destination for a link to the
-// temporary clone (npm/cli#6984).
+// temporary clone (npm/cli#6984). That also deletes the dependencies that npm has put there. So package.json
+// keeps one name in `bundleDependencies`: npm unpacks such a package first, and its dependencies afterwards.
 if (env._PACOTE_NO_PREPARE_ && env.npm_config_global === 'true') restoreDestination()
 if (!existsSync('node_modules/esbuild')) {
   const flags = ['--global=false', '--prefix=.', '--ignore-scripts', '--include=dev']
