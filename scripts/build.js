@@ -3,6 +3,7 @@ import { hash } from 'node:crypto'
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { build as buildForBrowser } from 'esbuild'
 import { build } from 'rolldown'
 import { thirdPartyNotices } from './third-party-notices.js'
@@ -53,7 +54,13 @@ for (const name of Object.keys(ENTRIES)) {
 }
 const { BYTECODE, compile } = createRequire(import.meta.url)(resolve('dist/load.js'))
 mkdirSync(BYTECODE)
-for (const name of chunks) writeFileSync(join(BYTECODE, name), compile(name).createCachedData())
+for (const name of chunks) {
+  // V8 would leave each function until its first call. Its flags are stored with the bytecode, so they are set back first.
+  setFlagsFromString('--no-lazy')
+  const script = compile(name)
+  setFlagsFromString('--lazy')
+  writeFileSync(join(BYTECODE, name), script.createCachedData())
+}
 
 // It waits for its WebAssembly while it loads, which only an ES module can do.
 const scriptFiles = await buildForNode('apps/gateway/src/calls/scripts/script-worker.ts', {

@@ -18,7 +18,10 @@ fs.readFileSync = (file, ...rest) => (files.push(String(file)), readFileSync(fil
 process.on('exit', () => fs.writeFileSync(process.env.LOADED, JSON.stringify({ files, ofNode: process.moduleLoadList })))`
 
 const box = sandbox()
-beforeAll(() => box.ok(['import', box.write('orchard.json', ORCHARD)]))
+beforeAll(() => {
+  const file = box.write('orchard.json', ORCHARD)
+  return box.ok(['apply', box.write('toolprism.json', { sources: { orchard: { file } } })])
+})
 
 /** The bundler names each source file in a comment. */
 function sourcesOf(builtFile) {
@@ -40,6 +43,7 @@ async function loadedBy(words) {
   return [...sources, ...ofNode.map((name) => name.replace('NativeModule ', 'node:'))]
 }
 
+const FOR_AN_IMPORT = ['importers/openapi.ts', '/@scalar/']
 const FOR_SERVING = [
   '@modelcontextprotocol/',
   '/hono/',
@@ -62,9 +66,10 @@ describe('a command loads only what it uses', () => {
     ['--version', 'cli/main.ts', ['node_modules/', 'packages/', 'cli/run']],
     ['key list', '/drizzle-orm/', [...FOR_A_CATALOG, '/zod/', '/jose/', '/entities/', 'packages/views/']],
     ['log calls', '/zod/', FOR_A_CATALOG],
-    ['sources', 'catalog/src/revisions/', FOR_A_GATEWAY],
+    ['sources', 'catalog/src/revisions/', [...FOR_A_GATEWAY, ...FOR_AN_IMPORT]],
     ['--help', 'commands/backup-commands.ts', FOR_A_GATEWAY],
-    ['search trees', '/@orama/orama/', FOR_SERVING],
+    ['search trees', '/@orama/orama/', [...FOR_SERVING, ...FOR_AN_IMPORT, '/js-yaml/']],
+    ['apply toolprism.json', 'unchanged-documents.ts', [...FOR_A_GATEWAY, ...FOR_AN_IMPORT]],
   ])('%s', async (words, needed, unneeded) => {
     const loaded = await loadedBy(words)
     expect(loaded.join('\n')).toContain(needed)
@@ -86,6 +91,13 @@ test('each command is found without the files of the others', async () => {
 })
 
 describe('the build', () => {
+  test('has bytecode that this Node accepts', () => {
+    const check = "console.log(require('./load.js').compile('cli-entry.js').cachedDataRejected)"
+    expect(execFileSync(process.execPath, ['-e', check], { cwd: DIST, env: {}, encoding: 'utf8' })).toBe(
+      'false\n',
+    )
+  })
+
   test('runs without bytecode, and with bytecode that does not fit', () => {
     const copy = join(box.folder, 'dist')
     cpSync(DIST, copy, { recursive: true })

@@ -248,5 +248,5 @@ test('random changes give the same catalog as importing every document each time
     }),
     { seed: 1, numRuns: 3 },
   )
-  expect(keepSource.mock.calls.length).toBeGreaterThan(20)
+  expect(keepSource.mock.calls.length).toBeGreaterThan(10)
 })

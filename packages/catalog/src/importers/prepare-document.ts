@@ -2,8 +2,8 @@
 
 import type { Skipped } from '../model/edition.ts'
 import { isPostmanCollection } from './formats.ts'
-import type { Overlay } from './overlay.ts'
 import type { SecretDetector } from './postman/samples.ts'
+import { readOverlay } from './read-overlay.ts'
 
 export interface PreparedDocument {
   document: unknown
@@ -16,12 +16,6 @@ export interface PrepareOptions {
   overlay?: string | undefined
   /** For the sample values of a Postman collection. */
   detect: SecretDetector
-}
-
-/** Throws if the text is no overlay. */
-export async function readOverlay(text: string): Promise<Overlay> {
-  const { Overlay } = await import('./overlay.ts')
-  return new Overlay(text)
 }
 
 /** Turns a Postman collection into OpenAPI, and applies the overlay. It may change the given document. */

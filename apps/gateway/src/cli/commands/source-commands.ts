@@ -11,9 +11,8 @@ import { importForOverlay } from '../../operations/change-overlay.ts'
 import { configureSource, hasSetting } from '../../operations/configure-source.ts'
 import { listRevisions, type RollbackOptions, rollBack } from '../../operations/history.ts'
 import { listSources, removeSources } from '../../operations/sources.ts'
-import { importSources } from '../../sources/import/import-sources.ts'
 import { canRefresh } from '../../sources/kinds/source-kinds.ts'
-import { type RefreshOptions, refreshSources } from '../../sources/refresh.ts'
+import type { RefreshOptions } from '../../sources/refresh.ts'
 import { contentText, reportChanges } from '../change-output.ts'
 import { act, type CliCommand, command } from '../command.ts'
 import { addPreviewOptions, collectSome, type ExpectFlag, expectOption } from '../options.ts'
@@ -74,6 +73,7 @@ export function addSourceCommands(program: CliCommand): void {
         throw new ToolprismError('not_found', `${source} has no ${removal} to unset. Nothing was changed.`)
     }
     const { dryRun, preview, expect } = options
+    const { importSources } = await import('../../sources/import/import-sources.ts')
     const reimport = await importForOverlay(workspace, source, changes, expect?.fields)
     const report = reimport
       ? await importSources(workspace, [reimport], host, { dryRun, preview })
@@ -100,6 +100,7 @@ export function addSourceCommands(program: CliCommand): void {
     const { workspace, args, options } = invocation
     const remote = [...(await workspace.reader.latest()).sources.values()].filter(canRefresh)
     const requests = args.length > 0 ? [...new Set(args)].map((name) => ({ name })) : remote
+    const { refreshSources } = await import('../../sources/refresh.ts')
     reportChanges(invocation, await refreshSources(workspace, requests, options), options.dryRun)
   })
 
