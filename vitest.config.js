@@ -6,6 +6,8 @@ const REAL = 'apps/gateway/test/real/*.test.ts'
 const GUIDES = 'apps/gateway/test/guides/*.test.ts'
 const BOTH_DATABASES = [
   'packages/catalog/src/store/*.test.ts',
+  'packages/catalog/src/search/catalog-search.test.ts',
+  'packages/catalog/test/argument-index.test.ts',
   'apps/gateway/test/{activity,api-responses,approval-forms,approvals,bad-days,call-log,keys,management-api,people,people-clients,people-endings,rate-limits,setting-keys,setting-rules}.test.ts',
   'apps/gateway/test/{login,question-replicas,server-restarts,sign-in-tokens,source-log,source-review,source-widening}.test.ts',
   'apps/gateway/test/slow/{quotas,random-changes}.test.ts',

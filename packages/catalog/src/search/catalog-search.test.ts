@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, it, vi } from 'vitest'
 import { searchDocument } from '../analysis/search-document.ts'
@@ -7,7 +8,8 @@ import { EMPTY_MANIFEST } from '../model/manifest.ts'
 import { Catalog } from '../revisions/catalog.ts'
 import { CatalogReader } from '../revisions/catalog-reader.ts'
 import { compileSource } from '../revisions/compile-source.ts'
-import { testStore } from '../store/test-database.ts'
+import { openSqlite } from '../store/sqlite.ts'
+import { newFolder, testStore } from '../store/test-database.ts'
 import { CatalogSearch } from './catalog-search.ts'
 import { searchOver } from './test-catalog.ts'
 import { topicTexts } from './topic-texts.ts'
@@ -53,8 +55,8 @@ const EDITIONS = [
   [compile('left', 2, { prefix: false }), compile('right', 3, { prefix: false })],
 ]
 
-async function setUp() {
-  const store = await testStore()
+async function setUp(location = undefined) {
+  const store = await testStore(location)
   for (const compiled of EDITIONS.flat()) await store.editions.stage(compiled)
   const reader = new CatalogReader(store)
   const catalogOf = (editions, tools = {}, settings = {}) => {
@@ -158,6 +160,17 @@ describe('a segment that cannot be used', () => {
       forge_list89: { description: 'A quokka' },
       forge_list88: { disabled: true },
     })
+    const search = new CatalogSearch(store.segments)
+    expect(await answersOf(search, catalog)).toEqual(await freshAnswers(catalog))
+    await search.close()
+    expect(await store.segments.read([address], ANALYSIS_VERSION)).toEqual([Buffer.from(bytes)])
+  })
+
+  it('is built again if its row cannot be read', async () => {
+    const file = join(newFolder(), 'test.db')
+    const { store, catalogOf } = await setUp({ file })
+    openSqlite(file).exec('update search_segments set bytes = 5').close()
+    const catalog = catalogOf([FORGE])
     const search = new CatalogSearch(store.segments)
     expect(await answersOf(search, catalog)).toEqual(await freshAnswers(catalog))
     await search.close()

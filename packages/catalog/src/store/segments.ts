@@ -18,7 +18,7 @@ function idOf({ edition, name }: SegmentAddress): string {
 export class SegmentStore {
   constructor(private readonly connection: DatabaseConnection) {}
 
-  /** In the order asked. Undefined for one that is not there in this version. */
+  /** In the order asked. Undefined for one that is not there in this version, and for all if they cannot be read. */
   async read(addresses: readonly SegmentAddress[], version: string): Promise<(Uint8Array | undefined)[]> {
     const { db, tables } = this.connection
     const { searchSegments: segments } = tables
@@ -27,6 +27,8 @@ export class SegmentStore {
       .select({ id: segments.id, bytes: segments.bytes })
       .from(segments)
       .where(and(inArray(segments.id, ids), eq(segments.version, version)))
+      // A row may be damaged. If the whole database is away, building them again will report that.
+      .catch(() => [])
     const found = new Map(rows.map(({ id, bytes }) => [id, bytes]))
     return ids.map((id) => found.get(id))
   }
