@@ -1,6 +1,7 @@
 /** What a person reads at the command line. A model, or a program that asks for --json, gets other advice. */
 import { describe, expect, test } from 'vitest'
 import { api, inQuery, ORCHARD } from './harness/documents.ts'
+import { MEMORY } from './harness/mcp-servers.ts'
 import { sandbox } from './harness/sandbox.ts'
 import { sendJson, standIn } from './harness/stand-in.ts'
 
@@ -48,6 +49,7 @@ describe('advice', () => {
     const { code, stderr } = await box.run(call)
     expect([code, upstream.requests]).toEqual([1, []])
     expect(stderr).not.toMatch(FOR_MODELS)
+    expect(stderr).toContain('A person must approve it')
     await box.ok(/"toolprism (approvals approve \w+)"/.exec(stderr)[1].split(' '))
     await box.ok(call)
     expect(upstream.requests).toHaveLength(1)
@@ -90,6 +92,37 @@ describe('the report of a change', () => {
       for (const setting of ['baseUrl', 'arguments', 'headers']) expect(printed).toContain(`  ${setting}: `)
       expect(printed).not.toContain('s3cret')
     }
+  })
+
+  describe('shows no secret that only the name of its variable gives away', () => {
+    const SECRET = 'hunter2-Xy7'
+    const VARIABLE = `\${SHOP_TOKEN}`
+    const fileWith = (box, shop) => box.write('catalog.yaml', { sources: { shop } })
+
+    test('in a fixed argument', async () => {
+      const box = sandbox({ SHOP_TOKEN: SECRET })
+      const file = box.write('shop.json', api({ 'GET /trees': { parameters: [inQuery('account')] } }))
+      await box.ok(['apply', fileWith(box, { file })])
+      const applied = await box.ok(['apply', fileWith(box, { file, arguments: { account: VARIABLE } })])
+      expect(applied).toContain('  arguments: set (the names are now ["account"])\n')
+      const rolledBack = await box.ok(['rollback', '1'])
+      expect(rolledBack).toContain('  arguments: removed\n')
+      expect(applied + rolledBack).not.toContain(SECRET)
+    })
+
+    test('in a command that had it as plain text', async () => {
+      const box = sandbox({ SHOP_TOKEN: SECRET })
+      const apply = (argument, ...flags) =>
+        box.ok(['apply', fileWith(box, { command: process.execPath, args: [MEMORY, argument] }), ...flags])
+      await apply(SECRET)
+      const printed = await apply(VARIABLE, '--dry-run')
+      expect(printed).toContain('  location: changed\n')
+      const json = await apply(VARIABLE, '--dry-run', '--json')
+      expect(JSON.parse(json).sources[0].changedSettings).toEqual([
+        { name: 'location', from: '[redacted]', to: expect.stringContaining(VARIABLE) },
+      ])
+      expect(printed + json).not.toContain(SECRET)
+    })
   })
 
   test('to rules or views counts no tools', async () => {

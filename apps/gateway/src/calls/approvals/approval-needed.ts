@@ -42,9 +42,14 @@ export function waitingError(
   const { id, rule, adminOnly } = approval
   const where = link ? `at ${link}` : `with "toolprism approvals approve ${id}"`
   const problem = `Nothing was sent: this call needs ${adminOnly ? "an admin's approval" : 'approval'} (${rule}).`
-  const forPerson = [`Approve it ${where}, and then run the same command again.`]
+  const mustApprove = `must approve it ${where}`
+  // An agent with a shell reads this too, so it must not be told to approve its own call.
+  const forPerson = [
+    `${adminOnly ? 'An admin' : 'A person'} ${mustApprove}`,
+    'Then run the same command again.',
+  ]
   const forModel = [
-    `Tell your user that ${adminOnly ? 'an admin' : 'a person'} must approve it ${where}`,
+    `Tell your user that ${adminOnly ? 'an admin' : 'a person'} ${mustApprove}`,
     'Do not approve it yourself. Afterwards, repeat the call with exactly the same arguments, and it runs once.',
   ]
   return new ApprovalNeededError([problem, ...(isReadByPerson ? forPerson : forModel)].join('\n'), approval)

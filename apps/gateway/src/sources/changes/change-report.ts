@@ -15,6 +15,8 @@ import {
   type ToolChange,
 } from '@toolprism/catalog'
 import type { Log } from '../../config/log.ts'
+import { REDACTED } from '../../credentials/redact.ts'
+import { shownLocation } from '../kinds/source-kinds.ts'
 import { basePathWarnings, callAddresses } from './call-addresses.ts'
 import { type ContentCounts, countContentOf } from './content-counts.ts'
 import { describeGain, type ToolGain } from './describe-gain.ts'
@@ -121,9 +123,17 @@ function changedSettings(
     .filter((name) => !isDeepStrictEqual(was[name], now[name]))
     .map((name) => ({
       name,
-      from: shownSetting(before, name),
+      from: name === 'location' ? shownOldLocation(before, after) : shownSetting(before, name),
       to: shownSetting(after, name),
     }))
+}
+
+/** A new variable in the location may stand for a secret that the old location has as plain text. */
+function shownOldLocation(before: Source, after: Source): string {
+  const variablesOf = (source: Source): string[] => shownLocation(source).match(/\$\{[^{}]+\}/g) ?? []
+  const oldVariables = variablesOf(before)
+  const hasNewVariable = variablesOf(after).some((variable) => !oldVariables.includes(variable))
+  return hasNewVariable ? REDACTED : shownLocation(before)
 }
 
 /** Of headers only the names, since the change may be the one that makes a value a secret. */
