@@ -87,3 +87,18 @@ test('members are shown in full if they fit to the byte, and not with one byte l
     SEEDED,
   )
 })
+
+test('a kept member is refused where rendering it would be too much work, although the result fits', () => {
+  const repeats = { anyOf: Array.from({ length: 100 }, () => ({ type: ['string'] })) }
+  const renderer = new MemberRenderer(schemas, { needsPortableNames: true })
+  const { bytes } = renderer.render(repeats, MOST_DETAIL, Infinity)
+  expect(render(repeats, MOST_DETAIL, bytes)).toBeUndefined()
+  expect(renderer.render(repeats, MOST_DETAIL, bytes)).toBeUndefined()
+})
+
+test("a member's only value counts towards the budget", () => {
+  const described = { enum: ['fig'], description: 'Some words. '.repeat(40).trim() }
+  const members = [{ name: 'kind', schema: described, required: false, onlyValue: 'fig' }]
+  const budget = jsonBytes(portableObject(members, schemas, Infinity).schema) - 1
+  expect(jsonBytes(portableObject(members, schemas, budget).schema)).toBeLessThanOrEqual(budget)
+})
