@@ -43,8 +43,9 @@ export function refuseOpenDatabase(path: string): void {
 
 function isSameFile(a: string, b: string): boolean {
   try {
-    const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })]
-    return first.dev === second.dev && first.ino === second.ino
+    // A companion is often missing, and an error would cost more than the check.
+    const [first, second] = [a, b].map((path) => statSync(path, { bigint: true, throwIfNoEntry: false }))
+    return first !== undefined && first.dev === second?.dev && first.ino === second.ino
   } catch {
     return false
   }
