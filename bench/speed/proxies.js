@@ -14,7 +14,13 @@ import { replyTo } from './stand-in.js'
 const SERVER = fileURLToPath(new URL('mcp-stand-in.js', import.meta.url))
 const COMMAND = [process.execPath, SERVER]
 const FASTMCP_PROXY = new URL('fastmcp-proxy.py', import.meta.url)
+const LOOPBACK_ONLY = new URL('loopback-only.js', import.meta.url).href
 const SOURCE = 'bench'
+/**
+ * Node optimizes a function after a number of calls, so in the same time a slow proxy would warm up less than a fast
+ * one. Python needs only a few calls.
+ */
+const NODE_WARM_UP_CALLS = 30_000
 const RESULTS = [
   { tool: 'small', title: 'a short result', textFor: (path) => path },
   { tool: 'large', title: 'a 15 KB result', textFor: replyTo },
@@ -36,7 +42,8 @@ const STDIO_PEERS = {
     const program = join(installed('supergateway@4.0.0'), 'dist/index.js')
     const command = COMMAND.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ')
     const flags = ['--outputTransport', 'streamableHttp', '--stateful', '--logLevel', 'none']
-    return start(program, (port) => ['--stdio', command, ...flags, '--port', port], log)
+    const nodeFlags = ['--import', LOOPBACK_ONLY]
+    return start(program, (port) => ['--stdio', command, ...flags, '--port', port], log, { nodeFlags })
   },
   FastMCP: (log) => startFastMcp(FASTMCP_PROXY, COMMAND, log),
 }
@@ -91,6 +98,7 @@ async function compare(transport, alone, peers, gateways, run) {
     const runners = [alone, ...peers, ...gateways].map((one) => ({
       ...one,
       work: callingTool(one.client, one.nameOf?.(tool) ?? tool, textFor),
+      warmUpRequests: one.server.child.spawnfile === process.execPath ? NODE_WARM_UP_CALLS : 0,
     }))
     const results = await inRounds(runners, { ...run, atOnce: 32 })
     const rows = results.map(({ name, cpuMs, perSecond }) => [name, cpuMs, perSecond])

@@ -1,5 +1,4 @@
 // Load, and the interleaved rounds that make figures comparable on a busy machine.
-/** Long enough for each server's compiler to settle. */
 const WARM_UP_MS = 6000
 
 /** Keeps `atOnce` requests running while `goesOn` holds. Returns when each began, and how long it took. */
@@ -30,10 +29,14 @@ export const median = (values) => quantile(values, 0.5)
 /**
  * Each runner's median over the rounds: its server's CPU per request, and its requests a second.
  * A runner's `others` are functions that read the CPU of other processes. Each gives a figure per request too.
+ * A runner with `warmUpRequests` is also warmed up for at least that many.
  */
 export async function inRounds(runners, { rounds, roundMs, atOnce }) {
   const seen = new Map(runners.map((runner) => [runner, []]))
-  for (const { work } of runners) await load(work, atOnce, during(WARM_UP_MS))
+  for (const { work, warmUpRequests = 0 } of runners) {
+    const hasTime = during(WARM_UP_MS)
+    await load(work, atOnce, (done) => hasTime() || done < warmUpRequests)
+  }
   for (let round = 0; round < rounds; round++) {
     for (const runner of round % 2 === 0 ? runners : runners.toReversed()) {
       const [before, startedAt] = [await cpuOf(runner), performance.now()]
