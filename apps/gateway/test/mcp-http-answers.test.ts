@@ -1,7 +1,9 @@
 /** The ways in which a server's answer to a call may come over HTTP. */
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { brotliCompressSync, gzipSync } from 'node:zlib'
-import { expect, test, vi } from 'vitest'
-import { say, untidyGateway } from './harness/untidy-server.ts'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { sandbox } from './harness/sandbox.ts'
+import { RESULTS, say, untidyGateway } from './harness/untidy-server.ts'
 
 const JSON_TYPE = { 'content-type': 'application/json' }
 const STREAM_TYPE = { 'content-type': 'text/event-stream' }
@@ -107,4 +109,80 @@ test("a result of another kind does not pass for a tool's empty one", async () =
     isError: true,
     text: expect.stringContaining('not MCP'),
   })
+})
+
+test('an answer that came before its stream broke is not lost', async () => {
+  // Reading these takes many turns of the event loop, and meanwhile the rest arrives.
+  const comments = ': working\n\n'.repeat(4000)
+  const { mcp } = await answering(async (response, id) => {
+    response.writeHead(200, STREAM_TYPE).write(comments)
+    for (let turn = 0; turn < 3; turn++) await nextTurn()
+    response.write(`data: ${answerTo(id)}\n\n`, () => response.destroy())
+  })
+  expect((await mcp.call('pond_write')).text).toBe('fish')
+})
+
+test.each([302, 303])('a write that is answered with %i may have taken effect', async (status) => {
+  const { mcp, server } = await answering((response) =>
+    response.writeHead(status, { location: '/done' }).end(),
+  )
+  expect((await mcp.call('pond_write')).text).toMatch(/POST into a GET.*may have taken effect/s)
+  expect(server.received('tools/call')).toHaveLength(1)
+})
+
+test('a call adds nothing to the signal of its connection, which would keep it until the end', async () => {
+  const { mcp } = await untidyGateway()
+  await mcp.call('pond_read')
+  const any = vi.spyOn(AbortSignal, 'any')
+  onTestFinished(() => any.mockRestore())
+  for (let call = 0; call < 20; call++) await mcp.call('pond_read')
+  // A list may be read in the background.
+  expect(any.mock.calls.length).toBeLessThan(20)
+})
+
+test("a connection that is closed ends its calls' streams, answered or not", async () => {
+  const open = new Set()
+  // The last is too large, which closes the connection.
+  const events = [(id) => `data: ${answerTo(id)}\n\n`, () => ':\n\n', () => `data: ${'x'.repeat(2_000_000)}`]
+  const respond = (response, id) => {
+    open.add(response.once('close', () => open.delete(response)))
+    response.writeHead(200, STREAM_TYPE).write(events.shift()(id))
+  }
+  const { mcp } = await answering(respond, { flags: ['--max-reply', '1MB'] })
+  await mcp.call('pond_read')
+  const writing = mcp.call('pond_write')
+  await vi.waitFor(() => expect(open.size).toBe(2))
+  await mcp.call('pond_read')
+  expect((await writing).text).toContain('may have taken effect')
+  await vi.waitFor(() => expect(open.size).toBe(0))
+})
+
+/** An answer to no request. The SDK throws when it writes this into its own error message. */
+const TOO_DEEP = `{"jsonrpc":"2.0","id":9999,"result":{"a":${'['.repeat(20_000)}${']'.repeat(20_000)}}}`
+
+test.each([
+  ['a stream', STREAM_TYPE, (id) => `data: ${TOO_DEEP}\n\ndata: ${answerTo(id)}\n\n`],
+  ['a batch', JSON_TYPE, (id) => `[${TOO_DEEP},${answerTo(id)}]`],
+])('in %s, a message that cannot be handled does not cost the next one', async (_, type, bodyFor) => {
+  const { mcp } = await answering((response, id) => response.writeHead(200, type).end(bodyFor(id)))
+  expect((await mcp.call('pond_write')).text).toBe('fish')
+})
+
+test('nor does it from a command', async () => {
+  const box = sandbox()
+  const results = {
+    initialize: RESULTS.initialize(),
+    'tools/list': RESULTS['tools/list'](),
+    'tools/call': say('fish'),
+  }
+  const program = `
+    require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+      const { id, method } = JSON.parse(line)
+      const result = ${JSON.stringify(results)}[method]
+      const outcome = result ? { result } : { error: { code: -32601, message: 'Method not found' } }
+      if (method === 'tools/call') console.log('${TOO_DEEP}')
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...outcome }))
+    })`
+  await box.ok(['import', '--name', 'pond', '--', process.execPath, box.write('server.cjs', program)])
+  expect((await box.run(['call', 'pond_write'])).stdout).toContain('fish')
 })

@@ -19,7 +19,7 @@ import { LineReader } from '../upstream/line-reader.ts'
 import { type SizeLimit, tooLarge } from '../upstream/read-body.ts'
 import { SourceError } from '../upstream/source-error.ts'
 import { CommandInput } from './command-input.ts'
-import { messageIn } from './exact-replies.ts'
+import { deliver, messageIn } from './exact-replies.ts'
 import type { Intake } from './large-messages.ts'
 import { HAS_GROUPS, signalGroup, watchGroup } from './process-groups.ts'
 import { isWorthParsing, OutputReader } from './server-output.ts'
@@ -152,7 +152,7 @@ export class CommandTransport implements Transport {
       const text = await this.intake.finish(line)
       // Many servers log to stdout.
       const message = isWorthParsing(text) && messageIn(text)
-      if (message) this.onmessage?.(message)
+      if (message) deliver(this, message)
     }
     await this.intake.grewTo(reader.pendingBytes)
   }

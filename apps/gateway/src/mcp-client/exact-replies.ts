@@ -4,6 +4,7 @@ import {
   isJSONRPCResultResponse,
   type JSONRPCMessage,
   parseJSONRPCMessage,
+  type Transport,
 } from '@modelcontextprotocol/client'
 import { isObject, markNumbers, parseExactAt } from '@toolprism/catalog'
 import { ByteBuffer } from '../upstream/byte-buffer.ts'
@@ -56,6 +57,15 @@ export function messageIn(text: string, answering?: Answering): JSONRPCMessage |
     return checkedMessage(parseReply(text, answering))
   } catch {
     return undefined
+  }
+}
+
+/** The SDK may throw, as for a message that is nested very deep. The messages after it must still be read. */
+export function deliver(transport: Pick<Transport, 'onmessage' | 'onerror'>, message: JSONRPCMessage): void {
+  try {
+    transport.onmessage?.(message)
+  } catch (error) {
+    transport.onerror?.(new Error('A message could not be handled.', { cause: error }))
   }
 }
 

@@ -4,6 +4,8 @@ import { SourceError } from '../upstream/source-error.ts'
 import { BROKEN } from './http-answer.ts'
 import { STREAM_ENDED } from './streamable-transport.ts'
 
+const NOT_FOLLOWED = 'A redirect to another origin is not followed, nor one that turns a POST into a GET.'
+
 /** An error that the server itself gave as its answer. */
 export function isServersAnswer(error: unknown): error is ProtocolError {
   return error instanceof ProtocolError && error.code !== STREAM_ENDED
@@ -24,10 +26,12 @@ export function explainFailure(error: unknown, hide: (text: string) => string): 
     return new SourceError('not_understood', `The server answered with error ${error.code}: ${detail}`)
 
   const status = httpStatusOf(error)
-  if (status && status >= 300) {
-    const why = status < 400 ? 'A redirect to another origin is not followed.' : 'Is this its MCP address?'
-    return new SourceError('not_understood', `The server answered HTTP ${status}. ${why}`, 'unsent')
-  }
+  const answered = `The server answered HTTP ${status}.`
+  if (status && status >= 400)
+    return new SourceError('not_understood', `${answered} Is this its MCP address?`, 'unsent')
+  // A server may redirect after it has run the request. With a 303, it says so.
+  if (status && status >= 300)
+    return new SourceError('not_understood', `${answered} ${NOT_FOLLOWED}`, 'unknown')
   const isClosed =
     error instanceof SdkError &&
     (error.code === SdkErrorCode.ConnectionClosed || error.code === SdkErrorCode.NotConnected)

@@ -140,8 +140,11 @@ export class HttpAnswer {
         yield chunk
       }
     } catch (error) {
-      const isExplained = error instanceof SourceError || this.request.signal?.aborted
-      throw isExplained ? error : new SourceError('unreachable', BROKEN)
+      if (error instanceof SourceError || this.request.signal?.aborted) throw error
+      // The loop skips what was buffered when the connection broke. That may hold the answer, or an id to resume from.
+      const rest: Buffer | null = this.isStream ? this.body.read() : null
+      if (rest && length + rest.length <= limit.bytes) yield rest
+      throw new SourceError('unreachable', BROKEN)
     }
   }
 }

@@ -5,7 +5,8 @@ import {
   SdkHttpError,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client'
-import { eventText } from './exact-replies.ts'
+import { cancelled } from '@toolprism/catalog'
+import { deliver, eventText } from './exact-replies.ts'
 import type { HttpAnswer } from './http-answer.ts'
 import { HttpRefusal } from './http-refusal.ts'
 import { REQUEST_HEADER } from './running-calls.ts'
@@ -16,12 +17,14 @@ export const STREAM_ENDED = -32099
 /** A server should end a stream after its answer. Of those that it has not ended, only the newest stay open. */
 const MAX_ANSWERED_STREAMS = 16
 
-type TransportSendOptions = Parameters<StreamableHTTPClientTransport['send']>[1]
+type SendOptions = NonNullable<Parameters<StreamableHTTPClientTransport['send']>[1]>
 
 interface RequestStream {
   controller: AbortController
   /** Then there is nothing to abort. */
   hasEnded: boolean
+  /** The SDK reads these again when it resumes the stream. */
+  sdkOptions: SendOptions
 }
 
 /**
@@ -54,7 +57,7 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     }
   }
 
-  override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+  override async send(message: JSONRPCMessage, options?: SendOptions): Promise<void> {
     const method = 'method' in message ? message.method : ''
     if (method === 'notifications/cancelled' && 'params' in message) {
       const id = String(message.params?.requestId)
@@ -65,11 +68,9 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
 
     const id = String(message.id)
     const controller = new AbortController()
-    this.streams.set(id, { controller, hasEnded: false })
     // A 2026 request is cancelled by this signal, and not by a notification.
-    const cancelled = options?.requestSignal
-    cancelled?.throwIfAborted()
-    cancelled?.addEventListener('abort', () => this.endStream(id), { once: true })
+    options?.requestSignal?.throwIfAborted()
+    options?.requestSignal?.addEventListener('abort', () => this.endStream(id), { once: true })
     // The client ignores a second answer to the same request.
     const onRequestStreamEnd = (): void =>
       this.onmessage({
@@ -77,15 +78,22 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
         id: message.id,
         error: { code: STREAM_ENDED, message: 'stream ended' },
       })
-    const requestSignal = controller.signal
     // Only a call's request has headers of its own.
     const headers = options?.headers && { [REQUEST_HEADER]: id, ...options.headers }
-    await super
-      .send(message, Object.assign({}, options, { headers, requestSignal, onRequestStreamEnd }))
-      .catch((error) => {
-        this.streams.delete(id)
-        throw method === 'server/discover' ? forNegotiation(error) : error
-      })
+    // The SDK would join this signal with the connection's, and Node keeps a record of each such pair until the
+    // connection ends. So a call's signal is added only in `exchange`, after that step.
+    const requestSignal = headers ? undefined : controller.signal
+    const sdkOptions = Object.assign({}, options, { headers, requestSignal, onRequestStreamEnd })
+    this.streams.set(id, { controller, hasEnded: false, sdkOptions })
+    await super.send(message, sdkOptions).catch((error) => {
+      this.streams.delete(id)
+      throw method === 'server/discover' ? forNegotiation(error) : error
+    })
+  }
+
+  override close(): Promise<void> {
+    for (const { controller } of [...this.streams.values(), ...this.answered]) controller.abort()
+    return super.close()
   }
 
   /**
@@ -93,17 +101,23 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
    * only what it has left to do.
    */
   private async exchange(address: string | URL, init: RequestInit): Promise<Response> {
-    const answer = await this.http.send(address, init)
-    const id = (init.headers instanceof Headers && init.headers.get(REQUEST_HEADER)) || ''
+    const id = init.headers instanceof Headers ? init.headers.get(REQUEST_HEADER) : null
+    if (id === null) return this.http.fetch(address, init)
+    // This is the connection's signal.
+    init.signal?.throwIfAborted()
     const stream = this.streams.get(id)
-    if (!stream || answer.status !== 200) return answer.toResponse()
+    if (!stream) throw cancelled()
+    const { signal } = stream.controller
+    stream.sdkOptions.requestSignal = signal
+    const answer = await this.http.send(address, { ...init, signal })
+    if (answer.status !== 200) return answer.toResponse()
     if (answer.isStream) {
       const resumption = await this.deliverEvents(answer)
       // Without an answer, the SDK resumes the stream if it can, and otherwise calls `onRequestStreamEnd`.
       if (this.streams.has(id))
         return new Response(resumption, { headers: { 'content-type': 'text/event-stream' } })
     } else if (isJsonContentType(answer.header('content-type'))) {
-      for (const message of await answer.messages()) this.onmessage(message)
+      for (const message of await answer.messages()) deliver(this, message)
     } else return answer.toResponse()
     stream.hasEnded = true
     return new Response(null, { status: 202 })
@@ -116,7 +130,7 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
       for await (const event of answer.events()) {
         for (const [name, value] of event.fields) if (name !== 'event' && value) resumption.set(name, value)
         const message = answer.messageOf(event)
-        if (message) this.onmessage(message)
+        if (message) deliver(this, message)
       }
     } catch (error) {
       this.onerror?.(new Error('A stream broke.', { cause: error }))
