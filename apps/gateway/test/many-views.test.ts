@@ -1,5 +1,7 @@
 /** What streams, scopes and saved views cost, counted in looks at tools and queries. */
 
+import { IncomingMessage, ServerResponse } from 'node:http'
+import { Socket } from 'node:net'
 import { CallerRules, Catalog } from '@toolprism/catalog'
 import { matchRoute, planView, Selection, savedViewsWith, selectionFor } from '@toolprism/views'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
@@ -156,7 +158,8 @@ describe('200 open streams', () => {
   test('have each key checked once', () => {
     const authenticate = vi.fn(async () => {})
     const requests = new OpenRequests({ authenticate }, testClock(), () => {})
-    for (let n = 0; n < 200; n++) requests.add({ once: () => {} }, `Bearer ${n % 2}`)
+    const response = () => new ServerResponse(new IncomingMessage(new Socket()))
+    for (let n = 0; n < 200; n++) requests.add(response(), `Bearer ${n % 2}`)
     requests.checkAll()
     expect(authenticate).toHaveBeenCalledTimes(2)
   })

@@ -2,7 +2,8 @@
 
 import type { ServerResponse } from 'node:http'
 import type { HttpContext } from './context.ts'
-import { type UnreadAnswer, whenClosed } from './held-memory.ts'
+import type { UnreadAnswer } from './held-memory.ts'
+import { whenClosed } from './when-closed.ts'
 
 const KEEP_ALIVE_MS = 15_000
 /** A 2025 client may give up on a request whose headers are late, so after this long the stream opens anyway. */
@@ -59,7 +60,7 @@ export function openEventStream(c: HttpContext): void {
   })
   write(outgoing, ': open\n\n')
   const keepAlive = setInterval(() => write(outgoing, ': keepalive\n\n'), KEEP_ALIVE_MS).unref()
-  whenClosed(c, () => clearInterval(keepAlive))
+  whenClosed(outgoing, () => clearInterval(keepAlive))
 }
 
 /** False if the response has ended. */

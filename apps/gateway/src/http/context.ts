@@ -6,6 +6,7 @@ import type { Context } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import type { Caller } from '../auth/principal.ts'
 import type { Settings } from '../config/settings.ts'
+import { whenClosed } from './when-closed.ts'
 
 export interface Env {
   Bindings: HttpBindings
@@ -63,7 +64,6 @@ export function traceparentOf(text: unknown): string | undefined {
 export function clientAbort(c: HttpContext): Stopper {
   const stopper = new Stopper()
   const { outgoing } = c.env
-  if (outgoing.destroyed) stopper.abort()
-  outgoing.on('close', () => outgoing.writableFinished || stopper.abort())
+  whenClosed(outgoing, () => outgoing.writableFinished || stopper.abort())
   return stopper
 }

@@ -5,22 +5,14 @@ import type { Settings } from '../config/settings.ts'
 import type { Gateway } from '../gateway.ts'
 import type { FairShare, Room } from '../workers/fair-share.ts'
 import type { HttpContext } from './context.ts'
+import { whenClosed } from './when-closed.ts'
 
 /** The system's buffers take a shorter answer at once. */
 const MIN_COUNTED_BYTES = 64 * 1024
 
-export function whenClosed({ env: { incoming, outgoing } }: HttpContext, act: () => unknown): void {
-  if (outgoing.destroyed || incoming.socket.destroyed) return void act()
-  outgoing.on('close', act)
-  // A pipelined response has no socket until its turn comes, and gets no event if the connection ends before that.
-  if (outgoing.socket) return
-  incoming.socket.setMaxListeners(0).once('close', act)
-  outgoing.once('close', () => incoming.socket.off('close', act))
-}
-
 export function roomUntilClosed(c: HttpContext, share: FairShare, callerId: string): Room {
   const room = share.roomFor(callerId)
-  whenClosed(c, () => room.close())
+  whenClosed(c.env.outgoing, () => room.close())
   return room
 }
 

@@ -31,9 +31,10 @@ import { SwitchLog } from '../mcp-server/switch-log.ts'
 import type { RequestContext } from '../request-context.ts'
 import { AnswerStream, openEventStream, sendEvent } from './answer-stream.ts'
 import { baseUrl, clientAbort, type HttpContext, header, traceparentOf, viewPath } from './context.ts'
-import { UnreadAnswer, whenClosed } from './held-memory.ts'
+import { UnreadAnswer } from './held-memory.ts'
 import type { OpenRequests } from './open-requests.ts'
 import { isLargeRequest, readJson } from './read-json.ts'
+import { whenClosed } from './when-closed.ts'
 
 /** The room that a page of tools waits for before it is built. Most are smaller. */
 const PAGE_BYTES = 2 ** 20
@@ -199,7 +200,7 @@ export class McpRoute {
     if (session && CALL_METHODS.includes(method)) {
       const name = `${session.id} ${id}`
       this.running.set(name, stopper)
-      whenClosed(c, () => this.running.delete(name))
+      whenClosed(c.env.outgoing, () => this.running.delete(name))
     }
     return stopper
   }
@@ -243,7 +244,7 @@ export class McpRoute {
       },
       view,
     )
-    whenClosed(c, leave)
+    whenClosed(outgoing, leave)
     this.openRequests.markAsStream(outgoing, end)
   }
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Metrics } from '../activity/metrics.ts'
 import type { Log } from '../config/log.ts'
 import { type HttpContext, header } from './context.ts'
+import { whenClosed } from './when-closed.ts'
 
 /** nginx's status for a client that left before its answer. */
 const CLIENT_CLOSED_REQUEST = 499
@@ -15,7 +16,8 @@ export function observe(c: HttpContext, log: Log, metrics: Metrics): void {
   const startedAt = performance.now()
   const { outgoing } = c.env
   c.set('requestId', requestId)
-  outgoing.setHeader('x-request-id', requestId).on('close', () => {
+  outgoing.setHeader('x-request-id', requestId)
+  whenClosed(outgoing, () => {
     const status = outgoing.headersSent ? outgoing.statusCode : CLIENT_CLOSED_REQUEST
     const { method } = c.req
     // A result link is itself a credential.

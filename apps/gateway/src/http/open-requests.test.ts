@@ -15,6 +15,8 @@ const authenticator = {
 const clock = { schedule: (_ms, work) => work() }
 
 class OpenResponse extends EventEmitter {
+  socket = new EventEmitter()
+  req = { socket: this.socket }
   cuts = 0
   destroy() {
     this.cuts++
@@ -48,4 +50,16 @@ test('a revocation cuts the open requests of its token once, in whatever order o
     expect(errors).toEqual([])
   })
   await fc.assert(property, { seed: 1, numRuns: 200 })
+})
+
+test('a pipelined request is forgotten when its connection ends before its turn', () => {
+  const checked = []
+  const counting = { authenticate: async (token) => checked.push(token) && caller }
+  const open = new OpenRequests(counting, clock, expect.unreachable, expect.unreachable)
+  const [waiting, left] = [0, 1].map(() => Object.assign(new OpenResponse(), { socket: null }))
+  open.add(waiting, 'waiting', caller)
+  open.add(left, 'left', caller)
+  left.req.socket.emit('close')
+  open.checkAll()
+  expect(checked).toEqual(['waiting'])
 })

@@ -4,6 +4,7 @@ import { type Clock, groupBy, ToolprismError } from '@toolprism/catalog'
 import type { Authenticator } from '../auth/authenticator.ts'
 import type { Caller } from '../auth/principal.ts'
 import { ExpiredTokenError, RevokedTokenError } from '../auth/token-verifier.ts'
+import { whenClosed } from './when-closed.ts'
 
 /** Time for a stream to end in good order before its connection is cut. */
 const GRACE_MS = 400
@@ -24,7 +25,10 @@ interface OpenRequest {
  * scripts go on with the new scope.
  */
 export class OpenRequests {
-  /** No `Map`: the tables that one outgrows still hold its old entries, and keep ended requests in memory until a full collection. */
+  /**
+   * An array, not a `Map`. When V8 replaces a map's table, the old table still points to its entries. That keeps ended
+   * requests in memory until the next full garbage collection.
+   */
   private readonly open: OpenRequest[] = []
   private readonly beingChecked = new Set<string | undefined>()
 
@@ -36,10 +40,9 @@ export class OpenRequests {
   ) {}
 
   add(response: ServerResponse, authorization: string | undefined, caller: Caller): void {
-    if (response.destroyed) return
     const request = { response, position: this.open.length, authorization, caller, endStream: undefined }
     this.open.push(request)
-    response.on('close', () => this.remove(request))
+    whenClosed(response, () => this.remove(request))
   }
 
   markAsStream(response: ServerResponse, end: () => void): void {
