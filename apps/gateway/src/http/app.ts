@@ -23,6 +23,7 @@ import { observe } from './observe.ts'
 import type { OpenRequests } from './open-requests.ts'
 import { originCheck } from './origin-check.ts'
 import { sendResult } from './result-route.ts'
+import { SharedSteps } from './shared-steps.ts'
 import { adminOnly, signIn } from './sign-in.ts'
 import { wellKnown } from './well-known.ts'
 
@@ -49,15 +50,11 @@ export function createApp({
   const { settings, store } = gateway.workspace
   const mcp = new McpRoute(gateway, openRequests, streams, forms)
   const identity = new IdentityCheck(gateway)
-  const checkOrigin = originCheck(settings)
-  const admit = signIn(authenticator, openRequests, gateway)
   const onError: ErrorHandler<Env> = (error, c) => failureResponse(c, error, log)
   const app = new Hono<Env>({ strict: false })
+  const steps = new SharedSteps(app)
 
-  app.use((c, next) => {
-    observe(c, log, metrics)
-    return next()
-  })
+  steps.use((c) => observe(c, log, metrics))
   app.get('/healthz', (c) => c.json({ status: 'ok' }))
   app.get('/readyz', async (c) => {
     const isReady =
@@ -69,7 +66,7 @@ export function createApp({
     return isReady ? c.json({ status: 'ready' }) : c.json({ status: 'unavailable' }, 503)
   })
 
-  app.use(async (c, next) => checkOrigin(c) ?? next())
+  steps.use(originCheck(settings))
   app.route('/.well-known', wellKnown(settings))
   app.get(CLIENT_METADATA_PATH, (c) => {
     const document = clientMetadata(settings.publicUrl)
@@ -82,7 +79,7 @@ export function createApp({
   if (settings.signIn) app.route('/oauth', authorizationServer(gateway, identity))
   app.route('/', connectionRoutes(gateway, identity))
 
-  app.use((c, next) => admit(c).then(next))
+  steps.use(signIn(authenticator, openRequests, gateway))
   app.get('/mcp/family', etag(), familiesRoute(gateway))
   app.delete('/mcp/*', (c) => mcp.delete(c))
   app.all('/mcp/*', (c) => mcp.get(c))
@@ -100,13 +97,8 @@ export function createApp({
   )
   app.onError(onError)
 
-  // Messages take the same steps in one handler. The router and the chain of middleware would add a tenth to a call.
-  const messages = new Hono<Env>({ strict: false }).onError(onError).post('*', async (c) => {
-    observe(c, log, metrics)
-    checkOrigin(c)
-    await admit(c)
-    return mcp.post(c)
-  })
+  const answerMessage = steps.before((c) => mcp.post(c))
+  const messages = new Hono<Env>({ strict: false }).onError(onError).post('*', answerMessage)
   return (request, env) => {
     const isMessage = request.method === 'POST' && isMcpPath(getPathNoStrict(request))
     return (isMessage ? messages : app).fetch(request, env)

@@ -115,7 +115,7 @@ export async function startServer(workspace: Workspace, options: GatewayOptions)
 /**
  * V8 sees a request's objects survive a collection while they wait for an API, and from then on creates them in the old
  * heap. There they keep their whole request in memory until a full collection, which adds a fifth to a call's cost.
- * A changed flag makes V8 reject cached code, so this comes after the start.
+ * A changed flag makes V8 reject cached code, so this comes after the start. Worker threads then start a little slower.
  */
 function keepRequestsYoung(): void {
   setFlagsFromString('--no-allocation-site-pretenuring')
