@@ -4,7 +4,7 @@ import { encodeHTML } from 'entities'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { redactJson, redactResponse, redactText } from './redact.ts'
-import { mayHoldSecret, patternsOf } from './secret-forms.ts'
+import { patternsOf, quickSearchFor } from './secret-forms.ts'
 
 const hex = (character, width) => character.charCodeAt(0).toString(16).padStart(width, '0')
 const inJson = (text) => JSON.stringify(text).slice(1, -1)
@@ -232,7 +232,7 @@ test('the quick search finds a secret exactly when one of its patterns does', ()
       const text = pieces.join(' ')
       const isFound = patternsOf(some).some((pattern) => pattern.replaceIn(text, '') !== text)
       seen.add(isFound)
-      expect(mayHoldSecret(text, some)).toBe(isFound)
+      expect(quickSearchFor(some)(text)).toBe(isFound)
     }),
     { seed: 1, numRuns: 1000 },
   )

@@ -10,7 +10,7 @@ import {
   isJson as parsesAsJson,
 } from '@toolprism/catalog/values'
 import type { HttpResponse } from '../upstream/upstream.ts'
-import { mayHoldSecret, type Pattern, patternsOf } from './secret-forms.ts'
+import { type Pattern, patternsOf, quickSearchFor } from './secret-forms.ts'
 
 export const REDACTED = '[redacted]'
 /** Members that hold someone's data. Any other number belongs to MCP or to JSON Schema, and must stay a number. */
@@ -70,10 +70,11 @@ export function redactHeaders(response: HttpResponse, secrets: readonly string[]
 
 /** A text that was JSON is still JSON afterwards. */
 function redactorFor(secrets: readonly string[], declaresJson = false): Redact {
+  const mayHoldSecret = quickSearchFor(secrets)
   let patterns: Pattern[] | undefined
   const replace = (text: string, pattern: Pattern): string => pattern.replaceIn(text, REDACTED)
   return (text) => {
-    if (!mayHoldSecret(text, secrets)) return text
+    if (!mayHoldSecret(text)) return text
     patterns ??= patternsOf(secrets)
     const redacted = patterns.reduce(replace, text)
     return redacted !== text && isJson(text, declaresJson) ? quoteRedactedValues(redacted) : redacted

@@ -49,12 +49,14 @@ export function patternsOf(secrets: readonly string[]): Pattern[] {
   return secrets.flatMap(patternsOfOne).sort((a, b) => b.minLength - a.minLength)
 }
 
-/** False only if none of `patternsOf(secrets)` finds anything. It is faster than they are, and most texts hold no secret. */
-export function mayHoldSecret(text: string, secrets: readonly string[]): boolean {
-  return secrets.some(
-    (secret) =>
-      secret.startsWith(SHORT_LIVED) || groupsBySecret.memo(secret).some((group) => group.isIn(text)),
-  )
+/**
+ * Makes a test that is false only if none of `patternsOf(secrets)` finds anything in a text.
+ * It is faster than they are, and most texts hold no secret.
+ */
+export function quickSearchFor(secrets: readonly string[]): (text: string) => boolean {
+  if (secrets.some((secret) => secret.startsWith(SHORT_LIVED))) return () => true
+  const groups = secrets.map((secret) => groupsBySecret.memo(secret))
+  return (text) => groups.some((ofSecret) => ofSecret.some((group) => group.isIn(text)))
 }
 
 /** As it is, decoded, in a URL, and in JSON that escapes slashes. */

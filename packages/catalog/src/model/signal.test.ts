@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { asAbortSignal, Stopper } from './signal.ts'
 
 test('a Stopper tells its listeners what an AbortController would', () => {
@@ -29,4 +29,23 @@ test('its AbortSignal follows it, whether that is made before or after the abort
   late.abort()
   expect(joined.reason).toBe('gone')
   expect(asAbortSignal(late).reason.name).toBe('AbortError')
+})
+
+test('a listener that throws keeps no other work from stopping, and its error is not lost', () => {
+  const stopper = new Stopper()
+  const [{ abortSignal }, next] = [stopper, vi.fn()]
+  stopper.addEventListener('abort', () => {
+    throw new Error('broken')
+  })
+  stopper.addEventListener('abort', next)
+  const later = []
+  const queue = vi.spyOn(globalThis, 'queueMicrotask').mockImplementation((work) => later.push(work))
+  try {
+    stopper.abort()
+  } finally {
+    queue.mockRestore()
+  }
+  expect(next).toHaveBeenCalledOnce()
+  expect(abortSignal.aborted).toBe(true)
+  expect(later[0]).toThrow('broken')
 })

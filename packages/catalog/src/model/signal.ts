@@ -24,7 +24,7 @@ export class Stopper implements Signal {
     this.aborted = true
     this.reason = reason
     // One at a time, since a listener may remove a later one.
-    while (this.listeners.length > 0) this.listeners.shift()?.()
+    while (this.listeners.length > 0) tell(this.listeners.shift())
     this.controller?.abort(reason)
   }
 
@@ -46,6 +46,17 @@ export class Stopper implements Signal {
     this.controller ??= new AbortController()
     if (this.aborted) this.controller.abort(this.reason)
     return this.controller.signal
+  }
+}
+
+/** As with `AbortSignal`, a listener's error is an uncaught one, and the other listeners are still told. */
+function tell(listener: (() => void) | undefined): void {
+  try {
+    listener?.()
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error
+    })
   }
 }
 
