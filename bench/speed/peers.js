@@ -10,6 +10,16 @@ import { inRounds } from './rounds.js'
 import { startFastMcp, startFloor, startOurs, startPeer } from './servers.js'
 import { calling, indented, listing } from './work.js'
 
+/**
+ * Node optimizes a function after a number of calls. If the warm-up were only a time, a slow server or a busy machine
+ * would be measured while it still compiles. Python needs only a few calls.
+ */
+const WARM_UP_CALLS = 30_000
+/** Pages come after the calls, so each server's code for HTTP is warm already. */
+const WARM_UP_PAGES = 10_000
+/** The peer's pages are slow, and its work for each of a thousand tools warms up in fewer requests. */
+const PEER_WARM_UP_PAGES = 1000
+
 /** A team's rules. The measured call is allowed by the last but one, for its arguments. */
 const rulesFor = ({ source }) => [
   { who: ['group:contractors'], tools: [`${source}/orgs`, `${source}/teams`], effect: 'deny' },
@@ -71,18 +81,23 @@ async function nodePeer({ folder, upstream }, document) {
   await client.request('tools/list')
   // The peer sends the stream's headers only with its first result.
   client.listen()
-  return { name: 'openapi-mcp-server', server, client, tool: 'repos-get', format: indented }
+  const warmUpPages = PEER_WARM_UP_PAGES
+  return { name: 'openapi-mcp-server', server, client, tool: 'repos-get', format: indented, warmUpPages }
 }
 
 async function pythonPeer({ folder, upstream }, document) {
   const script = new URL('fastmcp-openapi.py', import.meta.url)
   const server = await startFastMcp(script, [upstream, document], join(folder, 'fastmcp-log'))
-  return { name: 'FastMCP', server, client: new Client(server, MODERN), tool: 'reposget' }
+  return { name: 'FastMCP', server, client: new Client(server, MODERN), tool: 'reposget', warmUpCalls: 0 }
 }
 
 async function compareCalls(run, { floor, peers, ours, withCredential }) {
   const contenders = [floor, ...peers, ...ours, { ...withCredential, name: 'Toolprism, with a credential' }]
-  const runners = contenders.map((one) => ({ ...one, work: calling(one.client, one.tool, one.format) }))
+  const runners = contenders.map((one) => ({
+    ...one,
+    work: calling(one.client, one.tool, one.format),
+    warmUpRequests: one.warmUpCalls ?? WARM_UP_CALLS,
+  }))
   const results = await inRounds(runners, { ...run, atOnce: 32 })
   const resultOf = ({ client }) => results.find((result) => result.client === client)
   const againstFloor = ({ cpuMs }) => cpuMs / resultOf(floor).cpuMs
@@ -99,7 +114,11 @@ async function compareCalls(run, { floor, peers, ours, withCredential }) {
 }
 
 async function listInRounds(contenders, run) {
-  const runners = contenders.map(async (one) => ({ ...one, work: await listing(one.client) }))
+  const runners = contenders.map(async (one) => ({
+    ...one,
+    work: await listing(one.client),
+    warmUpRequests: one.warmUpPages ?? WARM_UP_PAGES,
+  }))
   return inRounds(await Promise.all(runners), run)
 }
 
