@@ -81,6 +81,7 @@ export {
   rateSchema,
   type SavedView,
   type Scope,
+  type SecretVariable,
   type SourceSettings,
   savedViewSchema,
   sourceSettingsSchema,

@@ -6,7 +6,9 @@
 import { unescape as unescapeUrl } from 'node:querystring'
 import {
   type Callable,
+  getOwn,
   type HttpOperation,
+  type SecretVariable,
   type Source,
   type SourceParts,
   type SourceSettings,
@@ -14,22 +16,33 @@ import {
 } from '@toolprism/catalog'
 import { type AddressPart, classifyParts, classifyValue, queryItem } from './address-parts.ts'
 import { isOrdinaryData, isSecretFixedValue } from './detect-secrets.ts'
+import { isTokenVariable, variablesAt } from './secret-variables.ts'
 
 function mayBeToken({ value, kind }: AddressPart): boolean {
   return value !== '' && (kind === 'suspect' || kind === 'token')
 }
 
-function variablesOf({ serverVariables = {} }: SourceSettings): AddressPart[] {
-  return Object.entries(serverVariables).map(([name, value]) => ({
+function hasTokenVariable(settings: SourceSettings, path: string): boolean {
+  return variablesAt(settings, path).some(isTokenVariable)
+}
+
+function variablesOf(settings: SourceSettings): AddressPart[] {
+  return Object.entries(settings.serverVariables ?? {}).map(([name, value]) => ({
     name,
     value,
-    kind: classifyValue(name, value),
+    kind: hasTokenVariable(settings, `serverVariables.${name}`) ? 'token' : classifyValue(name, value),
   }))
 }
 
-function secretArguments({ arguments: fixed = {} }: SourceSettings): AddressPart[] {
-  return Object.entries(fixed)
-    .filter(([name, value]) => isSecretFixedValue(name, value))
+/** Whether a fixed argument of the source, or of one of its tools, is a credential. */
+export function isSecretArgumentOf(settings: SourceSettings, name: string, value: string): boolean {
+  if (isSecretFixedValue(name, value)) return true
+  return hasTokenVariable(settings, `arguments.${name}`) && getOwn(settings.arguments, name) === value
+}
+
+function secretArguments(settings: SourceSettings): AddressPart[] {
+  return Object.entries(settings.arguments ?? {})
+    .filter(([name, value]) => isSecretArgumentOf(settings, name, value))
     .map(([name, value]) => ({ name, value, kind: 'token' }))
 }
 
@@ -68,8 +81,13 @@ function unconfirmed({ name }: Source, place: string): ToolprismError {
   )
 }
 
+function tokensAmong(variables: SecretVariable[] = []): AddressPart[] {
+  return variables.filter(isTokenVariable).map(({ name, value }) => ({ name, value, kind: 'token' }))
+}
+
 function partsOf({ location, settings }: SourceParts): AddressPart[] {
   return [
+    ...tokensAmong(variablesAt(settings, 'baseUrl')),
     ...variablesOf(settings),
     ...(settings.baseUrl ? classifyParts(settings.baseUrl, 'endpoint') : []),
     ...('url' in location
@@ -84,7 +102,7 @@ const textsBySource = new WeakMap<SourceParts, string[]>()
 export function addressTokens(source: SourceParts): string[] {
   const texts =
     textsBySource.get(source) ??
-    [...partsOf(source), ...secretArguments(source.settings)]
+    [...partsOf(source), ...secretArguments(source.settings), ...tokensAmong(source.settings.secretVariables)]
       .filter(({ name, value, kind }) => kind === 'token' && !isOrdinaryData(name, value))
       // Telegram's step is `bot123:TOKEN`, and a reply may repeat only the token.
       .flatMap(({ value }) => [value, unescapeUrl(value), value.replace(/^[^:]*:(?=.{16})/, '')])

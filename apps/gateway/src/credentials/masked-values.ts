@@ -7,6 +7,7 @@ import { mapValues, type Source, type SourceSettings } from '@toolprism/catalog'
 import { escapeVariables, variableFor } from '../config/variables.ts'
 import { type AddressUse, classifyStep, classifyValue, queryItem } from './address-parts.ts'
 import { isPlainSetting, isSecretFixedValue } from './detect-secrets.ts'
+import { isTokenVariable, variablesAt, withVariableNames } from './secret-variables.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 
@@ -38,13 +39,13 @@ export function variableNamer(source: string): VariableNamer {
 export function maskedValues(source: Addressed, variable = variableNamer(source.name)): MaskedValue[] {
   const { location, settings } = source
   const values: MaskedValue[] = []
+  const add = (path: string, stored: string, masked: string): unknown =>
+    values.push({ path, stored, shown: withVariableNames(masked, variablesAt(settings, path)) })
   const addWhole = (path: string, name: string, stored: string, isHidden: boolean): unknown =>
-    values.push({ path, stored, shown: isHidden ? variable(name, stored) : escapeVariables(stored) })
+    add(path, stored, isHidden ? variable(name, stored) : escapeVariables(stored))
 
-  if (settings.baseUrl) {
-    const shown = maskedUrl(escapeVariables(settings.baseUrl), 'endpoint', variable)
-    values.push({ path: 'baseUrl', stored: settings.baseUrl, shown })
-  }
+  if (settings.baseUrl)
+    add('baseUrl', settings.baseUrl, maskedUrl(escapeVariables(settings.baseUrl), 'endpoint', variable))
   for (const [name, value] of sortedEntries(settings.serverVariables))
     addWhole(`serverVariables.${name}`, name, value, classifyValue(name, value) !== 'plain')
   for (const [name, value] of sortedEntries(settings.arguments))
@@ -92,12 +93,14 @@ export function maskedLocation(source: Addressed): string | undefined {
   return shownByPath(source).get('url')
 }
 
+/** Spread it over the settings before you show them. */
 export function maskedSettings(
   source: Addressed,
-): Pick<SourceSettings, 'baseUrl' | 'serverVariables' | 'arguments' | 'clientKey'> {
-  const { clientKey, baseUrl, serverVariables, arguments: fixed } = source.settings
+): Pick<SourceSettings, 'baseUrl' | 'serverVariables' | 'arguments' | 'clientKey' | 'secretVariables'> {
+  const { clientKey, baseUrl, serverVariables, arguments: fixed, secretVariables } = source.settings
   const shown = shownByPath(source)
   return {
+    ...(secretVariables && { secretVariables: undefined }),
     ...(baseUrl && { baseUrl: shown.get('baseUrl') }),
     ...(clientKey && { clientKey: shown.get('clientKey') }),
     ...(serverVariables && {
@@ -135,7 +138,9 @@ export function hiddenAddressParts(source: Addressed): string[] {
   const known = secretsBySource.get(source)
   if (known) return known
   const partsOf = (address: string): string[] => address.replace(/^\w+:\/\/[^/?#]*/, '').split(/[/?&=#]/)
-  const secrets = maskedValues(source)
+  // A variable that may be an id is masked in the settings, but must stay in an API's error responses.
+  const secretVariables = source.settings.secretVariables?.filter(isTokenVariable)
+  const secrets = maskedValues({ ...source, settings: { ...source.settings, secretVariables } })
     .filter(({ path }) => !/^(env\.|arguments\.|clientKey$)/.test(path))
     .flatMap(({ shown, stored }) =>
       partsOf(escapeVariables(stored)).filter((part) => !partsOf(shown).includes(part)),

@@ -47,9 +47,11 @@ export function requireUnsealed(source: SourceParts): void {
 
 /** The values of a source that are stored encrypted. */
 export function hiddenValues(source: SourceParts & { name: string }): string[] {
-  return maskedValues(source)
-    .filter(({ shown, stored }) => shown !== escapeVariables(stored) && !stored.endsWith(PLACEHOLDER))
-    .map(({ stored }) => stored)
+  const masked = maskedValues(source).filter(({ shown, stored }) => shown !== escapeVariables(stored))
+  const variables = source.settings.secretVariables ?? []
+  return [...masked.map(({ stored }) => stored), ...variables.map(({ value }) => value)].filter(
+    (value) => !value.endsWith(PLACEHOLDER),
+  )
 }
 
 async function sealSource(name: string, record: SourceRecord, key: MasterKey): Promise<SourceRecord> {
@@ -98,5 +100,10 @@ function mapValuesOfSource(source: SourceParts, replace: Replace): SourceParts {
     )
   if (settings.arguments)
     settings.arguments = mapValues(settings.arguments, (value, name) => replace(value, `arguments.${name}`))
+  if (settings.secretVariables)
+    settings.secretVariables = settings.secretVariables.map((variable) => ({
+      ...variable,
+      value: replace(variable.value, `${variable.path} ${variable.name}`),
+    }))
   return { location, settings }
 }

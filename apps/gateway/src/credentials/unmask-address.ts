@@ -3,6 +3,7 @@
 import { mapValues, type Source, type SourceSettings, ToolprismError } from '@toolprism/catalog'
 import { expandVariables } from '../config/variables.ts'
 import { maskedValues, unmasked, variableNamer } from './masked-values.ts'
+import { variablesAt, withSecretVariables } from './secret-variables.ts'
 
 type Addressed = Pick<Source, 'name' | 'location' | 'settings'>
 
@@ -10,17 +11,17 @@ export function withStoredTokens(settings: SourceSettings, source: Addressed): S
   const { baseUrl, clientKey, serverVariables, arguments: fixed } = settings
   const whole = (setting: string, values: Record<string, string>): Record<string, string> =>
     mapValues(values, (text, name) => unmasked(source, `${setting}.${name}`, text) ?? text)
-  return {
+  return withSecretVariables({
     ...settings,
     ...(baseUrl && { baseUrl: unmaskAddress(source, 'baseUrl', baseUrl) }),
     ...(clientKey && { clientKey: unmasked(source, 'clientKey', clientKey) ?? clientKey }),
     ...(serverVariables && { serverVariables: whole('serverVariables', serverVariables) }),
     ...(fixed && { arguments: whole('arguments', fixed) }),
-  }
+  })
 }
 
 export function unmaskAddress(source: Addressed, path: 'baseUrl' | 'url', text: string): string {
-  const tokens = new Map<string, string>()
+  const tokens = new Map(variablesAt(source.settings, path).map(({ name, value }) => [`\${${name}}`, value]))
   const nameVariable = variableNamer(source.name)
   const address = maskedValues(source, (name, value) => {
     const variable = nameVariable(name, value)

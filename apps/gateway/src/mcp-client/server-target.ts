@@ -81,6 +81,11 @@ function originOf(location: ServerLocation): string {
   return `command:${commandLine(location)} (${digest(JSON.stringify([command, args, cwd, variables]), 20)})`
 }
 
+/** For messages and logs. A command's arguments are left out, since one may be a secret that nothing marks as such. */
+export function shownOrigin(origin: string): string {
+  return origin.replace(/^(command:\S*) (?!\(\w{20}\)$).*?( \(\w{20}\))?$/s, '$1 …$2')
+}
+
 export function commandLine({ command, args }: Extract<ServerLocation, { type: 'command' }>): string {
   return [command, ...args].join(' ')
 }

@@ -11,6 +11,7 @@ import {
 import { KeyLabels } from '../auth/key-labels.ts'
 import { keyStatus } from '../auth/key-status.ts'
 import type { HostAccess } from '../config/host-access.ts'
+import { withSecretVariables } from '../credentials/secret-variables.ts'
 import { editCatalog } from '../edit-catalog.ts'
 import { isServer } from '../mcp-client/server-target.ts'
 import { refuseChangedRoots } from '../sources/changes/caller-settings.ts'
@@ -85,8 +86,11 @@ export async function rollBack(
     for (const [name, record] of stopRefresh ? Object.entries(restored.sources) : []) {
       if (record.edition !== getOwn(current.sources, name)?.edition) delete record.settings.refresh
     }
-    for (const [name, record] of Object.entries(restored.sources))
-      record.waiting = waitingAfterRollback(getOwn(current.sources, name), record)
+    for (const [name, record] of Object.entries(restored.sources)) {
+      const now = getOwn(current.sources, name)
+      record.waiting = waitingAfterRollback(now, record)
+      if (now) keepSecretsMasked(now, record)
+    }
     Object.assign(current, { reservedNames: undefined, rules: undefined }, restored)
   })
   const publication = await editor.publish(`roll back to ${target}`)
@@ -96,6 +100,13 @@ export async function rollBack(
     refreshes: await comingRefreshes(workspace, editor.base, publication.catalog),
     tiedKeys: await keysTiedToChangedViews(workspace, report),
   }
+}
+
+/** The earlier revision may be from before a variable's name marked one of its values as a secret. */
+function keepSecretsMasked({ location, settings }: SourceRecord, restored: SourceRecord): void {
+  restored.settings = withSecretVariables(restored.settings, settings.secretVariables)
+  const old = restored.location
+  if ('written' in location && 'url' in old && old.url === location.url) old.written ??= location.written
 }
 
 /** A rollback does not take the source itself back. What waits now still does, and a change that was accepted waits again. */

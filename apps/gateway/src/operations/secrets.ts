@@ -7,6 +7,7 @@ import { tokenVariables } from '../credentials/address-tokens.ts'
 import { chooseScheme } from '../credentials/secret-content.ts'
 import { SHARED } from '../credentials/vault.ts'
 import { editCatalog } from '../edit-catalog.ts'
+import { shownOrigin } from '../mcp-client/server-target.ts'
 import { type Expectation, requireAsExpected } from '../sources/changes/expectation.ts'
 import { expectSource, requireSourceAsExpected } from '../sources/changes/source-expectation.ts'
 import {
@@ -85,7 +86,7 @@ export async function listSecrets(workspace: Workspace): Promise<SecretSummary[]
       source: name,
       scheme: secret.scheme,
       key: names.get(secret.principalId) ?? null,
-      origins: secret.origins,
+      origins: secret.origins.map(shownOrigin),
       unconfirmed: source ? unconfirmedOrigins(source, secret) : [],
       updatedAt: new Date(secret.updatedAt).toISOString(),
     }
@@ -138,6 +139,7 @@ export async function confirmSecrets(
   expectSource(editor, name, expect)
   const source = sourceNamed(editor.base, name)
   const origins = originsOf(source)
+  const shown = origins.map(shownOrigin)
   editor.edit(({ sources }) => {
     const record = sources[name]
     if (!source.variableOrigins || record?.id !== source.id) return
@@ -149,7 +151,7 @@ export async function confirmSecrets(
     for (const secret of secrets) await store.secrets.rebind(secret, originsFor(source, secret.scheme))
     if (secrets.length === 0 && tokenVariables(source.settings).length === 0)
       throw new ToolprismError('not_found', `No credential is stored for ${name}.`)
-    await logChange(onStore(workspace, store), 'secret.confirm', `${name} for ${origins.join(', ')}`)
+    await logChange(onStore(workspace, store), 'secret.confirm', `${name} for ${shown.join(', ')}`)
   })
-  return { origins }
+  return { origins: shown }
 }

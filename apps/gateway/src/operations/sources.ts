@@ -43,7 +43,7 @@ export interface SourceSummary {
   /** Where its calls go. */
   origins: string[]
   schemes: Record<string, Scheme>
-  settings: SourceSettings
+  settings: Omit<SourceSettings, 'secretVariables'>
   state: SourceState
   cause: string
   /** When the state was last seen. */

@@ -114,7 +114,19 @@ export const sourceSettingsSchema = z.strictObject({
     .optional()
     .describe('Tool names, by "METHOD /path" or by the upstream tool\'s name'),
 })
-export type SourceSettings = z.infer<typeof sourceSettingsSchema>
+
+/** A variable with a secret name, from which a catalog file has filled a setting. */
+export interface SecretVariable {
+  /** `baseUrl`, `serverVariables.NAME` or `arguments.NAME`. */
+  path: string
+  name: string
+  value: string
+}
+
+export type SourceSettings = z.infer<typeof sourceSettingsSchema> & {
+  /** Nobody writes this setting, and it is never shown. */
+  secretVariables?: SecretVariable[] | undefined
+}
 
 const scopeSchema = z.strictObject({
   families: words.optional().describe('Whole families'),

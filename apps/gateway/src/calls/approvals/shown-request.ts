@@ -3,7 +3,7 @@
 import { unescape as unescapeUrl } from 'node:querystring'
 import { type HttpRequest, isText, JSON_MEDIA, parseExact, stringifyExact } from '@toolprism/catalog'
 import { isJson } from '@toolprism/catalog/values'
-import { isSecretFixedValue } from '../../credentials/detect-secrets.ts'
+import { isSecretArgumentOf } from '../../credentials/address-tokens.ts'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { REDACTED, redactText } from '../../credentials/redact.ts'
 import type { CheckedCall } from '../call.ts'
@@ -37,7 +37,7 @@ function shownRequest(call: CheckedCall, reader: 'admin' | 'caller'): string {
   const { bound, source, callable, tool } = call
   const fixed = callable.presets.fixed
     .flatMap((values) => Object.entries(values))
-    .filter(([name, value]) => reader === 'caller' || isSecretFixedValue(name, value))
+    .filter(([name, value]) => reader === 'caller' || isSecretArgumentOf(source.settings, name, value))
     .flatMap(([, value]) => [value, ...partsOf(value)])
   const hidden = [...fixed, ...hiddenAddressParts(source)]
   const isHidden: IsHidden = (name, value) => hidden.includes(value) || isNamedAsSecret(name, value)

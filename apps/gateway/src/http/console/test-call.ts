@@ -10,7 +10,7 @@ import {
 } from '@toolprism/catalog'
 import { toolNamed } from '@toolprism/views'
 import { linkForForm } from '../../calls/consent/consent-advice.ts'
-import { isSecretFixedValue } from '../../credentials/detect-secrets.ts'
+import { isSecretArgumentOf } from '../../credentials/address-tokens.ts'
 import { hiddenAddressParts } from '../../credentials/masked-values.ts'
 import { REDACTED, redactText } from '../../credentials/redact.ts'
 import { isSecretName } from '../../credentials/secret-names.ts'
@@ -73,7 +73,7 @@ export async function tryTool(
   const result = await callTool(gateway, context, { name: tool.name, arguments: input.arguments }, signal)
   const source = selection.catalog.sourceOf(tool)
   const { admin } = context.caller
-  const hidden = hiddenValues(await selection.catalog.callable(tool), admin)
+  const hidden = hiddenValues(await selection.catalog.callable(tool), source, admin)
   const requests = sent.map((httpRequest) => shown(httpRequest, source, admin, hidden))
   return {
     requests,
@@ -85,10 +85,10 @@ export async function tryTool(
 }
 
 /** Only an admin may read the fixed values, and nobody those that are credentials. */
-function hiddenValues({ presets }: Callable, isAdmin: boolean): string[] {
+function hiddenValues({ presets }: Callable, { settings }: Source, isAdmin: boolean): string[] {
   const fixed = presets.fixed.flatMap((values) => Object.entries(values))
   return fixed
-    .filter(([name, value]) => !isAdmin || isSecretFixedValue(name, value))
+    .filter(([name, value]) => !isAdmin || isSecretArgumentOf(settings, name, value))
     .map(([, value]) => value)
 }
 

@@ -22,6 +22,7 @@ import type { CatalogFile } from './file-schema.ts'
 import { keepNarrowPatterns } from './narrow-patterns.ts'
 import { type CatalogFileText, type ParsedFile, parseFile } from './parse-file.ts'
 import { collectingErrors, isChangedCommand, putLocalSources, putRemoteSources } from './put-sources.ts'
+import { checkVariablesOfTools } from './tool-variables.ts'
 import { UnchangedDocuments } from './unchanged-documents.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
@@ -57,6 +58,7 @@ export async function applyCatalog(
   const catalog = await workspace.reader.latest()
   const parsed = parseFile(input, hostAccess, catalog)
   refuseSecretsOfTools(parsed)
+  const unencrypted = checkVariablesOfTools(parsed, catalog)
   const keptNarrow = keepNarrowPatterns(parsed.file, catalog)
   for (let attempt = 1; ; attempt++) {
     try {
@@ -67,7 +69,7 @@ export async function applyCatalog(
         path: input.path,
       })
       const report = await applyOnce(workspace, changeSet, { ...parsed, path: input.path }, sources, options)
-      return { ...report, ignored: [...keptNarrow, ...report.ignored] }
+      return { ...report, ignored: [...keptNarrow, ...unencrypted, ...report.ignored] }
     } catch (error) {
       // Replicas that start together apply the same file. Whoever loses that race finds its work done.
       if (!hasCode(error, 'conflict') || attempt === MAX_ATTEMPTS) throw error
@@ -85,7 +87,7 @@ async function declaredSources(
   const withSecrets = new Set(await workspace.store.secrets.sourceIds())
   const sources: DeclaredSource[] = []
   for (const [name, entry] of Object.entries(file.sources ?? {})) {
-    const { secrets: variableSecrets = {}, writtenUrl = '' } = extras.get(name) ?? {}
+    const { secrets: variableSecrets = {}, secretVariables = [], writtenUrl = '' } = extras.get(name) ?? {}
     const existing = changeSet.existing(name)
     await collectingErrors(errors, name, async () => {
       const declared = declaredSource(
@@ -96,6 +98,7 @@ async function declaredSources(
           starters,
           writtenUrl,
           variableSecrets,
+          secretVariables,
           existing,
         },
       )

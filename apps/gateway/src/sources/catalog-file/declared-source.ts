@@ -4,6 +4,7 @@ import {
   getOwn,
   identityKey,
   mapValues,
+  type SecretVariable,
   type Source,
   type SourceLocation,
   type SourceSettings,
@@ -20,6 +21,7 @@ import {
 } from '../../credentials/extract-secrets.ts'
 import { maskedLocation } from '../../credentials/masked-values.ts'
 import { isSecretName } from '../../credentials/secret-names.ts'
+import { withSecretVariables } from '../../credentials/secret-variables.ts'
 import { refuseChangedRoots } from '../changes/caller-settings.ts'
 import { withCleanTls } from '../changes/source-files.ts'
 import type { ImportInput } from '../import/inputs.ts'
@@ -41,6 +43,8 @@ export interface ApplyContext {
   writtenUrl: string
   /** The secrets that variables gave to its headers, variables and arguments. */
   variableSecrets: VariableSecrets
+  /** Those that they gave to its base URL, server variables and fixed arguments. */
+  secretVariables: SecretVariable[]
 }
 
 export interface DeclaredSource extends PendingSource {
@@ -86,7 +90,9 @@ export function declaredSource(
     roots: written.roots?.map((root) => hostPath(root, context)),
   })
   refuseChangedRoots(existing?.settings, split.settings, hostAccess)
-  const settings = Object.entries(withoutUndefined(split.settings))
+  const settings = Object.entries(
+    withoutUndefined(withSecretVariables(split.settings, context.secretVariables)),
+  )
   const found = { ...located.secrets, ...split.secrets, ...mapValues(variableSecrets, ({ value }) => value) }
   const secrets = withoutEmpty({ ...found, ...given })
   if (isDenied && Object.keys(secrets).some((scheme) => scheme.startsWith('env:')))

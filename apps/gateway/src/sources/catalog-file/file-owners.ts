@@ -4,11 +4,12 @@ import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { getOwn, type Source, type SourceSettings, ToolprismError } from '@toolprism/catalog'
 import type { Store } from '@toolprism/catalog/store'
+import { withSecretVariables } from '../../credentials/secret-variables.ts'
 import type { ChangeReport, InputProblem } from '../changes/change-report.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import { hasSameServers, isSameApi } from '../import/replacing.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { canRefresh, kindOf, locationText, shownLocation } from '../kinds/source-kinds.ts'
+import { briefLocation, canRefresh, kindOf, locationText } from '../kinds/source-kinds.ts'
 import { type CatalogFile, LOCATIONS, SECTIONS } from './file-schema.ts'
 
 const MEMO = 'entries of each catalog file'
@@ -56,8 +57,9 @@ export class FileOwners {
       .filter(({ keys }) => !(source.file?.hasLocation && hasLocation(keys)))
       .flatMap(({ keys }) => keys)
     const kept = Object.entries(existing?.settings ?? {}).filter(([key]) => theirs.includes(key))
-    const settings: SourceSettings = { ...Object.fromEntries(kept), ...source.settings }
-    return { ...source, settings }
+    const others: SourceSettings = Object.fromEntries(kept.filter(([key]) => !(key in source.settings)))
+    const { secretVariables } = withSecretVariables(others, existing?.settings.secretVariables)
+    return { ...source, settings: withSecretVariables({ ...others, ...source.settings }, secretVariables) }
   }
 
   /** Throws if another file, or an import, gave a different source this name. */
@@ -73,7 +75,7 @@ export class FileOwners {
     if (!isDifferent) return
     throw new ToolprismError(
       'conflict',
-      `would replace the source that ${other ?? 'an import'} gave (${shownLocation(existing)}). Give it another name, ` +
+      `would replace the source that ${other ?? 'an import'} gave (${briefLocation(existing)}). Give it another name, ` +
         `or run "toolprism remove ${source.name}" first. With --prune, this file replaces the whole catalog.`,
     )
   }

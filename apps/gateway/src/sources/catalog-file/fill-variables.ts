@@ -4,6 +4,7 @@ import {
   getOwn,
   isObject,
   mapValues,
+  type SecretVariable,
   type Source,
   ToolprismError,
   withoutUndefined,
@@ -17,7 +18,8 @@ import {
   variableFor,
 } from '../../config/variables.ts'
 import { isCredential, isPlainInHeader } from '../../credentials/detect-secrets.ts'
-import { unmasked } from '../../credentials/masked-values.ts'
+import { maskedValues, unmasked } from '../../credentials/masked-values.ts'
+import { isSecretVariable, variablesAt } from '../../credentials/secret-variables.ts'
 import type { SecretRole } from '../../credentials/vault.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
@@ -41,6 +43,8 @@ type Substitute = (name: string, value: string) => string
 
 export class VariableFiller {
   readonly secrets: VariableSecrets = {}
+  /** The secrets that stay in the base URL, the server variables and the fixed arguments. */
+  readonly secretVariables: SecretVariable[] = []
 
   constructor(
     private readonly source: string,
@@ -59,6 +63,7 @@ export class VariableFiller {
       if (!(error instanceof ToolprismError)) throw error
       const stored = this.storedValue(value, path)
       if (!stored) this.context.errors.add([this.context.section, this.source, ...path], error.message)
+      this.secretVariables.push(...variablesAt(this.context.existing?.settings ?? {}, path.join('.')))
       return stored
     }
   }
@@ -68,7 +73,25 @@ export class VariableFiller {
     if (key === 'headers' && member) return this.fillOrMoveToSecret(text, 'header', member)
     if (key === 'env' && member && !this.context.plainEnv.includes(member))
       return this.fillOrMoveToSecret(text, 'env', member)
+    if (key === 'baseUrl' || key === 'serverVariables' || key === 'arguments')
+      return this.fillSetting(text, key, member)
     return this.expand(text, (_name, value) => value)
+  }
+
+  private fillSetting(text: string, key: string, member: string | undefined): string {
+    const path = member === undefined ? key : `${key}.${member}`
+    const used: SecretVariable[] = []
+    const filled = this.expand(text, (name, value) => {
+      used.push({ path, name, value })
+      return value
+    })
+    const secrets = used.filter(isSecretVariable)
+    if (secrets.length === 0) return filled
+    // An export writes `${SHOP_PATH_TOKEN}` for any random id. That name says no more than the value does.
+    const settings = { [key]: member === undefined ? filled : { [member]: filled } }
+    const [exported] = maskedValues({ name: this.source, location: { type: 'upload' }, settings })
+    if (exported?.shown !== text) this.secretVariables.push(...secrets)
+    return filled
   }
 
   /** A secret stays a variable, which is filled when the command starts. */

@@ -13,6 +13,7 @@ import {
   parseAsWritten,
   parseDocument,
   ruleSchema,
+  type SecretVariable,
   throwWithPrefix,
   withoutFence,
 } from '@toolprism/catalog'
@@ -39,7 +40,9 @@ export interface ParsedFile {
   file: CatalogFile
   errors: ValidationErrors
   /** By source: the secrets that its variables gave, and its URL with the variables still in it. */
-  extras: Map<string, { secrets: VariableSecrets; writtenUrl: string }>
+  extras: Map<string, { secrets: VariableSecrets; secretVariables: SecretVariable[]; writtenUrl: string }>
+  /** By tool: the secrets that variables gave to its fixed arguments. */
+  toolVariables: Map<string, SecretVariable[]>
 }
 
 /** Checks the file's shape, and fills the variables in its sources, its tools' arguments and its rules. */
@@ -53,6 +56,7 @@ export function parseFile(
   const writtenSources = asObject(written.sources)
   const errors = new ValidationErrors(label, withoutFence(text))
   const extras: ParsedFile['extras'] = new Map()
+  const toolVariables: ParsedFile['toolVariables'] = new Map()
 
   if (isObject(root.sources)) {
     root.sources = mapValues(root.sources, (entry, name) => {
@@ -65,7 +69,8 @@ export function parseFile(
         plainEnv: asArray(entry.plainEnv),
       })
       const filled = filler.fill(withTextsAsWritten(entry, asObject(getOwn(writtenSources, name))))
-      extras.set(name, { secrets: filler.secrets, writtenUrl: asString(entry.mcp ?? entry.url) })
+      const { secrets, secretVariables } = filler
+      extras.set(name, { secrets, secretVariables, writtenUrl: asString(entry.mcp ?? entry.url) })
       return filled
     })
   }
@@ -80,7 +85,9 @@ export function parseFile(
         plainEnv: [],
       })
       const asWritten = withTextsAsWritten(entry, asObject(getOwn(asObject(written.tools), name)))
-      return { ...entry, arguments: filler.fill(asWritten.arguments, ['arguments']) }
+      const filled = filler.fill(asWritten.arguments, ['arguments'])
+      toolVariables.set(name, filler.secretVariables)
+      return { ...entry, arguments: filled }
     })
   }
   if (isObject(document.keys)) {
@@ -108,7 +115,7 @@ export function parseFile(
   const parsed = catalogFileSchema.safeParse(root)
   for (const issue of parsed.error?.issues ?? []) addIssue(issue, errors)
   errors.throwIfAny()
-  return { file: parsed.data ?? {}, errors, extras }
+  return { file: parsed.data ?? {}, errors, extras, toolVariables }
 }
 
 function parseRoot(text: string, label: string): { document: JsonObject; written: JsonObject } {

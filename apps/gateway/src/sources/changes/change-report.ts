@@ -16,6 +16,7 @@ import {
 } from '@toolprism/catalog'
 import type { Log } from '../../config/log.ts'
 import { REDACTED } from '../../credentials/redact.ts'
+import { withSecretVariables } from '../../credentials/secret-variables.ts'
 import { shownLocation } from '../kinds/source-kinds.ts'
 import { basePathWarnings, callAddresses } from './call-addresses.ts'
 import { type ContentCounts, countContentOf } from './content-counts.ts'
@@ -117,23 +118,34 @@ function changedSettings(
   after: Source | undefined,
 ): SourceReport['changedSettings'] {
   if (!before || !after) return []
-  const stored = ({ location, settings }: Source): JsonObject => ({ ...settings, location })
+  const stored = ({ location, settings }: Source): JsonObject => ({
+    ...settings,
+    location,
+    secretVariables: undefined,
+  })
   const [was, now] = [stored(before), stored(after)]
   return Object.keys({ ...was, ...now })
     .filter((name) => !isDeepStrictEqual(was[name], now[name]))
     .map((name) => ({
       name,
-      from: name === 'location' ? shownOldLocation(before, after) : shownSetting(before, name),
-      to: shownSetting(after, name),
+      from: shownBeside(before, after, name),
+      // A new URL masks its own tokens. A new command line does not.
+      to:
+        name === 'location' && 'url' in after.location
+          ? shownLocation(after)
+          : shownBeside(after, before, name),
     }))
 }
 
-/** A new variable in the location may stand for a secret that the old location has as plain text. */
-function shownOldLocation(before: Source, after: Source): string {
-  const variablesOf = (source: Source): string[] => shownLocation(source).match(/\$\{[^{}]+\}/g) ?? []
-  const oldVariables = variablesOf(before)
-  const hasNewVariable = variablesOf(after).some((variable) => !oldVariables.includes(variable))
-  return hasNewVariable ? REDACTED : shownLocation(before)
+/** A variable on the other side of a change may stand for a secret that this side has as plain text. */
+function shownBeside(source: Source, other: Source, name: string): unknown {
+  if (name !== 'location') {
+    const settings = withSecretVariables(source.settings, other.settings.secretVariables)
+    return shownSetting({ ...source, settings }, name)
+  }
+  const variablesOf = (side: Source): string[] => shownLocation(side).match(/\$\{[^{}]+\}/g) ?? []
+  const own = variablesOf(source)
+  return variablesOf(other).every((variable) => own.includes(variable)) ? shownLocation(source) : REDACTED
 }
 
 /** Of headers only the names, since the change may be the one that makes a value a secret. */

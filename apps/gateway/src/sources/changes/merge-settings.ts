@@ -12,7 +12,8 @@ const MAP_SETTINGS = ['headers', 'serverVariables', 'arguments', 'names'] as con
 
 /** Changes only what is given. `null` removes a setting, or one value of a setting that has several. */
 export function mergeSettings(before: SourceSettings, changes: JsonObject): SourceSettings {
-  const merged = withChanges(before, changes)
+  const { secretVariables, ...written } = before
+  const merged = withChanges(written, changes)
   for (const setting of MAP_SETTINGS) {
     const given = changes[setting]
     if (!isObject(given)) continue
@@ -24,5 +25,5 @@ export function mergeSettings(before: SourceSettings, changes: JsonObject): Sour
     if (Object.keys(values).length > 0) merged[setting] = values
     else delete merged[setting]
   }
-  return parseInput(sourceSettingsSchema, merged)
+  return { ...parseInput(sourceSettingsSchema, merged), ...(secretVariables && { secretVariables }) }
 }

@@ -6,6 +6,7 @@ import { adminKeyIn } from '../../auth/api-keys.ts'
 import type { Principal } from '../../auth/principal.ts'
 import { chooseScheme, isForDocument, readContent } from '../../credentials/secret-content.ts'
 import { type SecretContent, type SecretRecord, SHARED } from '../../credentials/vault.ts'
+import { shownOrigin } from '../../mcp-client/server-target.ts'
 import { logChange, type Workspace } from '../../workspace.ts'
 import { kindOf, originsOf } from '../kinds/source-kinds.ts'
 
@@ -26,11 +27,14 @@ function requireOrigins(source: Source, scheme: string): string[] {
   )
 }
 
+/** As they are shown. */
 export function unconfirmedOrigins(
   source: Source,
   secret: Pick<SealedSecret, 'origins' | 'scheme'>,
 ): string[] {
-  return originsFor(source, secret.scheme).filter((origin) => !secret.origins.includes(origin))
+  return originsFor(source, secret.scheme)
+    .filter((origin) => !secret.origins.includes(origin))
+    .map(shownOrigin)
 }
 
 /** What a change did to a stored credential. */
@@ -99,7 +103,7 @@ export async function storeSecret(
     content.grant.refreshToken = before.grant.refreshToken
   await workspace.vault.put({ ...owned, scheme }, origins, { ...content, ...record })
   await logChange(workspace, 'secret.set', describeSecret(source.name, scheme, owner))
-  return { source: source.name, scheme, origins, tokenUrl: content.grant?.tokenUrl }
+  return { source: source.name, scheme, origins: origins.map(shownOrigin), tokenUrl: content.grant?.tokenUrl }
 }
 
 /** Every caller of the source would be an admin of this gateway. */

@@ -6,14 +6,14 @@ import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import { isSameScheme } from '../changes/source-secrets.ts'
 import type { PendingSource } from '../kinds/source-kind.ts'
-import { locationText, originsOf, shownLocation } from '../kinds/source-kinds.ts'
+import { briefLocation, locationText, originsOf } from '../kinds/source-kinds.ts'
 
 /** The same address, and still the same API. */
 export function requireSameApi(existing: Source, source: PendingSource, draft: Draft): void {
   // Uploads have no address, so two are told apart by where their calls go.
   const isOtherUpload = source.location.type === 'upload' && !hasSameServers(existing, draft)
   if (locationText(existing) !== locationText(source) || isOtherUpload)
-    throw conflict(existing, `is from another place (${shownLocation(existing)})`)
+    throw conflict(existing, `is from another place (${briefLocation(existing)})`)
   if (!isSameApi(existing, draft))
     throw conflict(existing, `is a different API ("${existing.edition.title}")`)
 }

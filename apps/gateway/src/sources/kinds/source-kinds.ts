@@ -35,6 +35,14 @@ export function shownLocation(source: Source): string {
   return maskedLocation(source) ?? locationText(source)
 }
 
+/** For messages. It leaves out a command's arguments, as `shownOrigin` does. */
+export function briefLocation(source: Source): string {
+  const { location } = source
+  return location.type === 'command' && location.args.length > 0
+    ? `${location.command} …`
+    : shownLocation(source)
+}
+
 /** Whether a change from `before` to `after` would let its author read a file or run a program on the host. */
 export function changeTouchesHost(
   before: Pick<Source, 'location'> | undefined,
