@@ -238,3 +238,9 @@ test('the quick search finds a secret exactly when one of its patterns does', ()
   )
   expect(seen.size).toBe(2)
 })
+
+test('a secret is found where it begins inside a false start', () => {
+  expect(redactText('ababab-k9Xw2mQ', ['abab-k9Xw2mQ'])).toBe('ab[redacted]')
+  expect(redactText('aaaaaa-k9Xw2mQ', ['aaaaa-k9Xw2mQ'])).toBe('a[redacted]')
+  expect(redactText('k%6b9Xw2mQp', ['k9Xw2mQp'])).toBe('k[redacted]')
+})
