@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { brotliCompressSync, gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { sandbox } from './harness/sandbox.ts'
-import { RESULTS, say, untidyGateway } from './harness/untidy-server.ts'
+import { RESULTS, rpcError, say, untidyGateway } from './harness/untidy-server.ts'
 
 const JSON_TYPE = { 'content-type': 'application/json' }
 const STREAM_TYPE = { 'content-type': 'text/event-stream' }
@@ -185,4 +185,23 @@ test('nor does it from a command', async () => {
     })`
   await box.ok(['import', '--name', 'pond', '--', process.execPath, box.write('server.cjs', program)])
   expect((await box.run(['call', 'pond_write'])).stdout).toContain('fish')
+})
+
+test("a secret is in neither a call's progress nor its error", async () => {
+  const secret = 'anthracite-0451-bituminous'
+  const respond = (response, id, { body }) => {
+    const { progressToken } = JSON.parse(body).params._meta
+    const params = { progressToken, progress: 1, message: `using ${secret}` }
+    const messages = [
+      { jsonrpc: '2.0', method: 'notifications/progress', params },
+      rpcError(id, -32001, `refused ${secret}`),
+    ]
+    response
+      .writeHead(200, STREAM_TYPE)
+      .end(messages.map((one) => `data: ${JSON.stringify(one)}\n\n`).join(''))
+  }
+  const { mcp } = await answering(respond, { importFlags: ['--header', `Authorization: Bearer ${secret}`] })
+  const answer = await mcp.request('tools/call', { name: 'pond_read', _meta: { progressToken: 1 } })
+  expect(JSON.stringify(answer)).toMatch(/refused .*using /)
+  expect(JSON.stringify(answer)).not.toContain(secret)
 })
