@@ -52,14 +52,14 @@ for (const name of Object.keys(ENTRIES)) {
   const text = `#!/usr/bin/env node\nrequire('./load.js').load('./${name}-entry.js')\n`
   writeFileSync(`dist/${name}.js`, text, { mode: 0o755 })
 }
-const { BYTECODE, compile } = createRequire(import.meta.url)(resolve('dist/load.js'))
+const { BYTECODE, bytecodeFile, compile } = createRequire(import.meta.url)(resolve('dist/load.js'))
 mkdirSync(BYTECODE)
 for (const name of chunks) {
   // V8 would leave each function until its first call. Its flags are stored with the bytecode, so they are set back first.
   setFlagsFromString('--no-lazy')
   const script = compile(name)
   setFlagsFromString('--lazy')
-  writeFileSync(join(BYTECODE, name), script.createCachedData())
+  writeFileSync(join(BYTECODE, name), bytecodeFile(name, script))
 }
 
 // It waits for its WebAssembly while it loads, which only an ES module can do.

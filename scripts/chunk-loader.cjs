@@ -1,22 +1,52 @@
 // Loads the built files with the bytecode that the build made of them. The build copies it to dist/load.js.
 // Node's own compile cache needs Node 22, and writes to a shared folder. This one only reads, from beside the code.
-const { existsSync, readFileSync } = require('node:fs')
+const { readFileSync, statSync } = require('node:fs')
 const { sep } = require('node:path')
 const { Script } = require('node:vm')
+const { crc32 } = require('node:zlib')
 
-/** Bytecode fits only the Node that made it. Any other compiles the source, as does one that has other V8 flags. */
-const BYTECODE = `${__dirname}${sep}bytecode-${process.version}-${process.arch}`
-const hasBytecode = existsSync(BYTECODE)
+/**
+ * Bytecode fits only the Node binary that made it, and V8 compares no more than its own version and flags.
+ * The binary's size tells two builds of one version apart. Any other Node compiles the source.
+ */
+const { version, platform, arch, execPath } = process
+const binarySize = statSync(execPath, { throwIfNoEntry: false })?.size
+const BYTECODE = `${__dirname}${sep}bytecode-${version}-${platform}-${arch}-${binarySize}`
+const CHECKSUM_BYTES = 4
 const modules = new Map()
+
+/** V8 would run the old bytecode for an edited source of the same length, and crash on damaged bytecode. */
+function checksumOf(source, bytecode) {
+  const checksum = Buffer.alloc(CHECKSUM_BYTES)
+  checksum.writeUInt32BE(crc32(bytecode, crc32(source)))
+  return checksum
+}
+
+/** Undefined unless it is there, whole, and made of this very source. */
+function storedBytecode(name, source) {
+  let stored
+  try {
+    stored = readFileSync(BYTECODE + sep + name)
+  } catch {
+    return undefined
+  }
+  const bytecode = stored.subarray(CHECKSUM_BYTES)
+  return checksumOf(source, bytecode).equals(stored.subarray(0, CHECKSUM_BYTES)) ? bytecode : undefined
+}
+
+/** For the build: the content of the file that `storedBytecode` reads. */
+function bytecodeFile(name, script) {
+  const bytecode = script.createCachedData()
+  return Buffer.concat([checksumOf(readFileSync(__dirname + sep + name), bytecode), bytecode])
+}
 
 /** @param {string} name A file in this folder. */
 function compile(name) {
   const filename = __dirname + sep + name
-  const source = readFileSync(filename, 'utf8')
-  const cachedData = hasBytecode ? readFileSync(BYTECODE + sep + name) : undefined
+  const source = readFileSync(filename)
   return new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, {
     filename,
-    cachedData,
+    cachedData: storedBytecode(name, source),
   })
 }
 
@@ -37,4 +67,4 @@ function load(id) {
   return module.exports
 }
 
-module.exports = { BYTECODE, compile, load }
+module.exports = { BYTECODE, bytecodeFile, compile, load }

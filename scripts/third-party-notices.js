@@ -1,8 +1,10 @@
 // The licences of the libraries that the build copies into dist/. Most of them ask that their text goes with each copy.
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 
 const PACKAGE_FOLDER = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/
+/** A library that was itself bundled, such as the MCP SDK, names the libraries in it only in these comments. */
+const EMBEDDED = /(?<=^\/\/(#region)? \S*)node_modules\/(?!\.pnpm)(@[^/]+\/)?[^/]+(?=\/\S+$)/gm
 const LEGAL_FILE = /^(licen[cs]e|copying|notice|third.?party)/i
 const LICENCE_IN_README = /^#+ licen[cs]e\b[\s\S]*/im
 
@@ -11,7 +13,8 @@ const LICENCE_IN_README = /^#+ licen[cs]e\b[\s\S]*/im
  * @returns {string}
  */
 export function thirdPartyNotices(files) {
-  const folders = files.flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? [])
+  const ofLibraries = files.filter((file) => PACKAGE_FOLDER.test(file) && existsSync(file))
+  const folders = ofLibraries.flatMap((file) => [PACKAGE_FOLDER.exec(file)[0], ...embeddedIn(file)])
   const libraries = [...new Set(folders.map((folder) => resolve(folder)))].map(readLibrary)
   const notices = libraries.map((library) => {
     const { name, version, license, text } = library
@@ -19,6 +22,11 @@ export function thirdPartyNotices(files) {
   })
   const heading = 'The files in this folder include code from these libraries.'
   return `${[heading, ...new Set(notices.sort())].join(`\n\n${'='.repeat(80)}\n`)}\n`
+}
+
+/** The installed copy of each gives the licence. The build fails if there is none. */
+function embeddedIn(file) {
+  return readFileSync(file, 'utf8').match(EMBEDDED) ?? []
 }
 
 function readLibrary(folder) {

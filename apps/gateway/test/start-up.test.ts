@@ -1,14 +1,16 @@
 /** What the built command loads. A start is quick as long as it loads little, so no test here needs a clock. */
 import { execFileSync } from 'node:child_process'
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { beforeAll, describe, expect, test } from 'vitest'
+import { createRequire } from 'node:module'
+import { basename, join } from 'node:path'
+import { beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { Output } from '../src/cli/output.ts'
 import { createProgram } from '../src/cli/program.ts'
 import { ORCHARD } from './harness/documents.ts'
 import { ROOT, sandbox } from './harness/sandbox.ts'
 
 const DIST = join(ROOT, 'dist')
+const { BYTECODE } = createRequire(import.meta.url)(join(DIST, 'load.js'))
 /** Prints the built files that the process read, and the modules of Node that it loaded. */
 const RECORDER = `
 const fs = require('node:fs')
@@ -52,6 +54,15 @@ const FOR_SERVING = [
   '/prom-client/',
   'gateway/src/http/',
 ]
+const BEYOND_A_SEARCH = [
+  'src/gateway.ts',
+  'src/upstream/upstream.ts',
+  '/pino/',
+  '/jose/',
+  'node:tls',
+  'src/view-plan.ts',
+  'manifest-schemas.ts',
+]
 const FOR_A_GATEWAY = [...FOR_SERVING, 'src/gateway.ts', '/@orama/orama/', '/pino/']
 const FOR_A_CATALOG = [
   ...FOR_A_GATEWAY,
@@ -68,7 +79,7 @@ describe('a command loads only what it uses', () => {
     ['log calls', '/zod/', FOR_A_CATALOG],
     ['sources', 'catalog/src/revisions/', [...FOR_A_GATEWAY, ...FOR_AN_IMPORT]],
     ['--help', 'commands/backup-commands.ts', FOR_A_GATEWAY],
-    ['search trees', '/@orama/orama/', [...FOR_SERVING, ...FOR_AN_IMPORT, '/js-yaml/']],
+    ['search trees', '/@orama/orama/', [...FOR_SERVING, ...FOR_AN_IMPORT, ...BEYOND_A_SEARCH, '/js-yaml/']],
     ['apply toolprism.json', 'unchanged-documents.ts', [...FOR_A_GATEWAY, ...FOR_AN_IMPORT]],
   ])('%s', async (words, needed, unneeded) => {
     const loaded = await loadedBy(words)
@@ -98,18 +109,32 @@ describe('the build', () => {
     )
   })
 
-  test('runs without bytecode, and with bytecode that does not fit', () => {
+  describe('runs its source', () => {
     const copy = join(box.folder, 'dist')
-    cpSync(DIST, copy, { recursive: true })
-    const bytecode = join(copy, `bytecode-${process.version}-${process.arch}`)
     const help = () =>
       execFileSync(process.execPath, [join(copy, 'cli.js'), 'key', '--help'], { encoding: 'utf8' })
-    const expected = help()
-    expect(expected).toContain('Usage: toolprism key')
-    for (const name of readdirSync(bytecode)) writeFileSync(join(bytecode, name), 'of another V8'.repeat(10))
-    expect(help()).toBe(expected)
-    rmSync(bytecode, { recursive: true })
-    expect(help()).toBe(expected)
+    const filesIn = (folder) =>
+      readdirSync(folder)
+        .filter((name) => name.endsWith('.js'))
+        .map((name) => join(folder, name))
+    const replaceIn = (file, from, to) =>
+      writeFileSync(file, readFileSync(file, 'latin1').replaceAll(from, to), 'latin1')
+    const bytecode = () => join(copy, basename(BYTECODE))
+    beforeEach(() => cpSync(DIST, copy, { recursive: true }))
+
+    test('if that was edited, and has kept its length', () => {
+      for (const file of filesIn(copy)) replaceIn(file, 'Usage:', 'USAGE:')
+      expect(help()).toContain('USAGE: toolprism key')
+    })
+
+    test.each([
+      ['damaged', (file) => replaceIn(file, 'Usage:', 'USAGE:')],
+      ['empty', (file) => writeFileSync(file, '')],
+      ['missing', (file) => rmSync(file)],
+    ])('if the bytecode is %s', (_, damage) => {
+      filesIn(bytecode()).forEach(damage)
+      expect(help()).toContain('Usage: toolprism key')
+    })
   })
 
   test('has a notice for each library in it', () => {
@@ -120,6 +145,9 @@ describe('the build', () => {
     )
     const notices = readFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), 'utf8')
     expect([...bundled]).toEqual(expect.arrayContaining(['zod', 'sucrase', '@modelcontextprotocol/server']))
-    expect([...bundled, 'preact'].filter((name) => !notices.includes(`=\n${name} `))).toEqual([])
+    const insideTheSdk = ['ajv', 'fast-uri', 'content-type']
+    expect(
+      [...bundled, ...insideTheSdk, 'preact'].filter((name) => !notices.includes(`=\n${name} `)),
+    ).toEqual([])
   })
 })
