@@ -1,9 +1,18 @@
 // Preloaded into each measured server, to tell the benchmark what its process has used.
 import { isMainThread } from 'node:worker_threads'
 
+/** It needs no `--expose-gc`. That flag would keep the gateway from using its stored bytecode. */
+async function collectGarbage() {
+  const { Session } = await import('node:inspector/promises')
+  const session = new Session()
+  session.connect()
+  await session.post('HeapProfiler.collectGarbage')
+  session.disconnect()
+}
+
 if (isMainThread) {
-  process.on('message', ({ collect }) => {
-    if (collect) globalThis.gc()
+  process.on('message', async ({ collect }) => {
+    if (collect) await collectGarbage()
     const { user, system } = process.cpuUsage()
     const { rss, heapUsed, external } = process.memoryUsage()
     const open = process.getActiveResourcesInfo()

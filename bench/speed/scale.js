@@ -6,7 +6,7 @@ import { importCatalog } from './catalogs.js'
 import { Client } from './client.js'
 import { figure, megabytes, table, target } from './report.js'
 import { inRounds, median } from './rounds.js'
-import { startOurs } from './servers.js'
+import { startAsUser, startOurs } from './servers.js'
 import { calling, listing, listingFamilies, pagesOf, QUERIES, search } from './work.js'
 
 /** How many of a catalog's pages are asked for in turn, spread evenly over it. */
@@ -77,7 +77,7 @@ async function listFirstPage(client) {
 
 /** From the start of a server until it has answered its first request. */
 async function timeStart(catalog, request) {
-  const server = await startOurs(catalog)
+  const server = await startAsUser(catalog)
   const client = new Client(server)
   await request(client)
   const ms = performance.now() - server.startedAt

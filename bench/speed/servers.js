@@ -15,6 +15,10 @@ const PROBE = new URL('probe.js', import.meta.url).href
 const GENEROUS = '100000000/min'
 const MS_PER_TICK = 10
 const running = new Set()
+/** Variables such as NODE_EXTRA_CA_CERTS slow every start of Node, and would flatter each ratio of two starts. */
+export const PLAIN_ENV = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')),
+)
 
 process.on('exit', () => {
   for (const child of running) child.kill('SIGKILL')
@@ -71,12 +75,12 @@ async function listening(launch, logFile) {
   }
 }
 
-/** Starts a Node program. */
+/** Starts a Node program. With a V8 flag among `nodeFlags`, the gateway cannot use its stored bytecode. */
 export async function start(program, argumentsFor, logFile, { nodeFlags = [], env = {} } = {}) {
   const launch = (port, log) =>
     fork(program, argumentsFor(port), {
-      execArgv: ['--expose-gc', '--import', PROBE, ...nodeFlags],
-      env: { ...process.env, ...env },
+      execArgv: ['--import', PROBE, ...nodeFlags],
+      env: { ...PLAIN_ENV, ...env },
       // One of the peers ends when its input does.
       stdio: ['pipe', 'ignore', log, 'ipc'],
     })
@@ -89,7 +93,7 @@ export async function start(program, argumentsFor, logFile, { nodeFlags = [], en
 /** Starts any other program. Its `usage` has only `cpuMs`. */
 export async function startCommand(command, argumentsFor, logFile, { env = {} } = {}) {
   const launch = (port, log) =>
-    spawn(command, argumentsFor(port), { env: { ...process.env, ...env }, stdio: ['ignore', log, log] })
+    spawn(command, argumentsFor(port), { env: { ...PLAIN_ENV, ...env }, stdio: ['ignore', log, log] })
   const server = await listening(launch, logFile)
   return { ...server, usage: async () => ({ cpuMs: cpuMsOf(server.child.pid) }) }
 }
@@ -116,6 +120,12 @@ export async function startOurs({ data, key }, flags = [], env = {}) {
   const limits = ['--call-rate', GENEROUS, '--discovery-rate', GENEROUS]
   const argumentsFor = (port) => ['serve', '--data', data, '--port', port, ...limits, ...flags]
   return { ...(await start(CLI, argumentsFor, join(data, 'log'), { env })), key }
+}
+
+/** For timing a start: exactly as a user starts it, with no probe and no flag of Node. */
+export async function startAsUser({ data, key }) {
+  const argumentsFor = (port) => [CLI, 'serve', '--data', data, '--port', port]
+  return { ...(await startCommand(process.execPath, argumentsFor, join(data, 'log'))), key }
 }
 
 /** With its default limits, in a heap of 1 GB. */

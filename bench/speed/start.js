@@ -10,12 +10,11 @@ import { CLI, toolprism } from '../command.js'
 import { Client } from './client.js'
 import { table, target } from './report.js'
 import { median } from './rounds.js'
+import { PLAIN_ENV as env } from './servers.js'
 
 /** A command takes so little time that it can be run several times for each round. */
 const RUNS_PER_ROUND = 5
 const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'))
-/** Variables such as NODE_EXTRA_CA_CERTS slow every start of Node, and would flatter each ratio. */
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')))
 
 export async function measureStarts({ folder, upstream, rounds }) {
   const catalog = await appliedCatalog(folder, upstream)
