@@ -163,6 +163,14 @@ test.each([
   })
 })
 
+test('a new value of a credential is checked, though the document is not imported', async () => {
+  const { box, config } = await applied({ secrets: { 'query:token': `\${TOKEN:-token-of-the-shop}` } })
+  expect(await box.run(['apply', config], { env: { TOKEN: `token-of-\${caller}` } })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('is filled only in'),
+  })
+})
+
 test('a change that waits for review is withdrawn when the document is as before', async () => {
   const { box, apply } = await applied({ review: true })
   box.write('shop/api.json', shop('Show carts'))

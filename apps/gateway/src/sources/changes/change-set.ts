@@ -143,6 +143,7 @@ export class ChangeSet {
 
   /** Like `put`, where reading the source again is known to give exactly what the catalog has. */
   putUnchanged(source: PendingSource): void {
+    checkCallerSettings(source, source.secrets)
     checkSecrets(sourceNamed(this.editor.base, source.name), source.secrets)
     this.editor.keepSource(source.name)
     this.added.set(source.name, { source, discovery: { isRead: true } })
