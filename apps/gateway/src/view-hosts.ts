@@ -23,7 +23,7 @@ import { presentReply } from './calls/present-reply.ts'
 import { withLimitOf } from './calls/results/result-limit.ts'
 import type { ResultStore } from './calls/results/result-store.ts'
 import type { Log } from './config/log.ts'
-import { measureRequest } from './config/request-limits.ts'
+import { checkQueryLength, measureRequest } from './config/request-limits.ts'
 import type { Settings } from './config/settings.ts'
 import type { McpConnections } from './mcp-client/connections.ts'
 import type { ProgressiveSessions } from './progressive-session.ts'
@@ -57,7 +57,6 @@ export class ViewHosts {
   hostFor(context: CallContext): ViewHost {
     const { caller, plan, sessionId } = context
     const { pages, search, progressive, results, content, limits, learner, recorder, settings } = this.parts
-    const { maxQuery } = settings
     const isProgressive = plan.mode === 'progressive' && sessionId !== undefined
     return {
       principalId: caller.principal.id,
@@ -75,13 +74,7 @@ export class ViewHosts {
       resourcesOf: (source) => this.resourcesOf(source, caller.principal.id),
       parseJson: (text) => this.parseArguments(text, caller.principal.id),
       admitDiscovery: () => limits.admitDiscovery(caller),
-      checkQuery: (query) => {
-        if (query.length <= maxQuery) return
-        throw new ToolprismError(
-          'too_large',
-          `A query may have ${maxQuery} characters (--max-query). Use a few words.`,
-        )
-      },
+      checkQuery: (query) => checkQueryLength(query, settings),
       onSearch: (query, results) => learner?.searched(caller.principal.id, query, results),
       onPageRead: (page) => recorder.listed(context, page === 'later'),
       onUnknownTool: (name) => recorder.calledUnknownTool(context, name),

@@ -1,4 +1,5 @@
 export { MAX_RESULTS, parseArguments, searchArguments } from './agent-arguments.ts'
+export { scopesOf, selectionFor } from './caller-selection.ts'
 export {
   CLIENT_PROFILES,
   type ClientIdentity,
@@ -37,9 +38,7 @@ export {
   matchRoute,
   type PlanSettings,
   planView,
-  scopesOf,
   selectionAt,
-  selectionFor,
   type ViewAddress,
   type ViewPlan,
 } from './view-plan.ts'

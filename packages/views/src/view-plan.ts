@@ -1,24 +1,19 @@
 /** Turns a route, a key and a client into a scope and a mode. */
 import {
-  CallerRules,
-  type Catalog,
+  type CallerRules,
   MODES,
   type Mode,
-  pace,
   type SavedView,
-  type Scope,
   type Tool,
   ToolprismError,
   type Turn,
 } from '@toolprism/catalog'
-import type { Grants } from '@toolprism/catalog/store'
 import { type ClientIdentity, type ClientProfile, overflow, profileOf } from './client-profiles.ts'
 import { findView, noSuchView, scopeOfView, scopeOfViewNamed, viewsNamedLike } from './saved-views.ts'
-import { scopeOfNames, splitNames, unionOf } from './scope.ts'
+import { scopeOfNames, splitNames } from './scope.ts'
 import { SCRIPT_TOOL, type ScriptTerms } from './script-tool.ts'
-import { Selection } from './selection.ts'
+import type { Selection } from './selection.ts'
 import { ToolSet } from './tool-set.ts'
-import { undeniedTools } from './undenied-tools.ts'
 
 /** The mode that a client gets, once `auto` is decided. */
 export type ServedMode = Exclude<Mode, 'auto'>
@@ -56,26 +51,6 @@ export interface PlanSettings extends Pick<ViewPlan, 'scripts' | 'ask' | 'maxSer
   profiles: readonly ClientProfile[]
   autoMode: boolean
   resultLimit: number
-}
-
-type KeyScope = Pick<Grants, 'scope' | 'view'> & { addedViews?: string[] | undefined }
-
-/** All of these must permit a tool, for the key to use it. */
-export function scopesOf(catalog: Catalog, { scope, view, addedViews = [] }: KeyScope): Scope[] {
-  const own = unionOf([scope, ...addedViews.map((name) => scopeOfViewNamed(catalog, name))])
-  return view === undefined ? [own] : [own, scopeOfViewNamed(catalog, view)]
-}
-
-/** All that a caller may use. `names` are those by which rules know it. */
-export async function selectionFor(
-  catalog: Catalog,
-  grants: KeyScope,
-  names: readonly string[],
-  turn: Turn = pace(),
-): Promise<Selection> {
-  const rules = CallerRules.of(catalog, names)
-  const undenied = rules.hasDenials ? await undeniedTools(catalog, rules, turn) : undefined
-  return Selection.inTurns(catalog, scopesOf(catalog, grants), turn, undenied)
 }
 
 /** Matches a route's patterns in turns, so that `planView` finds them ready. */

@@ -42,8 +42,9 @@ const COMMAND_FILES: Record<string, CommandFile[]> = {
     ),
   ],
   'Find and call tools:': [
+    file('search', async () => (await import('./commands/search-command.ts')).addSearchCommand),
     file(
-      'families tools search show call',
+      'families tools show call',
       async () => (await import('./commands/tool-commands.ts')).addToolCommands,
     ),
     file(

@@ -1,4 +1,4 @@
-/** The limits on the JSON of a request. They are checked on its text, before memory is spent on parsing it. */
+/** The limits on a request. Those on its JSON are checked on its text, before memory is spent on parsing it. */
 
 import { measureJson, ToolprismError } from '@toolprism/catalog'
 import type { Settings } from './settings.ts'
@@ -32,4 +32,12 @@ export function measureRequest(
     )
   }
   return values
+}
+
+export function checkQueryLength(query: string, { maxQuery }: Pick<Settings, 'maxQuery'>): void {
+  if (query.length <= maxQuery) return
+  throw new ToolprismError(
+    'too_large',
+    `A query may have ${maxQuery} characters (--max-query). Use a few words.`,
+  )
 }

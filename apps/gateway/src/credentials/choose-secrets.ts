@@ -1,7 +1,7 @@
 /** Which of the stored secrets go with one request. */
 
 import { getOwn, type Scheme, type Source } from '@toolprism/catalog'
-import { CLIENT_SCHEME, isSentWithCalls } from './secret-content.ts'
+import { CLIENT_SCHEME, isSentWithCalls } from './reserved-schemes.ts'
 import { type OpenSecret, SHARED } from './vault.ts'
 
 export function isPersonal(secret: OpenSecret): boolean {

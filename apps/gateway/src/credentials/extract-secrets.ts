@@ -9,7 +9,7 @@ import {
 import { parseInput } from '../config/parse-input.ts'
 import { CALLER_VARIABLE } from '../config/variables.ts'
 import { isCredential, isCredentialAfterFlag, isSecretValue, secretParts } from './detect-secrets.ts'
-import { DOCUMENT_SCHEME, isForDocument } from './secret-content.ts'
+import { DOCUMENT_SCHEME, isForDocument } from './reserved-schemes.ts'
 import { isSecretFlag, isSecretName } from './secret-names.ts'
 
 export interface LocationWithSecrets {

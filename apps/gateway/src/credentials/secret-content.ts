@@ -5,20 +5,6 @@ import type { SecretContent } from './vault.ts'
 
 const GENERAL = 'bearer, basic, oauth2, header:NAME, query:NAME, cookie:NAME, env:NAME, document:NAME'
 
-/** Starts the scheme of a header that goes with the download of a source's document, and with no call. */
-export const DOCUMENT_SCHEME = 'document:'
-
-export function isForDocument(scheme: string): boolean {
-  return scheme.startsWith(DOCUMENT_SCHEME)
-}
-
-/** Under this scheme a source keeps its OAuth clients. */
-export const CLIENT_SCHEME = 'oauth-client'
-
-export function isSentWithCalls(scheme: string): boolean {
-  return !isForDocument(scheme) && scheme !== CLIENT_SCHEME
-}
-
 /** One of the document's schemes, by default its first, or a general one that is sent with every call. */
 export function chooseScheme(
   { name: source, edition, location }: Source,

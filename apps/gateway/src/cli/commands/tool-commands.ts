@@ -1,18 +1,11 @@
 import { text as readAll } from 'node:stream/consumers'
 import { stringifyExact } from '@toolprism/catalog'
-import {
-  type FoundTools,
-  listFamilies,
-  parseArguments,
-  Selection,
-  searchArguments,
-  searchResults,
-} from '@toolprism/views'
-import { callTool, searchTools, selectFamilies, showTool, toolRow } from '../../operations/tools.ts'
+import { listFamilies, Selection } from '@toolprism/views'
+import { callTool, selectFamilies, showTool, toolRow } from '../../operations/tools.ts'
 import { commandLineContext } from '../../request-context.ts'
 import { callingCommand, withoutDefaultLimits } from '../calling-command.ts'
 import { act, type CliCommand, command } from '../command.ts'
-import { count, printable, printableJson } from '../output.ts'
+import { printableJson } from '../output.ts'
 import { printResult } from '../print-result.ts'
 
 const EMPTY = 'The catalog is empty. Add an API with "toolprism import".'
@@ -52,29 +45,6 @@ export function addToolCommands(program: CliCommand): void {
     )
   })
 
-  const search = command(program, 'search [query...]', 'search for tools, as an agent does', ['noLearning'])
-    .option('--limit <number>', 'number of results, up to 25 (default: 5)')
-    .option('--family <names>', 'only these families or groups (family/group), separated by commas')
-  act<{ limit?: string; family?: string }>(
-    search,
-    async ({ workspace, args, options: { limit, family }, report }) => {
-      const query = parseArguments(searchArguments, { query: args.join(' '), limit, family })
-      const found = await search.withGateway(workspace, (gateway) =>
-        searchTools(gateway, commandLineContext(), query),
-      )
-      const answer = searchResults(found)
-      report(answer, () => {
-        const notes = searchNotes(found)
-        if (notes) output.note(printable(notes))
-        const lines = answer.results.map(
-          ({ name, summary, endpoint, signature }) =>
-            `${name}  ${summary}\n    ${endpoint ? `${endpoint} ` : ''}${signature}`,
-        )
-        return printable(lines.join('\n'))
-      })
-    },
-  )
-
   const show = command(program, 'show <tool> [path]', "print a tool's description and input schema")
   show.explain('Give a path, such as items.price, to print only that part of the schema.')
   act(show, async ({ workspace, args: [name = '', path], report }) => {
@@ -109,17 +79,4 @@ export function addToolCommands(program: CliCommand): void {
       else printResult(result, output)
     },
   )
-}
-
-/** What a search's answer says beside its results. */
-function searchNotes({ unmatched, families, hint, suggestions }: FoundTools): string {
-  const tips = [...(suggestions?.spellings ?? []), ...(suggestions?.families ?? [])]
-  const named = families?.map(({ name, title, tools }) => `  ${name}  ${title} (${count(tools, 'tool')})`)
-  const notes = [
-    unmatched && `No result has these words: ${unmatched.join(', ')}`,
-    named && `Families:\n${named.join('\n')}`,
-    hint && `An agent would get this hint: ${hint}`,
-    tips.length > 0 && `Did you mean ${tips.join(', ')}?`,
-  ]
-  return notes.filter(Boolean).join('\n')
 }

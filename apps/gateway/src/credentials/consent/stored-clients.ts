@@ -1,5 +1,5 @@
 /** The OAuth clients of a source are one shared secret, which goes with no call. */
-import { CLIENT_SCHEME } from '../secret-content.ts'
+import { CLIENT_SCHEME } from '../reserved-schemes.ts'
 import { type OAuthClient, type OAuthClients, SHARED, type Vault } from '../vault.ts'
 
 export interface StoredClients extends OAuthClients {

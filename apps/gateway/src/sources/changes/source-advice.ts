@@ -9,7 +9,7 @@ import {
 } from '@toolprism/catalog'
 import type { SealedSecret } from '@toolprism/catalog/store'
 import { offersConsent } from '../../credentials/consent-flow.ts'
-import { isSentWithCalls } from '../../credentials/secret-content.ts'
+import { isSentWithCalls } from '../../credentials/reserved-schemes.ts'
 import { classifyAddress, withoutBrackets } from '../../upstream/address-guard.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import { unconfirmedOrigins } from './source-secrets.ts'

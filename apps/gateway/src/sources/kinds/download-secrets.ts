@@ -2,7 +2,7 @@
 
 import { getOwn, type Source } from '@toolprism/catalog'
 import { headersAmong } from '../../credentials/extract-secrets.ts'
-import { isForDocument } from '../../credentials/secret-content.ts'
+import { isForDocument } from '../../credentials/reserved-schemes.ts'
 import { SHARED } from '../../credentials/vault.ts'
 import type { Workspace } from '../../workspace.ts'
 import { sharedAuth } from './shared-auth.ts'
