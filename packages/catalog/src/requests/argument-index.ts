@@ -5,7 +5,7 @@ import type { Operation } from '../model/operation.ts'
 import type { SchemaSet } from '../schemas/schema-set.ts'
 import { sendsMembers } from './argument-format.ts'
 import type { Argument } from './arguments.ts'
-import { bodyMembers } from './body-members.ts'
+import { bodyParts } from './body-members.ts'
 import { asHeader, namesOf } from './presets.ts'
 
 /** Its name among an edition's segments. */
@@ -101,12 +101,15 @@ export function toolsWithArgument(index: ArgumentIndex, name: string): Record<'s
 /** Undefined if they are too many, or if the schema is nested too deep to be read. */
 function memberNames({ name, original, schema }: Argument, schemas: SchemaSet): string[] | undefined {
   try {
-    const { properties, anyOf, items } = schemas.flatten(schema)
-    if (!properties && !anyOf && !items) return []
-    const members = bodyMembers(schema, schemas).map((member) => member.name)
-    if (members.length > MAX_MEMBERS) return undefined
+    const members = new Set<string>()
+    for (const { properties = {} } of bodyParts(schema, schemas)) {
+      for (const member of Object.keys(properties)) {
+        members.add(member)
+        if (members.size > MAX_MEMBERS) return undefined
+      }
+    }
     // A rule reads `body.id` as the field `id` of `body`, never as a field with a dot in its name.
-    return members.filter((member) => !member.startsWith(`${name}.`) && !member.startsWith(`${original}.`))
+    return [...members].filter((member) => !member.startsWith(`${name}.`) && !member.startsWith(`${original}.`))
   } catch (error) {
     if (error instanceof RangeError) return undefined
     throw error

@@ -15,12 +15,12 @@ interface FixedMembers {
 /** Each as the argument that it would be, if the body were spread. */
 export function bodyMembers(body: Schema, schemas: SchemaSet): Argument[] {
   const options = new Map<string, Schema[]>()
-  // The set grows while it is read.
-  const parts = new Set([schemas.flatten(body)])
-  for (const { properties = {}, anyOf = [], items } of parts) {
-    for (const [name, schema] of Object.entries(properties))
-      options.set(name, [...(options.get(name) ?? []), schema])
-    for (const inner of items ? [...anyOf, items] : anyOf) parts.add(schemas.flatten(inner))
+  for (const { properties = {} } of bodyParts(body, schemas)) {
+    for (const [name, schema] of Object.entries(properties)) {
+      const known = options.get(name)
+      if (known) known.push(schema)
+      else options.set(name, [schema])
+    }
   }
   return [...options].map(([name, anyOf]) => ({
     name,
@@ -29,6 +29,16 @@ export function bodyMembers(body: Schema, schemas: SchemaSet): Argument[] {
     required: false,
     target: 'field',
   }))
+}
+
+/** The flat schemas whose properties are the body's members: its own, its branches' and its items'. */
+export function bodyParts(body: Schema, schemas: SchemaSet): Set<Schema> {
+  // The set grows while it is read.
+  const parts = new Set([schemas.flatten(body)])
+  for (const { anyOf = [], items } of parts) {
+    for (const inner of items ? [...anyOf, items] : anyOf) parts.add(schemas.flatten(inner))
+  }
+  return parts
 }
 
 /** The schema as a caller sees it. */
