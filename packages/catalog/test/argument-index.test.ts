@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { describe, expect, test, vi } from 'vitest'
 import { draftOpenApi } from '../src/importers/openapi.ts'
 import { digest } from '../src/model/json.ts'
@@ -110,9 +111,25 @@ describe('an index that cannot be used', () => {
   })
 })
 
-test('the index has a new version whenever it changes', () => {
-  const fingerprint = digest(indexOf(compile([...OPERATIONS, HUGE])).toString('hex'), 12)
-  const advice =
-    'Stored indexes would be out of date. Raise ARGUMENT_INDEX_VERSION, and then update both here'
-  expect([ARGUMENT_INDEX_VERSION, fingerprint], advice).toEqual(['1', 'c773f84bdcbb'])
+/** What decides which names an operation's arguments have. Sample operations alone would miss most changes in it. */
+const NAMING_CODE = [
+  'requests/argument-format.ts',
+  'requests/argument-index.ts',
+  'requests/arguments.ts',
+  'requests/body-members.ts',
+  'requests/presets.ts',
+  'requests/smuggling.ts',
+  'schemas/portable-names.ts',
+  'schemas/portable.ts',
+  'schemas/schema-set.ts',
+]
+const NOT_LOGIC = /^\s*(\/\/|\/\*|\*( |\/|$)|$|export const ARGUMENT_INDEX_VERSION)/
+
+test('the index has a new version whenever it may have changed', () => {
+  const code = NAMING_CODE.flatMap((file) =>
+    readFileSync(new URL(`../src/${file}`, import.meta.url), 'utf8').split(/\r?\n/),
+  ).filter((line) => !NOT_LOGIC.test(line))
+  const sample = indexOf(compile([...OPERATIONS, HUGE])).toString('hex')
+  const advice = 'Stored indexes would be out of date. Set ARGUMENT_INDEX_VERSION to the expected value'
+  expect(ARGUMENT_INDEX_VERSION, advice).toBe(digest(JSON.stringify([code, sample]), 12))
 })

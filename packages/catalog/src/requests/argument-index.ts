@@ -10,8 +10,11 @@ import { asHeader, namesOf } from './presets.ts'
 
 /** Its name among an edition's segments. */
 export const ARGUMENT_INDEX = 'arguments'
-/** An index of another version is built again. Raise it when an operation's arguments may get other names. */
-export const ARGUMENT_INDEX_VERSION = '1'
+/**
+ * An index of another version is built again. This is a fingerprint of the code that gives arguments their names.
+ * `argument-index.test.ts` fails with the new one when that code changes.
+ */
+export const ARGUMENT_INDEX_VERSION = '57bc2c290cb9'
 
 /** The fields of a larger body are left out, so that many tools with one huge body cannot make the index huge. */
 const MAX_MEMBERS = 500
@@ -109,7 +112,9 @@ function memberNames({ name, original, schema }: Argument, schemas: SchemaSet): 
       }
     }
     // A rule reads `body.id` as the field `id` of `body`, never as a field with a dot in its name.
-    return [...members].filter((member) => !member.startsWith(`${name}.`) && !member.startsWith(`${original}.`))
+    return [...members].filter(
+      (member) => !member.startsWith(`${name}.`) && !member.startsWith(`${original}.`),
+    )
   } catch (error) {
     if (error instanceof RangeError) return undefined
     throw error
