@@ -3,7 +3,6 @@
 const { readFileSync, statSync } = require('node:fs')
 const { sep } = require('node:path')
 const { Script } = require('node:vm')
-const { crc32 } = require('node:zlib')
 
 /**
  * Bytecode fits only the Node binary that made it, and V8 compares no more than its own version and flags.
@@ -13,10 +12,13 @@ const { version, platform, arch, execPath } = process
 const binarySize = statSync(execPath, { throwIfNoEntry: false })?.size
 const BYTECODE = `${__dirname}${sep}bytecode-${version}-${platform}-${arch}-${binarySize}`
 const CHECKSUM_BYTES = 4
+/** A smaller file is compiled sooner than its bytecode is read and checked. `--version` loads only such files. */
+const MIN_SOURCE_BYTES = 2000
 const modules = new Map()
 
 /** V8 would run the old bytecode for an edited source of the same length, and crash on damaged bytecode. */
 function checksumOf(source, bytecode) {
+  const { crc32 } = require('node:zlib')
   const checksum = Buffer.alloc(CHECKSUM_BYTES)
   checksum.writeUInt32BE(crc32(bytecode, crc32(source)))
   return checksum
@@ -46,7 +48,7 @@ function compile(name) {
   const source = readFileSync(filename)
   return new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, {
     filename,
-    cachedData: storedBytecode(name, source),
+    cachedData: source.length < MIN_SOURCE_BYTES ? undefined : storedBytecode(name, source),
   })
 }
 

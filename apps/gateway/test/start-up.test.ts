@@ -74,7 +74,7 @@ const FOR_A_CATALOG = [
 
 describe('a command loads only what it uses', () => {
   test.each([
-    ['--version', 'cli/main.ts', ['node_modules/', 'packages/', 'cli/run']],
+    ['--version', 'cli/main.ts', ['node_modules/', 'packages/', 'cli/run', 'node:zlib']],
     ['key list', '/drizzle-orm/', [...FOR_A_CATALOG, '/zod/', '/jose/', '/entities/', 'packages/views/']],
     ['log calls', '/zod/', FOR_A_CATALOG],
     ['sources', 'catalog/src/revisions/', [...FOR_A_GATEWAY, ...FOR_AN_IMPORT]],
@@ -103,7 +103,8 @@ test('each command is found without the files of the others', async () => {
 
 describe('the build', () => {
   test('has bytecode that this Node accepts', () => {
-    const check = "console.log(require('./load.js').compile('cli-entry.js').cachedDataRejected)"
+    const file = readdirSync(DIST).find((name) => name.startsWith('gateway-'))
+    const check = `console.log(require('./load.js').compile('${file}').cachedDataRejected)`
     expect(execFileSync(process.execPath, ['-e', check], { cwd: DIST, env: {}, encoding: 'utf8' })).toBe(
       'false\n',
     )
