@@ -29,6 +29,7 @@ import { answerStreamedCall } from '../mcp-server/streamed-call.ts'
 import type { List, Stream, Streams } from '../mcp-server/streams.ts'
 import { SwitchLog } from '../mcp-server/switch-log.ts'
 import type { RequestContext } from '../request-context.ts'
+import { InFlight } from '../workers/in-flight.ts'
 import { AnswerStream, openEventStream, sendEvent } from './answer-stream.ts'
 import { baseUrl, clientAbort, type HttpContext, header, traceparentOf, viewPath } from './context.ts'
 import { UnreadAnswer } from './held-memory.ts'
@@ -51,7 +52,7 @@ interface Listener {
 
 export class McpRoute {
   /** Calls of 2025 sessions, which a later request may cancel. */
-  private readonly running = new Map<string, Stopper>()
+  private readonly running = new InFlight<string, Stopper>()
   private readonly switches: SwitchLog
   private readonly sessions: Sessions
   private readonly serverOptions: ServerOptions

@@ -4,6 +4,7 @@ import { type Clock, groupBy, ToolprismError } from '@toolprism/catalog'
 import type { Authenticator } from '../auth/authenticator.ts'
 import type { Caller } from '../auth/principal.ts'
 import { ExpiredTokenError, RevokedTokenError } from '../auth/token-verifier.ts'
+import { InFlight } from '../workers/in-flight.ts'
 import { whenClosed } from './when-closed.ts'
 
 /** Time for a stream to end in good order before its connection is cut. */
@@ -11,8 +12,6 @@ const GRACE_MS = 400
 
 interface OpenRequest {
   response: ServerResponse
-  /** Its place in the list of open requests, or -1 once it has left. */
-  position: number
   authorization: string | undefined
   caller: Caller
   endStream: (() => void) | undefined
@@ -25,11 +24,7 @@ interface OpenRequest {
  * scripts go on with the new scope.
  */
 export class OpenRequests {
-  /**
-   * An array, not a `Map`. When V8 replaces a map's table, the old table still points to its entries. That keeps ended
-   * requests in memory until the next full garbage collection.
-   */
-  private readonly open: OpenRequest[] = []
+  private readonly open = new InFlight<ServerResponse, OpenRequest>()
   private readonly beingChecked = new Set<string | undefined>()
 
   constructor(
@@ -40,19 +35,18 @@ export class OpenRequests {
   ) {}
 
   add(response: ServerResponse, authorization: string | undefined, caller: Caller): void {
-    const request = { response, position: this.open.length, authorization, caller, endStream: undefined }
-    this.open.push(request)
-    whenClosed(response, () => this.remove(request))
+    this.open.set(response, { response, authorization, caller, endStream: undefined })
+    whenClosed(response, () => this.open.delete(response))
   }
 
   markAsStream(response: ServerResponse, end: () => void): void {
-    const request = this.open.findLast((open) => open.response === response)
+    const request = this.open.get(response)
     if (request) request.endStream = end
   }
 
   /** Checks each token once. It waits for no check, so that a slow issuer does not hold up the revocation of a key. */
   checkAll(): void {
-    const byToken = groupBy(this.open, ({ authorization }) => authorization ?? '')
+    const byToken = groupBy(this.open.values(), ({ authorization }) => authorization ?? '')
     for (const requests of byToken.values()) {
       const authorization = requests[0]?.authorization
       if (!this.beingChecked.has(authorization)) this.check(authorization, requests).catch(this.onError)
@@ -68,7 +62,7 @@ export class OpenRequests {
       // A database or an issuer that is away says nothing about the token.
       if (error.code !== 'unauthorized') return
       if (error instanceof ExpiredTokenError) this.followEdits(error.holder, requests)
-      for (const request of this.open.filter((open) => open.authorization === authorization))
+      for (const request of this.open.values().filter((open) => open.authorization === authorization))
         this.end(request, error)
     } finally {
       this.beingChecked.delete(authorization)
@@ -86,21 +80,11 @@ export class OpenRequests {
     request.endStream?.()
     request.endStream = undefined
     if (!(refusal instanceof RevokedTokenError)) return
-    this.remove(request)
     const { response } = request
+    this.open.delete(response)
     this.clock.schedule(GRACE_MS, () => {
       if (!response.writableFinished) response.destroy()
     })
-  }
-
-  /** The last request takes its place. */
-  private remove(request: OpenRequest): void {
-    const last = request.position < 0 ? undefined : this.open.pop()
-    if (last && last !== request) {
-      last.position = request.position
-      this.open[last.position] = last
-    }
-    request.position = -1
   }
 }
 

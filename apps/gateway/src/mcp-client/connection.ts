@@ -21,6 +21,7 @@ import type { ListSettings } from './list-content.ts'
 import { type ConnectedServer, listResources, listServer } from './list-server.ts'
 import { askForLog } from './log-level.ts'
 import { OwnResources } from './own-resources.ts'
+import { replaceRequestMaps } from './request-maps.ts'
 import type { LargeResult } from './result-job.ts'
 import { Roots } from './roots.ts'
 import { type RunningCall, RunningCalls } from './running-calls.ts'
@@ -84,6 +85,7 @@ export class McpConnection {
         listMaxPages: 0,
       },
     )
+    replaceRequestMaps(this.client)
     // The SDK listens only for the changes that a server has declared.
     this.client.fallbackNotificationHandler = async ({ method }) => {
       if (/^notifications\/(tools|prompts)\/list_changed$/.test(method)) onChanged?.()

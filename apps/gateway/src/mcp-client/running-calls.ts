@@ -1,6 +1,7 @@
 /** Tells `ServerHttp` whose call a request is. The SDK passes a call's headers on to it, and nothing else. */
 
 import type { DeadlineTimer } from '../workers/deadline.ts'
+import { InFlight } from '../workers/in-flight.ts'
 import type { Asker } from './input-needed.ts'
 
 const CALL_HEADER = 'toolprism-call'
@@ -28,7 +29,7 @@ export type CallOfRequest = () => RunningCall | undefined
 /** The calls of one connection. */
 export class RunningCalls {
   /** By the value of the header. */
-  private readonly calls = new Map<string, RunningCall>()
+  private readonly calls = new InFlight<string, RunningCall>()
   /** The value of the header, by the body of the request. */
   private readonly bodies = new Map<unknown, string | undefined>()
   private started = 0

@@ -13,6 +13,7 @@ import {
   ProtocolErrorCode,
 } from '@modelcontextprotocol/client'
 import { asObject, type JsonObject, mapValues, Stopper } from '@toolprism/catalog'
+import { InFlight } from '../workers/in-flight.ts'
 import { type Asker, InputNeededError, type Obstacle } from './input-needed.ts'
 import type { Roots } from './roots.ts'
 import type { ServerMessage } from './server-request.ts'
@@ -30,7 +31,7 @@ export interface QuestionOptions {
 
 export class ServerQuestions {
   /** Each one aborts when its request has ended. */
-  private readonly running = new Map<Asker, Stopper>()
+  private readonly running = new InFlight<Asker, [Asker, Stopper]>()
   private readonly withdrawing = new AbortController()
 
   /** For a client that is not connected yet. Many servers list a tool that asks only if they are told that it may. */
@@ -53,7 +54,7 @@ export class ServerQuestions {
   ): Promise<Result> {
     const isModern = this.client.getProtocolEra() === 'modern'
     const ended = isModern ? undefined : new Stopper()
-    if (ended) this.running.set(asker, ended)
+    if (ended) this.running.set(asker, [asker, ended])
     let result: Result
     try {
       result = await send(isModern ? this.forRound(message, asker) : message)
@@ -143,7 +144,7 @@ export class ServerQuestions {
   }
 
   private async relay(params: unknown, cancelled: AbortSignal): Promise<ElicitResult> {
-    const calls = [...this.running]
+    const calls = this.running.values()
     // A call that waits for its user is not the one that asks now, unless it is alone.
     const candidates = calls.length === 1 ? calls : calls.filter(([asker]) => !asker.isAsking)
     const [only] = candidates

@@ -1,6 +1,7 @@
 import { asAbortSignal, type Clock, type Signal } from '@toolprism/catalog'
 import { SourceError } from '../upstream/source-error.ts'
 import { untilAborted } from '../workers/deadline.ts'
+import { InFlight } from '../workers/in-flight.ts'
 import { Backoff } from './backoff.ts'
 import type { McpConnection } from './connection.ts'
 import { HttpRefusal } from './http-refusal.ts'
@@ -41,7 +42,7 @@ interface OpenState {
   name: 'open'
   connection: McpConnection
   openedAt: number
-  running: Set<Promise<unknown>>
+  running: InFlight<Promise<unknown>, Promise<unknown>>
 }
 
 /**
@@ -130,7 +131,7 @@ export class SharedConnection {
     if (this.state.name === 'closed') await this.waitForBackoff(asAbortSignal(signal))
     const open = this.state.name === 'open' ? this.state : await untilAborted(this.open(), signal)
     const running = work(open.connection)
-    open.running.add(running)
+    open.running.set(running, running)
     try {
       const answer = await running
       if (open === this.state && this.options.clock.monotonic.now() >= this.nextReportAt)
@@ -185,7 +186,7 @@ export class SharedConnection {
       name: 'open',
       connection,
       openedAt: options.clock.monotonic.now(),
-      running: new Set(),
+      running: new InFlight(),
     }
     connection.onLost = (error) => this.onLost(open, error)
     this.state = open
@@ -231,7 +232,7 @@ export class SharedConnection {
     const { connection, running } = this.state
     this.state = { name: 'closed' }
     connection.withdrawQuestions()
-    const closed = Promise.allSettled(running).then(() => connection.close())
+    const closed = Promise.allSettled(running.values()).then(() => connection.close())
     this.closing = Promise.allSettled([this.closing, closed]).then(() => {})
   }
 }

@@ -6,6 +6,7 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client'
 import { cancelled } from '@toolprism/catalog'
+import { InFlight } from '../workers/in-flight.ts'
 import { deliver, eventText } from './exact-replies.ts'
 import type { HttpAnswer } from './http-answer.ts'
 import { HttpRefusal } from './http-refusal.ts'
@@ -33,8 +34,8 @@ interface RequestStream {
  */
 export class StreamableTransport extends StreamableHTTPClientTransport {
   /** By the request's id as text, since some servers give it back as one. */
-  private readonly streams = new Map<string, RequestStream>()
-  private readonly answered = new Set<RequestStream>()
+  private readonly streams = new InFlight<string, RequestStream>()
+  private readonly answered: RequestStream[] = []
 
   constructor(
     url: URL,
@@ -49,12 +50,9 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     const stream = this.streams.get(String(message.id))
     if (!stream) return
     this.streams.delete(String(message.id))
-    this.answered.add(stream)
-    for (const oldest of this.answered) {
-      if (this.answered.size <= MAX_ANSWERED_STREAMS) break
-      this.answered.delete(oldest)
-      if (!oldest.hasEnded) oldest.controller.abort('answered')
-    }
+    this.answered.push(stream)
+    const oldest = this.answered.length > MAX_ANSWERED_STREAMS ? this.answered.shift() : undefined
+    if (oldest && !oldest.hasEnded) oldest.controller.abort('answered')
   }
 
   override async send(message: JSONRPCMessage, options?: SendOptions): Promise<void> {
@@ -114,7 +112,7 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     if (answer.isStream) {
       const resumption = await this.deliverEvents(answer)
       // Without an answer, the SDK resumes the stream if it can, and otherwise calls `onRequestStreamEnd`.
-      if (this.streams.has(id))
+      if (this.streams.get(id))
         return new Response(resumption, { headers: { 'content-type': 'text/event-stream' } })
     } else if (isJsonContentType(answer.header('content-type'))) {
       for (const message of await answer.messages()) deliver(this, message)
