@@ -1,6 +1,7 @@
 // How each cost grows with the catalog.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { cpSync, readFileSync, rmSync } from 'node:fs'
 import { COLLECTIONS } from '../collections.js'
 import { importCatalog } from './catalogs.js'
 import { Client } from './client.js'
@@ -17,7 +18,6 @@ export async function compareSizes(run) {
   for (const name of ['standard', ...run.collections]) sizes.push(await imported(run, COLLECTIONS[name]))
   for (let round = 0; round < run.rounds; round++) {
     for (const { catalog, firstSearches, starts } of sizes) {
-      // The search comes first, so that it also meets the very first start after the import.
       firstSearches.push(await timeStart(catalog, (client) => search(client, QUERIES[0])))
       starts.push(await timeStart(catalog, listFirstPage))
     }
@@ -42,7 +42,6 @@ export async function compareSizes(run) {
       importRatio: catalog.seconds / parseSeconds,
       start: median(starts),
       firstSearch: median(firstSearches),
-      searchAfterImport: firstSearches[0],
       rss,
       pageBytes: page.bytes,
       page: pages[index].cpuMs,
@@ -76,12 +75,18 @@ async function listFirstPage(client) {
 }
 
 /** From the start of a server until it has answered its first request. */
+/** Each start is on a new copy of the imported folder, so that none gains from what an earlier start has stored. */
 async function timeStart(catalog, request) {
-  const server = await startAsUser(catalog)
+  const data = `${catalog.data}-copy`
+  cpSync(catalog.data, data, { recursive: true })
+  // Or else the gateway's first commit would wait until the copy is on the disk.
+  execFileSync('sync', ['--file-system', data])
+  const server = await startAsUser({ data, key: catalog.key })
   const client = new Client(server)
   await request(client)
   const ms = performance.now() - server.startedAt
   await client.close().then(server.stop)
+  rmSync(data, { recursive: true })
   return ms
 }
 
@@ -124,7 +129,6 @@ function report(sizes) {
       row('Import: peak memory, MB', ({ peak }) => megabytes(peak)),
       row('Start until the first list is answered, ms', ({ start }) => start),
       row('Start until the first search is answered, ms', ({ firstSearch }) => firstSearch),
-      row('The same, at the first start after the import, ms', ({ searchAfterImport }) => searchAfterImport),
       row('Resident memory after listing and searching, MB', ({ rss }) => megabytes(rss)),
     ],
   )
@@ -135,7 +139,6 @@ function report(sizes) {
   target('import of 50,000 tools, peak', megabytes(large.peak), { most: 1000, unit: ' MB' })
   target('start, 50,000 tools against 4,005', large.start / standard.start, { most: 4 })
   target('first search against first list, 50,000 tools', large.firstSearch / large.start, { most: 2 })
-  target('the same, at the first start after the import', large.searchAfterImport / large.start, { most: 2 })
   target('memory at 4,005 tools', megabytes(standard.rss), { most: 200, unit: ' MB' })
   target('memory at 50,000 tools', megabytes(large.rss), { most: 600, unit: ' MB' })
 }
