@@ -5,7 +5,7 @@ const MIN_DELETIONS_PER_COPY = 64
 
 /**
  * When V8 resizes a `Map`, the old table keeps its entries and points to the new table. Once one of these tables is in the
- * old generation, that chain keeps every finished call in memory until a full garbage collection. That costs a quarter of
+ * old generation, that chain keeps every finished call in memory until a full garbage collection. That can be a fifth of
  * an MCP call's CPU. A copy of the map has no link to earlier tables, so this class makes one regularly.
  */
 export class InFlight<Key, Value> {
