@@ -1,5 +1,7 @@
 /** The pieces of Markdown that the reference pages are made of. */
 
+import { slug } from 'github-slugger'
+
 const LINE_WIDTH = 120
 /** A code span, a URL, a flag, or a placeholder in angle brackets with the path around it. */
 const CODE_OR_WORD = /`[^`]+`|https?:\/\/[^\s)]*[\w/]|(?<![\w-])--[a-z][a-z-]*|[\w/]*<\w+>|[*<|]|(?<!\w)_/g
@@ -20,11 +22,7 @@ export function capitalized(text: string): string {
 
 /** A link to a heading, by the anchor that GitHub gives it. */
 export function link(label: string, heading: string, file = ''): string {
-  const anchor = heading
-    .toLowerCase()
-    .replace(/[^\w -]/g, '')
-    .replaceAll(' ', '-')
-  return `[${label}](${file}#${anchor})`
+  return `[${label}](${file}#${slug(heading)})`
 }
 
 export function table(headings: string[], rows: string[][]): string {
