@@ -74,8 +74,10 @@ async function listFirstPage(client) {
   assert.equal((await client.request('tools/list')).tools.length, 1000)
 }
 
-/** From the start of a server until it has answered its first request. */
-/** Each start is on a new copy of the imported folder, so that none gains from what an earlier start has stored. */
+/**
+ * From the start of a server until it has answered its first request. Each start is on a new copy of the imported
+ * folder, so that none gains from what an earlier start has stored.
+ */
 async function timeStart(catalog, request) {
   const data = `${catalog.data}-copy`
   cpSync(catalog.data, data, { recursive: true })

@@ -33,10 +33,10 @@ export {
   isExactNumber,
   isText,
   type MemberPath,
-  markNumbers,
   markNumbersAt,
   parseExact,
   parseExactAt,
+  rewriteMarked,
   stringifyExact,
   unmarkNumbers,
 } from './model/exact-json.ts'

@@ -6,7 +6,7 @@ import {
   parseJSONRPCMessage,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { isObject, markNumbers, parseExactAt } from '@toolprism/catalog'
+import { isObject, parseExactAt, rewriteMarked } from '@toolprism/catalog'
 import { ByteBuffer } from '../upstream/byte-buffer.ts'
 import { LineReader } from '../upstream/line-reader.ts'
 import { DATA_PATHS } from './data-paths.ts'
@@ -71,14 +71,7 @@ export function deliver(transport: Pick<Transport, 'onmessage' | 'onerror'>, mes
 
 /** For a reply that the SDK will parse by itself. Text that is not JSON stays as it is. */
 export function markReply(text: string, answering?: Answering): string {
-  try {
-    return JSON.stringify(parseReply(text, answering))
-  } catch (error) {
-    // A value that is nested very deep overflows the call stack. With every number marked, none is changed.
-    if (error instanceof RangeError) return markNumbers(text)
-    if (error instanceof SyntaxError) return text
-    throw error
-  }
+  return rewriteMarked(text, (json) => parseReply(json, answering))
 }
 
 /** For an HTTP body that is one JSON text. */

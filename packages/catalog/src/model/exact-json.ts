@@ -125,8 +125,13 @@ export function parseExactAt(text: string, paths: readonly MemberPath[]): unknow
 /** `markNumbers` for the same parts. Text that is not JSON stays as it is. */
 export function markNumbersAt(text: string, paths: readonly MemberPath[]): string {
   if (markNumbers(text) === text) return text
+  return rewriteMarked(text, (json) => parseExactAt(json, paths))
+}
+
+/** Writes what `parse` makes of the text as JSON again, with the marks of its numbers. Text that is not JSON stays as it is. */
+export function rewriteMarked(text: string, parse: (text: string) => unknown): string {
   try {
-    return JSON.stringify(parseExactAt(text, paths))
+    return JSON.stringify(parse(text))
   } catch (error) {
     // A value that is nested very deep overflows the call stack. With every number marked, none is changed.
     if (error instanceof RangeError) return markNumbers(text)
