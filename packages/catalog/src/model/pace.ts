@@ -1,21 +1,27 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { cancelled } from './errors.ts'
+import { nextTurnHasIo } from './turn-queue.ts'
 
 const MAX_SLICE_MS = 20
 
 /**
- * For long work between requests. Await the returned function after each small step: it yields at once
- * on a quiet server, and on a busy one claims about as much time as the requests took, so the work still ends.
- * It throws once `signal` has aborted.
+ * For long work between requests. Await the returned function after each small step. It throws once `signal` has aborted.
+ *
+ * On a quiet server, the work goes on at once. On a busy one, the work and the requests each get about half of the time.
+ * A request needs many turns of the event loop, so after a long step the work rests for as long as that step took.
  */
 export function pace(signal?: AbortSignal): () => Promise<void> {
+  let resumedAt = performance.now()
   let workUntil = 0
   return async () => {
     if (signal?.aborted) throw cancelled()
     const pausedAt = performance.now()
     if (pausedAt < workUntil) return
-    await nextTurn()
-    const resumedAt = performance.now()
+    const restUntil = pausedAt + Math.min(MAX_SLICE_MS, pausedAt - resumedAt)
+    const isBusy = await nextTurnHasIo()
+    const restMs = restUntil - performance.now()
+    if (isBusy && restMs >= 1) await sleep(restMs)
+    resumedAt = performance.now()
     workUntil = resumedAt + Math.min(MAX_SLICE_MS, resumedAt - pausedAt)
   }
 }

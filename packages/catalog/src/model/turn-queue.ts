@@ -108,10 +108,15 @@ function startNextStep(): User {
 /** Until a turn has no I/O. One turn would not do: Node accepts only one new connection in each. */
 async function giveWayToSockets(maxMs: number): Promise<void> {
   const until = performance.now() + maxMs
+  let hasIo: boolean
+  do hasIo = await nextTurnHasIo()
+  while (hasIo && performance.now() < until)
+}
+
+/** Lets the event loop turn once. Resolves with whether it handled any I/O. */
+export async function nextTurnHasIo(): Promise<boolean> {
   const events = (): number => performance.nodeTiming.uvMetricsInfo.events
-  let before: number
-  do {
-    before = events()
-    await nextTurn()
-  } while (events() > before && performance.now() < until)
+  const before = events()
+  await nextTurn()
+  return events() > before
 }

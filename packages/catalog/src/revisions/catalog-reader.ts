@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import PQueue from 'p-queue'
 import type { Edition, ToolAddress } from '../model/edition.ts'
@@ -135,13 +134,15 @@ export class CatalogReader implements ToolDetails {
   private async readNewest(): Promise<Snapshot> {
     const stamp = await this.store.revisions.latest()
     if (isSameRevision(stamp, this.current.stamp)) return this.current
+    const yieldNow = pace()
     try {
       const manifest = stamp.id === 0 ? EMPTY_MANIFEST : await this.store.revisions.manifest(stamp.id)
       if (!manifest) return this.readNewest()
-      await nextTurn()
+      await yieldNow()
       const sources = await this.sourcesOf(stamp.id, manifest)
-      await nextTurn()
+      await yieldNow()
       const catalog = new Catalog(stamp.id, manifest, sources, this)
+      await yieldNow()
       this.current = { stamp, catalog: await catalog.withTrueSizes() }
       return this.current
     } catch (error) {
