@@ -3,7 +3,8 @@ import { expect, test } from 'vitest'
 import { InFlight } from './in-flight.ts'
 
 test('it has the same entries as a Map, in the same order, across many copies', () => {
-  const step = fc.tuple(fc.constantFrom('set', 'delete'), fc.nat(20))
+  const change = fc.oneof({ arbitrary: fc.constantFrom('set', 'delete'), weight: 100 }, fc.constant('clear'))
+  const step = fc.tuple(change, fc.nat(20))
   const property = fc.property(fc.array(step, { minLength: 600, maxLength: 900 }), (steps) => {
     const [inFlight, map] = [new InFlight(), new Map()]
     for (const [value, [change, key]] of steps.entries()) {
@@ -13,4 +14,20 @@ test('it has the same entries as a Map, in the same order, across many copies', 
     }
   })
   fc.assert(property, { seed: 1, numRuns: 5 })
+})
+
+test('it replaces its table regularly, also in a loop that deletes each entry', () => {
+  const inFlight = new InFlight()
+  const keys = Array.from({ length: 1000 }, (_, key) => key)
+  for (const key of keys) inFlight.set(key, key)
+  const tables = new Set()
+  const seen = []
+  for (const key of inFlight.values()) {
+    inFlight.delete(key)
+    seen.push(key)
+    tables.add(inFlight.map)
+  }
+  expect([seen, inFlight.values()]).toEqual([keys, []])
+  expect(tables.size).toBeGreaterThan(2)
+  expect(tables.size).toBeLessThan(10)
 })
