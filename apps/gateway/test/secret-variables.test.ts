@@ -67,6 +67,93 @@ describe.each(PLACES)('a variable in %s', (_, entryWith) => {
   })
 })
 
+const RANDOM = 'bPxRfi3CYz9Kq7Lm2Vw8Tn4Ha'
+
+test.each([
+  ['ends in a line break', (url) => [{ baseUrl: `${url}/v1/${VARIABLE}` }, `${SECRET}\n`]],
+  [
+    'ends in a line break, as a server variable',
+    () => [{ serverVariables: { tenant: VARIABLE } }, `${SECRET}\n`],
+  ],
+  ['has a slash', (url) => [{ baseUrl: `${url}/v1/${VARIABLE}` }, `${SECRET}/${RANDOM}`]],
+  ['has an ampersand', (url) => [{ baseUrl: `${url}/v1?key=${VARIABLE}` }, `x1&${SECRET}`]],
+  ['begins with the host', (url) => [{ baseUrl: `http://${VARIABLE}` }, `${new URL(url).host}/${SECRET}`]],
+])('a value that %s stays secret in a URL', async (_, given) => {
+  const { box, upstream, env, apply, shown, sent } = await shop({})
+  const [entry, value] = given(upstream.url)
+  env.SHOP_TOKEN = value
+  const printed = [await apply(entry), (await box.run(['call', 'shop_list', '{"fail":"yes"}'])).stderr]
+  printed.push(await shown(), await backupOf(box))
+  expect(sent()).toContain(SECRET)
+  expect(printed.filter((text) => text.includes(SECRET))).toEqual([])
+  const exported = box.write('exported.yaml', await box.ok(['export']))
+  expect(await box.json(['apply', exported], { env })).toMatchObject({ published: false })
+})
+
+test.each([`/${VARIABLE}/mcp?api_key=made-up-1`, `/mcp?who=${VARIABLE}&api_key=made-up-1`])(
+  'the MCP address %s keeps both its secrets',
+  async (path) => {
+    const upstream = await standIn((_, response) => response.writeHead(401).end())
+    const box = sandbox({ SHOP_TOKEN: SECRET })
+    const file = box.write('catalog.yaml', { sources: { shop: { mcp: upstream.url + path } } })
+    const printed = [(await box.run(['apply', file])).stderr, await box.ok(['export']), await backupOf(box)]
+    expect(upstream.requests[0].url).toBe(path.replace(VARIABLE, SECRET))
+    expect(printed.filter((text) => text.includes(SECRET) || text.includes('made-up-1'))).toEqual([])
+    const again = await box.run(['apply', box.write('exported.yaml', printed[1]), '--json'])
+    expect(JSON.parse(again.stdout)).toMatchObject({ published: false })
+  },
+)
+
+test.each([
+  ['a step', (url) => [`${url}/${VARIABLE}/openapi.json`, SECRET]],
+  ['a step above the document', (url) => [`${url}/${VARIABLE}/`, SECRET]],
+  ['all of it', (url) => [VARIABLE, `${url}/${SECRET}/openapi.json`]],
+  ['all of it, with a random step', (url) => [VARIABLE, `${url}/${SECRET}/${RANDOM}/openapi.json`]],
+])("a variable that fills %s in a document's URL stays out of its relative server", async (_, given) => {
+  const document = { ...api({ 'GET /trees': { operationId: 'list' } }), servers: [{ url: './v1' }] }
+  const upstream = await standIn(({ url }, response) =>
+    sendJson(response, url.endsWith('openapi.json') ? document : {}),
+  )
+  const [url, value] = given(upstream.url)
+  const box = sandbox({ SHOP_TOKEN: value })
+  const printed = [await box.ok(['apply', box.write('catalog.yaml', { sources: { shop: { url } } })])]
+  printed.push(await box.ok(['refresh', '--json']), await box.ok(['call', 'shop_list']), await backupOf(box))
+  expect(upstream.requests.at(-1).url).toMatch(new RegExp(`^/${SECRET}/.*v1/trees$`))
+  expect(printed.filter((text) => text.includes(SECRET))).toEqual([])
+})
+
+const overlayWith = (text) => ({
+  overlay: '1.0.0',
+  info: { title: 'Fixes', version: '1' },
+  actions: [{ target: '$.info', update: { description: text } }],
+})
+
+test.each([
+  ['an overlay', (text) => [{ overlay: overlayWith(text) }]],
+  ['a title', (text) => [{ title: text }]],
+  ['a rule', (text) => [{}, { rules: [{ tools: 'shop_list', when: { account: text }, effect: 'deny' }] }]],
+])('%s takes no new credential, but a file whose value is stored still applies', async (_, partsWith) => {
+  const { box, env, write } = await shop()
+  const apply = (text) => box.run(['apply', write(...partsWith(text))], { env })
+  const refused = await apply(VARIABLE)
+  expect(refused).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('takes a credential from SHOP_TOKEN'),
+  })
+  expect(refused.stderr).not.toContain(SECRET)
+  await apply(SECRET)
+  const kept = await apply(VARIABLE)
+  expect(kept).toMatchObject({ code: 0, stderr: expect.stringContaining('the secret name SHOP_TOKEN in') })
+})
+
+test("the shell's folder and the address of an OAuth provider are no secrets", async () => {
+  const { box, env, write } = await shop({ PWD: '/srv/shop-2', OAUTH_ISSUER: `http://127.0.0.1:9/${RANDOM}` })
+  const fixed = { arguments: { account: `\${PWD}` } }
+  const file = write({ ...fixed, oauthIssuer: `\${OAUTH_ISSUER}` }, { tools: { shop_list: fixed } })
+  await box.ok(['apply', file], { env })
+  expect(await box.ok(['call', 'shop_list'])).toContain(encodeURIComponent(env.PWD))
+})
+
 test('the variable that an export writes for a random id does not make it a credential', async () => {
   const id = '3f2b8c1e-9d4a-4e7b-a6c5-0f1e2d3c4b5a'
   const { box, upstream, apply } = await shop({ SHOP_PATH_TOKEN: id })

@@ -44,8 +44,12 @@ export function maskedValues(source: Addressed, variable = variableNamer(source.
   const addWhole = (path: string, name: string, stored: string, isHidden: boolean): unknown =>
     add(path, stored, isHidden ? variable(name, stored) : escapeVariables(stored))
 
-  if (settings.baseUrl)
-    add('baseUrl', settings.baseUrl, maskedUrl(escapeVariables(settings.baseUrl), 'endpoint', variable))
+  if (settings.baseUrl) {
+    // A value that spans several parts of the URL could not be found after one of these parts is masked.
+    const spanning = variablesAt(settings, 'baseUrl').filter(({ value }) => /[/?&=#]/.test(value))
+    const written = withVariableNames(escapeVariables(settings.baseUrl), spanning)
+    add('baseUrl', settings.baseUrl, maskedUrl(written, 'endpoint', variable))
+  }
   for (const [name, value] of sortedEntries(settings.serverVariables))
     addWhole(`serverVariables.${name}`, name, value, classifyValue(name, value) !== 'plain')
   for (const [name, value] of sortedEntries(settings.arguments))

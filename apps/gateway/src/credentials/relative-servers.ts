@@ -5,13 +5,15 @@
 
 import type { Draft, Server, SourceLocation } from '@toolprism/catalog'
 import { classifyParts } from './address-parts.ts'
+import { withoutVariableSteps } from './variable-steps.ts'
 
 /** The server as an edition may hold it. */
 export function storedServer(server: Server, location: SourceLocation): Server {
   if (location.type !== 'url') return server
   for (let steps = './'; ; steps = `../${steps.replace(/^\.\//, '')}`) {
-    const folder = new URL(steps, location.url).href
-    if (classifyParts(folder, 'document').every(({ kind }) => kind === 'plain')) return server
+    const { href: folder, pathname } = new URL(steps, location.url)
+    const looksPlain = classifyParts(folder, 'document').every(({ kind }) => kind === 'plain')
+    if (looksPlain && withoutVariableSteps(pathname, location) === pathname) return server
     if (`${server.url}/`.startsWith(folder))
       return { ...server, url: steps + server.url.slice(folder.length) }
   }

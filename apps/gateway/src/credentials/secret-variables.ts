@@ -3,20 +3,24 @@
  * Often only that name says that the value is secret. So the source's settings remember the variable.
  */
 
+import { isAbsolute } from 'node:path'
 import { getOwn, type SecretVariable, type SourceSettings } from '@toolprism/catalog'
 import { escapeVariables } from '../config/variables.ts'
 import { isCredential, isOrdinaryData, isSecretFixedValue } from './detect-secrets.ts'
 import { isSecretName } from './secret-names.ts'
 
+type Variable = Pick<SecretVariable, 'name' | 'value'>
+
 /** Whether the value must be encrypted and masked. `PROJECT_KEY=ACME` need not be. */
-export function isSecretVariable(variable: SecretVariable): boolean {
+export function isSecretVariable(variable: Variable): boolean {
   const { name, value } = variable
-  if (!isSecretName(name)) return false
+  const isFolderOfShell = name === 'PWD' && isAbsolute(value)
+  if (!isSecretName(name) || isFolderOfShell) return false
   return isTokenVariable(variable) || (isCredential(name, value) && !isOrdinaryData(name, value))
 }
 
 /** Whether the value is also redacted and bound to origins. `PROJECT_KEY=acme-web` is not, since it may be an id. */
-export function isTokenVariable({ name, value }: SecretVariable): boolean {
+export function isTokenVariable({ name, value }: Variable): boolean {
   return isSecretFixedValue(name, value)
 }
 
@@ -46,10 +50,11 @@ function settingAt(settings: SourceSettings, path: string): string | undefined {
 export function withVariableNames(text: string, variables: SecretVariable[]): string {
   let shown = text
   for (const { path, name, value } of variables.toSorted((a, b) => b.value.length - a.value.length)) {
-    // An origin is never hidden, and a short value such as `test` may be in it by chance.
+    // A short value such as `test` may be inside the origin by chance.
     const origin = path === 'baseUrl' ? (/^\w+:\/\/[^/?#]*/.exec(shown)?.[0] ?? '') : ''
-    const start = value.startsWith(origin) ? 0 : origin.length
-    shown = shown.slice(0, start) + shown.slice(start).replaceAll(escapeVariables(value), `\${${name}}`)
+    shown = shown.replaceAll(escapeVariables(value), (found, at: number) =>
+      at + found.length > origin.length || found === origin ? `\${${name}}` : found,
+    )
   }
   return shown
 }

@@ -22,8 +22,8 @@ import type { CatalogFile } from './file-schema.ts'
 import { keepNarrowPatterns } from './narrow-patterns.ts'
 import { type CatalogFileText, type ParsedFile, parseFile } from './parse-file.ts'
 import { collectingErrors, isChangedCommand, putLocalSources, putRemoteSources } from './put-sources.ts'
-import { checkVariablesOfTools } from './tool-variables.ts'
 import { UnchangedDocuments } from './unchanged-documents.ts'
+import { checkUnencryptedVariables } from './unencrypted-variables.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
 const MAX_ATTEMPTS = 4
@@ -58,7 +58,7 @@ export async function applyCatalog(
   const catalog = await workspace.reader.latest()
   const parsed = parseFile(input, hostAccess, catalog)
   refuseSecretsOfTools(parsed)
-  const unencrypted = checkVariablesOfTools(parsed, catalog)
+  const unencrypted = checkUnencryptedVariables(parsed, catalog)
   const keptNarrow = keepNarrowPatterns(parsed.file, catalog)
   for (let attempt = 1; ; attempt++) {
     try {

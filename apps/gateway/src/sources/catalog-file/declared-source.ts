@@ -147,13 +147,23 @@ function locateUrl(location: LocationOfType<'url' | 'mcp'>, { existing, writtenU
     writtenUrl === maskedLocation(existing)
   if (isAsExported) return { location: existing.location }
 
-  if (location.type === 'mcp') {
-    const extracted = mcpLocation(location.url)
-    if (Object.keys(extracted.secrets).length > 0) return extracted
-  }
+  const { location: stored, secrets } =
+    location.type === 'mcp' ? mcpLocation(location.url) : { location, secrets: {} }
   // Where a variable holds a secret, the address is shown as the file has it.
-  const variables = [...writtenUrl.matchAll(/\$\{(\w+)/g)].map(([, variable = '']) => variable)
-  return { location: variables.some(isSecretName) ? { ...location, written: writtenUrl } : location }
+  const written = withoutQuerySecrets(writtenUrl, secrets)
+  const variables = [...written.matchAll(/\$\{(\w+)/g)].map(([, variable = '']) => variable)
+  const hasSecret = 'url' in stored && variables.some(isSecretName)
+  return { location: hasSecret ? { ...stored, written } : stored, secrets }
+}
+
+/** Leaves out the items of the query that have become secrets. The URL may have variables, so it cannot be parsed. */
+function withoutQuerySecrets(url: string, secrets: Record<string, string>): string {
+  return url.replace(/\?([^#]+)/, (_, query: string) => {
+    const isSecret = (item: string): boolean =>
+      [...new URLSearchParams(item).keys()].some((name) => Object.hasOwn(secrets, `query:${name}`))
+    const others = query.split('&').filter((item) => !isSecret(item))
+    return others.length > 0 ? `?${others.join('&')}` : ''
+  })
 }
 
 function locateStarter(name: string, starters: readonly ImportInput[]): Located {

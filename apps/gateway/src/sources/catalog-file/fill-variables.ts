@@ -19,11 +19,14 @@ import {
 } from '../../config/variables.ts'
 import { isCredential, isPlainInHeader } from '../../credentials/detect-secrets.ts'
 import { maskedValues, unmasked } from '../../credentials/masked-values.ts'
+import { leavesNoDoubt } from '../../credentials/secret-names.ts'
 import { isSecretVariable, variablesAt } from '../../credentials/secret-variables.ts'
 import type { SecretRole } from '../../credentials/vault.ts'
 import type { ValidationErrors } from './validation-errors.ts'
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/
+/** The keys of a source that are protected by later steps. `env` gets here only for a variable in `plainEnv`. */
+const PROTECTED_LATER = ['url', 'mcp', 'secrets', 'env', 'ca', 'clientCert', 'clientKey']
 
 export interface FillContext {
   section: 'sources' | 'tools' | 'rules'
@@ -38,6 +41,13 @@ export interface FillContext {
 /** By scheme: the secrets that variables gave to `env`, `headers` and `args`. */
 export type VariableSecrets = Record<string, { value: string; role: SecretRole }>
 
+export interface UnencryptedVariable {
+  /** From the root of the file. */
+  path: string[]
+  name: string
+  value: string
+}
+
 /** Decides what stands in the text for a variable that is set. */
 type Substitute = (name: string, value: string) => string
 
@@ -45,6 +55,8 @@ export class VariableFiller {
   readonly secrets: VariableSecrets = {}
   /** The secrets that stay in the base URL, the server variables and the fixed arguments. */
   readonly secretVariables: SecretVariable[] = []
+  /** The credentials in places that are stored in plain, such as a rule or an overlay. */
+  readonly unencrypted: UnencryptedVariable[] = []
 
   constructor(
     private readonly source: string,
@@ -68,22 +80,30 @@ export class VariableFiller {
     }
   }
 
-  private fillText(text: string, [key = '', member]: string[]): string | undefined {
+  private fillText(text: string, path: string[]): string | undefined {
+    const [key = '', member] = path
     if (key === 'args') return this.fillArgument(text)
     if (key === 'headers' && member) return this.fillOrMoveToSecret(text, 'header', member)
     if (key === 'env' && member && !this.context.plainEnv.includes(member))
       return this.fillOrMoveToSecret(text, 'env', member)
     if (key === 'baseUrl' || key === 'serverVariables' || key === 'arguments')
       return this.fillSetting(text, key, member)
-    return this.expand(text, (_name, value) => value)
+    return this.expand(text, (name, value) => {
+      // A name such as `OAUTH_ISSUER` is not enough here, since such a variable is refused.
+      if (!PROTECTED_LATER.includes(key) && leavesNoDoubt(name) && isSecretVariable({ name, value }))
+        this.unencrypted.push({ path: [this.context.section, this.source, ...path], name, value })
+      return value
+    })
   }
 
   private fillSetting(text: string, key: string, member: string | undefined): string {
     const path = member === undefined ? key : `${key}.${member}`
     const used: SecretVariable[] = []
     const filled = this.expand(text, (name, value) => {
-      used.push({ path, name, value })
-      return value
+      // A URL drops line breaks, and the spaces at its ends. The value must still be found in it.
+      const inUrl = value.replace(/[\t\r\n]/g, '')
+      used.push({ path, name, value: key === 'baseUrl' ? inUrl.trim() : value })
+      return key === 'baseUrl' ? inUrl : value
     })
     const secrets = used.filter(isSecretVariable)
     if (secrets.length === 0) return filled

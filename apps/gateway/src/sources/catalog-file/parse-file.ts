@@ -20,7 +20,7 @@ import {
 import type { z } from 'zod'
 import type { HostAccess } from '../../config/host-access.ts'
 import { type CatalogFile, catalogFileSchema, SECTIONS } from './file-schema.ts'
-import { VariableFiller, type VariableSecrets } from './fill-variables.ts'
+import { type UnencryptedVariable, VariableFiller, type VariableSecrets } from './fill-variables.ts'
 import { ValidationErrors } from './validation-errors.ts'
 
 /** The keys of an entry whose members are text, even where YAML would see a number or a boolean. */
@@ -43,6 +43,8 @@ export interface ParsedFile {
   extras: Map<string, { secrets: VariableSecrets; secretVariables: SecretVariable[]; writtenUrl: string }>
   /** By tool: the secrets that variables gave to its fixed arguments. */
   toolVariables: Map<string, SecretVariable[]>
+  /** Those that variables gave to rules, and to the settings of sources that are stored in plain. */
+  unencrypted: UnencryptedVariable[]
 }
 
 /** Checks the file's shape, and fills the variables in its sources, its tools' arguments and its rules. */
@@ -57,6 +59,7 @@ export function parseFile(
   const errors = new ValidationErrors(label, withoutFence(text))
   const extras: ParsedFile['extras'] = new Map()
   const toolVariables: ParsedFile['toolVariables'] = new Map()
+  const unencrypted: UnencryptedVariable[] = []
 
   if (isObject(root.sources)) {
     root.sources = mapValues(root.sources, (entry, name) => {
@@ -71,6 +74,7 @@ export function parseFile(
       const filled = filler.fill(withTextsAsWritten(entry, asObject(getOwn(writtenSources, name))))
       const { secrets, secretVariables } = filler
       extras.set(name, { secrets, secretVariables, writtenUrl: asString(entry.mcp ?? entry.url) })
+      unencrypted.push(...filler.unencrypted)
       return filled
     })
   }
@@ -108,14 +112,17 @@ export function parseFile(
         existing: undefined,
         plainEnv: [],
       })
-      return filler.fill(withLists(scalarsAsWritten(rule, asArray(written.rules)[index]), ['who', 'tools']))
+      const asWritten = scalarsAsWritten(rule, asArray(written.rules)[index])
+      const filled = filler.fill(withLists(asWritten, ['who', 'tools']))
+      unencrypted.push(...filler.unencrypted)
+      return filled
     })
   }
   errors.throwIfAny()
   const parsed = catalogFileSchema.safeParse(root)
   for (const issue of parsed.error?.issues ?? []) addIssue(issue, errors)
   errors.throwIfAny()
-  return { file: parsed.data ?? {}, errors, extras, toolVariables }
+  return { file: parsed.data ?? {}, errors, extras, toolVariables, unencrypted }
 }
 
 function parseRoot(text: string, label: string): { document: JsonObject; written: JsonObject } {

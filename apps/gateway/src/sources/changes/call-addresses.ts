@@ -15,8 +15,11 @@ export function callAddresses(source: Source): string[] {
 
 function shownServer({ url, variables }: Server, source: Source): string {
   const { serverVariables } = maskedSettings(source)
-  const folderAt = (steps: string): string =>
-    decodeURI(new URL(steps, maskedLocation(source)?.replaceAll('%', '%25')).href)
+  const folderAt = (steps: string): string => {
+    const folder = URL.parse(steps, maskedLocation(source)?.replaceAll('%', '%25'))
+    // With a variable for its port or for all of it, the masked address is no URL.
+    return folder ? decodeURI(folder.href) : `${resolveServer({ url: steps }, source)?.origin}/…/`
+  }
   return url
     .replace(
       /\{([^{}]+)\}/g,

@@ -1,6 +1,8 @@
 /** Downloads a source's document, and the pages and files around it. Messages follow the input's label. */
 
 import { DocumentError, type SourceLocation, type SourceSettings } from '@toolprism/catalog'
+import { classifyStep } from '../../credentials/address-parts.ts'
+import { withoutVariableSteps } from '../../credentials/variable-steps.ts'
 import { allowedPrivateHosts } from '../../upstream/private-hosts.ts'
 import type { SizeLimit } from '../../upstream/read-body.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
@@ -23,6 +25,14 @@ export class Downloader {
     private readonly limit: SizeLimit,
   ) {
     this.typed = new URL(source.location.url)
+  }
+
+  /** Without its query and its tokens, since it is stored in plain. */
+  shownPath({ host, pathname }: URL): string {
+    const path = pathname.replace(/[^/]+/g, (step, index: number) =>
+      classifyStep(host + pathname.slice(0, index), step, 'document') === 'plain' ? step : '…',
+    )
+    return withoutVariableSteps(path, this.source.location)
   }
 
   /** The reply, whatever its status. Only the typed address may redirect to another origin. */

@@ -4,7 +4,6 @@
  */
 
 import { DocumentError, hasCode, ToolprismError } from '@toolprism/catalog'
-import { classifyStep } from '../../credentials/address-parts.ts'
 import type { HttpResponse } from '../../upstream/upstream.ts'
 import { DOCUMENT_FILE } from './document-file.ts'
 import { CREDENTIAL_ADVICE, type Downloader, isRefusal, statusError } from './download.ts'
@@ -37,19 +36,12 @@ export async function findDocument(downloader: Downloader, first: HttpResponse):
   const found = await search.run()
   const others = search.others
     .filter(({ href }) => href !== found.url.href)
-    .map((url) => (url.origin === found.url.origin ? '' : url.origin) + shownPath(url))
+    .map((url) => (url.origin === found.url.origin ? '' : url.origin) + downloader.shownPath(url))
   const listed = [...new Set(others)].slice(0, MAX_LEADS_OF_A_KIND).join(', ')
   const warnings = listed
     ? [`The page also names ${listed}. Import each by its own address, with --name.`]
     : []
-  return { ...found, foundAt: shownPath(found.url), warnings }
-}
-
-/** Without its query and its tokens, since it is stored in plain. */
-function shownPath({ host, pathname }: URL): string {
-  return pathname.replace(/[^/]+/g, (step, index: number) =>
-    classifyStep(host + pathname.slice(0, index), step, 'document') === 'plain' ? step : '…',
-  )
+  return { ...found, foundAt: downloader.shownPath(found.url), warnings }
 }
 
 class DocumentSearch {
@@ -131,7 +123,7 @@ class DocumentSearch {
     if (!url) {
       const elsewhere = named.find(({ origin }) => origin !== this.origin)
       if (!elsewhere) return undefined
-      const address = elsewhere.origin + shownPath(elsewhere)
+      const address = elsewhere.origin + this.downloader.shownPath(elsewhere)
       throw new DocumentError(
         'invalid',
         `shows a document of another origin. If you trust it, import ${address}`,
@@ -153,7 +145,7 @@ class DocumentSearch {
       throw this.refusal ?? new DocumentError('invalid', 'is not an API document.')
     } catch (error) {
       if (!(error instanceof DocumentError)) throw error
-      throw new DocumentError(error.code, `names ${shownPath(url)}, which ${error.message}`)
+      throw new DocumentError(error.code, `names ${this.downloader.shownPath(url)}, which ${error.message}`)
     }
   }
 
@@ -170,7 +162,7 @@ class DocumentSearch {
       if (isPassingFailure(reply))
         throw new DocumentError(
           'upstream',
-          `is no API document, and ${shownPath(url)} ${statusError(reply).message}`,
+          `is no API document, and ${this.downloader.shownPath(url)} ${statusError(reply).message}`,
         )
       const found = (!base && documentIn(reply)) || (await this.lookInto(reply, url, base, steps))
       if (found) return found
@@ -184,11 +176,11 @@ class DocumentSearch {
     const wasRedirected = end && end.origin + end.pathname !== asked.origin + asked.pathname
     let problem: string | undefined
     if (wasRedirected && (leads?.hasPasswordField || LOGIN_PATH.test(end.hostname + end.pathname)))
-      problem = `leads to a login page (${end.origin}${shownPath(end)}).`
+      problem = `leads to a login page (${end.origin}${this.downloader.shownPath(end)}).`
     else if (isTyped && leads?.hasPasswordField) problem = 'is a login page.'
     else if (isRefusal(reply)) problem = `answered HTTP ${reply.status}.`
     if (!problem) return
-    const subject = isTyped ? '' : `Its ${shownPath(asked)} `
+    const subject = isTyped ? '' : `Its ${this.downloader.shownPath(asked)} `
     this.refusal ??= new DocumentError('unauthorized', `${subject}${problem} ${CREDENTIAL_ADVICE}`)
   }
 }

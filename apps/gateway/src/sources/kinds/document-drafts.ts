@@ -16,6 +16,7 @@ import { isGenerated } from '../../credentials/address-parts.ts'
 import { isCredential } from '../../credentials/detect-secrets.ts'
 import { headersAmong } from '../../credentials/extract-secrets.ts'
 import { withStoredServers } from '../../credentials/relative-servers.ts'
+import { withoutVariableSteps } from '../../credentials/variable-steps.ts'
 import { SourceError } from '../../upstream/source-error.ts'
 import type { ParsedDocument } from '../documents/read-document.ts'
 import { downloadSecrets, type Secrets } from './download-secrets.ts'
@@ -86,7 +87,10 @@ export async function refresh(source: UrlSource, context: DiscoveryContext): Pro
 }
 
 /** While a document is away, a search may find another one on its origin. */
-function requireSameDocument({ edition: { foundAt, title, tools }, settings }: Source, draft: Draft): void {
+function requireSameDocument({ edition, location, settings }: Source, draft: Draft): void {
+  const { title, tools } = edition
+  // The edition may be from before a variable hid a step.
+  const foundAt = edition.foundAt && withoutVariableSteps(edition.foundAt, location)
   if (!draft.foundAt || draft.foundAt === foundAt || tools.length === 0) return
   if (foundAt && !settings.title && title === draft.title) return
   const problem = `The address now leads to another document, at ${draft.foundAt}. To accept that, import it again.`

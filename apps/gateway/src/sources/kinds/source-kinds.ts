@@ -26,7 +26,7 @@ export function canRefresh(source: Pick<Source, 'location'>): boolean {
   return kindOf(source).refresh !== undefined
 }
 
-/** It may hold a secret. For output, use `shownAddress`. */
+/** It may hold a secret. For output, use `shownLocation`. */
 export function locationText(source: Pick<Source, 'location'>): string {
   return kindOf(source).locationText(source.location)
 }
