@@ -111,7 +111,7 @@ function prepareRequest(
       )
       if (answer instanceof HttpRefusal) return refusalReply(answer, sourceNotes)
       const result = isLarge(answer) ? answer.json : answer
-      const bytes = result instanceof Uint8Array ? result.length : jsonBytes(result)
+      const bytes = result instanceof Uint8Array ? result.length : sizeOf(result)
       call.replyRoom.resize(bytes)
       return {
         isError: answer.isError === true,
@@ -141,11 +141,22 @@ function refusalReply({ summary, facts }: HttpRefusal, sourceNotes: string[]): C
     isError: true,
     status,
     headers,
-    bytes: jsonBytes(result),
+    bytes: sizeOf(result),
     body: { type: 'mcp', result },
     notes: [],
     sourceNotes,
   }
+}
+
+/** The size of its JSON, but a text counts without its escapes, as an API's reply does. Escaping a long text is slow. */
+function sizeOf(result: ServerResult): number {
+  let textBytes = 0
+  const content = result.content.map((block) => {
+    if (block.type !== 'text') return block
+    textBytes += Buffer.byteLength(block.text)
+    return { ...block, text: '' }
+  })
+  return textBytes + jsonBytes({ ...result, content })
 }
 
 function isLarge(answer: ServerResult | LargeResult): answer is LargeResult {
