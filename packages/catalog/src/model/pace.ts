@@ -1,14 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import { cancelled } from './errors.ts'
-import { nextTurnHasIo } from './turn-queue.ts'
+import { hasIoDuring } from './turn-queue.ts'
 
 const MAX_SLICE_MS = 20
+/** A server that has had no I/O for this long is quiet. */
+const QUIET_MS = 2
 
 /**
  * For long work between requests. Await the returned function after each small step. It throws once `signal` has aborted.
  *
  * On a quiet server, the work goes on at once. On a busy one, the work and the requests each get about half of the time.
- * A request needs many turns of the event loop, so after a long step the work rests for as long as that step took.
+ * A request needs many turns of the event loop, so after a long step the work rests for up to as long as the step took.
  */
 export function pace(signal?: AbortSignal): () => Promise<void> {
   let resumedAt = performance.now()
@@ -18,9 +20,8 @@ export function pace(signal?: AbortSignal): () => Promise<void> {
     const pausedAt = performance.now()
     if (pausedAt < workUntil) return
     const restUntil = pausedAt + Math.min(MAX_SLICE_MS, pausedAt - resumedAt)
-    const isBusy = await nextTurnHasIo()
-    const restMs = restUntil - performance.now()
-    if (isBusy && restMs >= 1) await sleep(restMs)
+    let isBusy = await hasIoDuring(nextTurn())
+    while (isBusy && performance.now() + QUIET_MS < restUntil) isBusy = await hasIoDuring(sleep(QUIET_MS))
     resumedAt = performance.now()
     workUntil = resumedAt + Math.min(MAX_SLICE_MS, resumedAt - pausedAt)
   }

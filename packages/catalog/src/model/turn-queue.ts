@@ -109,14 +109,14 @@ function startNextStep(): User {
 async function giveWayToSockets(maxMs: number): Promise<void> {
   const until = performance.now() + maxMs
   let hasIo: boolean
-  do hasIo = await nextTurnHasIo()
+  do hasIo = await hasIoDuring(nextTurn())
   while (hasIo && performance.now() < until)
 }
 
-/** Lets the event loop turn once. Resolves with whether it handled any I/O. */
-export async function nextTurnHasIo(): Promise<boolean> {
+/** Whether the event loop handles any I/O from now until the pause ends. */
+export async function hasIoDuring(pause: Promise<void>): Promise<boolean> {
   const events = (): number => performance.nodeTiming.uvMetricsInfo.events
   const before = events()
-  await nextTurn()
+  await pause
   return events() > before
 }
