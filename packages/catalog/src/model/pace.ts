@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import { cancelled } from './errors.ts'
-import { hasIoDuring } from './turn-queue.ts'
+import { isBusyDuring } from './turn-queue.ts'
 
 const MAX_SLICE_MS = 20
-/** A server that has had no I/O for this long is quiet. */
+/** A server that has had no other work for this long is quiet. */
 const QUIET_MS = 2
 
 /**
@@ -20,8 +20,8 @@ export function pace(signal?: AbortSignal): () => Promise<void> {
     const pausedAt = performance.now()
     if (pausedAt < workUntil) return
     const restUntil = pausedAt + Math.min(MAX_SLICE_MS, pausedAt - resumedAt)
-    let isBusy = await hasIoDuring(nextTurn())
-    while (isBusy && performance.now() + QUIET_MS < restUntil) isBusy = await hasIoDuring(sleep(QUIET_MS))
+    let isBusy = await isBusyDuring(nextTurn())
+    while (isBusy && performance.now() + QUIET_MS < restUntil) isBusy = await isBusyDuring(sleep(QUIET_MS))
     resumedAt = performance.now()
     workUntil = resumedAt + Math.min(MAX_SLICE_MS, resumedAt - pausedAt)
   }

@@ -113,8 +113,13 @@ async function giveWayToSockets(maxMs: number): Promise<void> {
   while (hasIo && performance.now() < until)
 }
 
-/** Whether the event loop handles any I/O from now until the pause ends. */
-export async function hasIoDuring(pause: Promise<void>): Promise<boolean> {
+/** Whether the event loop has other work from now until the pause ends. */
+export async function isBusyDuring(pause: Promise<void>): Promise<boolean> {
+  const hadSteps = waitingSteps > 0
+  return (await hasIoDuring(pause)) || hadSteps || waitingSteps > 0
+}
+
+async function hasIoDuring(pause: Promise<void>): Promise<boolean> {
   const events = (): number => performance.nodeTiming.uvMetricsInfo.events
   const before = events()
   await pause
