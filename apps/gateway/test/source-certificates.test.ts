@@ -1,5 +1,5 @@
 /** How a source's certificates are given, stored and shown. */
-import { X509Certificate } from 'node:crypto'
+import { generateKeyPairSync, X509Certificate } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -69,4 +69,16 @@ test('an export applies again without the key, and elsewhere with the key in its
   expect((await other.run(['apply', file])).stderr).toContain('ORCHARD_CLIENT_KEY is not set')
   await other.ok(['apply', file], { env: { ORCHARD_CLIENT_KEY: client.key.replaceAll('\n', '\\n') } })
   expect((await other.json(['sources']))[0].settings).toEqual(CLEAN)
+})
+
+test('a short key that is given in place of its path is not repeated, and a missing path is', async () => {
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' })
+  const key = privateKey.export({ type: 'pkcs8', format: 'der' }).toString('base64')
+  const box = sandbox()
+  const errorFor = async (value) =>
+    (await box.run(['import', box.write('orchard.json', ORCHARD), '--client-key', value])).stderr
+  const error = await errorFor(key)
+  expect(error).toContain('The file of clientKey')
+  expect(error).not.toContain(key.slice(50, 80))
+  expect(await errorFor('missing.pem')).toContain('missing.pem')
 })

@@ -38,7 +38,9 @@ export async function readFileSetting(
     const isBinary = setting !== 'overlay' && bytes.subarray(0, 2).equals(DER_SEQUENCE)
     return isBinary ? certificateOfDer(bytes) : decodeText(bytes)
   } catch (error) {
-    throwWithPrefix(path.length > MAX_SHOWN_PATH ? `The file of ${setting}` : path, error)
+    // An elliptic-curve key in base64 is short, but it has no dot.
+    const mayBeKey = path.length > MAX_SHOWN_PATH || (setting === 'clientKey' && !path.includes('.'))
+    throwWithPrefix(mayBeKey ? `The file of ${setting}` : path, error)
   }
 }
 
