@@ -6,21 +6,16 @@ import { installed } from '../packages.js'
 import { applyRules, importCatalog, storeCredential } from './catalogs.js'
 import { Client, LEGACY, MODERN } from './client.js'
 import { table, target } from './report.js'
-import { inRounds } from './rounds.js'
+import { inRounds, WARM_UP_CALLS } from './rounds.js'
 import { startFastMcp, startFloor, startOurs, startPeer } from './servers.js'
 import { calling, indented, listing } from './work.js'
 
-/**
- * Node optimizes a function after a number of calls. If the warm-up were only a time, a slow server or a busy machine
- * would be measured while it still compiles. Python needs only a few calls.
- */
-const WARM_UP_CALLS = 30_000
 /** Pages come after the calls, so each server's code for HTTP is warm already. */
 const WARM_UP_PAGES = 10_000
 /** The peer's pages are slow, and its work for each of a thousand tools warms up in fewer requests. */
 const PEER_WARM_UP_PAGES = 1000
 
-/** A team's rules. The measured call is allowed by the last but one, for its arguments. */
+/** A team's rules. The measured call is allowed by the second-to-last one, for its arguments. */
 const rulesFor = ({ source }) => [
   { who: ['group:contractors'], tools: [`${source}/orgs`, `${source}/teams`], effect: 'deny' },
   { who: ['group:admins'], tools: [source], effect: 'allow' },

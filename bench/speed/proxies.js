@@ -7,20 +7,16 @@ import { toolprism } from '../command.js'
 import { installed, installedForPython } from '../packages.js'
 import { Client, LEGACY, MODERN } from './client.js'
 import { table, target } from './report.js'
-import { inRounds } from './rounds.js'
+import { inRounds, WARM_UP_CALLS } from './rounds.js'
 import { start, startCommand, startFastMcp, startOurs } from './servers.js'
 import { replyTo } from './stand-in.js'
 
 const SERVER = fileURLToPath(new URL('mcp-stand-in.js', import.meta.url))
+const STDIO_FLOOR = fileURLToPath(new URL('stdio-floor.js', import.meta.url))
 const COMMAND = [process.execPath, SERVER]
 const FASTMCP_PROXY = new URL('fastmcp-proxy.py', import.meta.url)
 const LOOPBACK_ONLY = new URL('loopback-only.js', import.meta.url).href
 const SOURCE = 'bench'
-/**
- * Node optimizes a function after a number of calls, so in the same time a slow proxy would warm up less than a fast
- * one. Python needs only a few calls.
- */
-const NODE_WARM_UP_CALLS = 30_000
 const RESULTS = [
   { tool: 'small', title: 'a short result', textFor: (path) => path },
   { tool: 'large', title: 'a 15 KB result', textFor: replyTo },
@@ -57,11 +53,16 @@ export async function compareProxies(run) {
   const stdioPeers = []
   for (const [name, startPeer] of Object.entries(STDIO_PEERS))
     stdioPeers.push(await peer(name, startPeer(logOf(name))))
-  await compare('stdio', alone, stdioPeers, await ours(run, ['--', ...COMMAND]), run)
+  const floor = await peer(
+    'Floor',
+    start(STDIO_FLOOR, (port) => [port, ...COMMAND], logOf('floor')),
+  )
+  await compare('stdio', [alone, floor], stdioPeers, await ours(run, ['--', ...COMMAND]), run)
+  await stop([floor])
 
   // The other three serve HTTP only in front of a command.
   const httpPeers = [await peer('FastMCP', startFastMcp(FASTMCP_PROXY, [url], logOf('FastMCP')))]
-  await compare('HTTP', alone, httpPeers, await ours(run, ['--mcp', url]), run)
+  await compare('HTTP', [alone], httpPeers, await ours(run, ['--mcp', url]), run)
   await stop([alone])
 }
 
@@ -93,18 +94,21 @@ async function ours({ folder }, location) {
   ]
 }
 
-async function compare(transport, alone, peers, gateways, run) {
+/** The `baselines` show what this machine allows. They are not peers. */
+async function compare(transport, baselines, peers, gateways, run) {
   for (const { tool, title, textFor } of RESULTS) {
-    const runners = [alone, ...peers, ...gateways].map((one) => ({
+    const runners = [...baselines, ...peers, ...gateways].map((one) => ({
       ...one,
       work: callingTool(one.client, one.nameOf?.(tool) ?? tool, textFor),
-      warmUpRequests: one.server.child.spawnfile === process.execPath ? NODE_WARM_UP_CALLS : 0,
+      warmUpRequests: one.server.child.spawnfile === process.execPath ? WARM_UP_CALLS : 0,
     }))
     const results = await inRounds(runners, { ...run, atOnce: 32 })
     const rows = results.map(({ name, cpuMs, perSecond }) => [name, cpuMs, perSecond])
     const heading = `A call to an MCP server over ${transport}, with ${title}, 32 at once`
     table(heading, ['', 'CPU, ms', 'Calls a second'], rows)
-    const [fastest] = results.slice(1, 1 + peers.length).toSorted((a, b) => b.perSecond - a.perSecond)
+    const [fastest] = results
+      .slice(baselines.length, -gateways.length)
+      .toSorted((a, b) => b.perSecond - a.perSecond)
     for (const { name, perSecond } of results.filter(({ hasTarget }) => hasTarget))
       target(`${name}, calls a second against ${fastest.name}`, perSecond / fastest.perSecond, { least: 2 })
   }

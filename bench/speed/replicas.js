@@ -9,7 +9,7 @@ import { importCatalog } from './catalogs.js'
 import { Client } from './client.js'
 import { startDatabase } from './database.js'
 import { figure, table } from './report.js'
-import { during, inRounds, load } from './rounds.js'
+import { during, inRounds, load, WARM_UP_CALLS } from './rounds.js'
 import { startOurs } from './servers.js'
 import { calling } from './work.js'
 
@@ -54,7 +54,8 @@ function runnerOf({ name, servers, keys }, tool, database) {
   }
   const clientCpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000
   const others = { databaseMs: database.cpuMs, clientMs: clientCpuMs }
-  return { name, clients, server: { usage }, others, work: () => calls[turn++ % calls.length]() }
+  const work = () => calls[turn++ % calls.length]()
+  return { name, clients, server: { usage }, others, work, warmUpRequests: WARM_UP_CALLS }
 }
 
 /** A key's rate limit is one row, which stays locked until the commit. This is how often one row can change. */

@@ -1,5 +1,10 @@
 // Load, and the interleaved rounds that make figures comparable on a busy machine.
 const WARM_UP_MS = 6000
+/**
+ * Node optimizes a function after a number of calls. If the warm-up were only a time, a slow server or a busy machine
+ * would be measured while it still compiles. Python needs only a few calls.
+ */
+export const WARM_UP_CALLS = 30_000
 
 /** Keeps `atOnce` requests running while `goesOn` holds. Returns when each began, and how long it took. */
 export async function load(work, atOnce, goesOn) {

@@ -5,14 +5,14 @@ import { toolprism } from '../command.js'
 import { applyRules, importCatalog } from './catalogs.js'
 import { Client } from './client.js'
 import { table, target } from './report.js'
-import { during, inRounds, load } from './rounds.js'
+import { during, inRounds, load, WARM_UP_CALLS } from './rounds.js'
 import { startOurs } from './servers.js'
 import { calling } from './work.js'
 
 const RULES = 1000
 const EFFECTS = ['deny', 'ask', 'allow']
 
-/** The two that end each list: the measured call is allowed by the last but one. */
+/** The two that end each list: the measured call is allowed by the second-to-last rule. */
 const lastRules = (who, tools) => [
   { who, tools, when: { owner: 'octo', repo: 'repo-*' }, effect: 'allow' },
   { who, tools, effect: 'deny' },
@@ -71,7 +71,7 @@ async function measureCalls(run) {
     const client = new Client(server)
     const work = calling(client, catalog.called.name)
     if (rulesFor) await assert.rejects(work('stranger'), new RegExp(`denied by rule ${RULES}`))
-    runners.push({ label, server, client, work })
+    runners.push({ label, server, client, work, warmUpRequests: WARM_UP_CALLS })
   }
   const results = await inRounds(runners, { ...run, atOnce: 32 })
   await Promise.all(runners.map(({ client, server }) => client.close().then(server.stop)))

@@ -6,7 +6,7 @@ import { COLLECTIONS } from '../collections.js'
 import { importCatalog } from './catalogs.js'
 import { Client } from './client.js'
 import { figure, megabytes, table, target } from './report.js'
-import { inRounds, median } from './rounds.js'
+import { inRounds, median, WARM_UP_CALLS } from './rounds.js'
 import { startAsUser, startOurs } from './servers.js'
 import { calling, listing, listingFamilies, pagesOf, QUERIES, search } from './work.js'
 
@@ -24,14 +24,14 @@ export async function compareSizes(run) {
   }
   const served = []
   for (const size of sizes) served.push({ ...size, ...(await used(size.catalog)) })
-  const measured = (work, atOnce) =>
+  const measured = (work, atOnce, warmUpRequests) =>
     inRounds(
-      served.map((size) => ({ server: size.server, work: size[work] })),
+      served.map((size) => ({ server: size.server, work: size[work], warmUpRequests })),
       { ...run, atOnce },
     )
   const [pages, calls, families] = [
     await measured('page', 1),
-    await measured('call', 32),
+    await measured('call', 32, WARM_UP_CALLS),
     await measured('families', 1),
   ]
   await Promise.all(served.map(({ client, server }) => client.close().then(server.stop)))
