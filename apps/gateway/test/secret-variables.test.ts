@@ -1,5 +1,6 @@
 /** Secrets that only the name of a catalog file's variable gives away. */
 import { readFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { api, inQuery } from './harness/documents.ts'
 import { MEMORY } from './harness/mcp-servers.ts'
@@ -122,6 +123,25 @@ test.each([
   expect(printed.filter((text) => text.includes(SECRET))).toEqual([])
 })
 
+test.each([`/\${VERSION}/openapi.json?key=${VARIABLE}`, `/\${VERSION}/${VARIABLE}/openapi.json`])(
+  'the server of the document at %s does not move with an ordinary variable',
+  async (path) => {
+    const document = api({ 'GET /trees': { operationId: 'list' } })
+    const upstream = await standIn(({ url }, response) => {
+      if (url.startsWith('/v2')) response.writeHead(503).end()
+      else sendJson(response, { ...document, servers: [{ url: `${upstream.url}/v1` }] })
+    })
+    const box = sandbox({ SHOP_TOKEN: SECRET })
+    const file = box.write('catalog.yaml', { sources: { shop: { url: upstream.url + path } } })
+    await box.ok(['apply', file], { env: { VERSION: 'v1' } })
+    await box.serve(['--config', file], { env: { VERSION: 'v2' } })
+    await box.run(['call', 'shop_list'])
+    expect(upstream.requests.map(({ url }) => url).filter((url) => url.includes('trees'))).toEqual([
+      '/v1/trees',
+    ])
+  },
+)
+
 const overlayWith = (text) => ({
   overlay: '1.0.0',
   info: { title: 'Fixes', version: '1' },
@@ -144,6 +164,13 @@ test.each([
   await apply(SECRET)
   const kept = await apply(VARIABLE)
   expect(kept).toMatchObject({ code: 0, stderr: expect.stringContaining('the secret name SHOP_TOKEN in') })
+})
+
+test('a variable with a name like a password may give the folder of a file', async () => {
+  const { box, env, write } = await shop({})
+  env.HOST_PWD = dirname(box.write('fix.json', overlayWith('Fixed')))
+  const file = write({ file: `\${HOST_PWD}/shop.json`, overlay: `\${HOST_PWD}/fix.json` })
+  expect(await box.json(['apply', file], { env })).toMatchObject({ added: 1 })
 })
 
 test("the shell's folder and the address of an OAuth provider are no secrets", async () => {

@@ -80,5 +80,5 @@ test('a short key that is given in place of its path is not repeated, and a miss
   const error = await errorFor(key)
   expect(error).toContain('The file of clientKey')
   expect(error).not.toContain(key.slice(50, 80))
-  expect(await errorFor('missing.pem')).toContain('missing.pem')
+  expect(await errorFor('secrets/client_key')).toContain('secrets/client_key')
 })

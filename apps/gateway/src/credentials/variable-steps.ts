@@ -2,12 +2,30 @@
 
 import { unescape as unescapeUrl } from 'node:querystring'
 import type { SourceLocation } from '@toolprism/catalog'
+import { isSecretName } from './secret-names.ts'
 
-/** The path with `…` for each step that the source's URL has from a variable. */
+/** For a text as the catalog file has it. */
+export function hasSecretVariable(written: string): boolean {
+  return [...written.matchAll(/\$\{(\w+)/g)].some(([, name = '']) => isSecretName(name))
+}
+
+/** The path with `…` for each step that the source's URL has from a secret variable. */
 export function withoutVariableSteps(path: string, location: SourceLocation): string {
   if (!('written' in location) || !location.written) return path
-  const written = location.written.split(/[/?#]/).map((step) => unescapeUrl(step))
-  const filled = new URL(location.url).pathname.split('/').map((step) => unescapeUrl(step))
-  const isFromVariable = (step: string): boolean => filled.includes(step) && !written.includes(step)
-  return path.replace(/[^/]+/g, (step) => (isFromVariable(unescapeUrl(step)) ? '…' : step))
+  const secrets = secretSteps(stepsOf(location.written), stepsOf(new URL(location.url).href))
+  return path.replace(/[^/]+/g, (step) => (secrets.includes(unescapeUrl(step)) ? '…' : step))
+}
+
+function secretSteps(written: string[], filled: string[]): string[] {
+  if (!written.some(hasSecretVariable)) return []
+  const isOneStepEach = written.length === filled.length
+  // Otherwise, it is not known which variable gave which step.
+  return filled.filter((step, at) =>
+    isOneStepEach ? hasSecretVariable(written[at] ?? '') : !written.includes(step),
+  )
+}
+
+function stepsOf(url: string): string[] {
+  const [beforeQuery = ''] = url.split(/[?#]/)
+  return beforeQuery.split('/').map((step) => unescapeUrl(step))
 }

@@ -20,8 +20,8 @@ import {
   withoutEmpty,
 } from '../../credentials/extract-secrets.ts'
 import { maskedLocation } from '../../credentials/masked-values.ts'
-import { isSecretName } from '../../credentials/secret-names.ts'
 import { withSecretVariables } from '../../credentials/secret-variables.ts'
+import { hasSecretVariable } from '../../credentials/variable-steps.ts'
 import { refuseChangedRoots } from '../changes/caller-settings.ts'
 import { withCleanTls } from '../changes/source-files.ts'
 import type { ImportInput } from '../import/inputs.ts'
@@ -151,8 +151,7 @@ function locateUrl(location: LocationOfType<'url' | 'mcp'>, { existing, writtenU
     location.type === 'mcp' ? mcpLocation(location.url) : { location, secrets: {} }
   // Where a variable holds a secret, the address is shown as the file has it.
   const written = withoutQuerySecrets(writtenUrl, secrets)
-  const variables = [...written.matchAll(/\$\{(\w+)/g)].map(([, variable = '']) => variable)
-  const hasSecret = 'url' in stored && variables.some(isSecretName)
+  const hasSecret = 'url' in stored && hasSecretVariable(written)
   return { location: hasSecret ? { ...stored, written } : stored, secrets }
 }
 

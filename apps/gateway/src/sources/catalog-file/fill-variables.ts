@@ -1,5 +1,6 @@
 /** Fills the `${NAME}` variables in one entry of a catalog file, and takes out the secrets that they bring in. */
 
+import { isAbsolute } from 'node:path'
 import {
   getOwn,
   isObject,
@@ -27,6 +28,7 @@ import type { ValidationErrors } from './validation-errors.ts'
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/
 /** The keys of a source that are protected by later steps. `env` gets here only for a variable in `plainEnv`. */
 const PROTECTED_LATER = ['url', 'mcp', 'secrets', 'env', 'ca', 'clientCert', 'clientKey']
+const PATH_KEYS = ['file', 'overlay', 'command', 'cwd', 'roots']
 
 export interface FillContext {
   section: 'sources' | 'tools' | 'rules'
@@ -89,8 +91,11 @@ export class VariableFiller {
     if (key === 'baseUrl' || key === 'serverVariables' || key === 'arguments')
       return this.fillSetting(text, key, member)
     return this.expand(text, (name, value) => {
-      // A name such as `OAUTH_ISSUER` is not enough here, since such a variable is refused.
-      if (!PROTECTED_LATER.includes(key) && leavesNoDoubt(name) && isSecretVariable({ name, value }))
+      // As in `file: ${HOST_PWD}/api.yaml`.
+      const isFolder = PATH_KEYS.includes(key) && text.startsWith(`\${${name}`) && isAbsolute(value)
+      // A secret is an error here, so the name must leave no doubt. `OAUTH_ISSUER` is accepted.
+      const isSecret = !isFolder && leavesNoDoubt(name) && isSecretVariable({ name, value })
+      if (isSecret && !PROTECTED_LATER.includes(key))
         this.unencrypted.push({ path: [this.context.section, this.source, ...path], name, value })
       return value
     })

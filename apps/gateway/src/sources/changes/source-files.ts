@@ -20,6 +20,8 @@ const CERTIFICATE = /-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----/
 /** A longer one is more likely a key in base64. */
 const MAX_SHOWN_PATH = 200
+/** An elliptic-curve key in base64. */
+const SHORT_KEY = /^[A-Za-z\d+/]{40,}=*$/
 const DER_SEQUENCE = Buffer.from([0x30, 0x82])
 
 export async function readFileSetting(
@@ -38,8 +40,7 @@ export async function readFileSetting(
     const isBinary = setting !== 'overlay' && bytes.subarray(0, 2).equals(DER_SEQUENCE)
     return isBinary ? certificateOfDer(bytes) : decodeText(bytes)
   } catch (error) {
-    // An elliptic-curve key in base64 is short, but it has no dot.
-    const mayBeKey = path.length > MAX_SHOWN_PATH || (setting === 'clientKey' && !path.includes('.'))
+    const mayBeKey = path.length > MAX_SHOWN_PATH || SHORT_KEY.test(path)
     throwWithPrefix(mayBeKey ? `The file of ${setting}` : path, error)
   }
 }
