@@ -9,8 +9,9 @@ const QUIET_MS = 2
 /**
  * For long work between requests. Await the returned function after each small step. It throws once `signal` has aborted.
  *
- * On a quiet server, the work goes on at once. On a busy one, the work and the requests each get about half of the time.
- * A request needs many turns of the event loop, so after a long step the work rests for up to as long as the step took.
+ * On a quiet server, the work goes on at once. On a busy one, the work and the requests take turns, of up to 20 ms each.
+ * A request needs many turns of the event loop, so after a long step the work rests until the server is quiet, or for
+ * as long as the step took.
  */
 export function pace(signal?: AbortSignal): () => Promise<void> {
   let resumedAt = performance.now()

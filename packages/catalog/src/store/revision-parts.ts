@@ -3,9 +3,10 @@
  * revision that named it, or null while the newest may. A clean-up removes it only after that revision has gone.
  */
 
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { and, eq, inArray, isNotNull, isNull, lt, min, type SQL, type SQLWrapper } from 'drizzle-orm'
 import { editionsOf, type Manifest } from '../model/manifest.ts'
-import { inBatches, pace } from '../model/pace.ts'
+import { inBatches } from '../model/pace.ts'
 import type { DatabaseConnection } from './connection.ts'
 
 type Kind = 'edition' | 'source'
@@ -35,9 +36,9 @@ export async function trackParts(
   const { db, tables } = connection
   const { revisionParts: parts } = tables
   const records = Object.values(manifest.sources)
-  const yieldNow = pace()
   for (const kind of ['edition', 'source'] as const) {
-    await yieldNow()
+    // Not `pace`, which may rest, because a transaction is open.
+    await nextTurn()
     const named = new Set(kind === 'edition' ? records.flatMap(editionsOf) : records.map(({ id }) => id))
     const ofKind = eq(parts.kind, kind)
     const rows = await db
