@@ -1,4 +1,4 @@
-// The least that a proxy in front of a command needs: it gives each request its own id, and checks nothing.
+// A bare proxy in front of a command. It parses each message, changes its id and writes it again. It checks nothing.
 // Usage: node stdio-floor.js PORT COMMAND...
 import { spawn } from 'node:child_process'
 import { createServer } from 'node:http'
@@ -20,6 +20,11 @@ createInterface({ input: child.stdout }).on('line', (line) => {
 function forward(message, response) {
   if (message.id === undefined) return response.writeHead(202).end()
   waiting.set(++lastId, { id: message.id, response })
+  // As in the gateway, the requests of one turn of the event loop go out together.
+  if (!child.stdin.writableCorked) {
+    child.stdin.cork()
+    setImmediate(() => child.stdin.uncork())
+  }
   child.stdin.write(`${JSON.stringify({ ...message, id: lastId })}\n`)
 }
 
