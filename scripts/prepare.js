@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process'
 import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import { installPackages, runNpm } from './run-npm.js'
 
 const { env } = process
 
@@ -9,10 +9,7 @@ const { env } = process
 // temporary clone (npm/cli#6984). That also deletes the dependencies that npm has put there. So package.json
 // keeps one name in `bundleDependencies`: npm unpacks such a package first, and its dependencies afterwards.
 if (env._PACOTE_NO_PREPARE_ && env.npm_config_global === 'true') restoreDestination()
-if (!existsSync('node_modules/esbuild')) {
-  const flags = ['--global=false', '--prefix=.', '--ignore-scripts', '--include=dev']
-  execFileSync(process.execPath, [env.npm_execpath, 'ci', ...flags], { stdio: ['ignore', 2, 2] })
-}
+if (!existsSync('node_modules/esbuild')) installPackages(['--global=false', '--prefix=.'])
 // package.json denies all install scripts, so a checkout builds the fallback driver only where it is used.
 const isCheckout = !env._PACOTE_NO_PREPARE_ && env.INIT_CWD === process.cwd()
 const fallback = 'node_modules/better-sqlite3-v12'
@@ -21,9 +18,10 @@ if (
   Number(process.versions.napi) < 10 &&
   !existsSync(`${fallback}/build/Release/better_sqlite3.node`)
 ) {
-  execFileSync(process.execPath, [env.npm_execpath, 'run', 'install', `--prefix=${fallback}`], {
-    stdio: ['ignore', 2, 2],
-  })
+  runNpm(
+    ['run', 'install', `--prefix=${fallback}`],
+    'The SQLite driver could not be built. Install Python, make and a C++ compiler, or use Node 22 or later.',
+  )
 }
 await import('./build.js')
 

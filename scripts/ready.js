@@ -1,6 +1,6 @@
 // Lets `npm start` and `npm test` work on a fresh clone: installs what is missing, then builds.
-import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
+import { installPackages } from './run-npm.js'
 
 function isInstalled() {
   const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'))
@@ -11,16 +11,6 @@ function isInstalled() {
   })
 }
 
-if (!isInstalled()) {
-  const install = [
-    process.env.npm_execpath,
-    'ci',
-    '--include=dev',
-    '--ignore-scripts',
-    '--no-audit',
-    '--no-fund',
-  ]
-  execFileSync(process.execPath, install, { stdio: ['ignore', 2, 2] })
-}
+if (!isInstalled()) installPackages(['--no-audit', '--no-fund'])
 process.env.INIT_CWD = process.cwd()
 await import('./prepare.js')
